@@ -1,0 +1,117 @@
+package playout
+
+import (
+	"math"
+	"time"
+
+	"github.com/tactus-netcode/tactus/clock"
+)
+
+const (
+	usualMemory = 2000.0   // ms over which the usual transit is averaged
+	floorMemory = 60_000.0 // ms over which the least transit is forgotten
+	leapBeyond  = 250.0    // ms below the least transit that no network explains
+	maxSkew     = 0.001    // the fastest that heartbeats move the clock
+	syncWithin  = 40.0     // ms
+	syncAfter   = 10       // snapshots
+	maxGapTicks = 256      // of one gap, that train the delay
+)
+
+// An Arrival is a snapshot that has arrived whole.
+type Arrival struct {
+	// Time is the snapshot's own time. One that is not newer than all before it is ignored.
+	Time clock.NetworkTime
+	// At is when it arrived.
+	At clock.Instant
+	// Interval is the tick interval at Time.
+	Interval time.Duration
+	// Skipped is how many ticks since the previous snapshot the server chose not to send, as opposed to lost.
+	// It is optional. The default fixed delay grows with it.
+	Skipped int
+	// Still says that nothing is changing. From here the view is quiet, and the clock runs on without snapshots.
+	Still bool
+	// UnchangedUntil is set on waking: nothing had changed up to this time, so that gap does not train the delay.
+	UnchangedUntil clock.NetworkTime
+}
+
+// Arrive tells the clock of a snapshot.
+func (c *Clock) Arrive(a Arrival) {
+	if c.started && a.Time <= c.newestTime {
+		return
+	}
+	stamp, at := millis(a.Time), millis(a.At)
+	transit, interval := at-stamp, max(millis(a.Interval), 1)
+	from := max(c.newest, millis(a.UnchangedUntil))
+	if !c.started {
+		c.started, c.usual, c.floor, c.heardAt = true, transit, transit, at
+		from = stamp
+	}
+	if c.leap(transit) || c.quiet {
+		from = stamp
+	}
+	// Each tick of a gap waited for this snapshot.
+	ticks := clamp(math.Floor((stamp-from)/interval+0.5), 1, maxGapTicks)
+	for i := ticks - 1; i >= 0; i-- {
+		c.link.observe(transit + float64(i*interval))
+	}
+	c.track(transit, float64(ticks*interval))
+
+	c.spare += max(0, c.interval-interval)
+	if stamp > c.changeAt {
+		c.nextInterval = 0
+	}
+	c.spacing = interval * float64(1+max(0, min(a.Skipped, c.skipped)))
+	c.newestTime, c.newest, c.interval, c.heardAt = a.Time, stamp, interval, at
+	c.quiet, c.skipped = a.Still, a.Skipped
+	c.unseen++
+}
+
+// track follows the usual and the least transit.
+func (c *Clock) track(transit, elapsed float64) {
+	c.floor = min(transit, c.floor+(transit-c.floor)*elapsed/(elapsed+floorMemory))
+	if math.Abs(transit-c.usual) <= syncWithin {
+		c.outOfSync = 0
+		c.averaged = min(c.averaged+elapsed, usualMemory+elapsed)
+		c.usual += (transit - c.usual) * elapsed / c.averaged
+	} else if c.outOfSync++; c.outOfSync >= syncAfter {
+		c.usual, c.averaged, c.outOfSync = transit, 0, 0
+		c.resetDue = c.resetDue || c.fixed
+	}
+}
+
+// Heartbeat tells the clock that word of network time t arrived in a quiet session. Sent about four times a second,
+// it lets a long quiet spell follow clock skew, or a laptop's sleep. It does not train the delay.
+func (c *Clock) Heartbeat(t clock.NetworkTime, at clock.Instant) {
+	now := millis(at)
+	if !c.quiet || t <= c.newestTime || now <= c.heardAt {
+		return
+	}
+	if transit := now - millis(t); !c.leap(transit) {
+		most := maxSkew * min(now-c.heardAt, 1000)
+		c.shift(clamp((transit-c.usual)/10, -most, most))
+	}
+	c.heardAt = now
+}
+
+// leap notices that the local clock has stood still, and carries what is known of the link over to the new offset.
+func (c *Clock) leap(transit float64) bool {
+	if transit >= c.floor-leapBeyond {
+		return false
+	}
+	c.shift(transit - c.usual)
+	return true
+}
+
+func (c *Clock) shift(by float64) {
+	c.usual += by
+	c.floor += by
+	c.link.shift(by)
+}
+
+// Announce tells the clock that the ticks after network time at come at another interval. It may be repeated. If
+// the interval grows, the clock needs about ten times the difference as notice to absorb it unseen.
+func (c *Clock) Announce(at clock.NetworkTime, interval time.Duration) {
+	if at >= c.newestTime {
+		c.changeAt, c.nextInterval = millis(at), millis(interval)
+	}
+}
