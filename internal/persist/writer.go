@@ -1,0 +1,165 @@
+package persist
+
+import (
+	"bytes"
+	"encoding/binary"
+	"reflect"
+	"slices"
+	"unsafe"
+)
+
+// A Writer encodes one save at a time. It copies each value as it is given, so the result shares nothing with live
+// state and may be handed to another goroutine. The zero Writer is ready for [Writer.Begin]; one that is used again
+// knows how much room to take.
+type Writer struct {
+	buf      []byte
+	lastSize int
+	kind     *node // of the open section
+	countAt  int   // where that section's count goes
+	maps     map[*node]*mapScratch
+}
+
+// Begin starts a save of the game's own version, in which every entity's ID is below nextID.
+func (w *Writer) Begin(version, nextID uint64) {
+	w.buf = append(make([]byte, 0, w.lastSize+w.lastSize/8+64), layout)
+	w.buf = binary.AppendUvarint(binary.AppendUvarint(w.buf, version), nextID)
+}
+
+// Kind starts the entities of one kind. Each kind comes at most once.
+func (w *Writer) Kind(name string, t *Type) {
+	w.section(sectionKind, name, t)
+	w.kind, w.countAt, w.buf = t.root, len(w.buf), append(w.buf, 0, 0, 0, 0)
+}
+
+// Entity adds an entity to the kind just started. The value must point to a struct of that kind's type.
+func (w *Writer) Entity(id uint64, value unsafe.Pointer) {
+	count := w.buf[w.countAt:]
+	binary.LittleEndian.PutUint32(count, binary.LittleEndian.Uint32(count)+1)
+	w.buf = w.value(binary.AppendUvarint(w.buf, id), w.kind, value)
+}
+
+// Shared adds one shared state. The value must point to a struct of type t.
+func (w *Writer) Shared(name string, t *Type, value unsafe.Pointer) {
+	w.section(sectionShared, name, t)
+	w.buf = w.value(w.buf, t.root, value)
+}
+
+// End returns the game's bytes, which are the caller's to keep.
+func (w *Writer) End() []byte {
+	b := w.buf
+	w.buf, w.kind, w.lastSize = nil, nil, len(b)
+	return append(b, sectionEnd)
+}
+
+func (w *Writer) section(holds byte, name string, t *Type) {
+	w.kind, w.buf = nil, append(appendString(append(w.buf, holds), name), t.shape...)
+}
+
+func appendString(b []byte, s string) []byte {
+	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
+}
+
+func (w *Writer) value(b []byte, n *node, p unsafe.Pointer) []byte {
+	switch n.code {
+	case codeBool, codeInt8, codeUint8:
+		return append(b, *(*byte)(p))
+	case codeInt16:
+		return binary.AppendVarint(b, int64(*(*int16)(p)))
+	case codeInt32:
+		return binary.AppendVarint(b, int64(*(*int32)(p)))
+	case codeInt64, codeDuration:
+		if n.size == 4 {
+			return binary.AppendVarint(b, int64(*(*int32)(p)))
+		}
+		return binary.AppendVarint(b, *(*int64)(p))
+	case codeUint16:
+		return binary.AppendUvarint(b, uint64(*(*uint16)(p)))
+	case codeUint32:
+		return binary.AppendUvarint(b, uint64(*(*uint32)(p)))
+	case codeUint64, codeWallMillis:
+		if n.size == 4 {
+			return binary.AppendUvarint(b, uint64(*(*uint32)(p)))
+		}
+		return binary.AppendUvarint(b, *(*uint64)(p))
+	case codeFloat32:
+		return binary.LittleEndian.AppendUint32(b, *(*uint32)(p))
+	case codeFloat64:
+		return binary.LittleEndian.AppendUint64(b, *(*uint64)(p))
+	case codeString:
+		return appendString(b, *(*string)(p))
+	case codeArray:
+		return w.list(b, n.elem, p, n.length)
+	case codeSlice:
+		// Every slice has the same header, whatever its elements.
+		s := *(*[]struct{})(p)
+		if s == nil {
+			return append(b, 0)
+		}
+		return w.list(b, n.elem, unsafe.Pointer(unsafe.SliceData(s)), len(s))
+	case codeMap:
+		return w.entries(b, n, p)
+	default:
+		if len(n.fields) == 0 {
+			return append(b, 0)
+		}
+		for i := range n.fields {
+			f := &n.fields[i]
+			b = w.value(b, f.node, unsafe.Add(p, f.offset))
+		}
+		return b
+	}
+}
+
+func (w *Writer) list(b []byte, elem *node, first unsafe.Pointer, count int) []byte {
+	b = binary.AppendUvarint(b, uint64(count)+1)
+	if elem.code == codeBool || elem.code == codeInt8 || elem.code == codeUint8 {
+		return append(b, unsafe.Slice((*byte)(first), count)...)
+	}
+	for i := range uintptr(count) {
+		b = w.value(b, elem, unsafe.Add(first, i*elem.size))
+	}
+	return b
+}
+
+// mapScratch is the room to walk and sort maps of one type. No type contains itself, so one of each is enough.
+type mapScratch struct {
+	key, elem reflect.Value
+	iter      reflect.MapIter
+	encoded   []byte
+	spans     [][2]int
+}
+
+// entries writes a map in the order of its keys' bytes. No key's bytes start another's, so values never decide.
+func (w *Writer) entries(b []byte, n *node, p unsafe.Pointer) []byte {
+	if *(*unsafe.Pointer)(p) == nil {
+		return append(b, 0)
+	}
+	s := w.scratch(n)
+	key, elem := s.key.Elem(), s.elem.Elem()
+	s.encoded, s.spans = s.encoded[:0], s.spans[:0]
+	for s.iter.Reset(reflect.NewAt(n.typ, p).Elem()); s.iter.Next(); {
+		key.SetIterKey(&s.iter)
+		elem.SetIterValue(&s.iter)
+		start := len(s.encoded)
+		s.encoded = w.value(w.value(s.encoded, n.key, s.key.UnsafePointer()), n.elem, s.elem.UnsafePointer())
+		s.spans = append(s.spans, [2]int{start, len(s.encoded)})
+	}
+	slices.SortFunc(s.spans, func(x, y [2]int) int { return bytes.Compare(s.encoded[x[0]:x[1]], s.encoded[y[0]:y[1]]) })
+	b = binary.AppendUvarint(b, uint64(len(s.spans))+1)
+	for _, span := range s.spans {
+		b = append(b, s.encoded[span[0]:span[1]]...)
+	}
+	return b
+}
+
+func (w *Writer) scratch(n *node) *mapScratch {
+	if w.maps == nil {
+		w.maps = map[*node]*mapScratch{}
+	}
+	s := w.maps[n]
+	if s == nil {
+		s = &mapScratch{key: reflect.New(n.key.typ), elem: reflect.New(n.elem.typ)}
+		w.maps[n] = s
+	}
+	return s
+}
