@@ -1,75 +1,83 @@
-// Wiregen writes the Go and TypeScript codecs from internal/wire/tactus.proto.
+// Wiregen turns internal/wire/tactus.proto into the Go and TypeScript codecs, their tables of packets, and the tables
+// of docs/protocol.md. It refuses an undeclared packet or time field, and a change that breaks older peers.
 package main
 
 import (
-	"bytes"
-	"context"
-	"embed"
+	"errors"
 	"flag"
 	"fmt"
-	"go/format"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"text/template"
-
-	"github.com/bufbuild/protocompile"
 )
 
-//go:embed templates
-var files embed.FS
-var templates = template.Must(template.New("").Funcs(template.FuncMap{"title": title, "upper": strings.ToUpper, "wrap": wrap}).ParseFS(files, "templates/*"))
+const (
+	protoDir     = "internal/wire"
+	lockFile     = "internal/wire/tactus.lock"
+	protocolPage = "docs/protocol.md"
+)
+
+var sources = []string{
+	"internal/wire/messages.gen.go",
+	"internal/wire/codec.gen.go",
+	"internal/wire/registry.gen.go",
+	"web/src/wire/messages.ts",
+	"web/src/wire/registry.ts",
+}
 
 func main() {
-	root := flag.String("root", "..", "the repository")
+	root := flag.String("root", "..", "the repository's root")
+	check := flag.Bool("check", false, "write nothing, and fail if a generated file is stale")
 	flag.Parse()
-	if err := run(*root); err != nil {
+	if err := run(*root, *check); err != nil {
 		fmt.Fprintln(os.Stderr, "wiregen:", err)
 		os.Exit(1)
 	}
 }
 
-// TSDomains returns the branded types that the messages use.
-func (p *protocol) TSDomains() string {
-	var names []string
-	for _, m := range p.Messages {
-		for _, f := range m.Fields {
-			if f.Domain != "" {
-				names = append(names, f.TSType())
-			}
-		}
-	}
-	slices.Sort(names)
-	return strings.Join(slices.Compact(names), ", ")
-}
-
-func run(root string) error {
-	c := protocompile.Compiler{Resolver: protocompile.WithStandardImports(&protocompile.SourceResolver{ImportPaths: []string{filepath.Join(root, "internal/wire")}}), SourceInfoMode: protocompile.SourceInfoStandard}
-	fs, err := c.Compile(context.Background(), "tactus.proto")
+func run(root string, check bool) error {
+	files, err := generate(root)
 	if err != nil {
 		return err
 	}
-	var p protocol
-	for i := range fs[0].Messages().Len() {
-		if err := p.add(fs[0].Messages().Get(i), nil); err != nil {
-			return err
+	var failures []error
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(root, file)
+		switch old, err := os.ReadFile(path); {
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			failures = append(failures, err)
+		case string(old) == files[file]:
+		case check:
+			failures = append(failures, fmt.Errorf("%s is stale: run make generate", file))
+		default:
+			failures = append(failures, os.WriteFile(path, []byte(files[file]), 0o644))
 		}
 	}
-	for _, path := range []string{"internal/wire/messages.gen.go", "internal/wire/codec.gen.go", "web/src/wire/messages.ts"} {
-		var b bytes.Buffer
-		if err := templates.ExecuteTemplate(&b, filepath.Base(path)+".tmpl", &p); err != nil {
-			return err
-		}
-		out := b.Bytes()
-		if strings.HasSuffix(path, ".go") {
-			if out, err = format.Source(out); err != nil {
-				return err
-			}
-		}
-		if err := os.WriteFile(filepath.Join(root, path), out, 0o644); err != nil {
-			return err
+	return errors.Join(failures...)
+}
+
+// generate returns what each generated file should hold.
+func generate(root string) (map[string]string, error) {
+	p, err := load(filepath.Join(root, protoDir))
+	if err != nil {
+		return nil, err
+	}
+	files := map[string]string{}
+	for _, file := range sources {
+		if files[file], err = render(p, file); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}
-	return nil
+	for file, update := range map[string]func(*protocol, string) (string, error){lockFile: relock, protocolPage: fillTables} {
+		old, err := os.ReadFile(filepath.Join(root, file))
+		if err != nil {
+			return nil, err
+		}
+		if files[file], err = update(p, string(old)); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return files, nil
 }

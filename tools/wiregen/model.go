@@ -1,16 +1,20 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/bufbuild/protocompile"
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // A protocol is what tactus.proto declares, with each message after those that it contains.
 type protocol struct {
 	Messages []*message
+	Domains  []timeRules
 }
 
 type message struct {
@@ -26,8 +30,29 @@ type field struct {
 	Repeated, IsNested bool
 	// Most bounds a repeated field.
 	Most int
-	// Domain is the field's type in package clock, if it has one.
-	Domain string
+	// ClockType is the field's type in package clock, if it has one.
+	ClockType string
+	Time      *timeField
+	Packet    *packet
+}
+
+// load compiles the .proto files in dir.
+func load(dir string) (*protocol, error) {
+	compiler := protocompile.Compiler{
+		Resolver:       protocompile.WithStandardImports(&protocompile.SourceResolver{ImportPaths: []string{dir}}),
+		SourceInfoMode: protocompile.SourceInfoStandard,
+	}
+	files, err := compiler.Compile(context.Background(), "tactus.proto", "registry.proto")
+	if err != nil {
+		return nil, err
+	}
+	p := &protocol{Domains: domainsOf(files[1])}
+	for i := range files[0].Messages().Len() {
+		if err := p.add(files[0].Messages().Get(i), nil); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
 }
 
 func (p *protocol) add(d protoreflect.MessageDescriptor, within []string) error {
@@ -66,27 +91,23 @@ func (p *protocol) message(name string) *message {
 }
 
 func fieldOf(d protoreflect.FieldDescriptor) (*field, error) {
-	f := &field{Name: string(d.Name()), Doc: docOf(d), Number: int(d.Number()), Type: d.Kind().String(), Repeated: d.IsList()}
+	f := &field{
+		Name: string(d.Name()), Doc: docOf(d), Number: int(d.Number()), Type: d.Kind().String(), Repeated: d.IsList(),
+	}
 	if d.IsMap() || d.ContainingOneof() != nil {
-		return nil, fmt.Errorf("maps, oneofs and optional fields are not supported")
+		return nil, errors.New("maps, oneofs and optional fields are not supported")
 	}
 	if d.Message() != nil {
 		f.Type, f.IsNested = string(d.Message().Name()), true
 	} else if s, ok := scalars[f.Type]; !ok || f.Repeated && s.wireType == fixed32 {
 		return nil, fmt.Errorf("the type %s is not supported here", f.Type)
 	}
-	f.Domain = strings.TrimPrefix(strings.TrimSpace(d.ParentFile().SourceLocations().ByDescriptor(d).TrailingComments), "clock.")
-	if f.Repeated {
-		f.Most = map[string]int{"capabilities": 64, "other_urls": 64, "events": 65536, "entered": 1 << 20, "left": 1 << 20, "outbox": 65536}[f.Name]
-		if f.Most == 0 {
-			f.Most = 4096
-		}
-	}
-	return f, nil
+	return f, f.declare(d)
 }
 
 func docOf(d protoreflect.Descriptor) string {
-	return strings.Join(strings.Fields(d.ParentFile().SourceLocations().ByDescriptor(d).LeadingComments), " ")
+	comment := d.ParentFile().SourceLocations().ByDescriptor(d).LeadingComments
+	return strings.Join(strings.Fields(comment), " ")
 }
 
 // Protobuf's wire types.

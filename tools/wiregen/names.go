@@ -1,6 +1,9 @@
 package main
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func title(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
@@ -22,8 +25,8 @@ func (f *field) GoType() string {
 	switch {
 	case f.IsNested:
 		return f.Type
-	case f.Domain != "":
-		return "clock." + f.Domain
+	case f.ClockType != "":
+		return "clock." + f.ClockType
 	}
 	return scalars[f.Type].goType
 }
@@ -42,10 +45,24 @@ func (f *field) TSType() string {
 	switch {
 	case f.IsNested:
 		return f.Type
-	case f.Domain != "":
-		return strings.Replace(f.Domain, "ID", "Id", 1)
+	case f.ClockType != "":
+		return strings.Replace(f.ClockType, "ID", "Id", 1)
 	}
 	return scalars[f.Type].tsType
+}
+
+// TSImports returns the branded types that the messages use.
+func (p *protocol) TSImports() string {
+	var names []string
+	for _, m := range p.Messages {
+		for _, f := range m.Fields {
+			if f.ClockType != "" {
+				names = append(names, f.TSType())
+			}
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), ", ")
 }
 
 // wrap breaks text into lines of a comment.

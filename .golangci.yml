@@ -1,0 +1,47 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+linters:
+  # errcheck, govet, ineffassign, staticcheck and unused.
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - durationcheck
+    - errorlint
+    - nilnesserr
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    errorlint:
+      # Whether to wrap a cause is a choice about the API.
+      errorf: false
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{ allowTypesBefore: "*testing.T,testing.TB" }]
+        - name: error-naming
+        - name: exported
+          arguments: [disableStutteringCheck]
+        - name: package-comments
+        - name: receiver-naming
+        - name: var-naming
+  exclusions:
+    presets:
+      - std-error-handling
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

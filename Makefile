@@ -1,0 +1,64 @@
+# `make test` installs what it needs, then runs every check. It needs Go, a C compiler (for -race) and Node.
+
+GOLANGCI_VERSION := 2.12.2
+GOLANGCI := $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
+NPM := web/node_modules/.package-lock.json
+
+MAKEFLAGS += --no-print-directory
+
+.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser generate format fuzz browser compile
+
+# Downloads overlap with compiling. The browser tests measure frames, so they get the machine to themselves.
+test:
+	@$(MAKE) -j4 compile browser $(NPM) $(GOLANGCI)
+	@$(MAKE) -j2 lint
+	@$(MAKE) -j2 test-go test-web
+	@$(MAKE) test-browser
+
+lint: lint-go lint-web check-generated
+
+lint-go: $(GOLANGCI)
+	$(GOLANGCI) run ./...
+	cd tools && $(GOLANGCI) run ./...
+
+lint-web: $(NPM)
+	cd web && npm run --silent lint && npm run --silent check
+
+check-generated: $(NPM)
+	go -C tools run ./wiregen -check
+	scripts/bundle.sh --check
+
+test-go:
+	go test -race ./...
+	go -C tools test ./...
+
+test-web: $(NPM)
+	cd web && npm run --silent test
+
+test-browser: $(NPM) browser
+	cd web && CHROMIUM="$$(../scripts/browser.sh)" npm run --silent test:browser
+
+# Writes the codecs, the registry's tables and the examples' bundles.
+generate: $(NPM)
+	go -C tools run ./wiregen
+	scripts/bundle.sh
+
+format: $(NPM) $(GOLANGCI)
+	$(GOLANGCI) fmt ./...
+	cd tools && $(GOLANGCI) fmt ./...
+	cd web && npm run --silent format
+
+fuzz:
+	go test ./internal/wire -run '^$$' -fuzz FuzzEnvelopes -fuzztime 1m
+
+compile:
+	go build -race ./...
+
+browser:
+	@scripts/browser.sh >/dev/null
+
+$(NPM): web/package-lock.json
+	cd web && npm ci --ignore-scripts --no-audit --no-fund
+
+$(GOLANGCI):
+	scripts/golangci-lint.sh $(GOLANGCI_VERSION) $@
