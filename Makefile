@@ -38,9 +38,10 @@ test-web: $(NPM)
 test-browser: $(NPM) browser
 	cd web && CHROMIUM="$$(../scripts/browser.sh)" npm run --silent test:browser
 
-# Writes the codecs, the registry's tables and the examples' bundles.
+# Writes the codecs, their vectors, the registry's tables and the examples' bundles.
 generate: $(NPM)
 	go -C tools run ./wiregen
+	go test ./internal/wire -run TestVectors -update
 	scripts/bundle.sh
 
 format: $(NPM) $(GOLANGCI)

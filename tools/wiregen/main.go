@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	protoDir     = "internal/wire"
-	lockFile     = "internal/wire/tactus.lock"
-	protocolPage = "docs/protocol.md"
+	protoDir       = "internal/wire"
+	lockFile       = "internal/wire/tactus.lock"
+	descriptorFile = "internal/wire/testdata/tactus.binpb"
+	protocolPage   = "docs/protocol.md"
 )
 
 var sources = []string{
@@ -70,7 +71,11 @@ func generate(root string) (map[string]string, error) {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}
-	for file, update := range map[string]func(*protocol, string) (string, error){lockFile: relock, protocolPage: fillTables} {
+	if files[descriptorFile], err = descriptor(p); err != nil {
+		return nil, err
+	}
+	updates := map[string]func(*protocol, string) (string, error){lockFile: relock, protocolPage: fillTables}
+	for file, update := range updates {
 		old, err := os.ReadFile(filepath.Join(root, file))
 		if err != nil {
 			return nil, err

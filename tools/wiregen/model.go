@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 type protocol struct {
 	Messages []*message
 	Domains  []timeRules
+	file     protoreflect.FileDescriptor
 }
 
 type message struct {
@@ -46,7 +48,7 @@ func load(dir string) (*protocol, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &protocol{Domains: domainsOf(files[1])}
+	p := &protocol{Domains: domainsOf(files[1]), file: files[0]}
 	for i := range files[0].Messages().Len() {
 		if err := p.add(files[0].Messages().Get(i), nil); err != nil {
 			return nil, err
@@ -90,9 +92,14 @@ func (p *protocol) message(name string) *message {
 	return nil
 }
 
+var snakeCase = regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z0-9]+)*$`)
+
 func fieldOf(d protoreflect.FieldDescriptor) (*field, error) {
 	f := &field{
 		Name: string(d.Name()), Doc: docOf(d), Number: int(d.Number()), Type: d.Kind().String(), Repeated: d.IsList(),
+	}
+	if !snakeCase.MatchString(f.Name) {
+		return nil, errors.New("a field's name must be in lower_snake_case")
 	}
 	if d.IsMap() || d.ContainingOneof() != nil {
 		return nil, errors.New("maps, oneofs and optional fields are not supported")

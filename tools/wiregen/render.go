@@ -5,8 +5,12 @@ import (
 	"fmt"
 	"go/format"
 	"path"
+	"slices"
 	"strings"
 	"text/template"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protodesc"
 )
 
 //go:embed templates
@@ -45,4 +49,19 @@ func fillTables(p *protocol, page string) (string, error) {
 		page = before + begin + "\n\n" + table + "\n" + end + after
 	}
 	return page, nil
+}
+
+// descriptor returns the protocol without its registry, for the test that holds the Go codec to protobuf-go. That
+// keeps a protobuf compiler out of the main module.
+func descriptor(p *protocol) (string, error) {
+	file := protodesc.ToFileDescriptorProto(p.file)
+	file.SourceCodeInfo = nil
+	file.Dependency = slices.DeleteFunc(file.Dependency, func(name string) bool { return name == "registry.proto" })
+	for _, m := range file.MessageType {
+		for _, f := range m.Field {
+			f.Options = nil
+		}
+	}
+	b, err := proto.MarshalOptions{Deterministic: true}.Marshal(file)
+	return string(b), err
 }
