@@ -34,6 +34,9 @@ linters:
         - name: package-comments
         - name: receiver-naming
         - name: var-naming
+    staticcheck:
+      # The QF checks are offers to rewrite, and revive covers names and comments.
+      checks: [all, -QF*, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
   exclusions:
     presets:
       - std-error-handling

@@ -22,7 +22,7 @@ lint-go: $(GOLANGCI)
 	cd tools && $(GOLANGCI) run ./...
 
 lint-web: $(NPM)
-	cd web && npm run --silent lint && npm run --silent check
+	cd web && npm run --silent lint && npm run --silent check && npm run --silent build
 
 check-generated: $(NPM)
 	go -C tools run ./wiregen -check
@@ -30,7 +30,7 @@ check-generated: $(NPM)
 
 test-go:
 	go test -race ./...
-	go -C tools test ./...
+	go -C tools test -count=1 ./...
 
 test-web: $(NPM)
 	cd web && npm run --silent test
