@@ -11,10 +11,12 @@ const (
 	usualMemory = 2000.0   // ms over which the usual transit is averaged
 	floorMemory = 60_000.0 // ms over which the least transit is forgotten
 	leapBeyond  = 250.0    // ms below the least transit that no network explains
-	maxSkew     = 0.001    // the fastest that heartbeats move the clock
+	maxSkew     = 0.0005   // between the two clocks
 	syncWithin  = 40.0     // ms
 	syncAfter   = 10       // snapshots
-	maxGapTicks = 256      // of one gap, that train the delay
+	// looseFor is how long after a quiet spell frames are not kept in step with ticks, in ms. The step drifts, and
+	// a quiet clock keeps its delay, so it would wake out of step.
+	looseFor = 10_000.0
 )
 
 // An Arrival is a snapshot that has arrived whole.
@@ -44,16 +46,15 @@ func (c *Clock) Arrive(a Arrival) {
 	from := max(c.newest, millis(a.UnchangedUntil))
 	if !c.started {
 		c.started, c.usual, c.floor, c.heardAt = true, transit, transit, at
-		from = stamp
+		c.link.start(transit)
+		c.plan.allowance, from = transit, stamp
 	}
 	if c.leap(transit) || c.quiet {
 		from = stamp
 	}
 	// Each tick of a gap waited for this snapshot.
-	ticks := clamp(math.Floor((stamp-from)/interval+0.5), 1, maxGapTicks)
-	for i := ticks - 1; i >= 0; i-- {
-		c.link.observe(transit + float64(i*interval))
-	}
+	ticks := clamp(math.Floor((stamp-from)/interval+0.5), 1, recentTicks)
+	c.link.observe(transit, interval, ticks)
 	c.track(transit, float64(ticks*interval))
 
 	c.spare += max(0, c.interval-interval)
@@ -62,7 +63,10 @@ func (c *Clock) Arrive(a Arrival) {
 	}
 	c.spacing = interval * float64(1+max(0, min(a.Skipped, c.skipped)))
 	c.newestTime, c.newest, c.interval, c.heardAt = a.Time, stamp, interval, at
-	c.quiet, c.skipped = a.Still, a.Skipped
+	if c.quiet || a.Still {
+		c.looseUntil = stamp + looseFor
+	}
+	c.quiet, c.skipped, c.news = a.Still, a.Skipped, true
 	c.unseen++
 }
 
@@ -87,7 +91,7 @@ func (c *Clock) Heartbeat(t clock.NetworkTime, at clock.Instant) {
 		return
 	}
 	if transit := now - millis(t); !c.leap(transit) {
-		most := maxSkew * min(now-c.heardAt, 1000)
+		most := 2 * maxSkew * min(now-c.heardAt, 1000)
 		c.shift(clamp((transit-c.usual)/10, -most, most))
 	}
 	c.heardAt = now
@@ -98,13 +102,15 @@ func (c *Clock) leap(transit float64) bool {
 	if transit >= c.floor-leapBeyond {
 		return false
 	}
-	c.shift(transit - c.usual)
+	c.shift(transit - c.link.level)
+	c.usual, c.floor = transit, transit
 	return true
 }
 
 func (c *Clock) shift(by float64) {
 	c.usual += by
 	c.floor += by
+	c.plan.allowance += by
 	c.link.shift(by)
 }
 
@@ -112,6 +118,6 @@ func (c *Clock) shift(by float64) {
 // the interval grows, the clock needs about ten times the difference as notice to absorb it unseen.
 func (c *Clock) Announce(at clock.NetworkTime, interval time.Duration) {
 	if at >= c.newestTime {
-		c.changeAt, c.nextInterval = millis(at), millis(interval)
+		c.changeAt, c.nextInterval, c.news = millis(at), millis(interval), true
 	}
 }

@@ -1,6 +1,7 @@
 package playout
 
 import (
+	"math"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -10,6 +11,9 @@ const (
 	defaultPrice = 20.0 // ms
 	defaultDelay = 90.0 // ms
 	maxSlew      = 0.1  // of real time
+	gentleSlew   = 0.02 // of real time, for a small correction on a steady link
+	calmSwing    = 2.5  // ms of jitter under which the clock corrects more gently
+	replanAfter  = 12.0 // ms
 	badBeyond    = 0.15 // of real time
 	jumpBeyond   = 50.0 // ms
 
@@ -49,8 +53,8 @@ type Frame struct {
 // A Clock is the render clock of one client in one epoch; a new epoch takes a new Clock. It allocates nothing after
 // [NewClock], and is not safe for concurrent use.
 type Clock struct {
-	fixed          bool
-	price, setting float64
+	fixed            bool
+	penalty, setting float64 // the cost of a bad frame, and the fixed delay
 
 	// A transit is an arrival's local time less its network time. It holds the unknown offset between the two
 	// clocks, as does every delay here, so only differences between them mean anything.
@@ -66,7 +70,11 @@ type Clock struct {
 	changeAt, nextInterval float64
 	unseen                 int // snapshots since the last frame
 
+	news       bool // since the plan was made
+	looseUntil float64
+
 	display           cadence
+	plan              plan
 	render            float64
 	spare             float64 // delay that a rise of the rate left over, to be played out and never jumped
 	resetDue, holding bool
@@ -79,9 +87,9 @@ type Clock struct {
 
 // NewClock returns a clock that starts with the first snapshot. A negative option counts as zero.
 func NewClock(o Options) *Clock {
-	c := &Clock{fixed: o.Fixed || o.Delay > 0, price: defaultPrice, setting: millis(o.Delay)}
+	c := &Clock{fixed: o.Fixed || o.Delay > 0, penalty: 100 * defaultPrice, setting: millis(o.Delay)}
 	if o.Price > 0 {
-		c.price = millis(o.Price)
+		c.penalty = 100 * millis(o.Price)
 	}
 	return c
 }
@@ -108,8 +116,9 @@ func (c *Clock) Advance(now clock.Instant) (f Frame, ok bool) {
 	}
 
 	f.Resumed = c.unseen >= stoppedSnapshots && step >= stoppedFor
-	next := clamp(target, before+float64((1-maxSlew)*step), before+float64((1+maxSlew)*step))
-	reset := c.resetDue || f.Resumed || min(target, limit)-next > jumpBeyond+c.spare
+	slew := c.slew(math.Abs(target - before - step))
+	next := clamp(target, before+float64((1-slew)*step), before+float64((1+slew)*step))
+	reset := c.resetDue || f.Resumed || min(target, limit)-next > c.worthJumping(step)+c.spare
 	c.holding = (c.holding || reset) && target < before
 	if reset || c.holding {
 		f.Jumped = f.Resumed || min(target, limit) > next
@@ -159,19 +168,4 @@ func (c *Clock) wait(cut bool, step, moved float64) {
 	c.waiting += lost
 	c.totalWait += lost
 	c.longestWait = max(c.longestWait, c.waiting)
-}
-
-// target returns the moment that this frame should draw.
-func (c *Clock) target() float64 {
-	interval := c.interval
-	if grows := c.nextInterval - interval; grows > 0 && c.changeAt-c.newest < 2*grows/maxSlew {
-		interval = c.nextInterval
-	}
-	switch {
-	case !c.fixed:
-		return c.display.now - c.link.allowance() - interval
-	case c.setting > 0:
-		return c.display.now - c.usual - c.setting
-	}
-	return c.display.now - c.usual - max(defaultDelay, 1.5*max(interval, c.spacing))
 }
