@@ -3,13 +3,14 @@ package persist
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
 // A Migration loads a struct as it used to be, and converts it.
 //
-// It is used if the save has exactly the old struct's fields and not exactly the current one's. Failing that, the
-// first migration that the save fits is used if the save does not fit the current struct.
+// It is used if the save has exactly the old struct's fields and not exactly the current one's. Failing that, if a
+// field has changed type, the first migration is used that fits the save and takes that field.
 type Migration struct {
 	from, to reflect.Type
 	old      *node
@@ -45,6 +46,7 @@ func (t *Type) rowReader(saved *shape) (rowReader, error) {
 			return best, nil
 		}
 	}
+	changed := pl.misfit
 	for _, m := range t.migrations {
 		pl = planner{}
 		old, misfit := pl.plan(saved, m.old, "")
@@ -52,7 +54,7 @@ func (t *Type) rowReader(saved *shape) (rowReader, error) {
 		case misfit != nil:
 		case !pl.inexact:
 			return m.rowReader(old), nil
-		case best == nil:
+		case best == nil && !slices.ContainsFunc(pl.dropped, func(s *shape) bool { return s.contains(changed) }):
 			best = m.rowReader(old)
 		}
 	}

@@ -19,12 +19,17 @@ type plan struct {
 	fields    []plan // in saved order
 }
 
-// A planner notes whether the plan that it made adds, drops or widens anything.
-type planner struct{ inexact bool }
+// A planner notes how well the plan that it made fits.
+type planner struct {
+	inexact bool     // a field is added, dropped or widened
+	dropped []*shape // the saved fields that nothing takes
+	misfit  *shape   // the saved type that made planning fail
+}
 
 func (pl *planner) plan(from *shape, to *node, path string) (p *plan, err error) {
 	same := from.code == to.code && from.length == uint64(to.length)
 	if !same && !widens(from, to) {
+		pl.misfit = from
 		return nil, fmt.Errorf("%w: %s was saved as %v and is now %v; change it back, or give a migration",
 			ErrChangedType, path, from, to.typ)
 	}
@@ -65,6 +70,7 @@ func (pl *planner) fields(from *shape, to *node, path string) ([]plan, error) {
 		f := takers[saved.name]
 		if f == nil {
 			plans[i] = plan{from: saved.shape}
+			pl.dropped = append(pl.dropped, saved.shape)
 			continue
 		}
 		p, err := pl.plan(saved.shape, f.node, path+"."+f.name)

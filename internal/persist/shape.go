@@ -8,6 +8,7 @@ package persist
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 )
 
 // layout is the first byte of the encoding.
@@ -99,6 +100,11 @@ func (s *shape) String() string {
 	default:
 		return codeNames[s.code]
 	}
+}
+
+func (s *shape) contains(inner *shape) bool {
+	return s != nil && (s == inner || s.key.contains(inner) || s.elem.contains(inner) ||
+		slices.ContainsFunc(s.fields, func(f savedField) bool { return f.shape.contains(inner) }))
 }
 
 func appendShape(b []byte, n *node) []byte {
