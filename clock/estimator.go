@@ -11,6 +11,9 @@ const (
 	// timerSlack, in ms, allows for a local clock that is rounded to whole milliseconds.
 	timerSlack = 1.01
 
+	// longAgo is before any reading of a clock, yet safe to subtract from.
+	longAgo Instant = math.MinInt64 / 2
+
 	burstPings   = 8
 	burstSpacing = 50 * time.Millisecond
 	pingSpacing  = 250 * time.Millisecond
@@ -47,9 +50,11 @@ type EstimatorStats struct {
 // clocks, and each ping puts a ceiling over it, whatever the path. The bound is that interval, widened as the clocks
 // may drift. The estimate is the likeliest point in it, were the path symmetric.
 type Estimator struct {
-	anchored, bounded bool
-	anchor            NetworkTime
-	anchorAt          Instant
+	heard, bounded bool
+	newestAnchor   NetworkTime
+	// Until there is a bound, the estimate runs on from the newest packet: it left at sent and came at arrived.
+	sent    NetworkTime
+	arrived Instant
 
 	at             Instant // of the newest sample, when floor and ceiling held
 	floor, ceiling float64 // ceiling counts only while bounded
@@ -65,12 +70,11 @@ type Estimator struct {
 // Anchor records that a live snapshot or heartbeat, which left the server no earlier than t, arrived at the given
 // instant. One that is no newer than the last is ignored.
 func (e *Estimator) Anchor(t NetworkTime, at Instant) {
-	if e.anchored && t <= e.anchor {
+	if e.heard && t <= e.newestAnchor {
 		return
 	}
-	floor := millis(t) - millis(at)
-	e.raiseFloor(floor, at)
-	e.anchored, e.anchor, e.anchorAt = true, t, at
+	e.newestAnchor = t
+	floor := e.hear(t, at)
 	if e.bounded {
 		e.trips.overtake(floor, millis(at))
 		e.confine()
@@ -82,13 +86,8 @@ func (e *Estimator) Exchange(x Exchange) {
 	if x.Arrived < x.Sent || x.Held < 0 || e.resyncs > 0 && x.Sent < e.resyncedAt {
 		return
 	}
-	left := x.Received.Add(x.Held)
-	floor, ceiling := millis(left)-millis(x.Arrived), millis(x.Received)-millis(x.Sent)
 	resyncs := e.resyncs
-	e.raiseFloor(floor, x.Arrived)
-	if !e.anchored {
-		e.anchored, e.anchor, e.anchorAt = true, x.Received, x.Arrived
-	}
+	floor, ceiling := e.hear(x.Received.Add(x.Held), x.Arrived), millis(x.Received)-millis(x.Sent)
 	aged := ceiling + maxSkew*math.Abs(millis(e.at.Sub(x.Sent)))
 	if e.resyncs != resyncs || aged+2*timerSlack < floor {
 		return // a clock stopped while this ping was out, so only its answer holds
@@ -111,12 +110,12 @@ func (e *Estimator) Exchange(x Exchange) {
 // Now returns the server's time at a local instant, and a bound on its error. It is not ok before the first sample.
 // Until a round trip has been measured the error has no bound, and within is the longest Duration.
 func (e *Estimator) Now(at Instant) (t NetworkTime, within time.Duration, ok bool) {
-	if !e.anchored {
+	if !e.heard {
 		return 0, math.MaxInt64, false
 	}
 	if !e.bounded {
 		// After a resync the path is still known, though the time is not.
-		return e.anchor.Add(at.Sub(e.anchorAt)).Add(duration(e.trips.rtt / 2)), math.MaxInt64, true
+		return e.sent.Add(at.Sub(e.arrived)).Add(duration(e.trips.rtt / 2)), math.MaxInt64, true
 	}
 	offset := e.drift.offsetAt(millis(at))
 	spread := max(offset-e.floor, e.ceiling-offset) + maxSkew*math.Abs(millis(at.Sub(e.at)))
@@ -128,7 +127,7 @@ func (e *Estimator) Now(at Instant) (t NetworkTime, within time.Duration, ok boo
 func (e *Estimator) NextPing() Instant {
 	switch {
 	case e.pings == 0:
-		return min(0, e.at)
+		return longAgo
 	case e.pings < burstPings:
 		return e.pingedAt.Add(burstSpacing)
 	}
@@ -147,27 +146,27 @@ func (e *Estimator) Stats() EstimatorStats {
 		Bound:        within,
 		RTT:          duration(e.trips.rtt),
 		Jitter:       duration(e.trips.jitter),
-		SkewPPM:      0 - e.drift.slope*1e6,
+		SkewPPM:      (1/(1+e.drift.slope) - 1) * 1e6,
 		Resyncs:      e.resyncs,
 	}
 }
 
-// raiseFloor takes in that the offset was at least floor at the given instant.
-func (e *Estimator) raiseFloor(floor float64, at Instant) {
-	if !e.anchored {
-		e.at, e.floor = at, floor
-		return
+// hear takes in a packet from the server, and returns the floor that it puts under the offset.
+func (e *Estimator) hear(sent NetworkTime, arrived Instant) float64 {
+	floor := millis(sent) - millis(arrived)
+	if !e.heard {
+		e.heard, e.at, e.floor = true, arrived, floor
 	}
-	drifted := maxSkew * millis(at.Sub(e.at))
+	drifted := maxSkew * millis(arrived.Sub(e.at))
 	if drifted > 0 {
-		e.at, e.floor, e.ceiling = at, e.floor-drifted, e.ceiling+drifted
-	} else {
-		floor += drifted
+		e.at, e.floor, e.ceiling = arrived, e.floor-drifted, e.ceiling+drifted
 	}
-	if e.bounded && floor > e.ceiling+2*timerSlack {
-		e.resync(at)
+	e.floor = max(e.floor, floor+min(drifted, 0))
+	if e.bounded && e.floor > e.ceiling+2*timerSlack {
+		e.resync(arrived)
 	}
-	e.floor = max(e.floor, floor)
+	e.sent, e.arrived = sent, arrived
+	return floor
 }
 
 func (e *Estimator) resync(at Instant) {

@@ -24,7 +24,7 @@ type frames struct {
 func (f *frames) add(elapsed float64) {
 	before, rounding := millis(f.rounding), 0.0
 	whole := math.Abs(elapsed-math.Round(elapsed)) < 1e-4
-	if whole && elapsed >= 2 && math.Abs(elapsed-f.mean) < 1.499 {
+	if whole && elapsed > 1.5 && math.Abs(elapsed-f.mean) < 1.499 {
 		f.n = min(f.n+1, frameMemory)
 		f.mean += (elapsed - f.mean) / f.n
 		rounding = clamp(roundingKept*(before+f.mean-elapsed), -1, 1)

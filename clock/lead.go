@@ -6,8 +6,9 @@ import (
 	"time"
 )
 
-// All in ms.
+// Times in ms. A threshold lies just off a round number, so that a rounded timer never lands on it.
 const (
+	// The lead is chosen again after each block of reports. The base is the fastest trip of the last few.
 	blockLength = 199.95
 	baseBlocks  = 5
 	// A frame longer than stallFrame is a stall, and says nothing about the next one.
@@ -19,7 +20,16 @@ const (
 	maxLead    = 1000
 	// maxStride keeps the lead so near the pacer that a change of lead is never a snap.
 	maxStride = 200
-	fallShare = 0.3
+	// A move of the base is large or small next to the margin plus baseNoise.
+	baseNoise = 20
+)
+
+// Shares, per block.
+const (
+	// tailKept gives a steady link a memory of 100 s.
+	tailKept = 0.998
+	// A lead that is too short makes inputs late, so it rises at once. It falls by fallShare of the way.
+	fallShare = 0.25
 )
 
 // LeadOptions configures a [Lead]. The zero value works.
@@ -32,16 +42,19 @@ type LeadOptions struct {
 
 // A Lead chooses how far a client's [Pacer] runs ahead of the server, from how early its inputs really arrive. It
 // takes the lead for which delay plus the price of late inputs is least.
+//
+// The lead has three parts: the base, which is the path's delay and is followed within a second; the wait for a
+// frame; and a margin for jitter and loss, which takes many inputs to learn.
 type Lead struct {
 	options LeadOptions
 
-	measured    bool
-	lead, frame float64
-	base        float64
-	blocks      [baseBlocks]float64
-	block       int
-	blockAt     Instant
-	tail        tail
+	measured                  bool
+	lead, base, frame, margin float64
+
+	blocks  [baseBlocks]float64 // the fastest trip in each
+	block   int
+	blockAt Instant
+	tail    tail
 }
 
 // NewLead returns a controller that has measured nothing yet.
@@ -59,24 +72,16 @@ func (l *Lead) Observe(at Instant, s Sampling, earliness time.Duration) {
 	}
 	had := millis(s.Ahead) + frame/2
 	if !l.measured {
-		l.measured, l.lead, l.frame, l.base, l.blockAt = true, max(had, trip+frame), frame, trip, at
-		for i := range l.blocks {
-			l.blocks[i] = trip
-		}
+		l.measured, l.lead, l.frame, l.blockAt = true, clamp(trip+frame, had, had+maxStride), frame, at
+		l.rebase(trip)
+		l.base = trip
 	}
-	if age := millis(at.Sub(l.blockAt)); age > blockLength {
-		l.block, l.blockAt = (l.block+1)%baseBlocks, at
-		l.base = min(trip, slices.Min(l.blocks[:]))
-		l.blocks[l.block] = trip
-		want := l.base + l.frame + l.tail.margin(l.frame, 100*millis(l.options.Price)) + leadSafety
-		if want < l.lead {
-			want = l.lead + fallShare*(want-l.lead)
-		}
-		l.lead = min(clamp(want, had-maxStride, had+maxStride), maxLead)
-		l.tail.fade(0.996)
+	if millis(at.Sub(l.blockAt)) > blockLength {
+		l.nextBlock(at, trip)
+		l.choose(had)
 	}
 	l.blocks[l.block] = min(l.blocks[l.block], trip)
-	l.frame += clamp(frame-l.frame, -l.frame, l.frame) / 16
+	l.frame += min(frame-l.frame, l.frame) / 16
 	l.tail.add(trip + frame - l.base - l.frame)
 }
 
@@ -90,4 +95,33 @@ func (l *Lead) Bias(guess time.Duration) time.Duration {
 		return duration(l.lead) - guess
 	}
 	return duration(startBias)
+}
+
+func (l *Lead) rebase(trip float64) {
+	for i := range l.blocks {
+		l.blocks[i] = trip
+	}
+}
+
+// nextBlock moves the base on, and opens a block with the given trip.
+func (l *Lead) nextBlock(at Instant, trip float64) {
+	// When even the fastest input of a block is past the margin, that is no jitter: the path has changed.
+	if fastest := min(trip, l.blocks[l.block]); fastest > l.base+l.margin+leadSafety {
+		l.rebase(fastest)
+	}
+	base := min(trip, slices.Min(l.blocks[:]))
+	// The more the path has changed, the less its past jitter says. A large change halves the memory.
+	moved := (base - l.base) / (l.margin + baseNoise)
+	l.tail.fade(tailKept / (1 + min(3*moved*moved, 1)))
+	l.base, l.block, l.blockAt = base, (l.block+1)%baseBlocks, at
+	l.blocks[l.block] = trip
+}
+
+func (l *Lead) choose(had float64) {
+	l.margin = l.tail.margin(l.frame, 100*millis(l.options.Price))
+	want := l.base + l.frame + l.margin + leadSafety
+	if want < l.lead {
+		want = l.lead + fallShare*(want-l.lead)
+	}
+	l.lead = min(clamp(want, had-maxStride, had+maxStride), maxLead)
 }

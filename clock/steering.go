@@ -5,6 +5,8 @@ import "time"
 const (
 	// maxSlew bounds both the pacer's speed and the length of its tick to within 10% of true.
 	maxSlew = 0.1
+	// coarseSlew leaves room for what a rounded timer adds.
+	coarseSlew = 0.08
 	// slewTime is the ms in which a small error shrinks to about a third.
 	slewTime = 200
 
@@ -58,7 +60,11 @@ func (p *Pacer) Steer(at Instant, s Steering) {
 		return
 	}
 	if frame := p.frames.last; frame > 0 {
-		p.speed += clamp(millis(p.behind)/max(slewTime, frame), 1/(1+maxSlew)-1, maxSlew)
+		slew := maxSlew
+		if p.frames.rounding.Abs() > time.Microsecond {
+			slew = coarseSlew
+		}
+		p.speed += clamp(millis(p.behind)/max(slewTime, frame), 1/(1+slew)-1, slew)
 		gained := duration((p.speed - 1) * frame)
 		p.start = p.start.Add(-gained)
 		p.behind -= gained

@@ -1,0 +1,113 @@
+import { clamp } from "./clamp.js";
+import type { Instant } from "./domains.js";
+import type { Sampling } from "./steering.js";
+import { Tail } from "./tail.js";
+
+// The lead is chosen again after each block of reports. The base is the fastest trip of the last few.
+// A threshold lies just off a round number, so that a rounded timer never lands on it.
+const blockLength = 199.95;
+const baseBlocks = 5;
+// A longer frame is a stall, and says nothing about the next one.
+const stallFrame = 249.95;
+// Covers the wait for a frame, which the guess leaves out, until there are measurements.
+const startBias = 20;
+// Covers the rounding of reports.
+const leadSafety = 0.2;
+const maxLead = 1000;
+// Keeps the lead so near the pacer that a change of lead is never a snap.
+const maxStride = 200;
+// A move of the base is large or small next to the margin plus this.
+const baseNoise = 20;
+// Per block; it gives a steady link a memory of 100 s.
+const tailKept = 0.998;
+// A lead that is too short makes inputs late, so it rises at once. It falls by this share of the way per block.
+const fallShare = 0.25;
+
+/** Configures a {@link Lead}. */
+export interface LeadOptions {
+  /** How much input delay the game would add to avoid 1% of late inputs. The default is 10 ms. */
+  price?: number;
+  /** If above zero, the lead to keep whatever the server reports. */
+  fixed?: number;
+}
+
+/**
+ * Chooses how far a client's pacer runs ahead of the server, from how early its inputs really arrive. It takes the
+ * lead for which delay plus the price of late inputs is least.
+ *
+ * The lead has three parts: the base, which is the path's delay and is followed within a second; the wait for a
+ * frame; and a margin for jitter and loss, which takes many inputs to learn.
+ */
+export class Lead {
+  #price: number;
+  #fixed: number;
+  #measured = false;
+  #lead = 0;
+  #base = 0;
+  #frame = 0;
+  #margin = 0;
+  // The fastest trip of the open block, and of those before it.
+  #fastest = 0;
+  #blocks: number[] = Array(baseBlocks - 1);
+  #blockAt = 0;
+  #tail = new Tail();
+
+  constructor(options: LeadOptions = {}) {
+    this.#price = Math.max(options.price ?? 0, 0) || 10;
+    this.#fixed = options.fixed ?? 0;
+  }
+
+  /**
+   * Takes in the server's report that an input first arrived `earliness` before its tick; negative is late. The
+   * report came at `at`, and the sampling is what the pacer said of that input.
+   */
+  observe(at: Instant, { ahead, frame }: Sampling, earliness: number): void {
+    if (frame <= 0 || frame > stallFrame) return;
+    const trip = ahead - earliness;
+    const had = ahead + frame / 2;
+    if (!this.#measured) {
+      this.#measured = true;
+      this.#lead = clamp(trip + frame, had, had + maxStride);
+      this.#frame = frame;
+      this.#blockAt = at;
+      this.#base = this.#fastest = trip;
+      this.#blocks.fill(trip);
+    }
+    if (at - this.#blockAt > blockLength) {
+      this.#nextBlock(at, trip);
+      this.#choose(had);
+    }
+    this.#fastest = Math.min(this.#fastest, trip);
+    this.#frame += Math.min(frame - this.#frame, this.#frame) / 16;
+    this.#tail.add(trip + frame - this.#base - this.#frame);
+  }
+
+  /** What to add to the pacer's guess. Once there are measurements the sum no longer depends on the guess. */
+  bias(guess: number): number {
+    if (this.#fixed > 0) return this.#fixed - guess;
+    return this.#measured ? this.#lead - guess : startBias;
+  }
+
+  // Moves the base on, and opens a block with the given trip.
+  #nextBlock(at: number, trip: number): void {
+    const fastest = Math.min(trip, this.#fastest);
+    this.#blocks.push(this.#fastest);
+    // When even the fastest input of a block is past the margin, that is no jitter: the path has changed.
+    if (fastest > this.#base + this.#margin + leadSafety) this.#blocks.fill(fastest);
+    const base = Math.min(trip, ...this.#blocks);
+    this.#blocks.shift();
+    // The more the path has changed, the less its past jitter says. A large change halves the memory.
+    const moved = (base - this.#base) / (this.#margin + baseNoise);
+    this.#tail.fade(tailKept / (1 + Math.min(3 * moved * moved, 1)));
+    this.#base = base;
+    this.#blockAt = at;
+    this.#fastest = trip;
+  }
+
+  #choose(had: number): void {
+    this.#margin = this.#tail.margin(this.#frame, 100 * this.#price);
+    let want = this.#base + this.#frame + this.#margin + leadSafety;
+    if (want < this.#lead) want = this.#lead + fallShare * (want - this.#lead);
+    this.#lead = Math.min(clamp(want, had - maxStride, had + maxStride), maxLead);
+  }
+}

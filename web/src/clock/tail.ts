@@ -1,0 +1,59 @@
+import { clamp } from "./clamp.js";
+
+// Point i stands for (i/4)² ms: a tenth of a millisecond apart near 0, and 11 apart at 500.
+const last = 127;
+const pointAt = (i: number) => (i * i) / 16;
+
+/** A fading histogram of how much longer than the base inputs took. */
+export class Tail {
+  #weights = new Float64Array(last + 1);
+  #total = 0;
+
+  /** Shares a sample between the points on either side, so that a tiny change in it has a tiny effect. */
+  add(sample: number): void {
+    const excess = clamp(sample, 0, pointAt(last));
+    const i = Math.min(Math.floor(Math.sqrt(excess) * 4), last - 1);
+    const share = (excess - pointAt(i)) / (pointAt(i + 1) - pointAt(i));
+    this.#weights[i] = this.#weight(i) + (1 - share);
+    this.#weights[i + 1] = this.#weight(i + 1) + share;
+    this.#total++;
+  }
+
+  fade(kept: number): void {
+    this.#weights = this.#weights.map((weight) => weight * kept);
+    this.#total *= kept;
+  }
+
+  /**
+   * The margin m for which m + penalty × the share of late inputs is least. A tick comes due at any point of a frame,
+   * so an input that took x longer is late in a share (x−m)/frame of cases, between 0 and 1.
+   */
+  margin(frame: number, penalty: number): number {
+    let best = 0;
+    let least = Infinity;
+    let count = 0;
+    let sum = 0;
+    let farCount = 0;
+    let farSum = 0;
+    for (let i = last, far = last; i >= 0; i--) {
+      const m = pointAt(i);
+      count += this.#weight(i);
+      sum += this.#weight(i) * m;
+      for (; pointAt(far) > m + frame || far === last; far--) {
+        farCount += this.#weight(far);
+        farSum += this.#weight(far) * pointAt(far);
+      }
+      const late = farCount + (sum - farSum - m * (count - farCount)) / frame;
+      const cost = m * this.#total + penalty * late;
+      if (cost < least) {
+        best = m;
+        least = cost;
+      }
+    }
+    return best;
+  }
+
+  #weight(i: number): number {
+    return this.#weights[i] as number;
+  }
+}
