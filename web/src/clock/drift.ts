@@ -1,4 +1,4 @@
-import { clamp } from "./clamp.js";
+import { clamp } from "./clamp.ts";
 
 /** How fast two clocks may part: 500 ppm, whichever of them is taken as right. */
 export const maxSkew = 501e-6;

@@ -1,6 +1,6 @@
-import type { Instant, NetworkTime } from "./domains.js";
-import { Drift, maxSkew } from "./drift.js";
-import { Trips } from "./trips.js";
+import type { Instant, NetworkTime } from "./domains.ts";
+import { Drift, maxSkew } from "./drift.ts";
+import { Trips } from "./trips.ts";
 
 // Allows for a local clock that is rounded to whole milliseconds.
 const timerSlack = 1.01;

@@ -1,4 +1,4 @@
-import { clamp } from "./clamp.js";
+import { clamp } from "./clamp.ts";
 
 const frameMemory = 32;
 // The share of its distance from the timer that the even beat keeps each frame.

@@ -1,7 +1,7 @@
-import { clamp } from "./clamp.js";
-import type { Instant } from "./domains.js";
-import type { Sampling } from "./steering.js";
-import { Tail } from "./tail.js";
+import { clamp } from "./clamp.ts";
+import type { Instant } from "./domains.ts";
+import type { Sampling } from "./steering.ts";
+import { Tail } from "./tail.ts";
 
 // The lead is chosen again after each block of reports. The base is the fastest trip of the last few.
 // A threshold lies just off a round number, so that a rounded timer never lands on it.

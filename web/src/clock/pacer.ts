@@ -1,8 +1,8 @@
-import { clamp } from "./clamp.js";
-import type { Instant, NetworkTime, Tick } from "./domains.js";
-import { Frames } from "./frames.js";
-import type { Schedule } from "./schedule.js";
-import { guess, type Sampling, type Steering } from "./steering.js";
+import { clamp } from "./clamp.ts";
+import type { Instant, NetworkTime, Tick } from "./domains.ts";
+import { Frames } from "./frames.ts";
+import type { Schedule } from "./schedule.ts";
+import { guess, type Sampling, type Steering } from "./steering.ts";
 
 // Bounds both the pacer's speed and the length of its tick to within 10% of true.
 const maxSlew = 0.1;

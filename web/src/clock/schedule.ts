@@ -1,4 +1,4 @@
-import type { NetworkTime, Tick } from "./domains.js";
+import type { NetworkTime, Tick } from "./domains.ts";
 
 /**
  * Says that `tick` fell `ms` milliseconds and `ns` nanoseconds into the zone's run, and that the ticks after it come

@@ -1,4 +1,4 @@
-import type { NetworkTime } from "./domains.js";
+import type { NetworkTime } from "./domains.ts";
 
 const minJitterMargin = 2;
 const maxJitterMargin = 200;

@@ -1,4 +1,4 @@
-import { clamp } from "./clamp.js";
+import { clamp } from "./clamp.ts";
 
 // Point i stands for (i/4)² ms: a tenth of a millisecond apart near 0, and 11 apart at 500.
 const last = 127;
