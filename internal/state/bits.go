@@ -1,0 +1,168 @@
+package state
+
+import (
+	"encoding/binary"
+	"errors"
+	"math/bits"
+)
+
+// ErrMalformed marks packed bytes that no sender following the schema could have written.
+var ErrMalformed = errors.New("malformed packed data")
+
+// maxRun is the most bits that one read or write moves.
+const maxRun = 56
+
+// A Writer packs bits, least significant first. Assigning an earlier copy of it undoes the writes since.
+type Writer struct {
+	whole   []byte
+	pending uint64
+	n       uint // bits in pending, under 8
+}
+
+// Reset empties the writer and keeps its memory.
+func (w *Writer) Reset() { *w = Writer{whole: w.whole[:0]} }
+
+// Len returns the number of bits written.
+func (w *Writer) Len() int { return len(w.whole)*8 + int(w.n) }
+
+// Bytes pads with zeros to a whole byte and returns everything written.
+func (w *Writer) Bytes() []byte {
+	w.Bits(0, -w.n&7)
+	return w.whole
+}
+
+// Bits writes the n low bits of v, which has no others set.
+func (w *Writer) Bits(v uint64, n uint) {
+	w.pending |= v << w.n
+	w.n += n
+	end := len(w.whole) + int(w.n/8)
+	w.whole = binary.LittleEndian.AppendUint64(w.whole, w.pending)[:end]
+	w.pending >>= w.n &^ 7
+	w.n &= 7
+}
+
+// Bool writes one bit.
+func (w *Writer) Bool(v bool) {
+	if v {
+		w.Bits(1, 1)
+	} else {
+		w.Bits(0, 1)
+	}
+}
+
+// Uint writes a number below 2^53 as its length in bits, then those bits without the leading one.
+func (w *Writer) Uint(v uint64) {
+	n := uint(bits.Len64(v))
+	switch {
+	case n == 0:
+		w.Bits(0, 4)
+	case n < 15:
+		w.Bits(uint64(n)|(v^1<<(n-1))<<4, n+3)
+	default:
+		w.Bits(15|uint64(n)<<4, 10)
+		w.Bits(v^1<<(n-1), n-1)
+	}
+}
+
+// Int writes a signed number in zigzag order.
+func (w *Writer) Int(v int64) { w.Uint(uint64(v<<1 ^ v>>63)) }
+
+func (w *Writer) text(s string) {
+	w.Uint(uint64(len(s)))
+	for i := range len(s) {
+		w.Bits(uint64(s[i]), 8)
+	}
+}
+
+// splice writes the first n bits of b.
+func (w *Writer) splice(b []byte, n uint) {
+	for r := (Reader{data: b}); n > 0; n -= min(n, maxRun) {
+		w.Bits(r.Bits(min(n, maxRun)), min(n, maxRun))
+	}
+}
+
+// A Reader unpacks what a Writer packed. After its first error it returns zeros.
+type Reader struct {
+	data []byte
+	at   uint
+	err  error
+}
+
+// NewReader reads from b.
+func NewReader(b []byte) Reader { return Reader{data: b} }
+
+// Err returns the first error met.
+func (r *Reader) Err() error { return r.err }
+
+// Finish returns the first error met, or an error if a whole byte is left unread.
+func (r *Reader) Finish() error {
+	if r.left() >= 8 {
+		r.fail("%d bytes are left over", r.left()/8)
+	}
+	return r.err
+}
+
+func (r *Reader) left() uint { return uint(len(r.data))*8 - r.at }
+
+func (r *Reader) fail(format string, args ...any) {
+	if r.err == nil {
+		r.err = malformed(format, args...)
+	}
+	r.at = uint(len(r.data)) * 8
+}
+
+// Bits reads n bits.
+func (r *Reader) Bits(n uint) uint64 {
+	if n > r.left() {
+		r.fail("cut short")
+		return 0
+	}
+	var word uint64
+	if rest := r.data[r.at/8:]; len(rest) >= 8 {
+		word = binary.LittleEndian.Uint64(rest)
+	} else {
+		for i, b := range rest {
+			word |= uint64(b) << (8 * i)
+		}
+	}
+	word >>= r.at & 7
+	r.at += n
+	return word & (1<<n - 1)
+}
+
+// Bool reads one bit.
+func (r *Reader) Bool() bool { return r.Bits(1) == 1 }
+
+// Uint reads what [Writer.Uint] wrote.
+func (r *Reader) Uint() uint64 {
+	n := uint(r.Bits(4))
+	if n == 15 {
+		n = uint(r.Bits(6))
+	}
+	if n > 53 {
+		r.fail("a number of %d bits", n)
+	}
+	if n == 0 || r.err != nil {
+		return 0
+	}
+	return 1<<(n-1) | r.Bits(n-1)
+}
+
+// Int reads what [Writer.Int] wrote.
+func (r *Reader) Int() int64 {
+	v := r.Uint()
+	return int64(v>>1) ^ -int64(v&1)
+}
+
+func (r *Reader) text() string {
+	n := r.Uint()
+	if n > uint64(r.left()/8) {
+		r.fail("cut short")
+		return ""
+	}
+	b := make([]byte, n)
+	for i := range b {
+		b[i] = byte(r.Bits(8))
+	}
+	return string(b)
+}

@@ -1,0 +1,141 @@
+package state
+
+import (
+	"math"
+
+	"github.com/tactus-netcode/tactus/playout"
+)
+
+// Blend moves the interpolated fields of dst the fraction f of the way to those of another record of the same
+// entity. Across a teleport it does nothing.
+func (l *Layout) Blend(dst, to Record, f float64) {
+	if dst.Nums[l.marks] != to.Nums[l.marks] {
+		return
+	}
+	for i := 0; i < len(l.blended); i++ {
+		slot := l.blended[i].slot
+		switch l.blended[i].blend {
+		case Angle:
+			dst.Nums[slot] = playout.LerpAngle(dst.Nums[slot], to.Nums[slot], f)
+		case Quat:
+			q := playout.Slerp([4]float64(dst.Nums[slot:]), [4]float64(to.Nums[slot:]), f)
+			copy(dst.Nums[slot:], q[:])
+			i += 3
+		default:
+			dst.Nums[slot] = playout.Lerp(dst.Nums[slot], to.Nums[slot], f)
+		}
+	}
+}
+
+// Extrapolate moves dst on by some seconds, given the entity's record of span seconds before. A declared velocity
+// is trusted over the two records, unless they show the field at rest.
+func (l *Layout) Extrapolate(dst, before Record, span, seconds float64) {
+	if dst.Nums[l.marks] != before.Nums[l.marks] {
+		l.Coast(dst, seconds)
+		return
+	}
+	for i := 0; i < len(l.blended); i++ {
+		f := &l.blended[i]
+		moved := dst.Nums[f.slot] - before.Nums[f.slot]
+		switch {
+		case f.blend == Quat:
+			q := playout.Slerp([4]float64(dst.Nums[f.slot:]), [4]float64(before.Nums[f.slot:]), -seconds/span)
+			copy(dst.Nums[f.slot:], q[:])
+			i += 3
+		case f.velocity >= 0 && moved != 0:
+			dst.Nums[f.slot] += dst.Nums[f.velocity] * seconds
+		case f.blend == Angle:
+			dst.Nums[f.slot] += wrapAngle(moved) * seconds / span
+		default:
+			dst.Nums[f.slot] += moved * seconds / span
+		}
+	}
+}
+
+// Coast moves dst on by its declared velocities alone, for an entity that has no earlier record.
+func (l *Layout) Coast(dst Record, seconds float64) {
+	for i := range l.blended {
+		if f := &l.blended[i]; f.velocity >= 0 {
+			dst.Nums[f.slot] += dst.Nums[f.velocity] * seconds
+		}
+	}
+}
+
+// Differs reports whether two exact records are further apart than viewers could tell: by over one step, or by more
+// than rounding in a float that has no step.
+func (l *Layout) Differs(a, b Record) bool {
+	for i := range l.leaves {
+		f := &l.leaves[i]
+		if f.mark {
+			break
+		}
+		if f.blob != nil {
+			if a.Blobs[f.slot] != b.Blobs[f.slot] {
+				return true
+			}
+			continue
+		}
+		apart, allowed := a.Nums[f.slot]-b.Nums[f.slot], 0.0
+		if f.blend == Angle {
+			apart = wrapAngle(apart)
+		}
+		if f.perUnit == 0 {
+			allowed = max(f.step, 1e-6*max(1, math.Abs(a.Nums[f.slot])))
+		}
+		if math.Abs(apart) > allowed {
+			return true
+		}
+	}
+	return false
+}
+
+// Absorb adds to offset what keeps an entity where it was drawn when its record changes from was to is. A teleport
+// clears the offset.
+func (l *Layout) Absorb(offset []float64, was, is Record) {
+	if was.Nums[l.marks] != is.Nums[l.marks] {
+		clear(offset)
+		return
+	}
+	for i := 0; i < len(l.blended); i++ {
+		slot := l.blended[i].slot
+		switch l.blended[i].blend {
+		case Angle:
+			offset[slot] += wrapAngle(was.Nums[slot] - is.Nums[slot])
+		case Quat:
+			// At its start, a slerp from is to was gives was with the sign that lies nearer.
+			near := playout.Slerp([4]float64(is.Nums[slot:]), [4]float64(was.Nums[slot:]), 1)
+			for j, v := range near {
+				offset[slot+j] += v - is.Nums[slot+j]
+			}
+			i += 3
+		default:
+			offset[slot] += was.Nums[slot] - is.Nums[slot]
+		}
+	}
+}
+
+// Displace adds an offset to the interpolated fields of dst.
+func (l *Layout) Displace(dst Record, offset []float64) {
+	for i := range l.blended {
+		dst.Nums[l.blended[i].slot] += offset[l.blended[i].slot]
+	}
+	for i := 0; i < len(l.blended); i++ {
+		if l.blended[i].blend != Quat {
+			continue
+		}
+		q := dst.Nums[l.blended[i].slot:][:4]
+		if length := math.Sqrt(q[0]*q[0] + q[1]*q[1] + q[2]*q[2] + q[3]*q[3]); length > 0 {
+			q[0], q[1], q[2], q[3] = q[0]/length, q[1]/length, q[2]/length, q[3]/length
+		}
+		i += 3
+	}
+}
+
+// Reveal copies the owner fields of an exact record into dst.
+func (l *Layout) Reveal(dst, exact Record) {
+	for i := range l.leaves {
+		if f := &l.leaves[i]; f.owner {
+			f.copy(dst, exact)
+		}
+	}
+}

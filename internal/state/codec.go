@@ -1,0 +1,238 @@
+package state
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"unicode/utf8"
+	"unsafe"
+)
+
+// A Codec packs whole values of one type: an event, a message, or a slice or map inside a record.
+type Codec struct {
+	t         *Type
+	number    number
+	fields    []*Codec
+	key, elem *Codec
+	// ranged is set for what clients send, where a number outside its declared range is an error.
+	ranged bool
+}
+
+// NewCodec returns the codec of a payload.
+func NewCodec(t *Type) *Codec { return newCodec(t, false, true) }
+
+func newCodec(t *Type, exact, ranged bool) *Codec {
+	c := &Codec{t: t, ranged: ranged}
+	switch t.Kind {
+	case Bool, Int, Float:
+		c.number = numberOf(t, exact)
+	case Struct:
+		for _, f := range t.Fields {
+			c.fields = append(c.fields, newCodec(f, exact, ranged))
+		}
+	case Map:
+		c.key, c.elem = newCodec(t.Key, exact, ranged), newCodec(t.Elem, exact, ranged)
+	case Array, Slice:
+		c.elem = newCodec(t.Elem, exact, ranged)
+	}
+	return c
+}
+
+// Marshal packs the value at p. An error names the field.
+func (c *Codec) Marshal(p unsafe.Pointer) ([]byte, error) {
+	var w Writer
+	if err := c.write(&w, p); err != nil {
+		return nil, err
+	}
+	return w.Bytes(), nil
+}
+
+// Unmarshal unpacks b over the zero value at p. With a nil p it only checks b.
+func (c *Codec) Unmarshal(b []byte, p unsafe.Pointer) error {
+	r := NewReader(b)
+	c.read(&r, p)
+	return r.Finish()
+}
+
+// sliceHeader is the memory layout of every slice.
+type sliceHeader struct {
+	data     unsafe.Pointer
+	len, cap int
+}
+
+func (c *Codec) write(w *Writer, p unsafe.Pointer) error {
+	switch c.t.Kind {
+	case String:
+		s := *(*string)(p)
+		w.text(s)
+		return c.checkString(s)
+	case Struct:
+		for _, f := range c.fields {
+			if err := f.write(w, unsafe.Add(p, f.t.offset)); err != nil {
+				return fmt.Errorf("field %s %w", f.t.label(), err)
+			}
+		}
+		return nil
+	case Array:
+		return c.writeElements(w, p, c.t.Len)
+	case Slice:
+		s := (*sliceHeader)(p)
+		if err := c.writeLen(w, s.len); err != nil {
+			return err
+		}
+		return c.writeElements(w, s.data, s.len)
+	case Map:
+		return c.writeMap(w, reflect.NewAt(c.t.goType, p).Elem())
+	}
+	v, err := c.number.round(c.number.load(p))
+	c.number.write(w, v, 0)
+	return cmp.Or(err, c.checkNumber(v))
+}
+
+func (c *Codec) writeLen(w *Writer, n int) error {
+	if n > c.t.Len {
+		return fmt.Errorf("has %d elements, and its bound is len=%d", n, c.t.Len)
+	}
+	w.Uint(uint64(n))
+	return nil
+}
+
+func (c *Codec) writeElements(w *Writer, p unsafe.Pointer, n int) error {
+	size := c.elem.t.goType.Size()
+	for i := range uintptr(n) {
+		if err := c.elem.write(w, unsafe.Add(p, i*size)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeMap goes in key order, so that the bytes do not depend on the map's.
+func (c *Codec) writeMap(w *Writer, m reflect.Value) error {
+	if err := c.writeLen(w, m.Len()); err != nil || m.Len() == 0 {
+		return err
+	}
+	keys := m.MapKeys()
+	slices.SortFunc(keys, func(a, b reflect.Value) int {
+		switch {
+		case a.CanInt():
+			return cmp.Compare(a.Int(), b.Int())
+		case a.CanUint():
+			return cmp.Compare(a.Uint(), b.Uint())
+		}
+		return cmp.Compare(a.String(), b.String())
+	})
+	key, elem := reflect.New(c.key.t.goType), reflect.New(c.elem.t.goType)
+	for _, k := range keys {
+		key.Elem().Set(k)
+		elem.Elem().Set(m.MapIndex(k))
+		if err := cmp.Or(c.key.write(w, key.UnsafePointer()), c.elem.write(w, elem.UnsafePointer())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Codec) checkString(s string) error {
+	if len(s) > c.t.Len {
+		return fmt.Errorf("has %d bytes, and its bound is len=%d", len(s), c.t.Len)
+	}
+	if !utf8.ValidString(s) {
+		return errors.New("is not valid UTF-8")
+	}
+	return nil
+}
+
+func (c *Codec) checkNumber(v float64) error {
+	if v-v != 0 {
+		return errNotFinite
+	}
+	if c.ranged && c.number.clamp(v) != v {
+		return fmt.Errorf("is %g, outside its range of %g to %g", v, c.number.lo, c.number.hi)
+	}
+	return nil
+}
+
+func (c *Codec) read(r *Reader, p unsafe.Pointer) {
+	var err error
+	switch c.t.Kind {
+	case String:
+		s := r.text()
+		if err = c.checkString(s); p != nil {
+			*(*string)(p) = s
+		}
+	case Struct:
+		for _, f := range c.fields {
+			f.read(r, offset(p, f.t.offset))
+		}
+	case Array:
+		c.readElements(r, p, c.t.Len)
+	case Slice:
+		n := c.readLen(r)
+		if p != nil && n > 0 {
+			s := reflect.MakeSlice(c.t.goType, n, n)
+			reflect.NewAt(c.t.goType, p).Elem().Set(s)
+			p = s.UnsafePointer()
+		}
+		c.readElements(r, p, n)
+	case Map:
+		c.readMap(r, p)
+	default:
+		v := c.number.read(r, 0)
+		if err = c.checkNumber(v); p != nil {
+			c.number.store(p, v)
+		}
+	}
+	if err != nil {
+		r.fail("field %s %v", c.t.label(), err)
+	}
+}
+
+func (c *Codec) readLen(r *Reader) int {
+	// Every element takes at least a bit, so a short input cannot ask for much memory.
+	n := r.Uint()
+	if n > uint64(c.t.Len) || n > uint64(r.left()) {
+		r.fail("field %s has %d elements, and its bound is len=%d", c.t.label(), n, c.t.Len)
+		return 0
+	}
+	return int(n)
+}
+
+func (c *Codec) readElements(r *Reader, p unsafe.Pointer, n int) {
+	var size uintptr
+	if p != nil {
+		size = c.elem.t.goType.Size()
+	}
+	for i := uintptr(0); i < uintptr(n) && r.err == nil; i++ {
+		c.elem.read(r, offset(p, i*size))
+	}
+}
+
+func (c *Codec) readMap(r *Reader, p unsafe.Pointer) {
+	n := c.readLen(r)
+	if p == nil {
+		for ; n > 0 && r.err == nil; n-- {
+			c.key.read(r, nil)
+			c.elem.read(r, nil)
+		}
+		return
+	}
+	// Even an empty map is made, so that a step function can write to it on the client as on the server.
+	m := reflect.MakeMap(c.t.goType)
+	reflect.NewAt(c.t.goType, p).Elem().Set(m)
+	for ; n > 0 && r.err == nil; n-- {
+		key, elem := reflect.New(c.key.t.goType), reflect.New(c.elem.t.goType)
+		c.key.read(r, key.UnsafePointer())
+		c.elem.read(r, elem.UnsafePointer())
+		m.SetMapIndex(key.Elem(), elem.Elem())
+	}
+}
+
+func offset(p unsafe.Pointer, by uintptr) unsafe.Pointer {
+	if p == nil {
+		return nil
+	}
+	return unsafe.Add(p, by)
+}

@@ -1,0 +1,76 @@
+package state
+
+import "slices"
+
+// An Encoder packs one frame for many viewers. What they have in common is packed once for each baseline: the whole
+// delta if they see everything, and otherwise each entity's part.
+type Encoder struct {
+	frame     *Frame
+	serial    uint64
+	baselines []*baseline
+	used      int
+	own       Writer
+}
+
+type baseline struct {
+	serial   uint64
+	whole    Writer
+	hasWhole bool
+	parts    Writer
+	spans    [][]span // by kind and row
+	stamp    uint32   // spans with another are left from an earlier use
+}
+
+type span struct{ stamp, start, bits uint32 }
+
+// Encode returns the delta of a sight against an earlier one. The bytes last until the next call.
+func (e *Encoder) Encode(now, base Sight) []byte {
+	if now.Frame != e.frame || now.Frame.serial != e.serial {
+		e.frame, e.serial, e.used = now.Frame, now.Frame.serial, 0
+	}
+	b := e.baseline(base.Frame)
+	if now.Rows != nil || base.Rows != nil {
+		e.own.Reset()
+		writeDelta(&e.own, now, base, b)
+		return e.own.Bytes()
+	}
+	if !b.hasWhole {
+		b.whole.Reset()
+		writeDelta(&b.whole, now, base, nil)
+		b.hasWhole = true
+	}
+	return b.whole.Bytes()
+}
+
+func (e *Encoder) baseline(f *Frame) *baseline {
+	for _, b := range e.baselines[:e.used] {
+		if b.serial == f.serial {
+			return b
+		}
+	}
+	if e.used == len(e.baselines) {
+		e.baselines = append(e.baselines, &baseline{spans: make([][]span, len(f.Tables))})
+	}
+	b := e.baselines[e.used]
+	e.used++
+	b.serial, b.hasWhole = f.serial, false
+	b.parts.Reset()
+	if b.stamp++; b.stamp == 0 {
+		clear(b.spans)
+		b.stamp = 1
+	}
+	return b
+}
+
+func (b *baseline) writeEntity(w *Writer, kind int, is *Table, row int, was *Table, baseRow int) {
+	if missing := len(is.IDs) - len(b.spans[kind]); missing > 0 {
+		b.spans[kind] = slices.Grow(b.spans[kind], missing)[:len(is.IDs)]
+	}
+	s := &b.spans[kind][row]
+	if s.stamp != b.stamp {
+		start := len(b.parts.Bytes())
+		is.Layout.WriteDelta(&b.parts, is.Row(row), was.Row(baseRow))
+		*s = span{stamp: b.stamp, start: uint32(start), bits: uint32(b.parts.Len() - 8*start)}
+	}
+	w.splice(b.parts.Bytes()[s.start:], uint(s.bits))
+}

@@ -1,0 +1,177 @@
+package state
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// MaxEntities is the most that one kind holds in one zone.
+const MaxEntities = 1 << 20
+
+// A Table holds the records of one kind, in rising order of ID.
+type Table struct {
+	Layout *Layout
+	IDs    []ID
+	nums   []float64
+	blobs  []string
+	// changed is, for each row of a captured table, the serial of the frame in which it last differed.
+	changed []uint64
+}
+
+// Row returns a record, which shares the table's memory.
+func (t *Table) Row(i int) Record {
+	nums, blobs := t.Layout.nums, t.Layout.blobs
+	return Record{Nums: t.nums[i*nums:][:nums], Blobs: t.blobs[i*blobs:][:blobs]}
+}
+
+// Find returns the record of an entity.
+func (t *Table) Find(id ID) (Record, bool) {
+	if i, ok := slices.BinarySearch(t.IDs, id); ok {
+		return t.Row(i), true
+	}
+	return Record{}, false
+}
+
+// Seek advances *cursor to an entity and returns its record. Successive calls must ask for rising IDs.
+func (t *Table) Seek(cursor *int, id ID) (Record, bool) {
+	for *cursor < len(t.IDs) && t.IDs[*cursor] < id {
+		*cursor++
+	}
+	if *cursor < len(t.IDs) && t.IDs[*cursor] == id {
+		return t.Row(*cursor), true
+	}
+	return Record{}, false
+}
+
+// Set makes t a copy of o.
+func (t *Table) Set(o *Table) {
+	t.clear()
+	t.appendRows(o, 0, len(o.IDs))
+}
+
+func (t *Table) clear() {
+	clear(t.blobs)
+	t.IDs, t.nums, t.blobs, t.changed = t.IDs[:0], t.nums[:0], t.blobs[:0], t.changed[:0]
+}
+
+func (t *Table) append(id ID, r Record) Record {
+	t.IDs, t.nums, t.blobs = append(t.IDs, id), append(t.nums, r.Nums...), append(t.blobs, r.Blobs...)
+	return t.Row(len(t.IDs) - 1)
+}
+
+func (t *Table) appendRows(o *Table, from, to int) {
+	t.IDs = append(t.IDs, o.IDs[from:to]...)
+	t.nums = append(t.nums, o.nums[from*t.Layout.nums:to*t.Layout.nums]...)
+	t.blobs = append(t.blobs, o.blobs[from*t.Layout.blobs:to*t.Layout.blobs]...)
+}
+
+// A Frame holds a table for each kind. Once built it does not change, and it goes back to its pool when the last
+// holder releases it.
+type Frame struct {
+	Tables  []Table
+	serial  uint64 // rises with each frame that the pool hands out
+	holders int
+	pool    *Pool
+}
+
+// Retain adds a holder and returns f.
+func (f *Frame) Retain() *Frame {
+	f.holders++
+	return f
+}
+
+// Release removes a holder. A nil frame has none.
+func (f *Frame) Release() {
+	if f == nil {
+		return
+	}
+	if f.holders--; f.holders == 0 && len(f.pool.free) < f.pool.spare {
+		f.pool.free = append(f.pool.free, f)
+	}
+}
+
+// A Pool recycles the frames of one set of layouts, so that a steady tick allocates none.
+type Pool struct {
+	layouts []*Layout
+	free    []*Frame
+	spare   int
+	serial  uint64
+	empty   *Frame
+}
+
+// NewPool returns a pool that keeps at most spare unused frames.
+func NewPool(layouts []*Layout, spare int) *Pool {
+	p := &Pool{layouts: layouts, spare: spare}
+	p.empty = p.Get()
+	return p
+}
+
+// Empty returns the frame with no entities, which is older than any other. The pool holds it for ever.
+func (p *Pool) Empty() *Frame { return p.empty }
+
+// Get returns an empty frame with one holder.
+func (p *Pool) Get() *Frame {
+	var f *Frame
+	if n := len(p.free); n > 0 {
+		f, p.free = p.free[n-1], p.free[:n-1]
+	} else {
+		f = &Frame{Tables: make([]Table, len(p.layouts)), pool: p}
+	}
+	for i := range f.Tables {
+		f.Tables[i].Layout = p.layouts[i]
+		f.Tables[i].clear()
+	}
+	f.serial, f.holders = p.serial, 1
+	p.serial++
+	return f
+}
+
+// A Builder captures live entities into a frame, noting which differ from the frame before.
+type Builder struct {
+	frame, last  *Frame
+	kind, cursor int
+	differs      bool
+	scratch      Writer
+}
+
+// Begin starts the frame that follows last.
+func (b *Builder) Begin(last *Frame) {
+	b.frame, b.last, b.kind, b.cursor, b.differs = last.pool.Get(), last, 0, 0, false
+}
+
+// Add captures the struct at p. Calls come in rising order of kind, and of ID within a kind. An error names a field
+// that kept its last value; the entity is added all the same.
+func (b *Builder) Add(kind int, id ID, p unsafe.Pointer, marks ...uint64) error {
+	if kind != b.kind {
+		b.kind, b.cursor = kind, 0
+	}
+	t, before := &b.frame.Tables[kind], &b.last.Tables[kind]
+	last, existed := before.Seek(&b.cursor, id)
+	if !existed {
+		last = t.Layout.zero
+	}
+	row := t.append(id, t.Layout.zero)
+	err := t.Layout.Capture(row, p, last, &b.scratch)
+	for i, mark := range marks {
+		t.Layout.SetMark(row, i, mark)
+	}
+	if existed && row.Equal(last) {
+		t.changed = append(t.changed, before.changed[b.cursor])
+	} else {
+		t.changed, b.differs = append(t.changed, b.frame.serial), true
+	}
+	return err
+}
+
+// End returns the frame, with one more holder. If nothing differs it is the last frame itself, so equal pointers
+// mean an unchanged world.
+func (b *Builder) End() *Frame {
+	for i := range b.frame.Tables {
+		b.differs = b.differs || len(b.frame.Tables[i].IDs) != len(b.last.Tables[i].IDs)
+	}
+	if b.differs {
+		return b.frame
+	}
+	b.frame.Release()
+	return b.last.Retain()
+}

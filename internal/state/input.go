@@ -1,0 +1,85 @@
+package state
+
+import (
+	"fmt"
+	"math"
+)
+
+// Enforce brings each number of an input into its declared range, and reports whether any was outside. NaN and
+// infinity are errors.
+func (l *Layout) Enforce(r Record) (clamped bool, err error) {
+	for i := range l.leaves {
+		f := &l.leaves[i]
+		if f.blob != nil {
+			continue
+		}
+		v := r.Nums[f.slot]
+		if v-v != 0 {
+			return clamped, fmt.Errorf("field %s %w", f.path, errNotFinite)
+		}
+		r.Nums[f.slot] = f.clamp(v)
+		clamped = clamped || r.Nums[f.slot] != v
+	}
+	return clamped, nil
+}
+
+// Neutralise turns an input into the one that fills a tick without any: zero, but for the fields marked hold.
+func (l *Layout) Neutralise(r Record) {
+	for i := range l.leaves {
+		if f := &l.leaves[i]; !f.hold {
+			f.copy(r, l.zero)
+		}
+	}
+}
+
+// Rises reports whether a field marked press is down in next and was up in last.
+func (l *Layout) Rises(next, last Record) bool {
+	for i := range l.leaves {
+		if f := &l.leaves[i]; f.press && next.Nums[f.slot] > last.Nums[f.slot] {
+			return true
+		}
+	}
+	return false
+}
+
+// Latch adds the presses of an earlier input to dst. It takes the earlier hold fields too, so that a shot goes where
+// the player aimed when they pressed.
+func (l *Layout) Latch(dst, earlier Record) {
+	for i := range l.leaves {
+		switch f := &l.leaves[i]; {
+		case f.press:
+			dst.Nums[f.slot] = max(dst.Nums[f.slot], earlier.Nums[f.slot])
+		case f.hold:
+			f.copy(dst, earlier)
+		}
+	}
+}
+
+// Randomise sets each number of an input to a value in its range, from draws between 0 and 1. A wide or missing
+// range is taken as -1 to 1, which is what a stick gives.
+func (l *Layout) Randomise(r Record, draw func() float64) {
+	for i := range l.leaves {
+		f := &l.leaves[i]
+		lo, hi := f.lo, f.hi
+		switch {
+		case f.blob != nil:
+			continue
+		case f.boolean:
+			lo, hi = 0, 1
+		case f.wraps:
+			lo, hi = -math.Pi, math.Pi
+		case hi-lo > 1e6:
+			lo, hi = -1, 1
+		}
+		v, _ := f.round(lo + draw()*(hi-lo))
+		r.Nums[f.slot] = f.clamp(v)
+	}
+}
+
+func (f *leaf) copy(dst, src Record) {
+	if f.blob != nil {
+		dst.Blobs[f.slot] = src.Blobs[f.slot]
+	} else {
+		dst.Nums[f.slot] = src.Nums[f.slot]
+	}
+}

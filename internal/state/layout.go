@@ -1,0 +1,145 @@
+package state
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// A Form is one of the ways in which a struct is held as a record.
+type Form int
+
+// The forms.
+const (
+	// Viewed is what everyone sees of an entity: quantised, and with its owner fields left at zero.
+	Viewed Form = iota
+	// Exact is what an entity's owner gets: every field, at full precision.
+	Exact
+	// Input is quantised, and held inside each field's range.
+	Input
+)
+
+// Marks are integers that the engine keeps after an entity's own fields. A viewed record has only the first.
+const (
+	MarkJumps      = iota // counts teleports
+	MarkControl           // one more than the index of the input that steps the entity, or zero
+	MarkCause             // the sequence of the input whose step spawned it, or zero
+	MarkCauseIndex        // how many entities of its kind that step had spawned before it
+	markCount
+)
+
+// A Layout spreads a struct's nested fields and arrays out into a flat record. All forms of one struct put a field
+// in the same slot.
+type Layout struct {
+	leaves      []leaf // in wire order
+	blended     []leaf
+	nums, blobs int // slots in a record
+	marks       int // the first mark's slot
+	axes        [2]int
+	zero        Record
+}
+
+// A leaf is a number, or a blob: a string as it is, or a slice or map packed whole.
+type leaf struct {
+	number
+	blob               *Codec
+	slot               int
+	offset             uintptr
+	path               string
+	blend              string
+	velocity           int // a slot, or -1
+	step               float64
+	mark               bool
+	owner, press, hold bool
+}
+
+// NewLayout lays out a validated struct.
+func NewLayout(t *Type, form Form) *Layout {
+	l := &Layout{axes: [2]int{-1, -1}}
+	l.spread(t, form, leaf{velocity: -1})
+	l.marks = l.nums
+	for range map[Form]int{Viewed: 1, Exact: markCount}[form] {
+		l.leaves = append(l.leaves, leaf{number: number{perUnit: 1}, slot: l.nums, mark: true})
+		l.nums++
+	}
+	if form == Viewed {
+		l.leaves = slices.DeleteFunc(l.leaves, func(f leaf) bool { return f.owner })
+	}
+	for _, f := range l.leaves {
+		if f.blend != "" {
+			l.blended = append(l.blended, f)
+		}
+	}
+	l.zero = l.NewRecord()
+	return l
+}
+
+func (l *Layout) spread(t *Type, form Form, at leaf) {
+	at.owner, at.press, at.hold = at.owner || t.Owner, at.press || t.Press, at.hold || t.Hold
+	switch t.Kind {
+	case Struct:
+		l.spreadFields(t, form, at)
+	case Array:
+		for i := range t.Len {
+			element := at
+			element.path = fmt.Sprintf("%s[%d]", at.path, i)
+			if t.goType != nil {
+				element.offset += uintptr(i) * t.Elem.goType.Size()
+			}
+			l.spread(t.Elem, form, element)
+		}
+	case String, Slice, Map:
+		at.blob, at.slot = newCodec(t, form == Exact, form == Input), l.blobs
+		l.leaves = append(l.leaves, at)
+		l.blobs++
+	default:
+		at.number, at.slot, at.blend, at.step = numberOf(t, form == Exact), l.nums, t.Blend, t.Step
+		if i := slices.Index([]string{"x", "y"}, t.axis); i >= 0 && !at.owner {
+			l.axes[i] = at.slot
+		}
+		l.leaves = append(l.leaves, at)
+		l.nums++
+	}
+}
+
+func (l *Layout) spreadFields(t *Type, form Form, at leaf) {
+	first := map[*Type]int{}
+	for _, f := range t.Fields {
+		first[f] = len(l.leaves)
+		field := at
+		field.offset += f.offset
+		field.path = cmp.Or(at.path, f.label())
+		if at.path != "" {
+			field.path += "." + f.label()
+		}
+		l.spread(f, form, field)
+	}
+	for _, f := range t.Fields {
+		if f.Velocity == "" {
+			continue
+		}
+		for i := range f.leaves() {
+			l.leaves[first[f]+i].velocity = l.leaves[first[t.field(f.Velocity)]+i].slot
+		}
+	}
+}
+
+// Axes returns how many of the two axes of a position the struct declares.
+func (l *Layout) Axes() int { return min(l.axes[0]+1, 1) + min(l.axes[1]+1, 1) }
+
+// Position returns the fields of r that are marked as axes.
+func (l *Layout) Position(r Record) (x, y float64) { return r.Nums[l.axes[0]], r.Nums[l.axes[1]] }
+
+// Mark returns one of r's marks.
+func (l *Layout) Mark(r Record, mark int) uint64 { return uint64(r.Nums[l.marks+mark]) }
+
+// SetMark sets one of r's marks.
+func (l *Layout) SetMark(r Record, mark int, v uint64) { r.Nums[l.marks+mark] = float64(v) }
+
+// Zero returns the record of a zero struct. It must not be written to.
+func (l *Layout) Zero() Record { return l.zero }
+
+// NewRecord returns a zero record.
+func (l *Layout) NewRecord() Record {
+	return Record{Nums: make([]float64, l.nums), Blobs: make([]string, l.blobs)}
+}

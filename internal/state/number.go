@@ -1,0 +1,162 @@
+package state
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"unsafe"
+)
+
+// A number says how one bool, integer or float is read, rounded and packed. Between those steps every number is a
+// float64, as it is in TypeScript. Products are converted explicitly, which forbids a fused multiply-add, so that
+// every host rounds alike.
+type number struct {
+	goKind  reflect.Kind
+	boolean bool
+	single  bool
+	wraps   bool    // an angle, brought into -π to π
+	nanos   bool    // nanoseconds in Go, milliseconds here
+	perUnit float64 // steps in 1, or zero for a float that travels whole
+	lo, hi  float64
+}
+
+func numberOf(t *Type, exact bool) number {
+	n := number{boolean: t.Kind == Bool, single: t.Single, lo: math.Inf(-1), hi: math.Inf(1)}
+	if t.goType != nil {
+		n.goKind = t.goType.Kind()
+	}
+	switch {
+	case t.Kind == Float && (exact || t.Step == 0):
+	case t.Step == 0:
+		n.perUnit = 1
+	default:
+		n.perUnit, n.wraps, n.nanos = 1/t.Step, t.Blend == Angle, t.Kind == Int
+	}
+	if t.Range != nil {
+		n.lo, n.hi = t.Range[0], t.Range[1]
+	}
+	if t.Range != nil && n.perUnit != 0 {
+		// Clamping must land on a step, or the value would change again on the wire.
+		n.lo = math.Ceil(float64(n.lo*n.perUnit)-1e-6) / n.perUnit
+		n.hi = math.Floor(float64(n.hi*n.perUnit)+1e-6) / n.perUnit
+	}
+	return n
+}
+
+func (n *number) load(p unsafe.Pointer) float64 {
+	switch n.goKind {
+	case reflect.Float64:
+		return *(*float64)(p)
+	case reflect.Float32:
+		return float64(*(*float32)(p))
+	case reflect.Int:
+		return float64(*(*int)(p))
+	case reflect.Int8:
+		return float64(*(*int8)(p))
+	case reflect.Int16:
+		return float64(*(*int16)(p))
+	case reflect.Int32:
+		return float64(*(*int32)(p))
+	case reflect.Int64:
+		if n.nanos {
+			return float64(*(*int64)(p)/1000) / 1000
+		}
+		return float64(*(*int64)(p))
+	case reflect.Uint:
+		return float64(*(*uint)(p))
+	case reflect.Uint16:
+		return float64(*(*uint16)(p))
+	case reflect.Uint32:
+		return float64(*(*uint32)(p))
+	case reflect.Uint64:
+		return float64(*(*uint64)(p))
+	default:
+		return float64(*(*uint8)(p))
+	}
+}
+
+func (n *number) store(p unsafe.Pointer, v float64) {
+	switch n.goKind {
+	case reflect.Float64:
+		*(*float64)(p) = v
+	case reflect.Float32:
+		*(*float32)(p) = float32(v)
+	case reflect.Bool:
+		*(*bool)(p) = v != 0
+	case reflect.Int, reflect.Uint:
+		*(*int)(p) = int(v)
+	case reflect.Int8, reflect.Uint8:
+		*(*int8)(p) = int8(int64(v))
+	case reflect.Int16, reflect.Uint16:
+		*(*int16)(p) = int16(int64(v))
+	case reflect.Int32, reflect.Uint32:
+		*(*int32)(p) = int32(int64(v))
+	default:
+		if n.nanos {
+			*(*int64)(p) = n.steps(v) * 1000
+		} else {
+			*(*int64)(p) = int64(v)
+		}
+	}
+}
+
+// round returns the nearest value that the wire can carry. Halves go up, negative ones too.
+func (n *number) round(v float64) (float64, error) {
+	if v-v != 0 {
+		return 0, errNotFinite
+	}
+	if n.perUnit == 0 {
+		return v, nil
+	}
+	if n.wraps {
+		v = wrapAngle(v)
+	}
+	steps := math.Floor(float64(v*n.perUnit) + 0.5)
+	if math.Abs(steps) > MaxSteps {
+		return 0, fmt.Errorf("is %g, which is more than %g steps from zero", v, MaxSteps)
+	}
+	return steps / n.perUnit, nil
+}
+
+func (n *number) steps(v float64) int64 { return int64(math.Floor(float64(v*n.perUnit) + 0.5)) }
+
+func (n *number) clamp(v float64) float64 { return max(n.lo, min(v, n.hi)) }
+
+// write packs a rounded value, given the one that the reader holds.
+func (n *number) write(w *Writer, v, base float64) {
+	switch {
+	case n.boolean:
+		w.Bool(v != 0)
+	case n.perUnit != 0:
+		w.Int(n.steps(v) - n.steps(base))
+	case n.single:
+		w.Bits(uint64(math.Float32bits(float32(v))), 32)
+	default:
+		raw := math.Float64bits(v)
+		w.Bits(raw&math.MaxUint32, 32)
+		w.Bits(raw>>32, 32)
+	}
+}
+
+func (n *number) read(r *Reader, base float64) float64 {
+	switch {
+	case n.boolean:
+		return float64(r.Bits(1))
+	case n.perUnit != 0:
+		steps := float64(n.steps(base) + r.Int())
+		if math.Abs(steps) > MaxSteps {
+			r.fail("a number is more than %g steps from zero", MaxSteps)
+			return 0
+		}
+		return steps / n.perUnit
+	case n.single:
+		return float64(math.Float32frombits(uint32(r.Bits(32))))
+	default:
+		return math.Float64frombits(r.Bits(32) | r.Bits(32)<<32)
+	}
+}
+
+func wrapAngle(v float64) float64 {
+	const turn = 2 * math.Pi
+	return v - float64(turn*math.Floor(v/turn+0.5))
+}

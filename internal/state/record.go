@@ -1,0 +1,137 @@
+package state
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"unsafe"
+)
+
+// A Record holds one struct by the slots of its [Layout]. An empty slice or map is the empty blob.
+type Record struct {
+	Nums  []float64
+	Blobs []string
+}
+
+// Equal reports whether two records of one layout hold the same values.
+func (r Record) Equal(o Record) bool {
+	return slices.Equal(r.Nums, o.Nums) && slices.Equal(r.Blobs, o.Blobs)
+}
+
+// Set copies the slots that r and o both have.
+func (r Record) Set(o Record) {
+	copy(r.Nums, o.Nums)
+	copy(r.Blobs, o.Blobs)
+}
+
+// Capture copies the struct at p into dst, leaving the marks alone. A field that cannot travel takes its value
+// from last, and the first such field is named in the error. Blobs equal to last's share their memory.
+func (l *Layout) Capture(dst Record, p unsafe.Pointer, last Record, scratch *Writer) (first error) {
+	for i := range l.leaves {
+		f := &l.leaves[i]
+		var err error
+		switch {
+		case f.mark:
+		case f.blob != nil:
+			dst.Blobs[f.slot], err = f.captureBlob(unsafe.Add(p, f.offset), last.Blobs[f.slot], scratch)
+		default:
+			var v float64
+			if v, err = f.round(f.load(unsafe.Add(p, f.offset))); err != nil {
+				v = last.Nums[f.slot]
+			}
+			dst.Nums[f.slot] = v
+		}
+		if err != nil && first == nil {
+			first = fmt.Errorf("field %s %w", f.path, err)
+		}
+	}
+	return first
+}
+
+func (f *leaf) captureBlob(p unsafe.Pointer, last string, scratch *Writer) (string, error) {
+	if f.blob.t.Kind == String {
+		s := *(*string)(p)
+		if s == last {
+			return last, nil
+		}
+		if err := f.blob.checkString(s); err != nil {
+			return last, err
+		}
+		return s, nil
+	}
+	scratch.Reset()
+	if err := f.blob.write(scratch, p); err != nil {
+		return last, err
+	}
+	switch packed := scratch.Bytes(); {
+	case string(packed) == last:
+		return last, nil
+	case len(packed) == 1 && packed[0] == 0:
+		return "", nil
+	default:
+		return string(packed), nil
+	}
+}
+
+// Load sets the fields of the struct at p from r. Slices and maps are made anew.
+func (l *Layout) Load(p unsafe.Pointer, r Record) {
+	for i := range l.leaves {
+		switch f := &l.leaves[i]; {
+		case f.mark:
+		case f.blob == nil:
+			f.store(unsafe.Add(p, f.offset), r.Nums[f.slot])
+		case f.blob.t.Kind == String:
+			*(*string)(unsafe.Add(p, f.offset)) = r.Blobs[f.slot]
+		default:
+			at := unsafe.Add(p, f.offset)
+			reflect.NewAt(f.blob.t.goType, at).Elem().SetZero()
+			// A blob is checked when it enters a record.
+			_ = f.blob.Unmarshal([]byte(cmp.Or(r.Blobs[f.slot], "\x00")), at)
+		}
+	}
+}
+
+// WriteDelta packs, for each field, a bit that says whether it differs from base, and then its value if so.
+func (l *Layout) WriteDelta(w *Writer, r, base Record) {
+	for i := range l.leaves {
+		f := &l.leaves[i]
+		if f.blob != nil {
+			changed := r.Blobs[f.slot] != base.Blobs[f.slot]
+			if w.Bool(changed); changed {
+				w.text(r.Blobs[f.slot])
+			}
+			continue
+		}
+		changed := r.Nums[f.slot] != base.Nums[f.slot]
+		if w.Bool(changed); changed {
+			f.write(w, r.Nums[f.slot], base.Nums[f.slot])
+		}
+	}
+}
+
+// ReadDelta applies what WriteDelta packed to dst, which holds the base.
+func (l *Layout) ReadDelta(r *Reader, dst Record) {
+	for i := range l.leaves {
+		f := &l.leaves[i]
+		switch {
+		case !r.Bool():
+		case f.blob == nil:
+			dst.Nums[f.slot] = f.read(r, dst.Nums[f.slot])
+		default:
+			blob := r.text()
+			if err := f.checkBlob(blob); err != nil {
+				r.fail("field %s %v", f.path, err)
+				return
+			}
+			dst.Blobs[f.slot] = blob
+		}
+	}
+}
+
+func (f *leaf) checkBlob(blob string) error {
+	if f.blob.t.Kind == String || blob == "" {
+		return f.blob.checkString(blob)
+	}
+	return f.blob.Unmarshal([]byte(blob), nil)
+}

@@ -1,0 +1,145 @@
+package state
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+)
+
+// Limits on a schema.
+const (
+	MaxDeclarations = 1024    // in each of its lists
+	MaxSchemaBytes  = 1 << 20 // as JSON
+)
+
+// The values of [Declaration.Mode].
+const (
+	Shared     = "shared"     // a kind with exactly one entity, which everyone sees
+	Moving     = "moving"     // a kind that has a motion function
+	Reliable   = "reliable"   // a message that arrives once and in order
+	Unreliable = "unreliable" // a message that may be lost, and is dropped if a newer one came first
+	Intent     = "intent"     // a message of which the newest always arrives, and stale ones are dropped
+	Request    = "request"    // a reliable message with a reply
+)
+
+// A Schema is everything that a game declares. Each list is sorted by name, and the wire refers to a declaration by
+// its index.
+type Schema struct {
+	Game     string        `json:"game"`
+	Kinds    []Declaration `json:"kinds"`
+	Inputs   []Declaration `json:"inputs"`
+	Events   []Declaration `json:"events"`
+	Messages []Declaration `json:"messages"`
+}
+
+// A Declaration is a named struct.
+type Declaration struct {
+	Name    string `json:"name"`
+	Mode    string `json:"mode,omitempty"`
+	Type    *Type  `json:"type"`
+	Reply   *Type  `json:"reply,omitempty"`   // of a request
+	Kind    string `json:"kind,omitempty"`    // that an input steps
+	Stamped bool   `json:"stamped,omitempty"` // a message that carries a time
+}
+
+// JSON returns the schema as it travels in the handshake.
+func (s *Schema) JSON() string {
+	b, err := json.Marshal(s)
+	if err != nil {
+		panic(err) // a validated schema holds only finite numbers and strings
+	}
+	return string(b)
+}
+
+// Hash returns the fingerprint of a schema's JSON.
+func Hash(schemaJSON string) string {
+	sum := sha256.Sum256([]byte(schemaJSON))
+	return hex.EncodeToString(sum[:8])
+}
+
+// ParseSchema reads and checks a peer's schema.
+func ParseSchema(text string) (*Schema, error) {
+	if len(text) > MaxSchemaBytes {
+		return nil, fmt.Errorf("schema: %d bytes, and the limit is %d", len(text), MaxSchemaBytes)
+	}
+	var s Schema
+	if err := json.Unmarshal([]byte(text), &s); err != nil {
+		return nil, fmt.Errorf("schema: %w", err)
+	}
+	fields := 0
+	for _, list := range s.lists() {
+		if len(list.declarations) > MaxDeclarations {
+			return nil, fmt.Errorf("schema: more than %d of %s", MaxDeclarations, list.noun)
+		}
+		for _, d := range list.declarations {
+			err := d.Type.validate(d.Name)
+			if err == nil && (d.Mode == Request || d.Reply != nil) {
+				err = d.Reply.validate(d.Name)
+			}
+			if err != nil {
+				return nil, fmt.Errorf("schema: %s %w", list.noun, err)
+			}
+			fields += d.Type.leaves()
+		}
+	}
+	if fields > 16*MaxFields {
+		return nil, fmt.Errorf("schema: more than %d fields in all", 16*MaxFields)
+	}
+	for _, in := range s.Inputs {
+		if Index(s.Kinds, in.Kind) < 0 {
+			return nil, fmt.Errorf("schema: input %q steps the unknown kind %q", in.Name, in.Kind)
+		}
+	}
+	return &s, nil
+}
+
+// Index returns the place of a name in a list, or -1.
+func Index(list []Declaration, name string) int {
+	return slices.IndexFunc(list, func(d Declaration) bool { return d.Name == name })
+}
+
+type list struct {
+	noun         string
+	declarations []Declaration
+}
+
+func (s *Schema) lists() [4]list {
+	return [4]list{{"kind", s.Kinds}, {"input", s.Inputs}, {"event", s.Events}, {"message", s.Messages}}
+}
+
+// Difference names the first way in which a client's schema differs from a server's, both as JSON.
+func Difference(clientJSON, serverJSON string) string {
+	client, err := ParseSchema(clientJSON)
+	server, serverErr := ParseSchema(serverJSON)
+	if err = cmp.Or(err, serverErr); err != nil {
+		return err.Error()
+	}
+	for i, ours := range client.lists() {
+		theirs := server.lists()[i].declarations
+		for _, d := range slices.Concat(ours.declarations, theirs) {
+			a, b := Index(ours.declarations, d.Name), Index(theirs, d.Name)
+			switch {
+			case a < 0:
+				return fmt.Sprintf("the client lacks the %s %q", ours.noun, d.Name)
+			case b < 0:
+				return fmt.Sprintf("the server lacks the %s %q", ours.noun, d.Name)
+			case !reflect.DeepEqual(ours.declarations[a], theirs[b]):
+				return fmt.Sprintf("the %s %q differs%s", ours.noun, d.Name, differingField(ours.declarations[a].Type, theirs[b].Type))
+			}
+		}
+	}
+	return "the games' names differ"
+}
+
+func differingField(a, b *Type) string {
+	for _, f := range slices.Concat(a.Fields, b.Fields) {
+		if !reflect.DeepEqual(a.field(f.Name), b.field(f.Name)) {
+			return fmt.Sprintf(" in the field %q", f.Name)
+		}
+	}
+	return ""
+}
