@@ -1,0 +1,99 @@
+//go:build !js
+
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+// maxInfo is how much of an answer at infoRoute is read.
+const maxInfo = 16 << 10
+
+// webClient is one Dial's HTTP client. The connection that fetches the offer goes on to carry the WebSocket.
+type webClient struct {
+	http.Client
+	game *url.URL
+}
+
+func newWebClient(game *url.URL, config *tls.Config) *webClient {
+	if config = config.Clone(); config != nil {
+		config.NextProtos = nil // a WebSocket needs HTTP/1.1
+	}
+	return &webClient{game: game, Client: http.Client{Transport: &http.Transport{
+		Proxy:           http.ProxyFromEnvironment,
+		TLSClientConfig: config,
+		DialContext: func(ctx context.Context, network, addr string) (net.Conn, error) {
+			conn, err := new(net.Dialer).DialContext(ctx, network, addr)
+			if err != nil {
+				return nil, err
+			}
+			return &socket{Conn: conn}, nil
+		},
+	}}}
+}
+
+// fetchOffer returns the server's offer of WebTransport, if any, and the round trip without connection set-up.
+func (w *webClient) fetchOffer(ctx context.Context) (*offer, time.Duration, error) {
+	start := time.Now()
+	var setUp atomic.Int64
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { setUp.Store(int64(time.Since(start))) },
+	})
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, under(w.game, infoRoute).String(), nil)
+	if err != nil {
+		return nil, 0, err
+	}
+	response, err := w.Do(request)
+	if err != nil {
+		return nil, 0, withoutURL(err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	roundTrip := time.Since(start) - time.Duration(setUp.Load())
+	if response.StatusCode != http.StatusOK {
+		return nil, 0, fmt.Errorf("no Tactus server there: %s answers %s", infoRoute, response.Status)
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxInfo))
+	if err != nil {
+		return nil, 0, err
+	}
+	var answer info
+	if json.Unmarshal(body, &answer) != nil || !answer.Tactus {
+		return nil, 0, fmt.Errorf("no Tactus server there: %s answers with something else", infoRoute)
+	}
+	return answer.WebTransport, roundTrip, nil
+}
+
+func (w *webClient) dialWebSocket(ctx context.Context) (Conn, error) {
+	var used atomic.Pointer[socket]
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
+		s, _ := socketUnder(got.Conn)
+		used.Store(s)
+	}})
+	//nolint:bodyclose // The library owns the body.
+	ws, _, err := websocket.Dial(ctx, under(w.game, webSocketRoute).String(), &websocket.DialOptions{HTTPClient: &w.Client})
+	if err != nil {
+		return nil, fmt.Errorf("WebSocket: %w", withoutURL(err))
+	}
+	return used.Load().carry(ws, clientLimits), nil
+}
+
+// withoutURL drops the part of an error that quotes the query.
+func withoutURL(err error) error {
+	if quoted, ok := errors.AsType[*url.Error](err); ok {
+		return quoted.Err
+	}
+	return err
+}

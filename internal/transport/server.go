@@ -1,0 +1,188 @@
+//go:build !js
+
+package transport
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/coder/websocket"
+)
+
+var serverLimits = limits{send: MaxServerFrame, receive: MaxClientFrame}
+
+// ServerOptions are the choices of NewServer.
+type ServerOptions struct {
+	// Accept is given each connection, on a goroutine of its own, and must Serve or
+	// Close it. r has the query of the game's URL; its context says nothing about
+	// conn. A dialer that races both transports closes the loser without a frame.
+	Accept func(r *http.Request, conn Conn)
+	// Origins lists the pages that may connect besides the game's own, as
+	// "https://example.com", "*.example.com", "localhost:*" or "*".
+	Origins []string
+	// AllowOrigin is asked about any other page, each time.
+	AllowOrigin func(origin string) bool
+	// Logger is slog.Default if nil.
+	Logger *slog.Logger
+}
+
+// ServerStats count what was turned away before it became a connection.
+type ServerStats struct {
+	// RefusedOrigins counts requests from pages that are not allowed.
+	RefusedOrigins uint64
+	// RefusedHandshakes counts QUIC connections past MaxHandshakes.
+	RefusedHandshakes uint64
+	// ExpiredHandshakes counts QUIC connections that opened no stream within OpenTimeout.
+	ExpiredHandshakes uint64
+}
+
+// Server accepts WebSocket as an http.Handler under any prefix, and WebTransport once given UDP.
+type Server struct {
+	accept  func(*http.Request, Conn)
+	origins *origins
+	log     *slog.Logger
+	udp     atomic.Pointer[udpServer]
+
+	refusedOrigins, refusedHandshakes, expiredHandshakes atomic.Uint64
+
+	mu    sync.Mutex
+	conns map[Conn]context.Context // with when each is gone; nil once closed
+}
+
+// NewServer returns a server, or says what is wrong with opts.
+func NewServer(opts ServerOptions) (*Server, error) {
+	if opts.Accept == nil {
+		return nil, errors.New("a transport server needs an Accept function")
+	}
+	origins, err := newOrigins(opts.Origins, opts.AllowOrigin)
+	if err != nil {
+		return nil, err
+	}
+	log := cmp.Or(opts.Logger, slog.Default())
+	return &Server{accept: opts.Accept, origins: origins, log: log, conns: map[Conn]context.Context{}}, nil
+}
+
+// Handles reports whether r is for a Server, rather than for a page beside it.
+func Handles(r *http.Request) bool { return isFor(r, infoRoute) || isFor(r, webSocketRoute) }
+
+// isFor allows for http.StripPrefix having taken the leading slash.
+func isFor(r *http.Request, route string) bool { return strings.HasSuffix("/"+r.URL.Path, route) }
+
+// ServeHTTP answers the requests that Handles reports, and any other with 404.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case !Handles(r):
+		http.NotFound(w, r)
+	case !s.origins.allows(r):
+		s.refuseOrigin(w, r)
+	case isFor(r, infoRoute):
+		s.serveInfo(w, r)
+	default:
+		s.serveWebSocket(w, r)
+	}
+}
+
+// Stats returns the server's readings.
+func (s *Server) Stats() ServerStats {
+	return ServerStats{s.refusedOrigins.Load(), s.refusedHandshakes.Load(), s.expiredHandshakes.Load()}
+}
+
+// Close closes every connection, waits until each has delivered its last frame or
+// run out of time, and stops serving UDP. The TCP listener is the caller's to close.
+func (s *Server) Close() {
+	s.mu.Lock()
+	conns := s.conns
+	s.conns = nil
+	s.mu.Unlock()
+	for conn := range conns {
+		conn.Close()
+	}
+	for _, gone := range conns {
+		<-gone.Done()
+	}
+	if udp := s.udp.Swap(nil); udp != nil {
+		udp.close()
+	}
+}
+
+func (s *Server) refuseOrigin(w http.ResponseWriter, r *http.Request) {
+	// Strangers can cause any number of these, so only the first is loud.
+	level := slog.LevelDebug
+	if s.refusedOrigins.Add(1) == 1 {
+		level = slog.LevelWarn
+	}
+	s.log.Log(r.Context(), level, "refused a page whose origin is not allowed", "origin", r.Header.Get("Origin"), "host", r.Host)
+	http.Error(w, "this page's origin is not allowed", http.StatusForbidden)
+}
+
+func (s *Server) serveInfo(w http.ResponseWriter, r *http.Request) {
+	answer := info{Tactus: true}
+	if udp := s.udp.Load(); udp != nil {
+		var err error
+		if answer.WebTransport, err = udp.offer(r); err != nil {
+			s.log.Error("cannot offer WebTransport", "error", err)
+		}
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	if origin := r.Header.Get("Origin"); origin != "" {
+		w.Header().Set("Access-Control-Allow-Origin", origin)
+	}
+	_ = json.NewEncoder(w).Encode(answer)
+}
+
+func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
+	taken := &hijacker{ResponseWriter: w}
+	ws, err := websocket.Accept(taken, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // ServeHTTP checked the origin
+	if err != nil {
+		return // Accept has answered
+	}
+	conn := taken.socket.carry(ws, serverLimits)
+	s.admit(r, conn, conn.gone)
+}
+
+// admit leaves the handler's goroutine, whose stack and buffers would otherwise last as long as conn.
+func (s *Server) admit(r *http.Request, conn Conn, gone context.Context) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.conns == nil {
+		conn.Close()
+		return
+	}
+	s.conns[conn] = gone
+	context.AfterFunc(gone, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.conns, conn)
+	})
+	go s.accept(r.WithContext(context.WithoutCancel(r.Context())), conn)
+}
+
+// hijacker sees to it that the WebSocket library writes to a socket.
+type hijacker struct {
+	http.ResponseWriter
+	socket *socket
+}
+
+func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffered, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	var found bool
+	if h.socket, found = socketUnder(conn); !found {
+		h.socket = &socket{Conn: conn}
+		conn = h.socket
+	}
+	buffered.Writer.Reset(conn)
+	return conn, buffered, nil
+}

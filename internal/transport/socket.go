@@ -1,0 +1,89 @@
+//go:build !js
+
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+// lingerTime is how long a closed socket may take to write its close frame.
+const lingerTime = time.Second
+
+// socket is a connection that behaves as any other until it carries a WebSocket.
+// From then on Write never blocks: it writes on the caller's goroutine what the
+// kernel takes, and queues the rest. That is as true of TLS on top of it.
+type socket struct {
+	net.Conn
+	out       atomic.Pointer[outbox]
+	closeOnce sync.Once
+	markGone  context.CancelFunc
+}
+
+// socketUnder finds the socket that conn is, or that its TLS runs on.
+func socketUnder(conn net.Conn) (*socket, bool) {
+	for {
+		secure, ok := conn.(*tls.Conn)
+		if !ok {
+			s, ok := conn.(*socket)
+			return s, ok
+		}
+		conn = secure.NetConn()
+	}
+}
+
+// carry makes a connection of ws, which must write to s.
+func (s *socket) carry(ws *websocket.Conn, lim limits) *wsConn {
+	c := newWSConn(ws, lim)
+	c.gone, s.markGone = context.WithCancel(context.Background())
+	c.cut = s.cut
+	c.out = newOutbox(func(b []byte) (int, error) { return s.Conn.Write(b[:min(len(b), writeChunk)]) }, c.abort)
+	if tcp, ok := s.Conn.(*net.TCPConn); ok {
+		c.out.try = eagerWriter(tcp)
+	}
+	s.out.Store(c.out)
+	return c
+}
+
+func (s *socket) Write(b []byte) (int, error) {
+	out := s.out.Load()
+	if out == nil {
+		return s.Conn.Write(b)
+	}
+	if err := out.put(nil, b); err != nil {
+		return 0, err
+	}
+	return len(b), nil
+}
+
+// SetWriteDeadline spares the queue, which TLS would otherwise cut off as it closes.
+func (s *socket) SetWriteDeadline(t time.Time) error {
+	if s.out.Load() != nil {
+		return nil
+	}
+	return s.Conn.SetWriteDeadline(t)
+}
+
+func (s *socket) Close() error {
+	out := s.out.Load()
+	if out == nil {
+		return s.Conn.Close()
+	}
+	s.closeOnce.Do(func() {
+		_ = s.SetReadDeadline(time.Now())
+		_ = s.Conn.SetWriteDeadline(time.Now().Add(lingerTime))
+		out.close(s.cut)
+	})
+	return nil
+}
+
+func (s *socket) cut() {
+	_ = s.Conn.Close()
+	s.markGone()
+}

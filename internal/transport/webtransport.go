@@ -1,0 +1,177 @@
+//go:build !js
+
+package transport
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/http3"
+	"github.com/quic-go/webtransport-go"
+)
+
+const (
+	prefixSize = 4
+	noError    = quic.ApplicationErrorCode(http3.ErrCodeNoError)
+)
+
+// wtConn is a Conn on a WebTransport session, which has its QUIC connection to itself.
+type wtConn struct {
+	life
+	quic      *quic.Conn
+	session   *webtransport.Session
+	stream    *webtransport.Stream
+	frames    *outbox
+	datagrams *outbox // quic-go blocks at 32 queued, and does not say how many are
+	backlog   backlog
+}
+
+func newWTConn(conn *quic.Conn, session *webtransport.Session, stream *webtransport.Stream, lim limits) *wtConn {
+	c := &wtConn{life: life{limits: lim, gone: conn.Context()}, quic: conn, session: session, stream: stream}
+	c.frames = newOutbox(c.writeFrames, c.abort)
+	c.datagrams = newOutbox(c.writeDatagram, c.abort)
+	return c
+}
+
+func (c *wtConn) Kind() Kind { return WebTransport }
+
+func (c *wtConn) Stats() Stats { return Stats{DroppedDatagrams: c.dropped.Load()} }
+
+func (c *wtConn) Congested() bool {
+	return c.frames.congested() || c.datagrams.congested() || c.backlog.stale(c.bytesSent())
+}
+
+func (c *wtConn) bytesSent() uint64 { return c.quic.ConnectionStats().BytesSent }
+
+func (c *wtConn) SendDatagram(b []byte) {
+	if len(b) > MaxDatagram || c.datagrams.size() > maxQueuedDatagrams {
+		c.dropped.Add(1)
+		return
+	}
+	c.put(c.datagrams, b)
+}
+
+func (c *wtConn) SendReliable(b []byte) {
+	if len(b) > c.limits.send {
+		c.abort(tooLarge(uint64(len(b)), c.limits.send))
+		return
+	}
+	c.put(c.frames, b)
+}
+
+func (c *wtConn) put(out *outbox, b []byte) {
+	if !c.ending() {
+		var prefix [prefixSize]byte
+		binary.BigEndian.PutUint32(prefix[:], uint32(len(b)))
+		_ = out.put(prefix[:], b) // Serve reports the failure
+	}
+}
+
+func (c *wtConn) writeDatagram(queue []byte) (int, error) {
+	size := int(binary.BigEndian.Uint32(queue))
+	c.backlog.add(size, c.bytesSent())
+	err := c.session.SendDatagram(queue[prefixSize:][:size])
+	if _, ok := errors.AsType[*quic.DatagramTooLargeError](err); ok {
+		c.dropped.Add(1)
+		err = nil
+	}
+	return prefixSize + size, err
+}
+
+func (c *wtConn) writeFrames(queue []byte) (int, error) {
+	chunk := queue[:min(len(queue), writeChunk)]
+	c.backlog.add(len(chunk), c.bytesSent())
+	return c.stream.Write(chunk)
+}
+
+// Close ends the stream and leaves it to the peer, once it has read that far, to
+// end the session. Ending the session here would discard what it has not yet read.
+func (c *wtConn) Close() {
+	if !c.end(ErrClosed) {
+		return
+	}
+	c.frames.close(func() { _ = c.stream.Close() })
+	go func() {
+		select {
+		case <-c.session.Context().Done():
+		case <-time.After(CloseTimeout):
+		}
+		c.cut()
+	}()
+}
+
+func (c *wtConn) abort(cause error) {
+	c.end(cause)
+	go c.cut()
+}
+
+func (c *wtConn) cut() {
+	var reason string
+	if why := c.why(); errors.Is(why, ErrTooSlow) || errors.Is(why, ErrTooLarge) {
+		reason = why.Error()
+	}
+	_ = c.quic.CloseWithError(noError, reason)
+}
+
+func (c *wtConn) Serve(receive func(b []byte, reliable bool)) error {
+	var datagrams sync.WaitGroup
+	datagrams.Go(func() {
+		for {
+			b, err := c.session.ReceiveDatagram(context.Background())
+			if err != nil {
+				return
+			}
+			if !c.ending() {
+				receive(b, false)
+			}
+		}
+	})
+	c.end(explainWT(c.readFrames(receive)))
+	c.cut()
+	datagrams.Wait()
+	return c.why()
+}
+
+func (c *wtConn) readFrames(receive func(b []byte, reliable bool)) error {
+	var prefix [prefixSize]byte
+	var frame bytes.Buffer
+	body := io.LimitedReader{R: c.stream}
+	for {
+		if _, err := io.ReadFull(c.stream, prefix[:]); err != nil {
+			return err
+		}
+		body.N = int64(binary.BigEndian.Uint32(prefix[:]))
+		if body.N > int64(c.limits.receive) {
+			return tooLarge(uint64(body.N), c.limits.receive)
+		}
+		// The buffer grows with what arrives, not with what is claimed.
+		if _, err := frame.ReadFrom(&body); err != nil {
+			return err
+		}
+		if body.N > 0 {
+			return io.ErrUnexpectedEOF
+		}
+		if !c.ending() {
+			receive(frame.Bytes(), true)
+		}
+		recycle(&frame)
+	}
+}
+
+func explainWT(err error) error {
+	if errors.Is(err, ErrTooLarge) {
+		return err
+	}
+	session, ok := errors.AsType[*webtransport.SessionError](err)
+	if errors.Is(err, io.EOF) || ok && session.Remote {
+		return ErrPeerClosed
+	}
+	return fmt.Errorf("connection lost: %w", err)
+}

@@ -1,0 +1,22 @@
+/**
+ * Reads a game's URL as people type it. In a page, one without a scheme is relative to the page unless it starts with
+ * a host and a port. The result is http or https, and has no fragment.
+ */
+export function parseURL(typed: string | URL): URL {
+  const page = globalThis.location?.href;
+  let text = `${typed}`.trim().replace(/^ws(s?:\/\/)/i, "http$1");
+  if (!/^\w+:\/\//.test(text) && (page ? /^[^/?#]*:\d/ : /^[^/]/).test(text)) {
+    text = `http://${text.replace(/^:/, "localhost:")}`;
+  }
+  try {
+    const url = new URL(text, page);
+    url.hash = "";
+    if (/^https?:/.test(url.protocol)) return url;
+  } catch {}
+  throw new Error(`"${typed}" is not a game's URL, such as http://localhost:8080`);
+}
+
+/** Returns the URL of one of the server's routes under the game's, with the same query. */
+export function under(game: URL, route: string, origin = game.origin): string {
+  return `${origin}${game.pathname.replace(/\/+$/, "")}/tactus/${route}${game.search}`;
+}

@@ -1,0 +1,100 @@
+import { parseURL, under } from "./address.ts";
+import type { Attempt, Connection, TransportKind } from "./conn.ts";
+import { openWebSocket, type WebSocketConstructor } from "./websocket.ts";
+import { openWebTransport } from "./webtransport.ts";
+
+/** The choices of `dial`. */
+export interface DialOptions {
+  /** Insists on one transport. The default, "auto", takes WebTransport where it works. */
+  transport?: TransportKind | "auto";
+  /** Stands in for the global `WebSocket`, which Node 20 lacks. */
+  WebSocket?: WebSocketConstructor;
+}
+
+interface Info {
+  tactus?: boolean;
+  webtransport?: { host?: string; port: number; hashes?: string[]; pass: string };
+}
+
+/** How long dialing may take, in milliseconds. */
+const dialTimeout = 15_000;
+
+/** Connects to the game at `url`, by WebSocket if WebTransport is missing, refused or silent. */
+export async function dial(url: string | URL, options: DialOptions = {}): Promise<Connection> {
+  const { transport = "auto", WebSocket: Socket = globalThis.WebSocket } = options;
+  const game = parseURL(url);
+  const signal = AbortSignal.timeout(dialTimeout);
+  const timedOut = new Promise<never>((_, reject) => {
+    signal.onabort = () => reject(signal.reason);
+  });
+  const attempts: Attempt[] = [];
+  let winner: Connection | undefined;
+  const start = (attempt: Attempt) => {
+    attempts.push(attempt);
+    return attempt[0];
+  };
+
+  const connect = async () => {
+    if (!/^(auto|websocket|webtransport)$/.test(transport)) throw new Error(`unknown transport "${transport}"`);
+    const asked = performance.now();
+    const response = await fetch(under(game, "info"), { signal }).catch(() => {
+      throw new Error("no answer, or this page's origin is not allowed");
+    });
+    const roundTrip = performance.now() - asked;
+    const info: Info | undefined = await response.json().catch(() => {});
+    if (!info?.tactus) throw new Error(`no Tactus server there (HTTP ${response.status})`);
+
+    const udp = async () => {
+      const offer = info.webtransport;
+      if (!offer) throw new Error("the server offers no WebTransport");
+      if (!globalThis.WebTransport) throw new Error("WebTransport is not available here");
+      const host = offer.host?.replace(/.*:.*/, "[$&]") ?? game.hostname;
+      return start(openWebTransport(under(game, `wt/${offer.pass}`, `https://${host}:${offer.port}`), offer.hashes));
+    };
+    const tcp = async () => {
+      if (!Socket) throw new Error('no WebSocket here: pass the one from the "ws" package as an option');
+      return start(openWebSocket(under(game, "ws").replace("http", "ws"), Socket));
+    };
+    // WebTransport gets the round trips that it needs, and time to resend a lost packet.
+    return transport === "auto" ? race(500 + 3 * roundTrip, udp, tcp) : transport === "websocket" ? tcp() : udp();
+  };
+
+  try {
+    winner = await Promise.race([connect(), timedOut]);
+    return winner;
+  } catch (error) {
+    throw new Error(`connect to ${game.origin}${game.pathname}: ${(error as Error).message}`);
+  } finally {
+    for (const [opened, abandon] of attempts) {
+      // A winner has resolved, so it comes before the undefined of one still opening.
+      Promise.race([opened, undefined]).then((conn) => (conn && conn === winner) || abandon(), abandon);
+    }
+  }
+}
+
+/** Returns `first`'s connection unless that fails or outlasts `grace`. `second` starts halfway, to be ready by then. */
+export async function race(
+  grace: number,
+  first: () => Promise<Connection>,
+  second: () => Promise<Connection>,
+): Promise<Connection> {
+  let why = `no answer on UDP within ${Math.round(grace)} ms`;
+  const preferred = first();
+  const outcome = preferred.catch((error) => {
+    why = error.message;
+  });
+  const wait = () => {
+    let timer: ReturnType<typeof setTimeout>;
+    const expired = new Promise<void>((resolve) => {
+      timer = setTimeout(resolve, grace / 2);
+    });
+    return Promise.race([outcome, expired]).finally(() => clearTimeout(timer));
+  };
+  if (await wait()) return preferred;
+  const spare = second();
+  spare.catch(() => {});
+  if (await wait()) return preferred;
+  const conn = await Promise.any([preferred, spare]).catch(() => spare);
+  if (conn.kind === "websocket") conn.fellBack = why;
+  return conn;
+}

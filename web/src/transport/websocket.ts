@@ -1,0 +1,41 @@
+import { type Attempt, type Connection, closed, peerClosed } from "./conn.ts";
+
+/** The browser's `WebSocket`, or one like it, such as that of the `ws` package. */
+export type WebSocketConstructor = new (url: string) => unknown;
+
+/** How many waiting bytes count as congestion. A browser also reports the few sent in the current task. */
+const congestedBytes = 1024;
+/** How many make a new datagram not worth sending. */
+const maxQueuedDatagrams = 32 << 10;
+
+/** Opens a WebSocket, on which a frame or a datagram is one binary message. */
+export function openWebSocket(url: string, Socket: WebSocketConstructor): Attempt {
+  const socket = new Socket(url) as WebSocket;
+  let reason: string | undefined;
+  const conn: Connection = {
+    kind: "websocket",
+    droppedDatagrams: 0,
+    get congested() {
+      return socket.bufferedAmount > congestedBytes;
+    },
+    sendDatagram(bytes) {
+      if (socket.bufferedAmount > maxQueuedDatagrams) conn.droppedDatagrams++;
+      else conn.sendReliable(bytes);
+    },
+    sendReliable(bytes) {
+      if (socket.readyState === 1) socket.send(new Uint8Array(bytes));
+    },
+    close() {
+      reason = closed;
+      socket.close(1000);
+    },
+  };
+  socket.binaryType = "arraybuffer";
+  socket.onmessage = ({ data }) => reason || conn.onReceive?.(new Uint8Array(data), true);
+  const opened = new Promise<Connection>((resolve, reject) => {
+    socket.onopen = () => resolve(conn);
+    socket.onerror = (event) => reject(new Error((event as ErrorEvent).message ?? "the WebSocket was refused"));
+    socket.onclose = ({ code }) => conn.onClose?.(reason ?? (code === 1000 ? peerClosed : `connection lost: ${code}`));
+  });
+  return [opened, conn.close];
+}

@@ -1,0 +1,83 @@
+import { type Attempt, type Connection, closed, maxDatagram, peerClosed } from "./conn.ts";
+import { frame, splitFrames } from "./frames.ts";
+
+/** How long `close` waits for the server to take what is queued, in milliseconds. */
+const closeTimeout = 5000;
+/** How many unfinished writes count as congestion: more than one frame's worth of ticks makes. */
+const congestedWrites = 8;
+/** How many make a new datagram not worth sending. */
+const maxWrites = 32;
+
+/** Opens a WebTransport session and its stream, trusting the certificates with these base64 hashes if any. */
+export function openWebTransport(url: string, hashes?: string[]): Attempt {
+  const session = new WebTransport(url, {
+    serverCertificateHashes: hashes?.map((hash) => ({
+      algorithm: "sha-256",
+      value: Uint8Array.from(atob(hash), (c) => c.charCodeAt(0)),
+    })),
+  });
+  const ignore = () => {};
+  const hangUp = () => session.close();
+  session.closed.catch(ignore);
+
+  const open = async () => {
+    await session.ready;
+    const stream = await session.createBidirectionalStream();
+    const frames = stream.writable.getWriter();
+    // Safari has only createWritable; Chromium and Firefox have only writable.
+    const duplex: WebTransportDatagramDuplexStream & { createWritable?(): WritableStream } = session.datagrams;
+    const datagrams = (duplex.createWritable?.() ?? duplex.writable).getWriter();
+    let reason: string | undefined;
+    let writes = 0;
+    const written = () => writes--;
+    const write = (writer: WritableStreamDefaultWriter, bytes: Uint8Array) => {
+      if (reason) return;
+      writes++;
+      writer.write(bytes).then(written, written);
+    };
+    const conn: Connection = {
+      kind: "webtransport",
+      droppedDatagrams: 0,
+      get congested() {
+        return writes > congestedWrites;
+      },
+      sendDatagram(bytes) {
+        if (bytes.length > maxDatagram || writes > maxWrites) conn.droppedDatagrams++;
+        else write(datagrams, new Uint8Array(bytes));
+      },
+      sendReliable: (bytes) => write(frames, frame(bytes)),
+      // Ending the session would discard unsent frames, so the server does that once it has read to the stream's end.
+      close() {
+        reason ??= closed;
+        frames.close().catch(ignore);
+        setTimeout(hangUp, closeTimeout);
+      },
+    };
+    const receive = (reliable: boolean) => (bytes: Uint8Array) => {
+      // As on WebSocket, a callback that throws is reported and the connection goes on.
+      try {
+        if (!reason) conn.onReceive?.(bytes, reliable);
+      } catch (error) {
+        reportError(error);
+      }
+    };
+    pump(duplex.readable, receive(false)).catch(ignore);
+    pump(stream.readable, splitFrames(receive(true)))
+      .then(
+        () => peerClosed,
+        (error) => `connection lost: ${error.message}`,
+      )
+      .then((cause) => {
+        reason ??= cause;
+        hangUp();
+        conn.onClose?.(reason);
+      });
+    return conn;
+  };
+  return [open(), hangUp];
+}
+
+async function pump(source: ReadableStream<Uint8Array>, take: (chunk: Uint8Array) => void): Promise<void> {
+  const reader = source.getReader();
+  for (let read = await reader.read(); !read.done; read = await reader.read()) take(read.value);
+}
