@@ -167,9 +167,8 @@ func (p *plan) readList(r *reader, dst unsafe.Pointer) {
 		return
 	}
 	if p.to.code == codeSlice {
-		s := reflect.MakeSlice(p.to.typ, n, n)
-		reflect.NewAt(p.to.typ, dst).Elem().Set(s)
-		dst = s.UnsafePointer()
+		first := reflect.MakeSlice(p.to.typ, n, n).UnsafePointer()
+		*(*[]struct{})(dst), dst = unsafe.Slice((*struct{})(first), n), first
 	}
 	if p.to.elem.code == codeUint8 {
 		copy(unsafe.Slice((*byte)(dst), n), r.take(uint64(n)))
@@ -195,5 +194,5 @@ func (p *plan) readMap(r *reader, dst unsafe.Pointer) {
 	if m.Len() != n {
 		r.fail("a map has a key twice")
 	}
-	reflect.NewAt(p.to.typ, dst).Elem().Set(m)
+	*(*unsafe.Pointer)(dst) = m.UnsafePointer()
 }

@@ -123,10 +123,10 @@ func (w *Writer) list(b []byte, elem *node, first unsafe.Pointer, count int) []b
 
 // mapScratch is the room to walk and sort maps of one type. No type contains itself, so one of each is enough.
 type mapScratch struct {
-	key, elem reflect.Value
-	iter      reflect.MapIter
-	encoded   []byte
-	spans     [][2]int
+	whole, key, elem reflect.Value // pointers
+	iter             reflect.MapIter
+	encoded          []byte
+	spans            [][2]int
 }
 
 // entries writes a map in the order of its keys' bytes. No key's bytes start another's, so values never decide.
@@ -137,7 +137,9 @@ func (w *Writer) entries(b []byte, n *node, p unsafe.Pointer) []byte {
 	s := w.scratch(n)
 	key, elem := s.key.Elem(), s.elem.Elem()
 	s.encoded, s.spans = s.encoded[:0], s.spans[:0]
-	for s.iter.Reset(reflect.NewAt(n.typ, p).Elem()); s.iter.Next(); {
+	// A map is one pointer, and copying it is cheaper than asking reflect for a value at p.
+	*(*unsafe.Pointer)(s.whole.UnsafePointer()) = *(*unsafe.Pointer)(p)
+	for s.iter.Reset(s.whole.Elem()); s.iter.Next(); {
 		key.SetIterKey(&s.iter)
 		elem.SetIterValue(&s.iter)
 		start := len(s.encoded)
@@ -158,7 +160,7 @@ func (w *Writer) scratch(n *node) *mapScratch {
 	}
 	s := w.maps[n]
 	if s == nil {
-		s = &mapScratch{key: reflect.New(n.key.typ), elem: reflect.New(n.elem.typ)}
+		s = &mapScratch{whole: reflect.New(n.typ), key: reflect.New(n.key.typ), elem: reflect.New(n.elem.typ)}
 		w.maps[n] = s
 	}
 	return s
