@@ -27,7 +27,7 @@ func (d *drift) offsetAt(at float64) float64 { return d.offset + d.slope*(at-d.a
 
 // measure takes in the offset that one round trip suggests.
 func (d *drift) measure(offset, at, rtt, jitter float64) {
-	noise := timerNoise + jitter*jitter/64
+	noise := timerNoise + jitter*jitter/256
 	if !d.started {
 		*d = drift{started: true, at: at, offset: offset, slope: d.slope, oo: noise, ss: slopePrior, fastest: rtt}
 		return

@@ -123,7 +123,9 @@ func TestBoundHoldsInEveryFrame(t *testing.T) {
 func TestErrorOnWifiIsUnderAMillisecond(t *testing.T) {
 	for seed := range uint64(10) {
 		o := session{link: namedLinks["wifi"].link, seed: seed, seconds: 60, skewPPM: 200}.run()
-		between(t, fmt.Sprint("seed ", seed, ": the 99th percentile"), errorP99(o.between(30e3, 60e3)), 0, 1)
+		p99 := errorP99(o.between(30e3, 60e3))
+		t.Logf("seed %d: %.2f ms", seed, p99)
+		between(t, fmt.Sprint("seed ", seed, ": the 99th percentile"), p99, 0, 1)
 		between(t, fmt.Sprint("seed ", seed, ": the skew"), o.last().link.SkewPPM, 180, 220)
 	}
 }

@@ -22,6 +22,10 @@ const (
 	maxStride = 200
 	// A move of the base is large or small next to the margin plus baseNoise.
 	baseNoise = 20
+	// A report is old when it comes, and the pacer takes time to follow. So while a queue fills, by up to maxClimb
+	// a block, the lead aims a round trip and climbBlocks ahead.
+	maxClimb    = 15
+	climbBlocks = 3
 )
 
 // Shares, per block.
@@ -50,6 +54,8 @@ type Lead struct {
 
 	measured                  bool
 	lead, base, frame, margin float64
+	// rise is the base's last move, and climb what its last two had in common: a single step is no climb.
+	rise, climb float64
 
 	blocks  [baseBlocks]float64 // the fastest trip in each
 	block   int
@@ -110,8 +116,10 @@ func (l *Lead) nextBlock(at Instant, trip float64) {
 		l.rebase(fastest)
 	}
 	base := min(trip, slices.Min(l.blocks[:]))
+	rise := base - l.base
+	l.climb, l.rise = clamp(min(l.rise, rise), 0, maxClimb), rise
 	// The more the path has changed, the less its past jitter says. A large change halves the memory.
-	moved := (base - l.base) / (l.margin + baseNoise)
+	moved := rise / (l.margin + baseNoise)
 	l.tail.fade(tailKept / (1 + min(3*moved*moved, 1)))
 	l.base, l.block, l.blockAt = base, (l.block+1)%baseBlocks, at
 	l.blocks[l.block] = trip
@@ -119,7 +127,8 @@ func (l *Lead) nextBlock(at Instant, trip float64) {
 
 func (l *Lead) choose(had float64) {
 	l.margin = l.tail.margin(l.frame, 100*millis(l.options.Price))
-	want := l.base + l.frame + l.margin + leadSafety
+	foreseen := l.climb * (climbBlocks + 2*max(0, l.base)/blockLength)
+	want := l.base + foreseen + l.frame + l.margin + leadSafety
 	if want < l.lead {
 		want = l.lead + fallShare*(want-l.lead)
 	}

@@ -3,6 +3,7 @@ package clock_test
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ type session struct {
 	seconds          float64
 	rate             int     // 30 by default
 	fps              float64 // 60 by default
+	skipped          float64 // the share of frames that the display misses
 	skewPPM, timer   float64
 	lead             clock.LeadOptions
 	stallFrom, stall float64 // the client's thread stops, and reads its packets late
@@ -86,6 +88,7 @@ func (s session) run() outcome {
 		up, down       = s.link(s.seed)
 		rising, coming []packet
 		tick           = clock.Tick(1)
+		misses         = rand.New(rand.NewPCG(s.seed, 3))
 		received       int
 		period         = 1000 / cmp.Or(s.fps, 60)
 		out            = outcome{interval: ms(schedule.IntervalAt(1))}
@@ -132,7 +135,8 @@ func (s session) run() outcome {
 		for ; ms(schedule.TimeOf(tick)) <= at; tick++ {
 			serve(ms(schedule.TimeOf(tick)))
 		}
-		if at > s.stallFrom && at < s.stallFrom+s.stall || at > s.sleepFrom && at < s.sleepFrom+s.sleep {
+		stopped := at > s.stallFrom && at < s.stallFrom+s.stall || at > s.sleepFrom && at < s.sleepFrom+s.sleep
+		if stopped || misses.Float64() < s.skipped {
 			continue
 		}
 		for ; len(coming) > 0 && coming[0].arrives <= at; coming = coming[1:] {

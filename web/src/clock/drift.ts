@@ -34,7 +34,7 @@ export class Drift {
 
   /** Takes in the offset that one round trip suggests. */
   measure(offset: number, at: number, rtt: number, jitter: number): void {
-    let noise = timerNoise + (jitter * jitter) / 64;
+    let noise = timerNoise + (jitter * jitter) / 256;
     if (!this.#started) {
       this.#started = true;
       this.#at = at;

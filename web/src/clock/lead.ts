@@ -18,6 +18,10 @@ const maxLead = 1000;
 const maxStride = 200;
 // A move of the base is large or small next to the margin plus this.
 const baseNoise = 20;
+// A report is old when it comes, and the pacer takes time to follow. So while a queue fills, by up to maxClimb a
+// block, the lead aims a round trip and climbBlocks ahead.
+const maxClimb = 15;
+const climbBlocks = 3;
 // Per block; it gives a steady link a memory of 100 s.
 const tailKept = 0.998;
 // A lead that is too short makes inputs late, so it rises at once. It falls by this share of the way per block.
@@ -46,6 +50,9 @@ export class Lead {
   #base = 0;
   #frame = 0;
   #margin = 0;
+  // The base's last move, and what its last two had in common: a single step is no climb.
+  #rise = 0;
+  #climb = 0;
   // The fastest trip of the open block, and of those before it.
   #fastest = 0;
   #blocks: number[] = Array(baseBlocks - 1);
@@ -96,8 +103,11 @@ export class Lead {
     if (fastest > this.#base + this.#margin + leadSafety) this.#blocks.fill(fastest);
     const base = Math.min(trip, ...this.#blocks);
     this.#blocks.shift();
+    const rise = base - this.#base;
+    this.#climb = clamp(Math.min(this.#rise, rise), 0, maxClimb);
+    this.#rise = rise;
     // The more the path has changed, the less its past jitter says. A large change halves the memory.
-    const moved = (base - this.#base) / (this.#margin + baseNoise);
+    const moved = rise / (this.#margin + baseNoise);
     this.#tail.fade(tailKept / (1 + Math.min(3 * moved * moved, 1)));
     this.#base = base;
     this.#blockAt = at;
@@ -106,7 +116,8 @@ export class Lead {
 
   #choose(had: number): void {
     this.#margin = this.#tail.margin(this.#frame, 100 * this.#price);
-    let want = this.#base + this.#frame + this.#margin + leadSafety;
+    const foreseen = this.#climb * (climbBlocks + (2 * Math.max(0, this.#base)) / blockLength);
+    let want = this.#base + foreseen + this.#frame + this.#margin + leadSafety;
     if (want < this.#lead) want = this.#lead + fallShare * (want - this.#lead);
     this.#lead = Math.min(clamp(want, had - maxStride, had + maxStride), maxLead);
   }
