@@ -25,8 +25,16 @@ func (d *drift) restart() { d.started = false }
 
 func (d *drift) offsetAt(at float64) float64 { return d.offset + d.slope*(at-d.at) }
 
+// place puts the offset in the middle of an interval, and is no surer of it than that.
+func (d *drift) place(floor, ceiling, at float64) {
+	half := (ceiling - floor) / 2
+	d.at, d.offset, d.oo, d.os = at, floor+half, timerNoise+half*half, 0
+}
+
 // measure takes in the offset that one round trip suggests.
 func (d *drift) measure(offset, at, rtt, jitter float64) {
+	// Just after a path has shortened, the jitter is only the size of that step.
+	jitter = min(jitter, rtt/4)
 	noise := timerNoise + jitter*jitter/256
 	if !d.started {
 		*d = drift{started: true, at: at, offset: offset, slope: d.slope, oo: noise, ss: slopePrior, fastest: rtt}

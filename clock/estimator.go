@@ -178,7 +178,6 @@ func (e *Estimator) resync(at Instant) {
 func (e *Estimator) confine() {
 	at := millis(e.at)
 	if offset := e.drift.offsetAt(at); offset < e.floor-timerSlack || offset > e.ceiling+timerSlack {
-		e.drift.restart()
-		e.drift.measure((e.floor+e.ceiling)/2, at, max(0, e.ceiling-e.floor), e.trips.jitter)
+		e.drift.place(e.floor, e.ceiling, at)
 	}
 }

@@ -130,6 +130,7 @@ func TestLeadDoesNotChaseAStall(t *testing.T) {
 func TestAHugeStepIsSlewedNotSnapped(t *testing.T) {
 	o := session{link: plus(constant(20, 20), during(5e3, 25e3, 700)), seconds: 40}.run()
 	equal(t, "snaps", o.last().pacer.Snaps, 0)
+	between(t, "the estimator's error", errorP99(o.frames), 0, 1)
 	f := o.between(24e3, 25e3)[0]
 	between(t, "the lead on the long path", f.position-f.at, 720, 740)
 	between(t, "the lead afterwards", o.last().position-o.last().at, 20, 40)

@@ -32,9 +32,20 @@ export class Drift {
     return this.#offset + this.slope * (at - this.#at);
   }
 
+  /** Puts the offset in the middle of an interval, and is no surer of it than that. */
+  place(floor: number, ceiling: number, at: number): void {
+    const half = (ceiling - floor) / 2;
+    this.#at = at;
+    this.#offset = floor + half;
+    this.#oo = timerNoise + half * half;
+    this.#os = 0;
+  }
+
   /** Takes in the offset that one round trip suggests. */
   measure(offset: number, at: number, rtt: number, jitter: number): void {
-    let noise = timerNoise + (jitter * jitter) / 256;
+    // Just after a path has shortened, the jitter is only the size of that step.
+    const spread = Math.min(jitter, rtt / 4);
+    let noise = timerNoise + (spread * spread) / 256;
     if (!this.#started) {
       this.#started = true;
       this.#at = at;

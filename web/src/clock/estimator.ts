@@ -96,7 +96,7 @@ export class Estimator {
       this.#drift.restart();
     }
     this.#ceiling = Math.min(this.#ceiling, aged);
-    this.#measure(floor, ceiling, (sent + arrived) / 2);
+    this.#drift.measure((floor + ceiling) / 2, (sent + arrived) / 2, Math.max(0, ceiling - floor), this.#trips.jitter);
     this.#confine();
   }
 
@@ -173,16 +173,11 @@ export class Estimator {
     this.#resyncs++;
   }
 
-  #measure(floor: number, ceiling: number, at: number): void {
-    this.#drift.measure((floor + ceiling) / 2, at, Math.max(0, ceiling - floor), this.#trips.jitter);
-  }
-
   // Overrules an estimate that the interval has shown to be impossible.
   #confine(): void {
     const offset = this.#drift.offsetAt(this.#at);
     if (offset < this.#floor - timerSlack || offset > this.#ceiling + timerSlack) {
-      this.#drift.restart();
-      this.#measure(this.#floor, this.#ceiling, this.#at);
+      this.#drift.place(this.#floor, this.#ceiling, this.#at);
     }
   }
 }
