@@ -24,7 +24,7 @@ type Zone struct {
 	Skipped []string
 }
 
-// An Entity's Value points to a struct of its kind's type.
+// An Entity is one row of a kind. Its value points to a struct of that kind's type.
 type Entity struct {
 	ID    uint64
 	Value unsafe.Pointer
