@@ -8,7 +8,7 @@ import (
 )
 
 // backlog estimates what waits inside quic-go, which tells only how many bytes it
-// has sent. Those include headers and acknowledgements, so the estimate errs low and
+// has sent. Those include acknowledgements and resends, so the estimate errs low and
 // cannot stick. The error does not build up, as bytes sent past zero earn no credit.
 type backlog struct {
 	mu      sync.Mutex

@@ -18,6 +18,9 @@ import (
 )
 
 const (
+	// minPacketOverhead is the least that QUIC's header, tag and framing add to a packet.
+	minPacketOverhead = 20
+
 	prefixSize = 4
 	noError    = quic.ApplicationErrorCode(http3.ErrCodeNoError)
 )
@@ -48,7 +51,11 @@ func (c *wtConn) Congested() bool {
 	return c.frames.congested() || c.datagrams.congested() || c.backlog.stale(c.bytesSent())
 }
 
-func (c *wtConn) bytesSent() uint64 { return c.quic.ConnectionStats().BytesSent }
+// bytesSent is never less than the payload that has left.
+func (c *wtConn) bytesSent() uint64 {
+	stats := c.quic.ConnectionStats()
+	return stats.BytesSent - min(stats.BytesSent, stats.PacketsSent*minPacketOverhead)
+}
 
 func (c *wtConn) SendDatagram(b []byte) {
 	if len(b) > MaxDatagram || c.datagrams.size() > maxQueuedDatagrams {
