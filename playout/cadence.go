@@ -32,7 +32,7 @@ func (c *cadence) advance(timer float64) float64 {
 		c.now, c.beat, c.last = timer, timer, 0
 		return 0
 	}
-	// Half a millisecond's grace: a single dropped frame is two steps, and not more.
+	// The timer's rounding must not make a single dropped frame longer than two steps.
 	if c.fitted > 2 && c.last > float64(2*c.period)+1 {
 		c.stutters++
 	}

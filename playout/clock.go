@@ -1,7 +1,6 @@
 package playout
 
 import (
-	"math"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -10,12 +9,7 @@ import (
 const (
 	defaultPrice = 20.0 // ms
 	defaultDelay = 90.0 // ms
-	maxSlew      = 0.1  // of real time
-	gentleSlew   = 0.02 // of real time, for a small correction on a steady link
-	calmSwing    = 2.5  // ms of jitter under which the clock corrects more gently
-	replanAfter  = 12.0 // ms
 	badBeyond    = 0.15 // of real time
-	jumpBeyond   = 50.0 // ms
 
 	// Frames have stopped once both of these pass without one.
 	stoppedSnapshots = 8
@@ -68,10 +62,9 @@ type Clock struct {
 	interval, spacing      float64 // between ticks, and between the snapshots that the server sends
 	skipped                int
 	changeAt, nextInterval float64
-	unseen                 int // snapshots since the last frame
-
-	news       bool // since the plan was made
-	looseUntil float64
+	unseen                 int  // snapshots since the last frame
+	news                   bool // since the plan was made
+	looseUntil             float64
 
 	display           cadence
 	plan              plan
@@ -116,13 +109,12 @@ func (c *Clock) Advance(now clock.Instant) (f Frame, ok bool) {
 	}
 
 	f.Resumed = c.unseen >= stoppedSnapshots && step >= stoppedFor
-	slew := c.slew(math.Abs(target - before - step))
+	slew := c.slew(target - before - step)
 	next := clamp(target, before+float64((1-slew)*step), before+float64((1+slew)*step))
 	reset := c.resetDue || f.Resumed || min(target, limit)-next > c.worthJumping(step)+c.spare
-	c.holding = (c.holding || reset) && target < before
 	if reset || c.holding {
 		f.Jumped = f.Resumed || min(target, limit) > next
-		next = target
+		next, c.holding = target, target < before
 	}
 	c.render = max(before, min(next, limit))
 	c.spare = clamp(target-c.render, 0, c.spare)
@@ -136,10 +128,12 @@ func (c *Clock) Advance(now clock.Instant) (f Frame, ok bool) {
 
 	if f.Bad = moved < (1-badBeyond)*step || moved > (1+badBeyond)*step; f.Bad {
 		c.stats.BadFrames++
+	} else {
+		c.plan.moved(moved, step)
 	}
 	f.Time = nanos[clock.NetworkTime](c.render)
 	// The clock's own arithmetic is rounded, and a view must find the snapshot that it waits at.
-	if !c.quiet && c.render >= c.newest {
+	if !c.quiet && (c.render >= c.newest || f.Time > c.newestTime) {
 		f.Time = c.newestTime
 	}
 	if !first {

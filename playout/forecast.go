@@ -3,15 +3,17 @@ package playout
 import "math"
 
 const (
-	recentMemory = 1800.0 // ms
-	recentWeight = 0.4
-	habitWeight  = 0.4
-	habitMemory  = 20000.0 // ms
-	swingMemory  = 1200.0  // ms
-	swingLimit   = 40.0    // ms: an outage says little about the jitter after it
-	levelMemory  = 50.0    // ms
+	recentMemory = 1800.0   // ms
+	habitMemory  = 20_000.0 // ms
+	levelMemory  = 70.0     // ms
+	swingMemory  = 1200.0   // ms
+	swingLimit   = 50.0     // ms: an outage says little about the jitter after it
 
-	recentTicks = 256
+	// The weights sum to less than 1 because a frame that waits adds delay, which covers the frames after it.
+	recentWeight = 0.35
+	habitWeight  = 0.4
+
+	recentTicks = 256 // remembered, and learned from any one gap
 	habitBins   = 96
 )
 
@@ -22,10 +24,14 @@ type forecast struct {
 	swing  float64 // how far an arrival has lately been from where the one before it pointed
 	last   float64 // transit
 	recent [recentTicks]float64
-	ticks  int
+	ticks  uint
 	// habit[i] is the share of waits whose surprise was over i.
 	habit   [habitBins + 1]float64
 	learned float64 // ms that habit rests on
+
+	// above[i] is the share of recent waits over from + i × step.
+	above      [rungs]float64
+	from, step float64
 }
 
 // start assumes a few milliseconds of jitter, for the second or so until the link has shown its own.
@@ -50,14 +56,13 @@ func (f *forecast) observe(transit, interval, ticks float64) {
 		f.recent[f.ticks%recentTicks] = wait
 		f.ticks++
 		f.learned = min(f.learned+interval, habitMemory)
-		gain, surprise := interval/f.learned, f.surprise(wait)
-		for i, share := range f.habit {
-			// Left to fade to nothing, a share would turn denormal and be very slow.
-			seen := 1e-9
-			if float64(i) < surprise {
-				seen = 1
-			}
-			f.habit[i] = share + float64((seen-share)*gain)
+		gain, surprise := min(interval/f.learned, 1), f.surprise(wait)
+		// Left to fade to nothing, a share would turn denormal and be very slow.
+		for i := range f.habit {
+			f.habit[i] = float64(f.habit[i]*(1-gain)) + 1e-12
+		}
+		for i := 0; float64(i) < surprise; i++ {
+			f.habit[i] += gain
 		}
 	}
 	f.swing += (min(math.Abs(longest-f.last), swingLimit) - f.swing) * interval / (interval + swingMemory)
@@ -74,36 +79,44 @@ func (f *forecast) shift(by float64) {
 	}
 }
 
-func (f *forecast) waitAt(age int) float64 { return f.recent[(f.ticks-1-age)%recentTicks] }
+func (f *forecast) waitAt(age uint) float64 { return f.recent[(f.ticks-1-age)%recentTicks] }
 
-// least returns a wait that few coming ticks will beat.
-func (f *forecast) least() float64 {
+// least returns a wait that few coming ticks will beat: the shortest of the last quarter second.
+func (f *forecast) least(interval float64) float64 {
 	least := f.last
-	for age := range min(f.ticks, 8) {
+	for age := uint(1); age < f.ticks && float64(age)*interval < 250; age++ {
 		least = min(least, f.waitAt(age))
 	}
 	return least
 }
 
-// risks sets risk[i] to the chance of a wait over from + i × step.
-func (f *forecast) risks(risk *[rungs]float64, from, step, interval float64) {
-	clear(risk[:])
-	weight, total, fade := 1.0, 0.0, recentMemory/(recentMemory+interval)
-	for age := 0; age < min(f.ticks, recentTicks) && weight > 0.1; age++ {
+// tally prepares [forecast.risk] for the waits from + rung × step.
+func (f *forecast) tally(from, step, interval float64) {
+	f.from, f.step, f.above = from, step, [rungs]float64{}
+	weight, total, top := 1.0, 0.0, 0
+	fade := recentMemory / (recentMemory + interval)
+	for age := uint(0); age < min(f.ticks, recentTicks) && weight > 0.1; age++ {
 		if over := f.waitAt(age) - from; over > 0 {
-			risk[int(min(over/step, rungs-1))] += weight
+			rung := int(min(over/step, rungs-1))
+			f.above[rung] += weight
+			top = max(top, rung)
 		}
 		total += weight
 		weight = float64(weight * fade)
 	}
-	above := 0.0
-	for i := rungs - 1; i >= 0; i-- {
-		above += risk[i]
-		habit := 1.0
-		if s := f.surprise(from + float64(float64(i)*step)); s > 0 {
-			bin := int(s)
-			habit = f.habit[bin] + float64((f.habit[bin+1]-f.habit[bin])*(s-float64(bin)))
-		}
-		risk[i] = recentWeight*above/total + float64(habitWeight*habit)
+	for sum := 0.0; top >= 0; top-- {
+		sum += f.above[top]
+		f.above[top] = sum / total
 	}
+}
+
+// risk returns the chance that a frame which can bear the wait of this rung finds no data.
+func (f *forecast) risk(rung int) float64 {
+	rung = min(rung, rungs-1)
+	habit := 1.0
+	if s := f.surprise(f.from + float64(float64(rung)*f.step)); s > 0 {
+		bin := int(s)
+		habit = f.habit[bin] + float64((f.habit[bin+1]-f.habit[bin])*(s-float64(bin)))
+	}
+	return float64(recentWeight*f.above[rung]) + float64(habitWeight*habit)
 }

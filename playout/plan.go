@@ -3,11 +3,13 @@ package playout
 import "math"
 
 const (
-	rungs        = 128 // delays tried, which bounds the jitter buffered to 640 ms or more
-	rungStep     = 5.0 // ms between them, unless the display sets it
-	reluctance   = 3.0 // ms that a change of delay must save
-	reluctanceUp = 3.0
-	leadRisk     = 0.2 // the greatest chance of having to brake at which the clock runs ahead of the grid
+	rungs      = 128 // delays tried, so at least 640 ms of jitter can be buffered
+	rungStep   = 5.0 // ms between them, unless the display sets it
+	reluctance = 1.5 // ms that a change of delay must save, on a calm clock
+	leadRisk   = 0.3 // the greatest chance of having to brake at which a calm clock runs ahead of the grid
+
+	wobbleBudget = 0.04   // mean distance of the speed from 1 at which the clock is at its most reluctant
+	wobbleMemory = 5000.0 // ms
 
 	lockDrift = 0.0025 // of a frame: the most that the display may drift against the ticks
 	lockAfter = 60     // frames on the beat
@@ -22,7 +24,8 @@ type plan struct {
 	// lead is how many steps of the grid are nearly always in hand.
 	lead float64
 	at   float64 // when it was made
-	risk [rungs]float64
+	// unrest is the share of the wobble budget that the clock has lately used.
+	unrest float64
 }
 
 // gridFor returns the spacing on which both frames and ticks fall, and how much later each frame comes than it says.
@@ -51,14 +54,15 @@ func (p *plan) choose(link *forecast, display *cadence, newest, interval, penalt
 	if mayLock {
 		grid, drift = p.gridFor(display, interval)
 	}
-	step, anchor, margin := rungStep, p.allowance, 0.05+float64(3*display.jitter)
+	// The margin is for what the forecast cannot see: the timer's rounding, and skew until the next snapshot.
+	step, anchor, margin := rungStep, p.allowance, 0.05+min(3*display.jitter, 1)+float64(2*maxSkew*interval)
 	if grid > 0 {
 		step, anchor = grid, display.beat-newest
 		// If frames creep earlier, the clock must have eased back a whole step before one of them is too early.
 		margin += float64(max(0, float64(maxSkew*display.period)-drift) * (1/gentleSlew + interval/grid))
 	}
-	first := anchor - float64(step*math.Floor((anchor-margin-link.least())/step))
-	link.risks(&p.risk, first-margin, step, interval)
+	first := anchor - float64(step*math.Floor((anchor-margin-link.least(interval))/step))
+	link.tally(first-margin, step, interval)
 
 	// The frames of one tick can bear waits a step apart. A rung up, one of them leaves the lowest rung and one
 	// joins above the highest.
@@ -67,19 +71,25 @@ func (p *plan) choose(link *forecast, display *cadence, newest, interval, penalt
 	best, least, cost := 0, math.Inf(1), 0.0
 	for i := range rungs {
 		total := cost
-		if float64(i) < current {
-			total += reluctance
-		} else if float64(i) > current {
-			total += reluctanceUp
+		if float64(i) != current {
+			total += reluctance / max(0.1, 1-p.unrest)
 		}
 		if total < least {
 			best, least = i, total
 		}
-		cost += step - penalty*(p.risk[i]-p.risk[min(i+int(frames), rungs-1)])/frames
+		risk := link.risk(i)
+		if cost-float64(penalty*risk) > least {
+			break
+		}
+		cost += step - penalty*(risk-link.risk(i+int(min(frames, rungs))))/frames
+	}
+	// On a steady link the risk rises like a cliff, and noise must not carry the clock to and fro over its edge.
+	if float64(best) < current && first+float64(float64(best)*step) < link.level+float64(2*margin) {
+		best++
 	}
 
 	lead := 0
-	for grid > 0 && lead < best && p.risk[best-lead-1] < leadRisk {
+	for grid > 0 && lead < best && link.risk(best-lead-1) < leadRisk*(1-p.unrest) {
 		lead++
 	}
 	p.allowance, p.grid, p.lead, p.at = first+float64(float64(best)*step), grid, float64(lead), display.now
@@ -94,4 +104,9 @@ func (p *plan) target(display *cadence, newest, interval float64) float64 {
 	// hand is a frame in which to brake, so the clock can run ahead by what braking wins back.
 	inHand := math.Floor((newest-display.beat+p.allowance+interval)/p.grid - 0.5)
 	return newest - float64(p.grid*(inHand-float64(maxSlew*clamp(inHand, 0, p.lead))))
+}
+
+// moved records a good frame.
+func (p *plan) moved(by, step float64) {
+	p.unrest += (math.Abs(by-step)/wobbleBudget - float64(p.unrest*step)) / (step + wobbleMemory)
 }

@@ -2,11 +2,20 @@ package playout
 
 import "math"
 
+const (
+	maxSlew     = 0.1  // of real time
+	gentleSlew  = 0.02 // of real time
+	calmSwing   = 1.5  // ms of jitter under which the clock corrects more gently
+	easeOver    = 60.0 // ms: the time constant at the end of catching up
+	jumpBeyond  = 50.0 // ms
+	replanAfter = 12.0 // ms, which bounds the work at high rates
+)
+
 // target returns the moment that this frame should draw.
 func (c *Clock) target() float64 {
 	// A longer interval is taken up ahead of time, with twice the notice that slewing needs.
 	interval := c.interval
-	if grows := c.nextInterval - interval; grows > 0 && c.changeAt-c.newest < 2*grows/maxSlew {
+	if grows := c.nextInterval - interval; grows > 0 && c.changeAt-c.render < 2*grows/maxSlew {
 		interval = c.nextInterval
 	}
 	if c.fixed {
@@ -24,13 +33,18 @@ func (c *Clock) target() float64 {
 	return c.plan.target(&c.display, c.newest, interval)
 }
 
-// slew returns how far the speed may be from 1 to close an error. On a steady link, where it would show, nothing
-// is urgent about a single step.
-func (c *Clock) slew(off float64) float64 {
-	if c.nextInterval > 0 || c.plan.lead > 0 || off > max(c.plan.grid, rungStep)+1 {
-		return maxSlew
+// slew returns how far the speed may be from 1 in a frame that would otherwise end this far behind the target.
+func (c *Clock) slew(behind float64) float64 {
+	slew := maxSlew
+	// On a steady link, where it would show, nothing is urgent about a single step.
+	if c.nextInterval == 0 && c.plan.lead <= 1 && math.Abs(behind) < 1.2*max(c.plan.grid, rungStep) {
+		slew = maxSlew * c.link.swing / calmSwing
 	}
-	return clamp(maxSlew*c.link.swing/calmSwing, gentleSlew, maxSlew)
+	// Catching up eases out, so that a frame of braking is not answered by a frame of haste.
+	if behind > 0 {
+		slew = min(slew, behind/easeOver)
+	}
+	return clamp(slew, gentleSlew, maxSlew)
 }
 
 // worthJumping returns the surplus delay past which one bad frame is cheaper than playing it out. Playing out s

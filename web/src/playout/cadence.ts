@@ -1,0 +1,71 @@
+import { abs, clamp, max, min, nearest } from "./millis.ts";
+
+const cadenceMemory = 100; // frames
+export const fpsWindow = 10; // frames
+
+/** Follows the beat of the display through a timer that may be rounded. */
+export class Cadence {
+  frames = 0;
+  stutters = 0;
+  /** The timer's last step. */
+  last = 0;
+  /** The frame's time, with the timer's rounding taken out. */
+  now = 0;
+  /** When the frame was due. */
+  beat = 0;
+  period = 0;
+  /** The mean distance of a frame from the beat. */
+  jitter = 0;
+  /** The frames that the beat rests on. */
+  fitted = 0;
+  #misses = 0;
+  /** The timer at the last frames, newest first. */
+  #recent: number[] = [];
+
+  /** Returns the time since the last frame. */
+  advance(timer: number): number {
+    const before = this.now;
+    if (this.#recent.unshift(timer) > fpsWindow + 1) this.#recent.pop();
+    if (++this.frames === 1) {
+      this.now = this.beat = timer;
+      return 0;
+    }
+    this.last = max(0, timer - this.#recent[1]);
+    // The timer's rounding must not make a single dropped frame longer than two steps.
+    if (this.fitted > 2 && this.last > 2 * this.period + 1) this.stutters++;
+    this.#follow(timer);
+    // Only what rounding can explain is smoothed away: a frame that really came late must show a later moment.
+    const rounding = abs(this.last - nearest(this.last)) < 1e-4 ? 1 : 0.15;
+    this.now = max(before, clamp(this.beat, timer - rounding, timer + rounding));
+    return this.now - before;
+  }
+
+  /** Fits a line to the frame times, by recursive least squares. */
+  #follow(timer: number): void {
+    let off = timer - this.beat - this.period;
+    if (this.fitted > 0 && abs(off) < max(this.period / 4, 1.5)) {
+      const n = min(this.fitted + 1, cadenceMemory);
+      this.beat += this.period + (off * (4 * n - 2)) / (n * (n + 1));
+      this.period += (off * 6) / (n * (n + 1));
+      this.fitted = n;
+      this.#misses = 0;
+    } else {
+      this.beat = timer;
+      if (++this.#misses > 2 || this.fitted < 3) {
+        this.period = this.last;
+        this.fitted = 2;
+      }
+    }
+    if (this.period > 0) {
+      // A dropped frame keeps to the beat.
+      off -= this.period * nearest(off / this.period);
+      this.jitter += (abs(off) - this.jitter) / 30;
+    }
+  }
+
+  fps(): number {
+    const steps = this.#recent.length - 1;
+    const span = this.#recent[0] - this.#recent[steps];
+    return span > 0 ? (1000 * steps) / span : 0;
+  }
+}
