@@ -17,8 +17,9 @@ test:
 
 lint: lint-go lint-web check-generated
 
+# The linter compiles what it reads. With -race that is the build which the tests need anyway.
 lint-go: $(GOLANGCI)
-	$(GOLANGCI) run ./...
+	GOFLAGS=-race $(GOLANGCI) run ./...
 	cd tools && $(GOLANGCI) run ./...
 
 lint-web: $(NPM)
