@@ -101,5 +101,5 @@ func (u *udpServer) serveSession(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c := newWTConn(conn, session, stream, serverLimits)
-	u.admit(r, c, c.gone)
+	u.admit(c.gone, r, c)
 }

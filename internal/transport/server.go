@@ -147,11 +147,11 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered
 	}
 	conn := taken.socket.carry(ws, serverLimits)
-	s.admit(r, conn, conn.gone)
+	s.admit(conn.gone, r, conn)
 }
 
 // admit leaves the handler's goroutine, whose stack and buffers would otherwise last as long as conn.
-func (s *Server) admit(r *http.Request, conn Conn, gone context.Context) {
+func (s *Server) admit(gone context.Context, r *http.Request, conn Conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.conns == nil {

@@ -86,7 +86,7 @@ func TestOriginsAreCheckedOnEveryRoute(t *testing.T) {
 		ws, _, wsErr := websocket.Dial(t.Context(), r.url+webSocketRoute, &websocket.DialOptions{HTTPHeader: request.Header}) //nolint:bodyclose // The library owns the body.
 		if wsErr == nil {
 			_ = ws.CloseNow()
-			within(t, serve(within(t, r.accepted)).ended)
+			_ = within(t, serve(within(t, r.accepted)).ended)
 		}
 		_, wtErr := r.session(t, origin)
 		if readable != want || (wsErr == nil) != want || (wtErr == nil) != want {
