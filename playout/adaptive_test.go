@@ -107,6 +107,21 @@ func TestSteadyLossIsCovered(t *testing.T) {
 	r.wantSmooth("losing every sixth", 30*sec, near(40*ms)+sec/30)
 }
 
+func TestFramesInHandAreSpentOnBraking(t *testing.T) {
+	r := newRig(t, playout.Options{}, 30, func(sent time.Duration) time.Duration {
+		if (sent+ms)%sec < 40*ms {
+			return lost
+		}
+		return 35 * ms
+	})
+	r.fps = 60
+	r.run(20 * sec)
+	// At an even speed, riding out two lost snapshots at this phase of the display takes 123.7 ms.
+	if v := r.wantSmooth("losing two a second", 20*sec, 124*ms); v.mean > 121*ms {
+		t.Errorf("%+v", v)
+	}
+}
+
 func TestStepInDelaySettles(t *testing.T) {
 	r := newRig(t, playout.Options{}, 30, constant(20*ms))
 	r.fps = 60

@@ -56,6 +56,17 @@ func TestOutageIsWaitedOutAndNotChased(t *testing.T) {
 	})
 }
 
+func TestClockSecondsBehindJumpsToWhatTricklesIn(t *testing.T) {
+	r := settled(t, playout.Options{})
+	r.path = constant(lost)
+	r.run(3 * sec)
+	stamp := r.newest.Add(80 * ms)
+	r.flying = append(r.flying, packet{Arrival: playout.Arrival{Time: stamp, Interval: sec / 30}, due: time.Duration(r.now)})
+	if r.run(20 * ms); r.clock.Stats().Resets != 1 {
+		t.Errorf("%+v", r.clock.Stats())
+	}
+}
+
 func TestServerStallIsRecoveredFrom(t *testing.T) {
 	both(t, func(t *testing.T, r *rig, delay time.Duration) {
 		ends := time.Duration(r.now) + 2*sec

@@ -50,7 +50,8 @@ func (c *Clock) slew(behind float64) float64 {
 // worthJumping returns the surplus delay past which one bad frame is cheaper than playing it out. Playing out s
 // takes s ÷ (maxSlew × step) frames, which are late by s ÷ 2 on average.
 func (c *Clock) worthJumping(step float64) float64 {
-	if c.fixed {
+	// Far enough behind, even a smooth frame costs more than a bad one.
+	if c.fixed || c.display.now-c.render-c.floor > c.penalty {
 		return jumpBeyond
 	}
 	return max(jumpBeyond, math.Sqrt(2*maxSlew*min(step, stoppedFor)*c.penalty))

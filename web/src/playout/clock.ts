@@ -144,8 +144,9 @@ export class Clock {
     const resumed = this.#unseen >= stoppedSnapshots && step >= stoppedFor;
     const slew = this.#slew(target - before - step);
     let next = clamp(target, before + (1 - slew) * step, before + (1 + slew) * step);
-    // Past this surplus, one bad frame is cheaper than playing it out.
-    const surplus = max(jumpBeyond, this.#fixed ? 0 : sqrt(2 * maxSlew * min(step, stoppedFor) * this.#penalty));
+    // Past this surplus, one bad frame is cheaper than playing it out. Far enough behind, it always is.
+    const eager = this.#fixed || display.now - before - this.#floor > this.#penalty;
+    const surplus = max(jumpBeyond, eager ? 0 : sqrt(2 * maxSlew * min(step, stoppedFor) * this.#penalty));
     const reset = (this.#resetDue && !first) || resumed || reachable - next > surplus + this.#spare;
     let jumped = false;
     if (reset || this.#holding) {
