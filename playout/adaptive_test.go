@@ -153,9 +153,9 @@ func TestOverloadedServerIsBuffered(t *testing.T) {
 
 func TestRateChangeIsAbsorbed(t *testing.T) {
 	for _, o := range []playout.Options{{}, {Fixed: true}} {
-		for phase := range time.Duration(17) {
+		for phase := range 17 {
 			r := newRig(t, o, 10, constant(40*ms))
-			r.run(10*sec + phase*sec)
+			r.run(time.Duration(10+phase) * sec)
 			for _, rate := range []int{60, 10, 60} {
 				r.changeRate(rate)
 				r.wantSmooth(fmt.Sprintf("%+v, phase %d, going to %d Hz", o, phase, rate), 5*sec, 195*ms)
