@@ -102,7 +102,7 @@ func (l *Layout) Absorb(offset []float64, was, is Record) {
 		case Angle:
 			offset[slot] += wrapAngle(was.Nums[slot] - is.Nums[slot])
 		case Quat:
-			// At its start, a slerp from is to was gives was with the sign that lies nearer.
+			// At its end, a slerp from is to was gives was with the sign that lies nearer.
 			near := playout.Slerp([4]float64(is.Nums[slot:]), [4]float64(was.Nums[slot:]), 1)
 			for j, v := range near {
 				offset[slot+j] += v - is.Nums[slot+j]
@@ -128,14 +128,5 @@ func (l *Layout) Displace(dst Record, offset []float64) {
 			q[0], q[1], q[2], q[3] = q[0]/length, q[1]/length, q[2]/length, q[3]/length
 		}
 		i += 3
-	}
-}
-
-// Reveal copies the owner fields of an exact record into dst.
-func (l *Layout) Reveal(dst, exact Record) {
-	for i := range l.leaves {
-		if f := &l.leaves[i]; f.owner {
-			f.copy(dst, exact)
-		}
 	}
 }

@@ -73,7 +73,9 @@ func (g *Grid) mark(points []point, x, y, radius float64) {
 	}
 }
 
-func (g *Grid) cellOf(v float64) int64 { return int64(max(-MaxSteps, min(math.Floor(v/g.cell), MaxSteps))) }
+func (g *Grid) cellOf(v float64) int64 {
+	return int64(max(-MaxSteps, min(math.Floor(v/g.cell), MaxSteps)))
+}
 
 func (g *Grid) bucket(cx, cy int64) uint32 {
 	hash := uint64(cx)*0x9e3779b97f4a7c15 + uint64(cy)*0xc2b2ae3d27d4eb4f

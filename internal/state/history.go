@@ -44,3 +44,6 @@ func (h *History) Around(t clock.NetworkTime) (from, to Moment) {
 	i := sort.Search(len(h.moments), func(i int) bool { return h.moments[i].Time > t })
 	return h.moments[max(i-1, 0)], h.moments[min(i, len(h.moments)-1)]
 }
+
+// Empty reports whether no moment has been added.
+func (h *History) Empty() bool { return len(h.moments) == 0 }

@@ -272,7 +272,7 @@ type Heartbeat struct {
 	HasAnchor bool
 	Inputs    InputReport
 	HasInputs bool
-	// Set in a quiet session: nothing has changed since the snapshot of this tick, the newest sent.
+	// Set in a quiet session: nothing has changed since the snapshot of this tick, which the client has.
 	QuietSinceTick clock.Tick
 }
 

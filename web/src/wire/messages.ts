@@ -366,7 +366,7 @@ export const Snapshot: Table<Snapshot> = {
 export interface Heartbeat {
   anchor?: Anchor;
   inputs?: InputReport;
-  /** Set in a quiet session: nothing has changed since the snapshot of this tick, the newest sent. */
+  /** Set in a quiet session: nothing has changed since the snapshot of this tick, which the client has. */
   quietSinceTick: Tick;
 }
 export const Heartbeat: Table<Heartbeat> = {

@@ -1,0 +1,28 @@
+package tactus
+
+import "github.com/tactus-netcode/tactus/internal/engine"
+
+// The errors of a client's messages and requests.
+var (
+	// ErrOutcomeUnknown says that a request may or may not have taken effect: its session ended before the reply.
+	ErrOutcomeUnknown = engine.ErrOutcomeUnknown
+	// ErrNotJoined says that the client has not joined a zone yet, or has closed.
+	ErrNotJoined = engine.ErrNotJoined
+	// ErrNotSynchronised says that a stamp cannot be converted to network time yet.
+	ErrNotSynchronised = engine.ErrNotSynchronised
+	// ErrBacklog says that too many reliable messages are waiting to be acknowledged.
+	ErrBacklog = engine.ErrBacklog
+)
+
+// A CloseError says why a client was refused or has closed.
+type CloseError struct {
+	// Code is for programs: "version", "capability", "schema", "auth", "no_zone", "full", "refused", "kicked",
+	// "replaced", "left", "malformed", "limit", "slow", "timeout", "unreachable", "exhausted", "closed", "failed" or
+	// "shutdown". Later releases may add more.
+	Code string
+	// Reason is for people.
+	Reason string
+}
+
+// Error returns the reason.
+func (e *CloseError) Error() string { return e.Reason }

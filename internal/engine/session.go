@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/stats"
+)
+
+// A Link is the driver's handle on one connection that a zone has admitted.
+type Link struct {
+	conn    Conn
+	route   Route
+	session *session
+}
+
+// Player returns whose connection it is.
+func (l *Link) Player() *Player { return l.session.player }
+
+// A session is the server's end of one client's counters: snapshot IDs, input sequences and messages. It outlives
+// its connection for a while.
+type session struct {
+	zone   *Zone
+	player *Player
+	secret []byte
+
+	link      *Link // nil while there is no connection
+	route     Route // of the last one
+	heardAt   clock.Instant
+	heard     bool // the client has sent something since its first hello, so it knows the secret
+	announced bool // the game thinks of the player as connected
+	redirect  *wire.Redirect
+
+	inputWindow time.Duration
+	measured    stats.Player
+
+	packets, bytes, messages, pings bucket
+
+	inbound
+	outbound
+	mail
+}
+
+func newSession(p *Player) *session {
+	z := p.zone
+	s := &session{zone: z, player: p, secret: z.host.Secret(), mail: newMail(z.rules.Game)}
+	s.inputs.Stepped = z.tick
+	s.ownedPool = state.NewPool(z.rules.Game.exact, 16)
+	s.owned = s.ownedPool.Empty().Retain()
+	return s
+}
+
+// begin welcomes the first connection of a session, with the bootstrap.
+func (s *session) begin(l *Link, hello *wire.Hello) {
+	// The game's own rule of interest may panic, and must do so before there is a connection to answer for.
+	s.zone.capture()
+	s.zone.index()
+	s.look()
+	s.welcome(l, hello)
+	s.bootstrap()
+	s.send(true)
+}
+
+func (s *session) resume(l *Link, hello *wire.Hello) {
+	if s.player.gone {
+		s.link, l.session = l, s
+		if s.redirect != nil {
+			s.redirectTo(*s.redirect)
+		}
+		return
+	}
+	s.heard = true
+	s.inputs.Abandon()
+	s.ledger.Resume(hello.Resume.AppliedSnapshotID)
+	s.forgetSnapshots()
+	// A claim beyond what was sent is ignored; the client's next acknowledgement is checked like any other.
+	_ = s.outbox.Acknowledge(hello.Resume.DeliveredMessageSequence)
+	s.outbox.Rewind()
+
+	w := s.welcome(l, hello)
+	w.Resumed, w.AppliedSnapshotID, w.AcknowledgedSequence = true, s.ledger.Acked, s.inputs.Acked
+	w.DeliveredMessageSequence, w.IntentSequence = s.delivered, s.newestIntent
+	if forgotten := s.outbox.Forgotten(); forgotten > hello.Resume.DeliveredMessageSequence {
+		w.DiscardedMessageSequence = forgotten
+	}
+	s.send(true)
+	s.zone.welcomeBack(s, s.announced)
+}
+
+// welcome attaches a connection, and leaves its welcome in the zone's envelope.
+func (s *session) welcome(l *Link, hello *wire.Hello) *wire.Welcome {
+	z, rules := s.zone, s.zone.rules
+	s.link, s.route, l.session = l, l.route, s
+	s.heardAt, s.progressAt, s.pongs, s.earliness = z.now, z.now, s.pongs[:0], s.earliness[:0]
+	s.inputWindow = min(cmp.Or(milliseconds(hello.InputWindowMs), rules.InputWindow), rules.InputWindow)
+	grace := min(cmp.Or(milliseconds(hello.ReorderGraceMs), rules.ReorderGrace), maxReorderGrace)
+
+	out := z.envelope()
+	out.HasWelcome, out.Welcome = true, wire.Welcome{
+		Version: wire.Version, Capabilities: []string{wire.CapabilityClockSync},
+		Zone: z.host.Name, PlayerID: s.player.id, ResumeSecret: s.secret, Schema: rules.Game.schema,
+		Schedule: wire.ScheduleOf(z.schedule), HasSchedule: true,
+		InputWindowMs: wholeMs(s.inputWindow), ReorderGraceMs: wholeMs(grace), HeartbeatMs: wholeMs(rules.Heartbeat),
+		TimeoutMs: wholeMs(rules.Timeout), LingerMs: wholeMs(rules.Linger), BaselineWindow: baselineWindow,
+	}
+	if z.host.OtherURLs != nil {
+		out.Welcome.OtherURLs = append([]string(nil), z.host.OtherURLs()...)
+	}
+	return &out.Welcome
+}
+
+func milliseconds(ms uint32) time.Duration { return time.Duration(ms) * time.Millisecond }
+
+func wholeMs(d time.Duration) uint32 { return uint32(max(0, min(d.Milliseconds(), 1<<32-1))) }
+
+// envelope returns the zone's one outgoing envelope, emptied.
+func (z *Zone) envelope() *wire.ServerEnvelope {
+	z.out.Reset()
+	z.out.Epoch = z.host.Epoch
+	return &z.out
+}
+
+// send encodes the zone's envelope and sends it.
+func (s *session) send(reliable bool) {
+	s.zone.packet = s.zone.out.Append(s.zone.packet[:0])
+	s.transmit(s.zone.packet, reliable)
+}
+
+func (s *session) transmit(b []byte, reliable bool) {
+	s.zone.stats.PacketsOut++
+	s.zone.stats.BytesOut += uint64(len(b))
+	if reliable || len(b) > wire.MaxDatagram && !s.route.streamOnly() {
+		s.link.conn.SendReliable(b)
+	} else {
+		s.link.conn.SendDatagram(b)
+	}
+}
+
+// hangUp ends the connection, if there is one, with a reason.
+func (s *session) hangUp(why *wire.Goodbye) {
+	if s.link == nil {
+		return
+	}
+	out := s.zone.envelope()
+	out.Goodbye, out.HasGoodbye = *why, true
+	out.Goodbye.Reason = printable(why.Reason)
+	s.send(true)
+	s.link.conn.Close()
+	s.link = nil
+}
+
+// drop ends the connection. The session lingers only if the client can come back to it.
+func (s *session) drop(why *wire.Goodbye) {
+	s.hangUp(why)
+	if s.player.gone {
+		return
+	}
+	s.zone.stats.Drops++
+	s.zone.notify(Dropped, s, why.Reason)
+	if s.heardAt = s.zone.now; (!why.Retry || !s.heard) && s.player.leaving == nil {
+		s.player.leaving = why
+	}
+}
+
+func (s *session) expire() {
+	z := s.zone
+	silent := z.now.Sub(s.heardAt)
+	switch {
+	case s.link == nil:
+		if silent >= z.rules.Linger && s.player.leaving == nil {
+			s.player.leaving = farewell(CodeTimeout, "did not return within %v", z.rules.Linger)
+		}
+	case silent >= z.rules.Timeout:
+		z.stats.Timeouts++
+		s.drop(retryable(farewell(CodeTimeout, "nothing came from the client for %v", z.rules.Timeout)))
+	case s.quiet() || s.ledger.Decoded == s.ledger.Newest && !s.awaitingBootstrap:
+		s.progressAt = z.now
+	case s.heardAt.Sub(s.progressAt) >= z.rules.Timeout:
+		z.stats.SlowClients++
+		s.drop(retryable(farewell(CodeSlow, "the client took no snapshot for %v", z.rules.Timeout)))
+	}
+}
+
+// redirectTo sends the client on to the zone that its player has moved to, now or when it next resumes.
+func (s *session) redirectTo(to wire.Redirect) {
+	to.Moved = true
+	if s.redirect = &to; s.link != nil {
+		Redirect(s.link.conn, to)
+		s.link = nil
+	}
+}

@@ -1,0 +1,120 @@
+package order
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/tactus-netcode/tactus/clock"
+)
+
+const (
+	// MaxRepairable and MaxRepairableBytes bound what the server keeps for repair. Past either the oldest goes, and
+	// a client that asks for it gets a full sync.
+	MaxRepairable      = 4096
+	MaxRepairableBytes = 4 << 20
+	// LastSnapshotID is the largest that TypeScript can count to.
+	LastSnapshotID clock.SnapshotID = 1<<53 - 1
+)
+
+// ErrBadReceipt marks a receipt that no honest client could have sent.
+var ErrBadReceipt = errors.New("bad receipt")
+
+// A Receipt says what a client holds.
+type Receipt struct {
+	Acked   clock.SnapshotID // the log has been applied up to here
+	Decoded clock.SnapshotID // the newest whose state it has
+	Missing []clock.SnapshotID
+}
+
+// A Ledger is the server's side of the log: it issues snapshot IDs, checks receipts, and keeps what a repair needs.
+//
+// The entries kept have consecutive IDs that end at Newest.
+type Ledger[T any] struct {
+	// Newest is the last ID issued. Acked and Decoded are from the newest receipt.
+	Newest, Acked, Decoded clock.SnapshotID
+
+	kept  Queue[kept[T]]
+	bytes int
+}
+
+type kept[T any] struct {
+	value    T
+	size     int
+	repaired bool
+}
+
+// Issue takes the next ID for a snapshot. It is not ok once the IDs are used up.
+func (l *Ledger[T]) Issue(v T, size int) (id clock.SnapshotID, ok bool) {
+	if l.Newest >= LastSnapshotID {
+		return 0, false
+	}
+	l.Newest++
+	l.kept.Push(kept[T]{value: v, size: size})
+	l.bytes += size
+	for l.kept.Len() > MaxRepairable || l.bytes > MaxRepairableBytes {
+		l.bytes -= l.kept.Pop().size
+	}
+	return l.Newest, true
+}
+
+// Receive takes in a receipt. One that was overtaken by a later one is not fresh, and changes nothing.
+func (l *Ledger[T]) Receive(r Receipt) (fresh bool, err error) {
+	if err := l.check(r); err != nil {
+		return false, fmt.Errorf("%w: %w", ErrBadReceipt, err)
+	}
+	if r.Acked < l.Acked || r.Decoded < l.Decoded {
+		return false, nil
+	}
+	l.Decoded = r.Decoded
+	l.acknowledge(r.Acked)
+	return true, nil
+}
+
+func (l *Ledger[T]) check(r Receipt) error {
+	switch {
+	case r.Decoded > l.Newest:
+		return fmt.Errorf("names snapshot %d, and the newest sent is %d", r.Decoded, l.Newest)
+	case r.Acked > r.Decoded:
+		return fmt.Errorf("acknowledges snapshot %d, beyond its own newest, %d", r.Acked, r.Decoded)
+	case r.Acked < l.Acked && r.Decoded > l.Decoded, r.Acked > l.Acked && r.Decoded < l.Decoded:
+		return fmt.Errorf("goes back from %d and %d to %d and %d", l.Acked, l.Decoded, r.Acked, r.Decoded)
+	case len(r.Missing) > MaxMissing:
+		return fmt.Errorf("lists %d missing snapshots, and the limit is %d", len(r.Missing), MaxMissing)
+	}
+	last := r.Acked
+	for _, id := range r.Missing {
+		if id <= last || id > l.Newest {
+			return fmt.Errorf("lists snapshot %d as missing after %d, and the newest sent is %d", id, last, l.Newest)
+		}
+		last = id
+	}
+	return nil
+}
+
+func (l *Ledger[T]) acknowledge(id clock.SnapshotID) {
+	l.Acked = id
+	for clock.SnapshotID(l.kept.Len()) > l.Newest-id {
+		l.bytes -= l.kept.Pop().size
+	}
+}
+
+// Repair returns what to resend for a missing ID. A repair is reliable, so it is due only the first time that it is
+// asked for. It is gone if it has left the buffer.
+func (l *Ledger[T]) Repair(id clock.SnapshotID) (v T, due, gone bool) {
+	items := l.kept.Items()
+	if l.Newest-id >= clock.SnapshotID(len(items)) {
+		return v, false, true
+	}
+	e := &items[len(items)-1-int(l.Newest-id)]
+	due, e.repaired = !e.repaired, true
+	return e.value, due, false
+}
+
+// Resume starts a new connection, on which the client says that it has applied the log up to some ID.
+func (l *Ledger[T]) Resume(applied clock.SnapshotID) {
+	l.acknowledge(max(l.Acked, min(applied, l.Newest)))
+	l.Decoded = l.Acked
+	for i := range l.kept.Items() {
+		l.kept.Items()[i].repaired = false
+	}
+}

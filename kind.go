@@ -1,0 +1,144 @@
+package tactus
+
+import (
+	"iter"
+	"reflect"
+	"unsafe"
+
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/state"
+)
+
+// An ID names an entity, whatever its kind, and is never used again in its zone. Zero names none. A field of this
+// type is a reference to an entity.
+type ID = state.ID
+
+// A Kind is a type of entity.
+type Kind[T any] struct{ core *engine.Kind }
+
+// NewKind declares a kind of entity whose state is the struct T.
+func NewKind[T any](g *Game, name string) *Kind[T] {
+	return &Kind[T]{declared[*engine.Kind]("kind", name)(g.core().DeclareKind(name, "", reflect.TypeFor[T]()))}
+}
+
+// NewMovingKind declares a kind whose entities move by themselves, as projectiles do. The motion function runs for
+// each of them every tick, and returns false to despawn it. A client runs it too, for those that its own steps spawn.
+func NewMovingKind[T any](g *Game, name string, motion func(step *Step, entity *T) (alive bool)) *Kind[T] {
+	k := NewKind[T](g, name)
+	k.core.SetMotion(func(s *engine.Step, v unsafe.Pointer) bool { return motion((*Step)(s), (*T)(v)) })
+	return k
+}
+
+// Spawn adds an entity. One that a step spawns belongs to the stepped entity's owner, whose client shows it at once;
+// on that client the ID is provisional, so a step should not store it.
+func (k *Kind[T]) Spawn(in Simulation, entity T) ID { return in.spawn(k.core, unsafe.Pointer(&entity)) }
+
+// Despawn removes an entity, if it is there. It is safe while ranging over [Kind.All].
+func (k *Kind[T]) Despawn(z *Zone, id ID) { z.core().Despawn(k.core, id) }
+
+// Get returns an entity to read and change, or nil if there is none of this kind.
+func (k *Kind[T]) Get(z *Zone, id ID) *T { return (*T)(z.core().Get(k.core, id)) }
+
+// All yields the entities to read and change, oldest first.
+func (k *Kind[T]) All(z *Zone) iter.Seq2[ID, *T] {
+	return func(yield func(ID, *T) bool) {
+		z.core().Each(k.core, func(id ID, v unsafe.Pointer) bool { return yield(id, (*T)(v)) })
+	}
+}
+
+// Len returns the number of entities.
+func (k *Kind[T]) Len(z *Zone) int { return z.core().Len(k.core) }
+
+// Teleport says that an entity jumps in this tick, so that it is not drawn in between.
+func (k *Kind[T]) Teleport(z *Zone, id ID) { z.core().Teleport(k.core, id) }
+
+// SetOwner gives an entity to a player, or with nil to nobody. Its owner always sees it, exact and with the fields
+// tagged owner.
+func (k *Kind[T]) SetOwner(z *Zone, id ID, p *Player) { z.core().SetOwner(k.core, id, p.core()) }
+
+// Owner returns an entity's owner, or nil.
+func (k *Kind[T]) Owner(z *Zone, id ID) *Player { return (*Player)(z.core().Owner(k.core, id)) }
+
+// VisibleIf installs the game's own rule of interest. Each tick it is asked, for each player, about the entities
+// inside that player's view radius. It must not change the zone.
+func (k *Kind[T]) VisibleIf(z *Zone, rule func(p *Player, id ID, entity *T) bool) {
+	z.core().SetVisible(k.core, func(p *engine.Player, id ID, v unsafe.Pointer) bool { return rule((*Player)(p), id, (*T)(v)) })
+}
+
+// SeenAt yields copies of the entities as viewers saw them in a view, such as the [Cause.View] of a shot. Fields
+// tagged owner are zero. An entity may have despawned since.
+func (k *Kind[T]) SeenAt(z *Zone, v View) iter.Seq2[ID, T] {
+	return func(yield func(ID, T) bool) {
+		var entity T
+		z.core().Seen(k.core, engine.View(v), unsafe.Pointer(&entity), func(id ID) bool { return yield(id, entity) })
+	}
+}
+
+// View yields the entities as a client should draw them in this frame: its own predicted, and the rest interpolated.
+func (k *Kind[T]) View(r *Replica) iter.Seq2[ID, T] {
+	return func(yield func(ID, T) bool) {
+		var entity, zero T
+		r.core().Each(k.core, func(id ID, pose engine.Pose) bool {
+			entity = zero
+			pose.Load(unsafe.Pointer(&entity))
+			return yield(id, entity)
+		})
+	}
+}
+
+// ViewOf returns one entity of [Kind.View].
+func (k *Kind[T]) ViewOf(r *Replica, id ID) (entity T, ok bool) {
+	pose, ok := r.core().Pose(k.core, id)
+	if ok {
+		pose.Load(unsafe.Pointer(&entity))
+	}
+	return entity, ok
+}
+
+// OnChange adds a callback for each entity that appears in a client's view or disappears from it, with its first or
+// last state.
+func (k *Kind[T]) OnChange(r *Replica, f func(c Change, entity T)) {
+	r.core().OnChange(k.core, func(c engine.Change, pose engine.Pose) {
+		var entity T
+		pose.Load(unsafe.Pointer(&entity))
+		f(Change{ID: c.ID, Why: Why(c.Why), Was: c.Was}, entity)
+	})
+}
+
+// A Change is an entity's appearing in a client's view, or disappearing from it.
+type Change struct {
+	ID  ID
+	Why Why
+	// Was is the provisional ID that a [Confirmed] entity had until now.
+	Was ID
+}
+
+// Why is the cause of a [Change].
+type Why string
+
+// The causes of a change. The first four take effect on the render clock.
+const (
+	Spawned   Why = "spawned"
+	Despawned Why = "despawned"
+	// Entered and Left are about an entity that lives on outside the area of interest, or in a zone that the
+	// client has just joined or moved on from.
+	Entered Why = "entered"
+	Left    Why = "left"
+	// Predicted is the client's own spawn, under a provisional ID. It is later Confirmed, and takes the server's ID,
+	// or Withdrawn.
+	Predicted Why = "predicted"
+	Confirmed Why = "confirmed"
+	Withdrawn Why = "withdrawn"
+)
+
+// A Shared state belongs to the zone as a whole, as its walls, scores or countdown do. Every player sees it.
+type Shared[T any] struct{ core *engine.Kind }
+
+// NewShared declares a shared state, which starts as the zero T in each zone.
+func NewShared[T any](g *Game, name string) *Shared[T] {
+	return &Shared[T]{declared[*engine.Kind]("shared state", name)(g.core().DeclareKind(name, state.Shared, reflect.TypeFor[T]()))}
+}
+
+// Get returns the state. Change it only through a [Zone]. A client's steps see the newest that has arrived, rounded
+// like any viewer's, and its frames see it on the render clock.
+func (s *Shared[T]) Get(in Scope) *T { return (*T)(in.shared(s.core)) }

@@ -1,0 +1,115 @@
+package tactus
+
+import (
+	"fmt"
+	"reflect"
+	"time"
+	"unsafe"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/state"
+)
+
+// A Delivery is what a message promises.
+type Delivery int
+
+// The deliveries.
+const (
+	// Reliable messages arrive once and in order, across a reconnect too.
+	Reliable Delivery = iota
+	// Unreliable messages may be lost, and one that a newer one has overtaken is dropped.
+	Unreliable
+	// Intent is for wishes that replace each other, such as a place to walk to. The newest always arrives, without
+	// waiting for earlier ones, and a stale one is dropped.
+	Intent
+)
+
+// MessageOptions describe a type of message. The zero value is reliable, with no stamp.
+type MessageOptions struct {
+	Delivery Delivery
+	// Stamped has each message carry a time. It is of little use on a reliable message, which after a loss may be
+	// too old to act on, and holds up those behind it.
+	Stamped bool
+}
+
+// A Message goes either way between a zone and a client, outside the ticks. It is handled on arrival.
+type Message[T any] struct{ core *engine.Payload }
+
+// NewMessage declares a message.
+func NewMessage[T any](g *Game, name string, o MessageOptions) *Message[T] {
+	mode := [...]string{Reliable: state.Reliable, Unreliable: state.Unreliable, Intent: state.Intent}[o.Delivery]
+	return &Message[T]{declared[*engine.Payload]("message", name)(g.core().DeclareMessage(name, mode, o.Stamped, reflect.TypeFor[T](), nil))}
+}
+
+// A Stamp is the time that a message carries, on its receiver's clock: network time in a zone, and the local clock
+// on a client. It is zero for a message with no stamp. A client's stamp is only its claim.
+type Stamp[T clock.NetworkTime | clock.Instant] struct {
+	At T
+	// Age is how long ago that was.
+	Age time.Duration
+}
+
+// SendTo sends a message from a zone to a player, stamped with the time of the tick.
+func (m *Message[T]) SendTo(p *Player, message T) error {
+	return m.SendToAt(p, message, p.core().Zone().Now())
+}
+
+// SendToAt is SendTo with another stamp.
+func (m *Message[T]) SendToAt(p *Player, message T, at clock.NetworkTime) error {
+	payload, err := pack(m.core, m.core.Codec, &message)
+	if err == nil {
+		p.core().Send(m.core, payload, at)
+	}
+	return err
+}
+
+// Broadcast sends a message to every player of a zone.
+func (m *Message[T]) Broadcast(z *Zone, message T) error {
+	payload, err := pack(m.core, m.core.Codec, &message)
+	if err != nil {
+		return err
+	}
+	for p := range z.Players() {
+		p.core().Send(m.core, payload, z.Now())
+	}
+	return nil
+}
+
+// Handle installs a zone's handler for the message.
+func (m *Message[T]) Handle(z *Zone, f func(from *Player, message T, stamp Stamp[clock.NetworkTime])) {
+	z.core().Handle(m.core, func(l engine.Letter) {
+		f((*Player)(l.From), unpack[T](m.core.Codec, l.Payload), Stamp[clock.NetworkTime]{At: l.Stamp, Age: l.Age})
+	})
+}
+
+// Send sends a message from a client to its zone, stamped with the present.
+func (m *Message[T]) Send(r *Replica, message T) error { return m.SendAt(r, message, r.Now()) }
+
+// SendAt is Send with another stamp, counted from [Replica.Now]. The server refuses one over a second ahead.
+func (m *Message[T]) SendAt(r *Replica, message T, at clock.Instant) error {
+	payload, err := pack(m.core, m.core.Codec, &message)
+	if err != nil {
+		return err
+	}
+	return r.core().Send(m.core, payload, at, nil)
+}
+
+// On adds a client's callback for the message.
+func (m *Message[T]) On(r *Replica, f func(message T, stamp Stamp[clock.Instant])) {
+	r.core().OnMessage(m.core, func(payload []byte, at clock.Instant, age time.Duration) {
+		var stamp Stamp[clock.Instant]
+		if m.core.Stamped {
+			stamp.At, stamp.Age = at, age
+		}
+		f(unpack[T](m.core.Codec, payload), stamp)
+	})
+}
+
+func pack[T any](p *engine.Payload, c *state.Codec, v *T) ([]byte, error) {
+	payload, err := engine.Pack(c, unsafe.Pointer(v))
+	if err != nil {
+		return nil, fmt.Errorf("%q: %w", p.Name, err)
+	}
+	return payload, nil
+}

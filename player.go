@@ -1,0 +1,48 @@
+package tactus
+
+import (
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/stats"
+)
+
+// A Player is someone in a zone. It stays the same across a lost connection or a page reload, so it can key a map.
+type Player engine.Player
+
+func (p *Player) core() *engine.Player { return (*engine.Player)(p) }
+
+// ID returns a number that no other player has in this run of the zone. Its client knows it too.
+func (p *Player) ID() uint64 { return p.core().ID() }
+
+// Account returns what the server made of the player's token. It is empty for a guest. An account that joins a zone
+// that it is in already takes its own player over.
+func (p *Player) Account() string { return p.core().Identity().Account }
+
+// From returns the zone that moved the player here, or "" if it came by itself.
+func (p *Player) From() string { return p.core().Identity().From }
+
+// Connected reports whether the player has a connection now.
+func (p *Player) Connected() bool { return p.core().Connected() }
+
+// Entity returns the entity that the player controls, or zero.
+func (p *Player) Entity() ID { return p.core().Entity() }
+
+// Release ends the player's control and ownership of that entity, which stays in the zone.
+func (p *Player) Release() { p.core().Release() }
+
+// SetViewRadius changes [Settings.ViewRadius] for this player. Zero is no limit.
+func (p *Player) SetViewRadius(r float64) { p.core().SetViewRadius(r) }
+
+// LookAt fixes the centre of the player's area of interest, as for a spectator.
+func (p *Player) LookAt(x, y float64) { p.core().LookAt(x, y) }
+
+// Follow undoes LookAt: the area is centred on the entity that the player controls, or where it last was.
+func (p *Player) Follow() { p.core().Follow() }
+
+// Kick removes the player when the calling hook returns. The reason goes to its client.
+func (p *Player) Kick(reason string) { p.core().Kick(reason) }
+
+// Move takes the player out of this zone when the calling hook returns, and has its client join another by itself.
+func (p *Player) Move(zone string) { p.core().Move(zone) }
+
+// Stats returns what the server has measured of the player's link.
+func (p *Player) Stats() stats.Player { return p.core().Stats() }

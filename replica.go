@@ -1,0 +1,122 @@
+package tactus
+
+import (
+	"time"
+	"unsafe"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/stats"
+)
+
+// A Replica is a client's copy of a zone. Package client and package netsim each hand one to the game, once a frame.
+// It stays the same through reconnects and moves between zones, and so do its callbacks.
+type Replica engine.Replica
+
+func (r *Replica) core() *engine.Replica { return (*engine.Replica)(r) }
+
+// A Status is where a client stands with its server.
+type Status string
+
+// The statuses.
+const (
+	Connecting   Status = "connecting"
+	Playing      Status = "playing"
+	Reconnecting Status = "reconnecting" // or on its way to another zone
+	Closed       Status = "closed"
+)
+
+// Status returns where the client stands.
+func (r *Replica) Status() Status { return Status(r.core().Status()) }
+
+// Err returns nil until the client has closed, and then a *[CloseError].
+func (r *Replica) Err() error {
+	if why := r.core().Ended(); why != nil {
+		return &CloseError{Code: why.Code, Reason: why.Reason}
+	}
+	return nil
+}
+
+// Zone returns the name or room code of the client's zone.
+func (r *Replica) Zone() string { return r.core().Zone() }
+
+// PlayerID returns the [Player.ID] that the client has in its zone.
+func (r *Replica) PlayerID() uint64 { return r.core().PlayerID() }
+
+// Entity returns the entity that the player controls, or zero.
+func (r *Replica) Entity() ID { return r.core().Controlled() }
+
+// OnStatus adds a callback for each change of status.
+func (r *Replica) OnStatus(f func(Status)) { r.core().OnStatus(func(s engine.Status) { f(Status(s)) }) }
+
+// OnEnter adds a callback for each new world: the first, another zone, or the same zone in a new session. All IDs
+// and times of the one before have lost their meaning.
+func (r *Replica) OnEnter(f func()) { r.core().OnEnter(f) }
+
+// OnMissed adds a callback for when events or messages may have been lost for good, as after a long absence. State
+// is never lost.
+func (r *Replica) OnMissed(f func()) { r.core().OnMissed(f) }
+
+// OnSnapshot adds a callback for each snapshot, in order, as the render clock reaches it.
+func (r *Replica) OnSnapshot(f func(stats.Snapshot)) { r.core().OnSnapshot(f) }
+
+// OnArrival adds a callback for each snapshot as it arrives, in whatever order. Unlike the others, it runs between
+// frames, on the goroutine that reads the connection.
+func (r *Replica) OnArrival(f func(stats.Snapshot)) { r.core().OnArrival(f) }
+
+// Now returns the client's own clock at this frame.
+func (r *Replica) Now() clock.Instant { return r.core().Now() }
+
+// Synchronised reports whether a round trip has put a bound on the error of [Replica.ServerTime].
+func (r *Replica) Synchronised() bool { return r.core().Synchronised() }
+
+// ServerTime returns the estimate of network time now. It is not ok before the first snapshot.
+func (r *Replica) ServerTime() (t clock.NetworkTime, ok bool) { return r.core().ServerTimeAt(r.Now()) }
+
+// RenderTime returns the moment that this frame draws. It is not ok before the first snapshot.
+func (r *Replica) RenderTime() (t clock.NetworkTime, ok bool) { return r.core().RenderTime() }
+
+// Wall returns the server's UTC now, for the time left of a long cooldown. The client's own calendar plays no part.
+func (r *Replica) Wall() (w clock.WallMillis, ok bool) { return r.core().Wall() }
+
+// TimeOf returns the network time of a tick, by the schedule that the server sent.
+func (r *Replica) TimeOf(tick clock.Tick) (t clock.NetworkTime, ok bool) {
+	schedule, ok := r.core().Schedule()
+	if !ok {
+		return 0, false
+	}
+	return schedule.TimeOf(tick), true
+}
+
+// Since returns how long ago a tick was on the server. For one to come, that is minus the time until it.
+func (r *Replica) Since(tick clock.Tick) (d time.Duration, ok bool) {
+	return r.since(tick, r.ServerTime)
+}
+
+// SinceDrawn returns how long ago the render clock passed a tick: [Replica.Since], less the view delay.
+func (r *Replica) SinceDrawn(tick clock.Tick) (d time.Duration, ok bool) {
+	return r.since(tick, r.RenderTime)
+}
+
+func (r *Replica) since(tick clock.Tick, read func() (clock.NetworkTime, bool)) (time.Duration, bool) {
+	now, ok := read()
+	if !ok {
+		return 0, false
+	}
+	then, _ := r.TimeOf(tick)
+	return now.Sub(then), true
+}
+
+// ResetView sends the render clock to where it should be, at the next frame.
+func (r *Replica) ResetView() { r.core().ResetView() }
+
+// SetPrediction switches prediction off, or on again. Without it the player's own entity is drawn like the rest.
+func (r *Replica) SetPrediction(on bool) { r.core().SetPrediction(on) }
+
+// SetInterpolation switches interpolation off, or on again. Without it each snapshot is drawn as it arrives.
+func (r *Replica) SetInterpolation(on bool) { r.core().SetInterpolation(on) }
+
+// Stats returns the client's readings.
+func (r *Replica) Stats() stats.Client { return r.core().Stats() }
+
+func (r *Replica) shared(k *engine.Kind) unsafe.Pointer { return r.core().Shared(k) }

@@ -1,0 +1,58 @@
+package tactus
+
+import (
+	"reflect"
+
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/state"
+)
+
+// A Request goes from a client to its zone, and gets a reply. It takes effect once, however often a reconnect or a
+// page reload resends it.
+type Request[Q, R any] struct{ core *engine.Payload }
+
+// NewRequest declares a request Q with the reply R.
+func NewRequest[Q, R any](g *Game, name string) *Request[Q, R] {
+	return &Request[Q, R]{declared[*engine.Payload]("request", name)(
+		g.core().DeclareMessage(name, state.Request, false, reflect.TypeFor[Q](), reflect.TypeFor[R]()))}
+}
+
+// Handle installs a zone's handler for the request. The text of an error goes to the client.
+func (q *Request[Q, R]) Handle(z *Zone, f func(from *Player, request Q) (R, error)) {
+	q.HandleLater(z, func(from *Player, request Q, reply func(R, error)) { reply(f(from, request)) })
+}
+
+// HandleLater installs a handler that may reply after it has returned: from a later tick, or through [Zone.Post].
+// Only the first reply counts.
+func (q *Request[Q, R]) HandleLater(z *Zone, f func(from *Player, request Q, reply func(R, error))) {
+	z.core().Handle(q.core, func(l engine.Letter) {
+		f((*Player)(l.From), unpack[Q](q.core.Codec, l.Payload), func(reply R, err error) {
+			if err != nil {
+				l.Reply(nil, err)
+				return
+			}
+			l.Reply(pack(q.core, q.core.ReplyCodec, &reply))
+		})
+	})
+}
+
+// Send makes a request from a client. Done is called exactly once: at once if the request cannot be sent, and
+// otherwise with the reply, the handler's error or [ErrOutcomeUnknown].
+func (q *Request[Q, R]) Send(r *Replica, request Q, done func(reply R, err error)) {
+	finish := func(payload []byte, err error) {
+		var reply R
+		if err == nil {
+			reply = unpack[R](q.core.ReplyCodec, payload)
+		}
+		if done != nil {
+			done(reply, err)
+		}
+	}
+	payload, err := pack(q.core, q.core.Codec, &request)
+	if err == nil {
+		err = r.core().Send(q.core, payload, r.Now(), finish)
+	}
+	if err != nil {
+		finish(nil, err)
+	}
+}

@@ -1,0 +1,120 @@
+package tactus
+
+import (
+	"time"
+
+	"github.com/tactus-netcode/tactus/internal/engine"
+)
+
+// Rules is what a server or a simulation needs to run a game's zones.
+type Rules struct {
+	Game *Game
+	// Open makes the game's side of each new zone. It may spawn entities and install handlers.
+	Open func(z *Zone) Match
+	Settings
+}
+
+// Settings hold for every zone of a game. Each zero field takes its default.
+type Settings struct {
+	// Rate is the ticks a second that a zone starts with, from 1 to 240. The default is 30.
+	Rate int
+	// MaxPlayers is how many a zone takes. The default is 1,000.
+	MaxPlayers int
+	// ViewRadius limits what each player is sent to the entities this near its own. It applies to the kinds that
+	// have fields tagged axis=x and axis=y. The default is no limit.
+	ViewRadius float64
+	// BytesPerSecond is each player's budget for snapshots. Over it, whole snapshots are skipped. The default is none.
+	BytesPerSecond int
+	// CloseAfter is how long a zone may be empty before it closes. The default is 30 s, and negative is never.
+	CloseAfter time.Duration
+	// Linger is how long a player stays after its connection drops, waiting for it to return. The default is 30 s.
+	Linger time.Duration
+	// Timeout is the silence after which a connection counts as lost. The default is 10 s.
+	Timeout time.Duration
+	// Heartbeat is the silence after which the next tick sends a heartbeat. The default is 250 ms.
+	Heartbeat time.Duration
+	// ReorderGrace is how long a client waits for a missing snapshot before it asks for it. The default is 50 ms.
+	ReorderGrace time.Duration
+	// InputWindow is how far ahead of the server an input may be. The default is 1 s.
+	InputWindow time.Duration
+	// InputGrace is how long a tick waits for a late input before it is filled. The default is 250 ms.
+	InputGrace time.Duration
+	// MaxRewind caps lag compensation. The default is 500 ms.
+	MaxRewind time.Duration
+}
+
+// A Match is the game's side of one zone. It may also implement any of [Leaver], [Dropper], [Drainer] and [Closer].
+type Match interface {
+	// Join hears of a new player. An error refuses it, and is the reason that its client is given.
+	Join(z *Zone, p *Player) error
+	// Tick runs once a tick, after the players' inputs and the motions, and before the snapshots.
+	Tick(z *Zone)
+}
+
+// A Leaver hears that a player is going for good. The entity that it controls is despawned afterwards, unless Leave
+// calls [Player.Release].
+type Leaver interface {
+	Leave(z *Zone, p *Player)
+}
+
+// A Dropper hears that a player's connection is lost, and that it is back. After a drop comes either Return or, once
+// [Settings.Linger] has passed, Leave.
+type Dropper interface {
+	Drop(z *Zone, p *Player)
+	Return(z *Zone, p *Player)
+}
+
+// A Drainer hears that the server is shutting down and takes no more players. The match may play on until the
+// server's deadline, and calls [Zone.Close] when it is done.
+type Drainer interface {
+	Drain(z *Zone)
+}
+
+// A Closer hears that its zone is ending, after every player has left. It is not called after a panic.
+type Closer interface {
+	Close(z *Zone)
+}
+
+func init() {
+	engine.RulesOf = func(v any) (*engine.Rules, error) {
+		rules := v.(Rules)
+		core := &engine.Rules{Game: rules.Game.core(), Settings: engine.Settings(rules.Settings)}
+		if rules.Open != nil {
+			core.Open = func(z *engine.Zone) engine.Hooks { return hooksOf(rules.Open((*Zone)(z)), (*Zone)(z)) }
+		}
+		return core, core.Complete()
+	}
+}
+
+func hooksOf(m Match, z *Zone) engine.Hooks {
+	about := func(hook func(*Zone, *Player)) func(*engine.Player) {
+		return func(p *engine.Player) { hook(z, (*Player)(p)) }
+	}
+	h := engine.Hooks{
+		Join: func(p *engine.Player) error { return m.Join(z, (*Player)(p)) },
+		Tick: func() { m.Tick(z) },
+	}
+	if m, ok := m.(Leaver); ok {
+		h.Leave = about(m.Leave)
+	}
+	if m, ok := m.(Dropper); ok {
+		h.Drop, h.Return = about(m.Drop), about(m.Return)
+	}
+	if m, ok := m.(Drainer); ok {
+		h.Drain = func() { m.Drain(z) }
+	}
+	if m, ok := m.(Closer); ok {
+		h.Close = func() { m.Close(z) }
+	}
+	return h
+}
+
+// OnJoin returns a [Rules.Open] for a game whose zones need nothing but a Join hook.
+func OnJoin(join func(z *Zone, p *Player) error) func(*Zone) Match {
+	return func(*Zone) Match { return joinOnly(join) }
+}
+
+type joinOnly func(*Zone, *Player) error
+
+func (j joinOnly) Join(z *Zone, p *Player) error { return j(z, p) }
+func (joinOnly) Tick(*Zone)                      {}

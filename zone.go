@@ -1,0 +1,82 @@
+package tactus
+
+import (
+	"iter"
+	"math/rand/v2"
+	"time"
+	"unsafe"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/playout"
+	"github.com/tactus-netcode/tactus/stats"
+)
+
+// A Zone is one running world on a server: a room, a match or a region. Use it only from its own hooks and handlers,
+// but for [Zone.Post].
+type Zone engine.Zone
+
+func (z *Zone) core() *engine.Zone { return (*engine.Zone)(z) }
+
+// Name returns the zone's name or room code.
+func (z *Zone) Name() string { return z.core().Name() }
+
+// Tick returns the tick that is running or, between ticks, the last one.
+func (z *Zone) Tick() clock.Tick { return z.core().Tick() }
+
+// Now returns the network time of that tick.
+func (z *Zone) Now() clock.NetworkTime { return z.core().Now() }
+
+// DT returns the length of that tick in seconds.
+func (z *Zone) DT() float64 { return 1 / float64(z.core().Schedule().RateAt(z.Tick())) }
+
+// Wall returns the UTC of that tick: the time at which the zone started, plus network time. A step of the machine's
+// clock does not move it. Use it for long cooldowns, expiry and chat lines.
+func (z *Zone) Wall() clock.WallMillis { return z.core().Wall() }
+
+// SetRate changes the tick rate. The change is announced to clients, and takes effect a second or more later.
+func (z *Zone) SetRate(rate int) error { return z.core().SetRate(rate) }
+
+// Rand returns random numbers that a simulation's seed replays.
+func (z *Zone) Rand() *rand.Rand { return z.core().Rand() }
+
+// Cutscene returns a new run that starts after a delay, which clients can show as a countdown. Put it in a shared
+// state.
+func (z *Zone) Cutscene(after time.Duration) playout.Cutscene {
+	return playout.Cutscene{SequenceID: z.core().NextCutscene(), StartedAt: z.Now().Add(after)}
+}
+
+// Players yields the players in the order in which they joined, those whose connection has dropped included.
+func (z *Zone) Players() iter.Seq[*Player] {
+	return func(yield func(*Player) bool) {
+		for _, p := range z.core().Players() {
+			if !yield((*Player)(p)) {
+				return
+			}
+		}
+	}
+}
+
+// Post has the zone run f between two ticks. It is the one method that other goroutines may call. Once the zone has
+// ended, f never runs.
+func (z *Zone) Post(f func(z *Zone)) { z.core().Post(func() { f(z) }) }
+
+// Close ends the zone when the calling hook returns. The reason goes to its players.
+func (z *Zone) Close(reason string) { z.core().Close(reason) }
+
+// Stats returns the zone's readings.
+func (z *Zone) Stats() stats.Zone { return z.core().Stats() }
+
+// A View is a moment of the recent past, for [Kind.SeenAt]. The zero View is the present.
+type View engine.View
+
+// ViewAt returns the view of any time, which is clamped to [Settings.MaxRewind].
+func ViewAt(t clock.NetworkTime) View { return View(engine.ViewAt(t)) }
+
+// TimeOf returns the time that a view shows.
+func (z *Zone) TimeOf(v View) clock.NetworkTime { return z.core().TimeOf(engine.View(v)) }
+
+func (z *Zone) shared(k *engine.Kind) unsafe.Pointer            { return z.core().Shared(k) }
+func (z *Zone) emit(p *engine.Payload, v unsafe.Pointer)        { z.core().Emit(p, v) }
+func (z *Zone) spawn(k *engine.Kind, v unsafe.Pointer) state.ID { return z.core().Spawn(k, v) }
