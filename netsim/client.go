@@ -1,0 +1,195 @@
+package netsim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/link"
+	"github.com/tactus-netcode/tactus/internal/order"
+	"github.com/tactus-netcode/tactus/playout"
+	"github.com/tactus-netcode/tactus/stats"
+)
+
+// ClientOptions describe a simulated player's machine, and what it joins. The zero value works.
+type ClientOptions struct {
+	// Zone is a name or a room code. The default is the default zone.
+	Zone string
+	// CreateRoom asks for a new zone under a room code.
+	CreateRoom bool
+	// WebSocket sends everything on the stream, in place of WebTransport's datagrams.
+	WebSocket bool
+
+	// FPS is the frame rate, from 1 to 1,000. The default is 60.
+	FPS float64
+	// SkewPPM is how much faster the client's clock runs than the server's, in parts per million.
+	SkewPPM float64
+	// TimerResolution rounds the client's clock down, as browsers do.
+	TimerResolution time.Duration
+
+	// View and Lead are as in package client.
+	View playout.Options
+	Lead clock.LeadOptions
+
+	// Setup adds the game's callbacks before the first packet, and again after each [Client.Reload].
+	Setup func(*tactus.Replica)
+}
+
+// Validate returns an error that names the first option that makes no sense.
+func (o ClientOptions) Validate() error {
+	switch {
+	case o.FPS != 0 && !(o.FPS >= 1 && o.FPS <= 1000):
+		return fmt.Errorf("a frame rate of %g is not in 1 to 1000", o.FPS)
+	case !(o.SkewPPM >= -1e5 && o.SkewPPM <= 1e5):
+		return fmt.Errorf("a skew of %g ppm is not in -100000 to 100000", o.SkewPPM)
+	case o.TimerResolution < 0 || o.TimerResolution > time.Second:
+		return fmt.Errorf("a timer resolution of %v is not in 0 to 1s", o.TimerResolution)
+	case o.View.Delay < 0 || o.View.Price < 0 || o.Lead.Fixed < 0 || o.Lead.Price < 0:
+		return errors.New("a delay, lead or price must not be negative")
+	}
+	return nil
+}
+
+// A Client is one simulated player.
+type Client struct {
+	// Link is the client's network, for a test to cut or change.
+	Link *Path
+
+	w       *World
+	account string
+	options ClientOptions
+	core    *engine.Replica
+	onFrame []func(*tactus.Replica)
+	machine
+	meter meter
+
+	conn  *conn
+	conns []*conn             // the current one, and closed ones that may still deliver
+	held  order.Queue[func()] // what has arrived while the client was stalled
+}
+
+// Join adds a client, which starts joining the default zone. The account may be empty, for a guest.
+func (w *World) Join(account string, l Link) *Client { return w.JoinWith(account, l, ClientOptions{}) }
+
+// JoinWith is Join with options. It panics if the link or the options are not valid.
+func (w *World) JoinWith(account string, l Link, o ClientOptions) *Client {
+	if err := cmp.Or(l.Validate(), o.Validate()); err != nil {
+		panic(fmt.Errorf("netsim: %w", err))
+	}
+	c := &Client{w: w, account: account, options: o, machine: newMachine(w, o)}
+	c.Link = &Path{client: c, params: link.Params(l), seed: w.rand.Uint64()}
+	c.meter.from = w.now.Add(warmUp)
+	c.load(nil)
+	w.clients = append(w.clients, c)
+	return c
+}
+
+func (c *Client) load(saved []byte) {
+	o := c.options
+	// The saved bytes are the replica's own, so they cannot be refused.
+	c.core, _ = engine.NewReplica(engine.ReplicaOptions{
+		Game: c.w.rules.Game, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: saved, View: o.View, Lead: o.Lead, Seed: c.Link.seed,
+	}, c.local())
+	c.meter.watch(c)
+	if o.Setup != nil {
+		o.Setup(c.Replica())
+	}
+}
+
+// Replica returns the client's copy of its zone, as its last frame left it. A reload replaces it.
+func (c *Client) Replica() *tactus.Replica { return (*tactus.Replica)(c.core) }
+
+// Stats returns the client's own readings. [Client.Report] has the truth.
+func (c *Client) Stats() stats.Client { return c.core.Stats() }
+
+// OnFrame adds a function that runs in each frame: the place to set inputs and to look at the view.
+func (c *Client) OnFrame(f func(*tactus.Replica)) { c.onFrame = append(c.onFrame, f) }
+
+// Reload starts the client afresh, as a page reload does, with only what a browser would have kept of its session.
+func (c *Client) Reload() {
+	c.core.Dispatch(c.local())
+	saved := c.core.Suspend()
+	c.held = order.Queue[func()]{}
+	c.load(saved)
+}
+
+// Leave closes the client.
+func (c *Client) Leave() {
+	c.core.Close()
+	c.core.Dispatch(c.local())
+}
+
+func (c *Client) due() clock.Instant {
+	at := clock.Never
+	for _, conn := range c.conns {
+		at = min(at, conn.link.Deadline(), conn.forgetAt)
+	}
+	own := min(c.frameAt(), c.timerAt(c.core.Deadline()))
+	if c.held.Len() > 0 {
+		own = c.w.now
+	} else if c.core.Ended() != nil && !c.core.Pending() {
+		return at
+	}
+	return min(at, max(own, c.stalledUntil))
+}
+
+func (c *Client) act() {
+	for _, conn := range c.conns {
+		conn.pump()
+	}
+	c.conns = slices.DeleteFunc(c.conns, func(o *conn) bool { return o.forgetAt <= c.w.now })
+	if c.w.now < c.stalledUntil {
+		return
+	}
+	for c.held.Len() > 0 {
+		c.held.Pop()()
+	}
+	if c.timerAt(c.core.Deadline()) <= c.w.now {
+		c.timedAt = c.w.now
+		c.core.Poll(c.local())
+		if _, ok := c.core.Dial(c.local()); ok {
+			c.dial()
+		}
+	}
+	if c.takeFrame() {
+		c.core.Frame(c.local())
+		c.meter.frame(c)
+		for _, f := range c.onFrame {
+			f(c.Replica())
+		}
+	} else if c.core.Pending() {
+		c.core.Dispatch(c.local())
+	}
+}
+
+func (c *Client) dial() {
+	mode, route := link.Datagram, engine.Route{Transport: "webtransport"}
+	if c.options.WebSocket {
+		mode, route.Transport = link.Stream, "websocket"
+	}
+	c.conn = &conn{client: c, link: c.Link.connect(mode), route: route, forgetAt: clock.Never}
+	c.conns = append(c.conns, c.conn)
+	c.core.Connected(c.local(), c.conn.clientEnd(), route, c.account)
+}
+
+func (c *Client) deliver(from *conn, b []byte) {
+	if c.w.now < c.stalledUntil || c.held.Len() > 0 {
+		kept := slices.Clone(b)
+		c.held.Push(func() { c.receive(from, kept) })
+	} else {
+		c.receive(from, b)
+	}
+}
+
+func (c *Client) receive(from *conn, b []byte) {
+	if string(b) == fin {
+		c.core.Disconnected(c.local(), from.clientEnd(), "the server closed the connection")
+	} else {
+		c.core.Receive(c.local(), from.clientEnd(), b)
+	}
+}

@@ -1,0 +1,125 @@
+package netsim
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/link"
+)
+
+// fin is the frame that stands for the end of a stream. No envelope starts with a zero.
+const fin = "\x00"
+
+// closeTimeout is how long a closed connection goes on trying to deliver its last frames.
+const closeTimeout = 15 * time.Second
+
+// A conn is one connection of a client.
+type conn struct {
+	client *Client
+	link   *link.Conn
+	route  engine.Route
+
+	greeted  bool
+	zone     *zone
+	admitted *engine.Link
+
+	clientClosed, serverClosed bool
+	forgetAt                   clock.Instant
+}
+
+// An end is one side's engine.Conn. It is comparable, as the replica needs.
+type end struct {
+	*conn
+	up bool
+}
+
+func (c *conn) clientEnd() end { return end{c, true} }
+func (c *conn) serverEnd() end { return end{c, false} }
+
+func (e end) side() (lane *link.Lane, closed *bool) {
+	if e.up {
+		return e.link.Up, &e.clientClosed
+	}
+	return e.link.Down, &e.serverClosed
+}
+
+func (e end) SendDatagram(b []byte) { e.send(b, false) }
+func (e end) SendReliable(b []byte) { e.send(b, true) }
+
+func (e end) send(b []byte, reliable bool) {
+	w := e.client.w
+	lane, closed := e.side()
+	if *closed {
+		return
+	}
+	if w.options.OnPacket != nil {
+		w.options.OnPacket(Packet{Client: e.client, Up: e.up, Reliable: reliable, Bytes: b})
+	}
+	if !reliable {
+		lane.SendDatagram(w.now, b)
+	} else if lane.SendReliable(w.now, b) != nil {
+		e.Close()
+	}
+}
+
+func (e end) Congested() bool {
+	lane, _ := e.side()
+	return lane.Congested(e.client.w.now)
+}
+
+func (e end) Close() {
+	lane, closed := e.side()
+	if !*closed {
+		// If even this does not fit, the peer finds out by its timeout.
+		_ = lane.SendReliable(e.client.w.now, []byte(fin))
+		*closed, e.forgetAt = true, e.client.w.now.Add(closeTimeout)
+	}
+}
+
+// pump delivers what has arrived at either end.
+func (c *conn) pump() {
+	for {
+		d, ok := c.link.Next(c.client.w.now)
+		switch {
+		case !ok:
+			return
+		case d.Direction == link.Up:
+			c.toServer(d.Bytes)
+		default:
+			c.client.deliver(c, d.Bytes)
+		}
+	}
+}
+
+func (c *conn) toServer(b []byte) {
+	w, z := c.client.w, c.zone
+	at := w.now
+	switch {
+	case c.serverClosed:
+	case string(b) == fin:
+		c.serverEnd().Close()
+		if z != nil {
+			z.do(func() {
+				if c.admitted != nil {
+					z.core.Disconnect(w.now, c.admitted, "the client closed the connection")
+				}
+			})
+		}
+	case !c.greeted:
+		c.greeted = true
+		w.greet(c, b)
+	case z == nil:
+	case c.admitted != nil && z.idle():
+		z.core.Receive(at, c.admitted, b)
+		z.core.Flush(at)
+	default:
+		kept := slices.Clone(b)
+		z.do(func() {
+			if c.admitted != nil {
+				z.core.Receive(at, c.admitted, kept)
+			}
+		})
+	}
+}

@@ -1,0 +1,59 @@
+package netsim
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/link"
+)
+
+// A Path is the network of one client, across all of its connections.
+type Path struct {
+	client   *Client
+	params   link.Params
+	seed     uint64
+	cutUntil clock.Instant
+	observe  func(link.Fate)
+}
+
+// Cut loses every packet, both ways, for a while. It replaces an earlier cut.
+func (p *Path) Cut(d time.Duration) {
+	now := p.client.w.now
+	p.cutUntil = now.Add(d)
+	for _, c := range p.client.conns {
+		c.link.Cut(now, d)
+	}
+}
+
+// Heal ends a cut.
+func (p *Path) Heal() { p.Cut(0) }
+
+// Set changes the link from now on. It panics if the link is not valid.
+func (p *Path) Set(l Link) {
+	if err := l.Validate(); err != nil {
+		panic(fmt.Errorf("netsim: %w", err))
+	}
+	p.params = link.Params(l)
+	for _, c := range p.client.conns {
+		c.link.Set(p.client.w.now, p.params)
+	}
+}
+
+// Reset breaks the connection at the client's end, as a change of network does. The server is not told.
+func (p *Path) Reset() {
+	c := p.client
+	if conn := c.conn; conn != nil && !conn.clientClosed {
+		conn.clientClosed, conn.forgetAt = true, c.w.now
+		c.core.Disconnected(c.local(), conn.clientEnd(), "the connection was reset")
+	}
+}
+
+// connect gives every connection the same seed and origin, so that they meet the same stalls and outages.
+func (p *Path) connect(mode link.Mode) *link.Conn {
+	now := p.client.w.now
+	c := link.New(p.params, p.seed, mode, 0)
+	c.Cut(now, max(0, p.cutUntil.Sub(now)))
+	c.Observe = p.observe
+	return c
+}

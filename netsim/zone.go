@@ -1,0 +1,181 @@
+package netsim
+
+import (
+	"cmp"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/order"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
+
+// A zone drives one engine.Zone as the server's goroutine does.
+type zone struct {
+	w     *World
+	core  *engine.Zone
+	start clock.Instant
+	conns []*conn
+
+	inbox     order.Queue[func()] // what came while it was busy
+	busyUntil clock.Instant
+	stepped   bool // a tick is using up its cost, and has yet to be sent
+	slack     time.Duration
+}
+
+type ticket struct {
+	zone string
+	who  engine.Identity
+}
+
+// Zone returns a zone, which it opens if need be. The empty name is the default zone. Between runs a test may read
+// and change it as the game's own code would.
+func (w *World) Zone(name string) *tactus.Zone { return (*tactus.Zone)(w.open(name).core) }
+
+// Zones returns the names of the zones that are open.
+func (w *World) Zones() (names []string) {
+	for _, z := range w.zones {
+		if z.core.Ended() == nil {
+			names = append(names, z.core.Name())
+		}
+	}
+	return names
+}
+
+// Crash ends a zone as the death of its process would: no hook runs, and its clients' connections break with no
+// goodbye. When they reconnect it opens anew.
+func (w *World) Crash(name string) {
+	if z := w.find(name); z != nil {
+		for _, c := range z.conns {
+			c.zone = nil
+			c.serverEnd().Close()
+		}
+		w.forget(z)
+	}
+}
+
+// Drain starts a zone's shutdown, as SIGTERM does on a server.
+func (w *World) Drain(name string) {
+	if z := w.find(name); z != nil {
+		z.do(func() { z.core.Drain(w.now) })
+	}
+}
+
+func (w *World) forget(z *zone) {
+	w.zones = slices.DeleteFunc(w.zones, func(o *zone) bool { return o == z })
+}
+
+func (w *World) find(name string) *zone {
+	for _, z := range w.zones {
+		if z.core.Name() == cmp.Or(name, defaultZone) && z.core.Ended() == nil {
+			return z
+		}
+	}
+	return nil
+}
+
+func (w *World) open(name string) *zone {
+	if z := w.find(name); z != nil {
+		return z
+	}
+	z := &zone{w: w, start: w.now}
+	z.core = engine.NewZone(w.rules, engine.Host{
+		Name: cmp.Or(name, defaultZone), Epoch: clock.Epoch(w.rand.Uint32() | 1),
+		Start: w.now, Wall: clock.WallMillisOf(w.options.Start.Add(w.Elapsed())), Seed: [32]byte(w.bytes(32)),
+		Secret: func() []byte { return w.bytes(16) },
+		Post:   func(f func()) { z.inbox.Push(func() { z.core.Run(w.now, f) }) },
+		Notify: func(n engine.Notice) { w.notice(name, n) },
+		Left:   z.left,
+		Input:  z.input,
+	})
+	w.zones = append(w.zones, z)
+	return z
+}
+
+func (w *World) notice(zone string, n engine.Notice) {
+	if (n.What == engine.Panicked || n.What == engine.BadState) && len(w.errs) < maxErrors {
+		w.errs = append(w.errs, fmt.Errorf("seed %d, zone %q, tick %d: %s: %s", w.options.Seed, zone, n.Tick, n.What, n.Detail))
+	}
+}
+
+func (z *zone) left(p *engine.Player, movingTo string, redirect func(wire.Redirect)) {
+	if movingTo == "" {
+		return
+	}
+	key := hex.EncodeToString(z.w.bytes(16))
+	z.w.tickets[key] = ticket{zone: movingTo, who: engine.Identity{Account: p.Identity().Account, From: z.core.Name()}}
+	redirect(wire.Redirect{Zone: movingTo, Ticket: key})
+}
+
+func (z *zone) input(p *engine.Player, sequence clock.InputSequence, tick clock.Tick, ran bool) {
+	for _, c := range z.conns {
+		if c.admitted != nil && c.admitted.Player() == p && c.client.conn == c {
+			c.client.meter.input(z.w.now, sequence, ran, tick < z.core.Tick())
+		}
+	}
+}
+
+func (z *zone) free() clock.Instant { return max(z.busyUntil, z.w.stalledUntil) }
+
+func (z *zone) idle() bool { return z.w.now >= z.free() && !z.stepped && z.inbox.Len() == 0 }
+
+// do runs something on the zone: now if it is free, and otherwise once it is.
+func (z *zone) do(f func()) {
+	if !z.idle() {
+		z.inbox.Push(f)
+		return
+	}
+	f()
+	z.core.Flush(z.w.now)
+}
+
+func (z *zone) due() clock.Instant {
+	if z.stepped || z.inbox.Len() > 0 || z.core.Ended() != nil {
+		return z.free()
+	}
+	return max(z.free(), z.core.Deadline().Add(z.slack))
+}
+
+func (z *zone) act() {
+	w := z.w
+	z.core.Flush(w.now)
+	for z.stepped = false; z.inbox.Len() > 0; {
+		z.inbox.Pop()()
+	}
+	z.core.Flush(w.now)
+	switch {
+	case z.core.Ended() != nil:
+		w.forget(z)
+	case z.core.Step(w.now):
+		z.stepped, z.busyUntil = true, w.now.Add(w.tickCost)
+		if w.options.TimerSlack > 0 {
+			z.slack = time.Duration(w.rand.Int64N(int64(w.options.TimerSlack)))
+		}
+	}
+}
+
+// greet finds the zone that a hello asks for, and has it admit the connection. A client's token is its account.
+func (w *World) greet(c *conn, b []byte) {
+	hello, refusal := engine.ReadHello(b)
+	if refusal == nil {
+		refusal = w.rules.Check(hello)
+	}
+	var z *zone
+	if refusal == nil {
+		z, refusal = w.route(hello)
+	}
+	if refusal != nil {
+		engine.Refuse(c.serverEnd(), refusal)
+		return
+	}
+	who := engine.Identity{Account: hello.Token}
+	if t, ok := w.tickets[hello.Ticket]; ok && t.zone == hello.Zone {
+		who = t.who
+	}
+	c.zone, z.conns = z, append(slices.DeleteFunc(z.conns, func(o *conn) bool { return o.serverClosed }), c)
+	z.do(func() { c.admitted = z.core.Admit(w.now, c.serverEnd(), c.route, hello, who) })
+}
