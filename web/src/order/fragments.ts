@@ -1,0 +1,31 @@
+import { MalformedError } from "../wire/wire.ts";
+
+/** The most datagrams that one snapshot is split over. */
+export const MAX_FRAGMENTS = 8;
+/** Bounds the snapshots being put together. Past it the oldest is given up, and repaired like any loss. */
+const MAX_PARTIAL = 16;
+
+/** Puts split snapshots back together. */
+export class Assembler {
+  #partial = new Map<number, (Uint8Array | undefined)[]>();
+
+  /** Takes in one fragment, and returns the whole once every part has come. */
+  add(id: number, index: number, count: number, data: Uint8Array): Uint8Array | undefined {
+    const partial = this.#partial;
+    const parts = partial.get(id) ?? Array.from({ length: Math.min(count, MAX_FRAGMENTS) }, () => undefined);
+    if (count !== parts.length || index >= count || !data.length) {
+      throw new MalformedError(`fragment ${index} of ${count} of snapshot ${id}, with ${data.length} bytes`);
+    }
+    if (partial.set(id, parts).size > MAX_PARTIAL) partial.delete(partial.keys().next().value!);
+    parts[index] ??= data.slice();
+    if (parts.includes(undefined)) return undefined;
+    partial.delete(id);
+    const whole = new Uint8Array(parts.reduce((length, part) => length + part!.length, 0));
+    let at = 0;
+    for (const part of parts) {
+      whole.set(part!, at);
+      at += part!.length;
+    }
+    return whole;
+  }
+}

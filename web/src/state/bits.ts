@@ -1,0 +1,102 @@
+import { MalformedError } from "../wire/wire.ts";
+
+/** Packs bits, least significant first. */
+export class Writer {
+  /** The number of bits written. */
+  len = 0;
+  #data: number[] = [];
+
+  reset() {
+    this.len = this.#data.length = 0;
+  }
+
+  /** Pads with zeros to a whole byte and returns a copy of everything written. */
+  bytes(): Uint8Array<ArrayBuffer> {
+    this.len += -this.len & 7;
+    return Uint8Array.from(this.#data);
+  }
+
+  /** Writes the `n` low bits of `v`. */
+  bits(v: number, n: number) {
+    for (; n > 0; n--, v = Math.floor(v / 2)) this.#data[this.len >> 3] |= (v % 2) << (this.len++ & 7);
+  }
+
+  bool(v: boolean) {
+    this.bits(+v, 1);
+  }
+
+  /** Writes a number below 2^53 as its length in bits, then those bits without the leading one. */
+  uint(v: number) {
+    const n = v < 2 ** 32 ? 32 - Math.clz32(v) : 64 - Math.clz32(v / 2 ** 32);
+    if (n < 15) this.bits(n, 4);
+    else this.bits(15 | (n << 4), 10);
+    this.bits(v, n - 1);
+  }
+
+  /** Writes a signed number in zigzag order. */
+  int(v: number) {
+    this.uint(v < 0 ? -2 * v - 1 : 2 * v);
+  }
+
+  text(bytes: Uint8Array) {
+    this.uint(bytes.length);
+    for (const byte of bytes) this.bits(byte, 8);
+  }
+}
+
+/** Unpacks what a Writer packed. Bytes that no Writer could have made throw a MalformedError. */
+export class Reader {
+  #at = 0;
+  #data: Uint8Array;
+
+  constructor(data: Uint8Array) {
+    this.#data = data;
+  }
+
+  /** The number of bits not yet read. */
+  left(): number {
+    return this.#data.length * 8 - this.#at;
+  }
+
+  /** Throws if a whole byte is left unread. */
+  finish() {
+    if (this.left() >= 8) malformed(`${this.left() >> 3} bytes are left over`);
+  }
+
+  bits(n: number): number {
+    if (n > 24) return this.bits(24) + this.bits(n - 24) * 2 ** 24;
+    if (n > this.left()) malformed("cut short");
+    const data = this.#data;
+    const at = this.#at;
+    let word = 0;
+    for (let i = (at + n - 1) >> 3; i >= at >> 3; i--) word = (word << 8) | data[i];
+    this.#at += n;
+    return (word >> (at & 7)) & ((1 << n) - 1);
+  }
+
+  bool(): boolean {
+    return this.bits(1) > 0;
+  }
+
+  uint(): number {
+    let n = this.bits(4);
+    if (n === 15) n = this.bits(6);
+    if (n > 53) malformed(`a number of ${n} bits`);
+    return n && (n < 31 ? 1 << (n - 1) : 2 ** (n - 1)) + this.bits(n - 1);
+  }
+
+  int(): number {
+    const v = this.uint();
+    return v & 1 ? (v + 1) / -2 : v / 2;
+  }
+
+  text(): Uint8Array {
+    const length = this.uint();
+    if (length * 8 > this.left()) malformed("cut short");
+    return new Uint8Array(length).map(() => this.bits(8));
+  }
+}
+
+export function malformed(cause: string): never {
+  throw new MalformedError(cause);
+}

@@ -1,0 +1,107 @@
+import { lerp, lerpAngle, slerp } from "../playout/interpolate.ts";
+import type { Layout, Row } from "./layout.ts";
+import { wrapAngle } from "./number.ts";
+import { same } from "./record.ts";
+
+const jumped = (l: Layout, a: Row, b: Row) => a.nums[a.at + l.marks] !== b.nums[b.at + l.marks];
+
+function quat({ nums, at }: Row, slot: number): number[] {
+  at += slot;
+  return [nums[at], nums[at + 1], nums[at + 2], nums[at + 3]];
+}
+
+function turn(dst: Row, to: Row, slot: number, f: number) {
+  slerp(quat(dst, slot), quat(to, slot), f).forEach((v, i) => {
+    dst.nums[dst.at + slot + i] = v;
+  });
+}
+
+/**
+ * Moves the interpolated fields of `dst` the fraction `f` of the way to those of another record of the same entity.
+ * Across a teleport it does nothing.
+ */
+export function blend(l: Layout, dst: Row, to: Row, f: number) {
+  if (jumped(l, dst, to)) return;
+  const { nums, at } = dst;
+  for (let i = 0; i < l.blended.length; i++) {
+    const { slot, blend } = l.blended[i];
+    if (blend === "quat") {
+      turn(dst, to, slot, f);
+      i += 3;
+    } else if (blend === "angle") nums[at + slot] = lerpAngle(nums[at + slot], to.nums[to.at + slot], f);
+    else nums[at + slot] = lerp(nums[at + slot], to.nums[to.at + slot], f);
+  }
+}
+
+/**
+ * Moves `dst` on by some seconds, given the entity's record of `span` seconds before. A declared velocity is trusted
+ * over the two records, unless they show the field at rest.
+ */
+export function extrapolate(l: Layout, dst: Row, before: Row, span: number, seconds: number): void {
+  if (jumped(l, dst, before)) {
+    coast(l, dst, seconds);
+    return;
+  }
+  const { nums, at } = dst;
+  for (let i = 0; i < l.blended.length; i++) {
+    const { slot, blend, velocity } = l.blended[i];
+    const moved = nums[at + slot] - before.nums[before.at + slot];
+    if (blend === "quat") {
+      turn(dst, before, slot, -seconds / span);
+      i += 3;
+    } else if (velocity >= 0 && moved) nums[at + slot] += nums[at + velocity] * seconds;
+    else nums[at + slot] += ((blend === "angle" ? wrapAngle(moved) : moved) * seconds) / span;
+  }
+}
+
+/** Moves `dst` on by its declared velocities alone, for an entity that has no earlier record. */
+export function coast(l: Layout, { nums, at }: Row, seconds: number) {
+  for (const f of l.blended) if (f.velocity >= 0) nums[at + f.slot] += nums[at + f.velocity] * seconds;
+}
+
+/**
+ * Whether two exact records are further apart than viewers could tell: by over one step, or by more than rounding in
+ * a float that has no step.
+ */
+export function differs(l: Layout, a: Row, b: Row): boolean {
+  return l.leaves.some((f) => {
+    if (f.blob) return !same(f, a, b);
+    const v = a.nums[a.at + f.slot];
+    const apart = v - b.nums[b.at + f.slot];
+    const allowed = f.number.perUnit ? 0 : Math.max(f.step, 1e-6, 1e-6 * Math.abs(v));
+    return f.slot < l.marks && Math.abs(f.blend === "angle" ? wrapAngle(apart) : apart) > allowed;
+  });
+}
+
+/**
+ * Adds to `offset`, which has a number for each slot, what keeps an entity where it was drawn when its record changes
+ * from `was` to `is`. A teleport clears the offset.
+ */
+export function absorb(l: Layout, offset: Float64Array | number[], was: Row, is: Row) {
+  if (jumped(l, was, is)) {
+    offset.fill(0);
+    return;
+  }
+  for (let i = 0; i < l.blended.length; i++) {
+    const { slot, blend } = l.blended[i];
+    const apart = was.nums[was.at + slot] - is.nums[is.at + slot];
+    if (blend === "quat") {
+      // At its end, a slerp from is to was gives was with the sign that lies nearer.
+      slerp(quat(is, slot), quat(was, slot), 1).forEach((v, j) => {
+        offset[slot + j] += v - is.nums[is.at + slot + j];
+      });
+      i += 3;
+    } else offset[slot] += blend === "angle" ? wrapAngle(apart) : apart;
+  }
+}
+
+/** Adds an offset to the interpolated fields of `dst`. */
+export function displace(l: Layout, dst: Row, offset: Float64Array | number[]) {
+  for (const f of l.blended) dst.nums[dst.at + f.slot] += offset[f.slot];
+  for (let i = 0; i < l.blended.length; i++) {
+    if (l.blended[i].blend !== "quat") continue;
+    // A slerp gives unit length.
+    turn(dst, dst, l.blended[i].slot, 0);
+    i += 3;
+  }
+}

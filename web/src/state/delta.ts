@@ -1,0 +1,45 @@
+import { malformed, Reader } from "./bits.ts";
+import { type Frame, MAX_ENTITIES, Table } from "./frame.ts";
+import { readDelta as readRecord } from "./record.ts";
+import { MAX_STEPS } from "./type.ts";
+
+/** The frame that a delta makes of `base`, which is `base` itself for no bytes. Bad bytes throw a MalformedError. */
+export function readDelta(bytes: Uint8Array, base: Frame): Frame {
+  if (!bytes.length) return base;
+  const r = new Reader(bytes);
+  const tables = base.tables.map((table) => (r.bool() ? readTable(r, table) : table));
+  r.finish();
+  return { tables };
+}
+
+/** Merges the baseline with two lists of rising IDs: the entities removed, and those added or changed. */
+function readTable(r: Reader, base: Table): Table {
+  const { layout, ids } = base;
+  const removed: number[] = [];
+  for (let id = nextId(r, 0); id < Infinity; id = nextId(r, id)) removed.push(id);
+  const table = new Table(layout, ids.length);
+  const row = base.row(0);
+  let gone = 0;
+  for (let from = 0, updated = nextId(r, 0); from < ids.length || updated < Infinity; ) {
+    const existed = from < ids.length && ids[from] <= updated;
+    const id = existed ? ids[from++] : updated;
+    if (id !== updated && gone < removed.length && id === removed[gone]) {
+      gone++;
+      continue;
+    }
+    table.append(id, existed ? base.row(from - 1, row) : layout.zero);
+    if (id !== updated) continue;
+    if (table.ids.length > MAX_ENTITIES) malformed(`more than ${MAX_ENTITIES} entities of one kind`);
+    readRecord(layout, r, table.row(table.ids.length - 1, row));
+    updated = nextId(r, id);
+  }
+  if (gone < removed.length) malformed(`removes entity ${removed[gone]}, which the baseline lacks or the delta keeps`);
+  return table;
+}
+
+/** The end of a list is Infinity, which sorts after every ID. */
+function nextId(r: Reader, last: number): number {
+  const id = last + r.uint();
+  if (id > MAX_STEPS) malformed(`entity ID ${id} is too large`);
+  return id > last ? id : Infinity;
+}

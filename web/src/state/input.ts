@@ -1,0 +1,32 @@
+import type { Layout, Row } from "./layout.ts";
+import { copy } from "./record.ts";
+
+/** Brings each number of a captured input into its declared range, and reports whether any was outside. */
+export function enforce(l: Layout, r: Row): boolean {
+  let clamped = false;
+  for (const f of l.leaves) {
+    if (f.blob) continue;
+    const v = r.nums[r.at + f.slot];
+    r.nums[r.at + f.slot] = f.number.clamp(v);
+    clamped ||= r.nums[r.at + f.slot] !== v;
+  }
+  return clamped;
+}
+
+/** Turns an input into the one that fills a tick without any: zero, but for the fields marked hold. */
+export function neutralise(l: Layout, r: Row) {
+  for (const f of l.leaves) if (!f.hold) copy(f, r, l.zero);
+}
+
+/** Whether a field marked press is down in `next` and was up in `last`. */
+export function rises(l: Layout, next: Row, last: Row): boolean {
+  return l.leaves.some((f) => f.press && next.nums[next.at + f.slot] > last.nums[last.at + f.slot]);
+}
+
+/**
+ * Adds the presses of an earlier input to `dst`. It takes the earlier hold fields too, so that a shot goes where the
+ * player aimed when they pressed.
+ */
+export function latch(l: Layout, dst: Row, earlier: Row) {
+  for (const f of l.leaves) if (f.press ? earlier.nums[earlier.at + f.slot] : f.hold) copy(f, dst, earlier);
+}

@@ -1,0 +1,83 @@
+import { malformed, type Reader, type Writer } from "./bits.ts";
+import { MAX_STEPS, type Type } from "./type.ts";
+
+const scratch = new DataView(new ArrayBuffer(8));
+const TURN = 2 * Math.PI;
+
+export const wrapAngle = (v: number): number => v - TURN * Math.floor(v / TURN + 0.5);
+
+/** Says how one bool, integer or float is rounded and packed. */
+export class Numeric {
+  readonly boolean: boolean;
+  readonly single: boolean;
+  readonly wraps: boolean;
+  /** The steps in 1, or zero for a float that travels whole. */
+  readonly perUnit: number;
+  readonly lo: number;
+  readonly hi: number;
+
+  constructor(t: Type, exact: boolean) {
+    const perUnit = t.kind === "float" && (exact || !t.step) ? 0 : 1 / (t.step || 1);
+    const [lo, hi] = [t.range?.[0] ?? -Infinity, t.range?.[1] ?? Infinity];
+    this.boolean = t.kind === "bool";
+    this.single = !!t.single;
+    this.wraps = t.blend === "angle";
+    this.perUnit = perUnit;
+    // Clamping must land on a step, or the value would change again on the wire. Adding zero turns -0 into 0.
+    this.lo = perUnit ? Math.ceil(lo * perUnit - 1e-6) / perUnit + 0 : lo;
+    this.hi = perUnit ? Math.floor(hi * perUnit + 1e-6) / perUnit : hi;
+  }
+
+  /** The nearest value that the wire can carry. Halves go up, negative ones too. A missing value is zero. */
+  round(value: unknown, path: string): number {
+    if (this.boolean) return value ? 1 : 0;
+    let v = (value ?? 0) as number;
+    if (typeof v !== "number") refuse(path, "is not a number");
+    if (this.single) v = Math.fround(v);
+    if (!Number.isFinite(v)) refuse(path, "is NaN or infinite");
+    if (!this.perUnit) return v;
+    const steps = this.#steps(this.wraps ? wrapAngle(v) : v);
+    if (Math.abs(steps) > MAX_STEPS) refuse(path, `is ${v}, which is too many steps from zero`);
+    return steps / this.perUnit;
+  }
+
+  /** The value that a game gets. */
+  value(v: number): number | boolean {
+    return this.boolean ? v !== 0 : this.single ? Math.fround(v) : v;
+  }
+
+  clamp(v: number): number {
+    return Math.max(this.lo, Math.min(v, this.hi));
+  }
+
+  /** Packs a rounded value, given the one that the reader holds. */
+  write(w: Writer, v: number, base: number) {
+    if (this.boolean) w.bits(v, 1);
+    else if (this.perUnit) w.int(this.#steps(v) - this.#steps(base));
+    else {
+      if (this.single) scratch.setFloat32(0, v, true);
+      else scratch.setFloat64(0, v, true);
+      for (let i = 0; i < (this.single ? 4 : 8); i += 2) w.bits(scratch.getUint16(i, true), 16);
+    }
+  }
+
+  read(r: Reader, base: number): number {
+    if (this.boolean) return r.bits(1);
+    if (this.perUnit) {
+      const steps = this.#steps(base) + r.int();
+      if (Math.abs(steps) > MAX_STEPS) malformed("a number is too many steps from zero");
+      return steps / this.perUnit;
+    }
+    for (let i = 0; i < (this.single ? 4 : 8); i += 2) scratch.setUint16(i, r.bits(16), true);
+    return this.single ? scratch.getFloat32(0, true) : scratch.getFloat64(0, true);
+  }
+
+  #steps(v: number): number {
+    return Math.floor(v * this.perUnit + 0.5);
+  }
+}
+
+/** Throws the RangeError of a value that cannot travel. */
+export function refuse(path: string, fault: string): never {
+  throw new RangeError(`field ${path} ${fault}`);
+}

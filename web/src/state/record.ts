@@ -1,0 +1,102 @@
+import type { Loose } from "../game.ts";
+import type { Reader, Writer } from "./bits.ts";
+import { binary, type Codec, own } from "./codec.ts";
+import type { Layout, Leaf, Row } from "./layout.ts";
+
+const isText = (blob: Codec) => blob.type.kind === "string";
+const bytesOf = (blob: string) => Uint8Array.from(blob, (c) => c.charCodeAt(0));
+const unpack = (codec: Codec, blob: string) => codec.unmarshal(bytesOf(blob || "\0"));
+
+/** Whether two records hold the same values. */
+export function equal(l: Layout, a: Row, b: Row): boolean {
+  return l.leaves.every((f) => same(f, a, b));
+}
+
+export function same(f: Leaf, a: Row, b: Row): boolean {
+  return f.blob
+    ? a.blobs[a.blobAt + f.slot] === b.blobs[b.blobAt + f.slot]
+    : a.nums[a.at + f.slot] === b.nums[b.at + f.slot];
+}
+
+/** Copies the slots of a layout. Between a viewed and an exact record, give the viewed layout, which has fewer. */
+export function set(l: Layout, dst: Row, src: Row) {
+  for (let i = 0; i < l.nums; i++) dst.nums[dst.at + i] = src.nums[src.at + i];
+  for (let i = 0; i < l.blobs; i++) dst.blobs[dst.blobAt + i] = src.blobs[src.blobAt + i];
+}
+
+export function copy(f: Leaf, dst: Row, src: Row) {
+  if (f.blob) dst.blobs[dst.blobAt + f.slot] = src.blobs[src.blobAt + f.slot];
+  else dst.nums[dst.at + f.slot] = src.nums[src.at + f.slot];
+}
+
+/**
+ * Copies an object into `dst`, leaving the marks alone. A missing field is zero. A field that cannot travel takes its
+ * value from `last`, and the error that is returned names the first such field.
+ */
+export function capture(l: Layout, dst: Row, value: unknown, last: Row): Error | undefined {
+  let first: Error | undefined;
+  const visit = (f: Leaf, v: unknown) => {
+    try {
+      if (f.parts) for (const part of f.parts) visit(part, own(v, part.key));
+      else if (!f.blob) dst.nums[dst.at + f.slot] = f.number.round(v, f.path);
+      else {
+        const packed = f.blob.marshal(v);
+        const empty = packed.length === 1 && !packed[0];
+        dst.blobs[dst.blobAt + f.slot] = empty ? "" : isText(f.blob) ? (v as string) : binary(packed);
+      }
+    } catch (error) {
+      first ??= error as Error;
+      copy(f, dst, last);
+    }
+  };
+  visit(l.root, value);
+  return first;
+}
+
+/**
+ * Sets every field of `into` from a record, and returns it. Its nested structs and arrays are reused; slices and
+ * maps are made anew.
+ */
+export function load(l: Layout, into: Loose | undefined, r: Row): Loose {
+  return fill(l.root, into, r);
+}
+
+function fill(outer: Leaf, into: Loose, r: Row): Loose {
+  if (!into || typeof into !== "object") into = outer.array ? [] : {};
+  for (const f of outer.parts!) {
+    if (f.parts) into[f.key] = fill(f, into[f.key], r);
+    else if (!f.blob) into[f.key] = f.number.value(r.nums[r.at + f.slot]);
+    else {
+      const blob = r.blobs[r.blobAt + f.slot];
+      into[f.key] = isText(f.blob) ? blob : unpack(f.blob, blob);
+    }
+  }
+  return into;
+}
+
+/** Packs, for each field, a bit that says whether it differs from `base`, and then its value if so. */
+export function writeDelta(l: Layout, w: Writer, r: Row, base: Row) {
+  for (const f of l.leaves) {
+    const changed = !same(f, r, base);
+    w.bool(changed);
+    if (!changed) continue;
+    const blob = r.blobs[r.blobAt + f.slot];
+    if (f.blob) w.text(isText(f.blob) ? new TextEncoder().encode(blob) : bytesOf(blob));
+    else f.number.write(w, r.nums[r.at + f.slot], base.nums[base.at + f.slot]);
+  }
+}
+
+/** Applies what writeDelta packed to `dst`, which holds the base. */
+export function readDelta(l: Layout, r: Reader, dst: Row) {
+  for (const f of l.leaves) {
+    if (!r.bool()) continue;
+    if (!f.blob) dst.nums[dst.at + f.slot] = f.number.read(r, dst.nums[dst.at + f.slot]);
+    else if (isText(f.blob)) dst.blobs[dst.blobAt + f.slot] = f.blob.read(r);
+    else {
+      const packed = r.text();
+      // A blob is checked when it enters a record, so that loading it cannot fail.
+      if (packed.length) f.blob.unmarshal(packed);
+      dst.blobs[dst.blobAt + f.slot] = binary(packed);
+    }
+  }
+}
