@@ -39,6 +39,7 @@ type connection struct {
 	secret            []byte
 	applied           clock.SnapshotID // from a saved session, until there is a world
 	playerID          uint64
+	hellos            uint32
 
 	conn     Conn
 	welcomed bool // on this connection
@@ -87,6 +88,7 @@ func (r *Replica) Connected(now clock.Instant, conn Conn, route Route, token str
 	if route.FellBack {
 		r.stats.Fallbacks++
 	}
+	r.hellos++
 	out := r.envelope()
 	out.Epoch, out.HasHello, out.Hello = 0, true, wire.Hello{
 		MinVersion: wire.Version, MaxVersion: wire.Version, Capabilities: []string{wire.CapabilityClockSync},
@@ -101,7 +103,9 @@ func (r *Replica) Connected(now clock.Instant, conn Conn, route Route, token str
 }
 
 func (r *Replica) resumption() wire.Resume {
-	resume := wire.Resume{Secret: slices.Clone(r.secret), AppliedSnapshotID: r.applied, DeliveredMessageSequence: r.delivered}
+	resume := wire.Resume{
+		Secret: slices.Clone(r.secret), AppliedSnapshotID: r.applied, DeliveredMessageSequence: r.delivered, Attempt: r.hellos,
+	}
 	if r.world != nil {
 		resume.AppliedSnapshotID = r.world.stage.Floor()
 	}
@@ -121,9 +125,10 @@ func (r *Replica) Disconnected(now clock.Instant, conn Conn, cause string) {
 func (r *Replica) lose(why *wire.Goodbye) {
 	joining := r.Status() == StatusConnecting
 	tired := r.status == StatusReconnecting && r.now.Sub(r.lostAt) >= cmp.Or(r.options.GiveUpAfter, defaultGiveUp)
-	// A server that the client was sent on to may have died, and the one that sent it there will know better by now.
-	strayed := r.url != r.options.URL && r.attempts < maxRedirects
-	if !why.Retry || joining && !strayed || tired {
+	// A saved session is worth a few attempts. So is a server that the client was sent on to: it may have died, and
+	// the one that sent it there will know better by now.
+	hopeful := (r.secret != nil || r.url != r.options.URL) && r.attempts < maxRedirects
+	if !why.Retry || joining && !hopeful || tired {
 		r.end(why)
 		return
 	}
@@ -202,7 +207,7 @@ func (r *Replica) restore(b []byte) error {
 	}
 	r.zone, r.url, r.ticket = saved.Zone, cmp.Or(saved.URL, r.url), saved.Ticket
 	if saved.HasResume {
-		r.secret, r.applied = saved.Resume.Secret, saved.Resume.AppliedSnapshotID
+		r.secret, r.applied, r.hellos = saved.Resume.Secret, saved.Resume.AppliedSnapshotID, saved.Resume.Attempt
 		r.delivered, r.received = saved.Resume.DeliveredMessageSequence, saved.Resume.DeliveredMessageSequence
 	}
 	for i, msg := range saved.Outbox {

@@ -45,7 +45,12 @@ func (z *Zone) sessionOf(hello *wire.Hello) *session {
 
 func (z *Zone) admit(l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Goodbye) {
 	if s := z.sessionOf(hello); s != nil {
-		s.hangUp(farewell(CodeReplaced, "the session went on over another connection"))
+		replaced := farewell(CodeReplaced, "the session went on over another connection")
+		if hello.Resume.Attempt < s.attempt {
+			return nil, replaced
+		}
+		s.hangUp(replaced)
+		s.attempt = hello.Resume.Attempt
 		s.resume(l, hello)
 		return l, nil
 	}

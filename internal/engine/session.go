@@ -23,9 +23,10 @@ func (l *Link) Player() *Player { return l.session.player }
 // A session is the server's end of one client's counters: snapshot IDs, input sequences and messages. It outlives
 // its connection for a while.
 type session struct {
-	zone   *Zone
-	player *Player
-	secret []byte
+	zone    *Zone
+	player  *Player
+	secret  []byte
+	attempt uint32 // of the newest hello that resumed it
 
 	link      *Link // nil while there is no connection
 	route     Route // of the last one

@@ -9,6 +9,7 @@ func (m *Resume) Reset() {
 	m.Secret = nil
 	m.AppliedSnapshotID = 0
 	m.DeliveredMessageSequence = 0
+	m.Attempt = 0
 }
 
 // Append appends the encoding of m to b.
@@ -21,6 +22,9 @@ func (m *Resume) Append(b []byte) []byte {
 	}
 	if m.DeliveredMessageSequence != 0 {
 		b = appendUint64(appendTag(b, 3, 0), uint64(m.DeliveredMessageSequence))
+	}
+	if m.Attempt != 0 {
+		b = appendUint32(appendTag(b, 4, 0), m.Attempt)
 	}
 	return b
 }
@@ -41,10 +45,12 @@ func (m *Resume) merge(b []byte) error {
 			m.AppliedSnapshotID = clock.SnapshotID(r.uint64())
 		case 3<<3 | 0:
 			m.DeliveredMessageSequence = clock.MessageSequence(r.uint64())
+		case 4<<3 | 0:
+			m.Attempt = r.uint32()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Resume", []string{1: "secret", 2: "applied_snapshot_id", 3: "delivered_message_sequence"})
+		return r.blame("Resume", []string{1: "secret", 2: "applied_snapshot_id", 3: "delivered_message_sequence", 4: "attempt"})
 	}
 	return nil
 }

@@ -26,6 +26,9 @@ type Resume struct {
 	Secret                   []byte
 	AppliedSnapshotID        clock.SnapshotID
 	DeliveredMessageSequence clock.MessageSequence
+	// Counts the client's connections. A hello that a later one has overtaken is refused, so that it cannot take
+	// the session back to a connection that the client has given up.
+	Attempt uint32
 }
 
 // Hello is a message of the protocol. The first packet of a connection.

@@ -10,11 +10,14 @@ export interface Resume {
   secret: Uint8Array;
   appliedSnapshotId: SnapshotId;
   deliveredMessageSequence: MessageSequence;
+  /** Counts the client's connections. A hello that a later one has overtaken is refused, so that it cannot take the session back to a connection that the client has given up. */
+  attempt: number;
 }
 export const Resume: Table<Resume> = {
   1: ["secret", BYTES],
   2: ["appliedSnapshotId", UINT64],
   3: ["deliveredMessageSequence", UINT64],
+  4: ["attempt", UINT32],
 };
 
 /** The first packet of a connection. */
