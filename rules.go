@@ -12,6 +12,13 @@ type Rules struct {
 	// Open makes the game's side of each new zone. It may spawn entities and install handlers.
 	Open func(z *Zone) Match
 	Settings
+
+	// SaveVersion is written into every save. A save of a higher one is refused, so raise it with a change that an
+	// older server must not load and write back.
+	SaveVersion uint64
+	// Persists says which zones keep their world, in a game that has persistent kinds or shared states. The default
+	// is every named zone. A room never does. Profiles are saved either way.
+	Persists func(zone string) bool
 }
 
 // Settings hold for every zone of a game. Each zero field takes its default.
@@ -43,7 +50,8 @@ type Settings struct {
 	MaxRewind time.Duration
 }
 
-// A Match is the game's side of one zone. It may also implement any of [Leaver], [Dropper], [Drainer] and [Closer].
+// A Match is the game's side of one zone. It may also implement any of [Leaver], [Dropper], [Drainer], [Closer] and
+// [Waker].
 type Match interface {
 	// Join hears of a new player. An error refuses it, and is the reason that its client is given.
 	Join(z *Zone, p *Player) error
@@ -65,7 +73,8 @@ type Dropper interface {
 }
 
 // A Drainer hears that the server is shutting down and takes no more players. The match may play on until the
-// server's deadline, and calls [Zone.Close] when it is done.
+// server's deadline, and calls [Zone.Close] when it is done. A persistent zone whose match is no Drainer is saved and
+// closed at once.
 type Drainer interface {
 	Drain(z *Zone)
 }
@@ -79,6 +88,7 @@ func init() {
 	engine.RulesOf = func(v any) (*engine.Rules, error) {
 		rules := v.(Rules)
 		core := &engine.Rules{Game: rules.Game.core(), Settings: engine.Settings(rules.Settings)}
+		core.SaveVersion, core.Persists = rules.SaveVersion, rules.Persists
 		if rules.Open != nil {
 			core.Open = func(z *engine.Zone) engine.Hooks { return hooksOf(rules.Open((*Zone)(z)), (*Zone)(z)) }
 		}
@@ -105,6 +115,9 @@ func hooksOf(m Match, z *Zone) engine.Hooks {
 	}
 	if m, ok := m.(Closer); ok {
 		h.Close = func() { m.Close(z) }
+	}
+	if m, ok := m.(Waker); ok {
+		h.Wake = func(absence time.Duration) error { return m.Wake(z, absence) }
 	}
 	return h
 }

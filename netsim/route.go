@@ -10,7 +10,9 @@ const defaultZone = "main"
 
 func (w *World) route(hello *wire.Hello) (*zone, *wire.Goodbye) {
 	if hello.CreateRoom {
-		return w.open(fmt.Sprintf("%X", w.bytes(3))), nil
+		code := fmt.Sprintf("%X", w.bytes(3))
+		w.rooms[code] = true
+		return w.open(code), nil
 	}
 	return w.open(hello.Zone), nil
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/hold"
+	"github.com/tactus-netcode/tactus/store"
 )
 
 // Options configure a [World]. The zero value works.
@@ -24,6 +26,11 @@ type Options struct {
 	Start time.Time
 	// TimerSlack is the most by which the server's timers fire late.
 	TimerSlack time.Duration
+	// Store keeps the saves. The default is a new [store.Memory]. Give two worlds the same one to test that a new
+	// release of a game loads what the last one saved.
+	Store store.Store
+	// SaveEvery is the time between saves. The default is 30 s.
+	SaveEvery time.Duration
 	// OnPacket sees every envelope as it is sent. The bytes last for the call.
 	OnPacket func(Packet)
 }
@@ -50,6 +57,10 @@ type World struct {
 	// The server does nothing until stalledUntil, and each tick takes it tickCost.
 	stalledUntil clock.Instant
 	tickCost     time.Duration
+
+	rooms      map[string]bool
+	holds      hold.Local
+	storeDelay time.Duration
 }
 
 // maxErrors bounds what [World.Err] reports.
@@ -62,14 +73,17 @@ func New(rules tactus.Rules, o Options) (*World, error) {
 		return nil, err
 	}
 	o.Start = cmp.Or(o.Start, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
-	return &World{rules: core, options: o, rand: rand.New(rand.NewPCG(o.Seed, 0x7ac705)), tickets: map[string]ticket{}}, nil
+	if o.Store == nil {
+		o.Store = new(store.Memory)
+	}
+	return &World{rules: core, options: o, rand: rand.New(rand.NewPCG(o.Seed, 0x7ac705)), tickets: map[string]ticket{}, rooms: map[string]bool{}}, nil
 }
 
 // Elapsed returns the virtual time since the world began.
 func (w *World) Elapsed() time.Duration { return w.now.Sub(0) }
 
-// Err returns the game's own faults so far: panics, with their stacks, and state that could not be sent. A server
-// logs these and carries on, so a test should check that it is nil.
+// Err returns the game's own faults so far: panics, with their stacks, state that could not be sent, and saves that
+// did not load. A server logs these and carries on, so a test should check that it is nil.
 func (w *World) Err() error { return errors.Join(w.errs...) }
 
 // Run lets virtual time pass.

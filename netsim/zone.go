@@ -25,6 +25,8 @@ type zone struct {
 	busyUntil clock.Instant
 	stepped   bool // a tick is using up its cost, and has yet to be sent
 	slack     time.Duration
+
+	disk
 }
 
 type ticket struct {
@@ -33,8 +35,12 @@ type ticket struct {
 }
 
 // Zone returns a zone, which it opens if need be. The empty name is the default zone. Between runs a test may read
-// and change it as the game's own code would.
-func (w *World) Zone(name string) *tactus.Zone { return (*tactus.Zone)(w.open(name).core) }
+// and change it as the game's own code would. Time passes if the zone has to wait for the store.
+func (w *World) Zone(name string) *tactus.Zone {
+	z := w.open(name)
+	w.RunUntil(maxLoadWait, func() bool { return !z.core.Loading() || z.core.Ended() != nil })
+	return (*tactus.Zone)(z.core)
+}
 
 // Zones returns the names of the zones that are open.
 func (w *World) Zones() (names []string) {
@@ -50,12 +56,17 @@ func (w *World) Zones() (names []string) {
 // goodbye. When they reconnect it opens anew.
 func (w *World) Crash(name string) {
 	if z := w.find(name); z != nil {
-		for _, c := range z.conns {
-			c.zone = nil
-			c.serverEnd().Close()
-		}
-		w.forget(z)
+		z.crash()
 	}
+}
+
+func (z *zone) crash() {
+	for _, c := range z.conns {
+		c.zone = nil
+		c.serverEnd().Close()
+	}
+	z.powerOff()
+	z.w.forget(z)
 }
 
 // Drain starts a zone's shutdown, as SIGTERM does on a server.
@@ -91,13 +102,14 @@ func (w *World) open(name string) *zone {
 		Notify: func(n engine.Notice) { w.notice(name, n) },
 		Left:   z.left,
 		Input:  z.input,
+		Saves:  z.saves(name),
 	})
 	w.zones = append(w.zones, z)
 	return z
 }
 
 func (w *World) notice(zone string, n engine.Notice) {
-	if (n.What == engine.Panicked || n.What == engine.BadState) && len(w.errs) < maxErrors {
+	if (n.What == engine.Panicked || n.What == engine.BadState || n.What == engine.LoadFailed) && len(w.errs) < maxErrors {
 		w.errs = append(w.errs, fmt.Errorf("seed %d, zone %q, tick %d: %s: %s", w.options.Seed, zone, n.Tick, n.What, n.Detail))
 	}
 }
@@ -134,21 +146,22 @@ func (z *zone) do(f func()) {
 }
 
 func (z *zone) due() clock.Instant {
-	if z.stepped || z.inbox.Len() > 0 || z.core.Ended() != nil {
+	if z.stepped || z.inbox.Len() > 0 || z.core.Done() {
 		return z.free()
 	}
-	return max(z.free(), z.core.Deadline().Add(z.slack))
+	return max(z.free(), min(z.core.Deadline().Add(z.slack), z.diskDue()))
 }
 
 func (z *zone) act() {
 	w := z.w
+	z.runDisk()
 	z.core.Flush(w.now)
 	for z.stepped = false; z.inbox.Len() > 0; {
 		z.inbox.Pop()()
 	}
 	z.core.Flush(w.now)
 	switch {
-	case z.core.Ended() != nil:
+	case z.core.Done():
 		w.forget(z)
 	case z.core.Step(w.now):
 		z.stepped, z.busyUntil = true, w.now.Add(w.tickCost)
@@ -177,5 +190,7 @@ func (w *World) greet(c *conn, b []byte) {
 		who = t.who
 	}
 	c.zone, z.conns = z, append(slices.DeleteFunc(z.conns, func(o *conn) bool { return o.serverClosed }), c)
-	z.do(func() { c.admitted = z.core.Admit(w.now, c.serverEnd(), c.route, hello, who) })
+	z.do(func() {
+		z.core.Enter(w.now, c.serverEnd(), c.route, hello, who, func(l *engine.Link) { z.admitted(c, l) })
+	})
 }

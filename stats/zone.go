@@ -44,6 +44,11 @@ type Zone struct {
 	// LimitedMessages and LimitedPings were dropped for coming too fast.
 	LimitedMessages, LimitedPings uint64
 
+	// Saves are commits that became durable. FailedSaves are writes that failed and were to be repeated.
+	// AbandonedSaves is 1 if the zone ended unsaved because another owner had its keys, or time ran out.
+	// FailedLoads counts the world and the profiles that could not be read or did not load.
+	Saves, FailedSaves, AbandonedSaves, FailedLoads uint64
+
 	BytesIn, BytesOut, PacketsIn, PacketsOut uint64
 }
 

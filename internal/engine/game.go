@@ -14,6 +14,7 @@ import (
 	"sync"
 	"unsafe"
 
+	"github.com/tactus-netcode/tactus/internal/persist"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
@@ -24,6 +25,7 @@ type Game struct {
 	inputs   []*Input
 	events   []*Payload
 	messages []*Payload
+	profile  *Profile
 
 	once          sync.Once
 	schema, hash  string
@@ -52,6 +54,7 @@ type Kind struct {
 	Declared
 	viewed, exact *state.Layout
 	motion        func(*Step, unsafe.Pointer) bool
+	saved         *persist.Type // nil unless it is persistent
 }
 
 // An Input is a type of input, with the step function that applies it to an entity.

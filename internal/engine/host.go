@@ -23,8 +23,11 @@ type Host struct {
 	// Notify hears what is worth a log record.
 	Notify func(Notice)
 	// Left hears that a player is gone, after the game's own hook. If it is moving to another zone, the driver
-	// must call redirect, at once or through Post.
+	// must call redirect, at once or through Post. It hears of such a player once its profile is durable, which may
+	// be after the zone has ended.
 	Left func(p *Player, movingTo string, redirect func(wire.Redirect))
+	// Saves is nil for a zone that neither loads nor saves.
+	Saves *Saves
 	// Input hears of each input as it runs or is dropped.
 	Input func(p *Player, sequence clock.InputSequence, tick clock.Tick, ran bool)
 }
@@ -68,6 +71,12 @@ const (
 	BadState     What = "state cannot be sent"
 	Panicked     What = "game code panicked"
 	Closed       What = "zone closed"
+
+	WorldLoaded   What = "world loaded"
+	SaveSkipped   What = "saved state is no longer declared, and the next save drops it"
+	LoadFailed    What = "load failed"
+	SaveFailed    What = "save failed"
+	SaveAbandoned What = "save abandoned"
 )
 
 func (z *Zone) notify(what What, s *session, detail string) {

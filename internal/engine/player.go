@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"unsafe"
+
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
@@ -25,6 +27,10 @@ type Player struct {
 	leaving  *wire.Goodbye // the game has asked for it to go
 	movingTo string
 	gone     bool
+
+	profile      unsafe.Pointer
+	holding      *holding // nil unless the profile is saved
+	awaitsCommit bool     // it has moved, and its redirect waits for its profile to be durable
 }
 
 // ID returns a number that no other player has in this run of the zone.

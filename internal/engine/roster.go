@@ -18,10 +18,14 @@ func (z *Zone) Admit(now clock.Instant, conn Conn, route Route, hello *wire.Hell
 	if refusal == nil {
 		refusal = z.ended
 	}
-	z.stats.RefusedJoins++
-	z.notify(JoinRefused, nil, refusal.Reason)
-	Refuse(conn, refusal)
+	z.refuse(conn, refusal)
 	return nil
+}
+
+func (z *Zone) refuse(conn Conn, why *wire.Goodbye) {
+	z.stats.RefusedJoins++
+	z.notify(JoinRefused, nil, why.Reason)
+	Refuse(conn, why)
 }
 
 // Holds reports whether a hello would resume one of the zone's sessions.
@@ -88,6 +92,7 @@ func (z *Zone) join(l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Good
 	p.session = newSession(p)
 	p.SetViewRadius(z.rules.ViewRadius)
 	z.players = append(z.players, p)
+	z.saver.attach(p)
 	if z.hooks.Join != nil {
 		if err := z.hooks.Join(p); err != nil {
 			z.dismiss(p)
@@ -179,7 +184,7 @@ func (z *Zone) remove(p *Player) {
 	} else {
 		z.moved, s.heardAt = append(z.moved, s), z.now
 	}
-	if z.host.Left != nil {
+	if p.awaitsCommit = movingTo != "" && p.holding != nil; !p.awaitsCommit && z.host.Left != nil {
 		z.host.Left(p, movingTo, s.redirectTo)
 	}
 }
@@ -193,6 +198,7 @@ func (z *Zone) dismiss(p *Player) {
 		p.owned[len(p.owned)-1].setOwner(nil)
 	}
 	p.gone = true
+	z.saver.detach(p)
 	p.session.forgetSnapshots()
 	// A new slice, since game code may be ranging over the old one.
 	z.players = slices.DeleteFunc(slices.Clone(z.players), func(o *Player) bool { return o == p })

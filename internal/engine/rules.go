@@ -32,7 +32,9 @@ type Rules struct {
 	Game *Game
 	Settings
 	// Open starts the game's side of a new zone.
-	Open func(*Zone) Hooks
+	Open        func(*Zone) Hooks
+	SaveVersion uint64
+	Persists    func(zone string) bool
 }
 
 // Hooks are the game's code for one zone. Any may be nil.
@@ -40,6 +42,7 @@ type Hooks struct {
 	Join                func(*Player) error
 	Leave, Drop, Return func(*Player)
 	Tick, Drain, Close  func()
+	Wake                func(absence time.Duration) error
 }
 
 // RulesOf converts a tactus.Rules, checks it and fills in its defaults. The root package sets it, so that drivers

@@ -9,6 +9,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/save"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
@@ -48,12 +49,19 @@ type Zone struct {
 	closing    *wire.Goodbye // the game has asked to close
 	ended      *wire.Goodbye
 
+	saver         *saver // nil if nothing is saved
+	timeline      save.Timeline
+	loaded        bool
+	loadedVersion uint64
+	panicked      bool
+
 	in               wire.ClientEnvelope
 	out              wire.ServerEnvelope
 	packet, fragment []byte
 }
 
-// NewZone opens a zone under completed rules. It has ended already if the game's Open panicked.
+// NewZone opens a zone under completed rules. It has ended already if the game's Open panicked. A persistent
+// zone is [Zone.Loading] instead, and calls Open later.
 func NewZone(rules *Rules, host Host) *Zone {
 	z := &Zone{
 		rules: rules, host: host, rand: rand.New(rand.NewChaCha8(host.Seed)),
@@ -62,13 +70,19 @@ func NewZone(rules *Rules, host Host) *Zone {
 		handlers: make([]Handler, len(rules.Game.messages)),
 	}
 	z.pacer = clock.NewPacer(z.schedule, host.Start, clock.PacerOptions{})
-	z.Run(host.Start, func() { z.hooks = rules.Open(z) })
+	if z.saver = newSaver(z); !z.Loading() {
+		z.Run(host.Start, func() { z.hooks = rules.Open(z) })
+	}
 	return z
 }
 
 // Run calls outside code between two ticks.
 func (z *Zone) Run(now clock.Instant, f func()) {
-	if z.enter(now) {
+	switch {
+	case !z.enter(now):
+	case z.Loading():
+		z.saver.postponed = append(z.saver.postponed, f)
+	default:
 		defer z.contain()
 		f()
 		z.settle()
@@ -85,25 +99,27 @@ func (z *Zone) enter(now clock.Instant) bool {
 func (z *Zone) contain() {
 	if cause := recover(); cause != nil {
 		z.notify(Panicked, nil, fmt.Sprintf("%v\n%s", cause, debug.Stack()))
-		z.hooks = Hooks{}
+		z.hooks, z.panicked = Hooks{}, true
+		z.saver.spoil(errPanicked)
 		z.end(farewell(CodeFailed, "the zone stopped after an error in the game's code"))
 	}
 }
 
-// Deadline returns when the next tick is due.
+// Deadline returns when the next tick is due, or the next work on a save.
 func (z *Zone) Deadline() clock.Instant {
 	switch {
-	case z.ended != nil:
-		return clock.Never
+	case z.ended != nil || z.Loading():
+		return z.saver.deadline()
 	case z.due > 0:
 		return z.now
 	}
-	return z.pacer.Deadline()
+	return min(z.pacer.Deadline(), z.saver.deadline())
 }
 
 // Step runs one tick if one is due, and reports whether it did.
 func (z *Zone) Step(now clock.Instant) (ran bool) {
-	if !z.enter(now) || !z.takeTick() {
+	if !z.enter(now) || z.Loading() || !z.takeTick() {
+		z.keep()
 		return false
 	}
 	defer z.contain()
@@ -135,6 +151,8 @@ func (z *Zone) takeTick() bool {
 			z.notify(TicksDropped, nil, fmt.Sprint(dropped))
 		}
 	}
+	// A gap too long for one update, as when the machine slept for days, adds nothing to the world's age.
+	_ = z.timeline.Update(z.schedule.TimeOf(z.dueTick).Sub(z.time))
 	z.tick, z.time = z.dueTick, z.schedule.TimeOf(z.dueTick)
 	z.dueTick, z.due = z.dueTick.Add(1), z.due-1
 	z.stats.Ticks++
@@ -170,10 +188,15 @@ func (z *Zone) Flush(now clock.Instant) {
 		}
 	}
 	z.unsent = false
+	z.keep()
 }
 
-// Drain refuses new players from now on, tells the game, and ends the zone once nobody is connected.
+// Drain refuses new players from now on, tells the game, and ends the zone once nobody is connected. A persistent
+// world has no match to finish, so it ends at once unless the game has a hook for this.
 func (z *Zone) Drain(now clock.Instant) {
+	if z.saver != nil && z.saver.world != nil && z.hooks.Drain == nil {
+		z.Stop(now, retryable(farewell(CodeShutdown, "the server is shutting down")))
+	}
 	z.Run(now, func() {
 		if !z.draining {
 			z.draining = true
@@ -184,6 +207,9 @@ func (z *Zone) Drain(now clock.Instant) {
 
 // Stop ends the zone now, with a goodbye to everyone in it.
 func (z *Zone) Stop(now clock.Instant, why *wire.Goodbye) {
+	if z.Loading() {
+		z.end(why)
+	}
 	z.Run(now, func() { z.closing = why })
 }
 
@@ -200,7 +226,9 @@ func (z *Zone) end(why *wire.Goodbye) {
 		p.session.hangUp(why)
 	}
 	for _, s := range z.moved {
-		s.hangUp(retryable(farewell(why.Code, "%s", why.Reason)))
+		if !s.player.awaitsCommit {
+			s.hangUp(retryable(farewell(why.Code, "%s", why.Reason)))
+		}
 	}
 	z.players, z.moved = nil, nil
 	z.notify(Closed, nil, why.Reason)

@@ -10,10 +10,14 @@ import (
 	"testing"
 )
 
+// storeInterface is the one package whose subpackages are not on its floor. The core may name its types, and is
+// given a store by a driver.
+const storeInterface = "store"
+
 // The floors of the house, from the lowest. A package imports nothing from a floor above its own.
 var (
 	core = [][]string{
-		{"clock"},
+		{"clock", storeInterface},
 		{"save", "playout", "stats"},
 		{"internal/state"},
 		{"internal/order"},
@@ -24,7 +28,7 @@ var (
 		{"netsim"},
 	}
 	floors = slices.Concat(core, [][]string{
-		{"store", "internal/transport", "internal/capture"},
+		{"store/filestore", "store/storetest", "internal/transport", "internal/capture"},
 		{"server", "client"},
 		{"cluster"},
 		{"examples"},
@@ -35,7 +39,7 @@ var (
 // listedFloor returns -1 for a package that is not listed.
 func listedFloor(dir string) int {
 	return slices.IndexFunc(floors, func(floor []string) bool {
-		return slices.ContainsFunc(floor, func(room string) bool { return within(dir, room) })
+		return slices.ContainsFunc(floor, func(room string) bool { return dir == room || room != storeInterface && within(dir, room) })
 	})
 }
 
@@ -94,6 +98,8 @@ func TestUpwardImportsAreFound(t *testing.T) {
 		{"internal/engine/a.go", "", "above it"},
 		{"a.go", "/netsim", "above it"},
 		{"netsim/links/a.go", "/internal/transport", "above it"},
+		{"netsim/a.go", "/store", ""},
+		{"netsim/a.go", "/store/filestore", "above it"},
 		{"server/a.go", "/cluster", "above it"},
 	} {
 		tree := fixture(test.file, fmt.Sprintf("package a; import %q", module+test.imports))
@@ -105,8 +111,8 @@ func TestAnUnlistedPackageFollowsTheRulesOfItsImporter(t *testing.T) {
 	tree := fixture(
 		"netsim/a.go", fmt.Sprintf("package a; import %q", module+"/internal/middle"),
 		"internal/middle/a.go", fmt.Sprintf("package a; import %q", module+"/internal/deep"),
-		"internal/deep/a.go", fmt.Sprintf(`package a; import (%q; "os")`, module+"/store"),
-		"internal/apart/a.go", fmt.Sprintf(`package a; import (%q; "os")`, module+"/store"),
+		"internal/deep/a.go", fmt.Sprintf(`package a; import (%q; "os")`, module+"/server"),
+		"internal/apart/a.go", fmt.Sprintf(`package a; import (%q; "os")`, module+"/server"),
 	)
 	expect(t, upwardImports(t, tree), "internal/deep/a.go imports")
 	expect(t, impurities(t, tree), "internal/deep/a.go imports os")

@@ -23,6 +23,7 @@ var (
 		`math/rand(/v2)?\.(N|Int.*|Uint.*|.*Float.*|Perm|Shuffle|Read|Seed)`,
 		`hash/maphash\.(MakeSeed|Hash)`,
 		`sync\.WaitGroup`,
+		`.*/store\.(NewCommit|PlanUndo)`,
 		`fmt\.(Print|Scan).*`,
 		`log/slog\.(Default|With|(Debug|Info|Warn|Error)(Context)?|Log|LogAttrs)`,
 		`path/filepath\.(Abs|Glob|Walk|WalkDir|EvalSymlinks)`,
@@ -33,7 +34,7 @@ func impurities(t *testing.T, tree fs.FS) (faults []string) {
 	files := sources(t, tree)
 	floor := placed(files)
 	for _, file := range files {
-		if floor[file.dir] >= len(core) {
+		if floor[file.dir] >= len(core) || file.dir == storeInterface {
 			continue
 		}
 		fault := func(what string) { faults = append(faults, fmt.Sprintf("%s %s in the pure core", file.name, what)) }
@@ -85,6 +86,7 @@ func TestImpuritiesAreFound(t *testing.T) {
 		{"playout/a.go", `import "math/rand/v2"; var n = rand.IntN(6)`, "uses math/rand/v2.IntN"},
 		{"internal/state/a.go", `import "crypto/rand"`, "imports crypto/rand"},
 		{"internal/order/a.go", `import "example.com/any"`, "imports example.com/any"},
+		{"netsim/a.go", `import "` + module + `/store"; var c = store.NewCommit()`, "store.NewCommit"},
 		{"netsim/a.go", `import "testing"`, "imports testing"},
 	} {
 		expect(t, impurities(t, fixture(test.file, "package a; "+test.code)), test.want)

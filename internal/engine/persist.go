@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/tactus-netcode/tactus/internal/persist"
+	"github.com/tactus-netcode/tactus/internal/state"
+)
+
+// Persist has a kind or shared state saved with its zone.
+func (k *Kind) Persist(migrations []persist.Migration) (err error) {
+	if k.game.schema != "" {
+		return errFrozen
+	}
+	k.saved, err = persist.Declare(k.Type.GoType(), migrations...)
+	return err
+}
+
+// A Profile is the declaration of what each account owns.
+type Profile struct {
+	Declared
+	goType reflect.Type
+	saved  *persist.Type
+}
+
+// DeclareProfile gives the game its profile. It is no part of the schema, since it never travels.
+func (g *Game) DeclareProfile(t reflect.Type, migrations []persist.Migration) (*Profile, error) {
+	saved, err := persist.Declare(t, migrations...)
+	switch {
+	case g.schema != "":
+		return nil, errFrozen
+	case g.profile != nil:
+		return nil, errors.New("a game has one profile, and this one has it already")
+	case err != nil:
+		return nil, err
+	}
+	g.profile = &Profile{Declared: Declared{Declaration: state.Declaration{Name: t.String()}, game: g}, goType: t, saved: saved}
+	return g.profile, nil
+}
+
+// Saves reports whether the game has anything to put in a store.
+func (g *Game) Saves() bool { return g.profile != nil || g.savesWorld() }
+
+func (g *Game) savesWorld() bool {
+	return slices.ContainsFunc(g.kinds, func(k *Kind) bool { return k.saved != nil })
+}
+
+// encodeWorld leaves out the entities that players control, which would not outlast their players either.
+func (z *Zone) encodeWorld(w *persist.Writer) []byte {
+	w.Begin(z.rules.SaveVersion, uint64(z.lastID)+1)
+	for i, k := range z.rules.Game.kinds {
+		switch {
+		case k.saved == nil:
+		case k.Mode == state.Shared:
+			w.Shared(k.Name, k.saved, z.Shared(k))
+		default:
+			w.Kind(k.Name, k.saved)
+			for _, e := range z.tables[i].entities {
+				if e.value != nil && (e.owner == nil || e.owner.body != e) {
+					w.Entity(uint64(e.id), e.value)
+				}
+			}
+		}
+	}
+	return w.End()
+}
+
+// decodeWorld builds a world apart from the zone's own.
+func (r *Rules) decodeWorld(data []byte) (world, *persist.Zone, error) {
+	schema := persist.Schema{Kinds: map[string]*persist.Type{}, Shared: map[string]*persist.Type{}}
+	for _, k := range r.Game.kinds {
+		if k.saved != nil && k.Mode == state.Shared {
+			schema.Shared[k.Name] = k.saved
+		} else if k.saved != nil {
+			schema.Kinds[k.Name] = k.saved
+		}
+	}
+	saved, err := schema.Load(data)
+	if err != nil {
+		return world{}, nil, err
+	}
+	if saved.NextID == 0 || saved.NextID > state.MaxSteps-state.MaxDeclarations {
+		return world{}, nil, fmt.Errorf("%w: its next entity ID is %d", persist.ErrMalformed, saved.NextID)
+	}
+	w := world{tables: make([]table, len(r.Game.kinds)), lastID: state.ID(saved.NextID - 1)}
+	for i, k := range r.Game.kinds {
+		if k.Mode == state.Shared {
+			// Its ID is a fresh one, since the game may have gained shared states since the save.
+			w.spawn(k, cmp.Or(saved.Shared[k.Name], reflect.New(k.Type.GoType()).UnsafePointer()))
+		} else if w.tables[i], err = tableOf(k, saved.Kinds[k.Name]); err != nil {
+			return world{}, nil, err
+		}
+	}
+	return w, saved, r.checkVersion(saved.Version)
+}
+
+func tableOf(k *Kind, rows []persist.Entity) (table, error) {
+	entities, t, last := make([]entity, len(rows)), table{entities: make([]*entity, len(rows)), live: len(rows)}, uint64(0)
+	for i, row := range rows {
+		if row.ID <= last || i == state.MaxEntities {
+			return table{}, fmt.Errorf("%w: the entities of the kind %q are out of order, or too many", persist.ErrMalformed, k.Name)
+		}
+		entities[i] = entity{id: state.ID(row.ID), kind: k, value: row.Value}
+		t.entities[i], last = &entities[i], row.ID
+	}
+	return t, nil
+}
+
+// checkVersion keeps a server that was rolled back from dropping what a newer one has saved.
+func (r *Rules) checkVersion(saved uint64) error {
+	if saved > r.SaveVersion {
+		return fmt.Errorf("it has save version %d, and this server's game only %d", saved, r.SaveVersion)
+	}
+	return nil
+}

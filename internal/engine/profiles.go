@@ -1,0 +1,234 @@
+package engine
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+	"unicode/utf8"
+	"unsafe"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/save"
+	"github.com/tactus-netcode/tactus/store"
+)
+
+// maxEntryWait is how long a hello waits for its zone or profile. It is then told to try again.
+const maxEntryWait = 5 * time.Second
+
+// A lobby has the hellos that wait for the store, and the profiles that the zone has claimed.
+type lobby struct {
+	entrants []*entrant // in the order of their deadlines
+	held     []*holding
+}
+
+type entrant struct {
+	conn     Conn
+	route    Route
+	hello    *wire.Hello
+	who      Identity
+	done     func(*Link)
+	deadline clock.Instant
+}
+
+// A holding is one account's profile, from the claim until the commit that follows its player's leaving.
+type holding struct {
+	slot
+	account string
+	value   unsafe.Pointer // nil until loaded
+	refusal *wire.Goodbye  // it did not load
+	player  *Player        // nil until Join
+	wanted  bool           // by another zone
+	leaving bool
+}
+
+// Enter is [Zone.Admit] for a zone that may have to load its world or the account's profile first. It calls done
+// once, on the zone's goroutine, now or from a later Step or Flush.
+func (z *Zone) Enter(now clock.Instant, conn Conn, route Route, hello *wire.Hello, who Identity, done func(*Link)) {
+	s := z.saver
+	if !z.enter(now) || s == nil {
+		done(z.Admit(now, conn, route, hello, who))
+		return
+	}
+	e := &entrant{conn: conn, route: route, hello: hello, who: who, done: done, deadline: z.now.Add(maxEntryWait)}
+	if !s.answer(e) {
+		s.entrants = append(s.entrants, e)
+	}
+}
+
+// answer admits or refuses a hello, unless it has to wait.
+func (s *saver) answer(e *entrant) bool {
+	z, account := s.zone, e.who.Account
+	if s.loading {
+		return false
+	}
+	// A hello that will not reach Join must not take the profile from another zone.
+	joins := e.who.Refusal == nil && z.ended == nil && !z.draining && len(z.players) < z.rules.MaxPlayers && !z.Holds(e.hello)
+	if joins && account != "" && z.rules.Game.profile != nil {
+		switch h := s.holdingOf(account); {
+		case len(ProfileKey+account) > store.MaxKeyBytes || !utf8.ValidString(account):
+			e.who.Refusal = farewell(CodeAuth, "an account must be UTF-8, and at most %d bytes", store.MaxKeyBytes-len(ProfileKey))
+		case h == nil:
+			s.claimProfile(account)
+			return false
+		case h.refusal != nil:
+			e.who.Refusal = h.refusal
+		case h.value == nil:
+			return false
+		}
+	}
+	e.done(z.Admit(z.now, e.conn, e.route, e.hello, e.who))
+	return true
+}
+
+func (s *saver) holdingOf(account string) *holding {
+	for _, h := range s.held {
+		if h.account == account && !h.leaving {
+			return h
+		}
+	}
+	return nil
+}
+
+func (s *saver) claimProfile(account string) {
+	h := &holding{slot: slot{key: ProfileKey + account}, account: account}
+	s.held = append(s.held, h)
+	s.claim(&h.slot, func(value []byte, err error) {
+		if err != nil {
+			h.refusal = s.zone.unreadable(h.key, err)
+		} else if err := s.decodeProfile(h, value); err != nil {
+			h.refusal = s.zone.unloadable(h.key, err)
+		}
+		s.admitReady()
+		s.yield(h)
+	}, func() {
+		h.wanted = true
+		s.yield(h)
+	})
+}
+
+func (s *saver) decodeProfile(h *holding, value []byte) error {
+	defer s.zone.contain()
+	rules := s.zone.rules
+	profile := rules.Game.profile
+	if len(value) == 0 {
+		h.value = reflect.New(profile.goType).UnsafePointer()
+		h.stored = profile.saved.SaveProfile(rules.SaveVersion, h.value)
+		return nil
+	}
+	contents, err := save.Decode(value)
+	if err != nil {
+		return err
+	}
+	loaded, version, err := profile.saved.LoadProfile(contents.Game)
+	if err == nil {
+		err = rules.checkVersion(version)
+	}
+	if err == nil {
+		h.value, h.stored = loaded, contents.Game
+	}
+	return err
+}
+
+// yield removes the player of a profile that another zone wants.
+func (s *saver) yield(h *holding) {
+	if p := h.player; h.wanted && p != nil && !p.gone {
+		s.zone.Run(s.zone.now, func() { p.leaving = farewell(CodeReplaced, "the account joined another zone") })
+	}
+}
+
+func (s *saver) admitReady() {
+	waiting := s.entrants
+	s.entrants = nil
+	for _, e := range waiting {
+		if !s.answer(e) {
+			s.entrants = append(s.entrants, e)
+		}
+	}
+	s.releaseUnused()
+}
+
+// turnAway refuses the hellos that have waited too long, or whose zone has ended.
+func (s *saver) turnAway() {
+	z := s.zone
+	if z.now < s.lobbyDeadline() {
+		return
+	}
+	for z.now >= s.lobbyDeadline() {
+		e, why := s.entrants[0], z.ended
+		if s.entrants = s.entrants[1:]; why == nil {
+			why = retryable(farewell(CodeTimeout, "the zone or the profile is still being saved or loaded"))
+		}
+		z.refuse(e.conn, why)
+		e.done(nil)
+	}
+	s.releaseUnused()
+}
+
+func (s *saver) lobbyDeadline() clock.Instant {
+	switch {
+	case len(s.entrants) == 0:
+		return clock.Never
+	case s.zone.ended != nil:
+		return s.zone.now
+	}
+	return s.entrants[0].deadline
+}
+
+// releaseUnused gives up the profiles that no player took, and that no hello waits for.
+func (s *saver) releaseUnused() {
+	for _, h := range s.held {
+		if h.player == nil && !slices.ContainsFunc(s.entrants, func(e *entrant) bool { return e.who.Account == h.account }) {
+			h.letGo()
+		}
+	}
+	s.forgetReleased()
+}
+
+func (s *saver) forgetReleased() {
+	s.held = slices.DeleteFunc(s.held, func(h *holding) bool { return h.release == nil })
+}
+
+// attach gives a player that is about to join the profile that was loaded for it.
+func (s *saver) attach(p *Player) {
+	if s == nil {
+		return
+	}
+	if h := s.holdingOf(p.who.Account); h != nil {
+		h.player, p.holding, p.profile = p, h, h.value
+	}
+}
+
+// detach asks for the commit after which a player's profile may go elsewhere. A Join that refused may have changed
+// it too.
+func (s *saver) detach(p *Player) {
+	if p.holding != nil {
+		p.holding.leaving, s.asked = true, true
+	}
+}
+
+// handOn releases a profile, and only then lets its player's client go on to the next zone.
+func (s *saver) handOn(h *holding, committed bool) {
+	h.letGo()
+	z, p := s.zone, h.player
+	if p == nil || !p.awaitsCommit {
+		return
+	}
+	if p.awaitsCommit = false; !committed {
+		p.session.hangUp(z.ended)
+	} else if z.host.Left != nil {
+		z.host.Left(p, p.movingTo, p.session.redirectTo)
+	}
+}
+
+// Profile returns the player's profile. A guest's is made on first use.
+func (p *Player) Profile(declared *Profile) unsafe.Pointer {
+	if declared.in(p.zone.rules.Game); p.profile == nil {
+		if p.who.Account != "" && p.zone.saver != nil {
+			panic(fmt.Sprintf("tactus: the driver admitted %q without its profile", p.who.Account))
+		}
+		p.profile = reflect.New(declared.goType).UnsafePointer()
+	}
+	return p.profile
+}

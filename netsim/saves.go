@@ -1,0 +1,98 @@
+package netsim
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/hold"
+)
+
+// maxLoadWait is how long [World.Zone] lets a zone wait for its save.
+const maxLoadWait = time.Minute
+
+// SetStoreDelay makes each call of the store take this long from now on.
+func (w *World) SetStoreDelay(d time.Duration) { w.storeDelay = max(d, 0) }
+
+// Restart kills the server, as [World.Crash] does a zone, and starts it again. A write that was under way may or may
+// not have landed.
+//
+// The downtime passes only on the server's calendar, so a week costs nothing to simulate and clients reconnect at
+// once. A negative one is a clock that was set back.
+func (w *World) Restart(downtime time.Duration) {
+	for _, z := range slices.Clone(w.zones) {
+		z.crash()
+	}
+	clear(w.tickets)
+	w.options.Start = w.options.Start.Add(downtime)
+}
+
+// A disk is what one zone has asked of the store, and the keys that it holds.
+type disk struct {
+	calls  []storeCall
+	claims []*claim
+}
+
+type storeCall struct {
+	at   clock.Instant
+	work func(context.Context)
+}
+
+type claim struct{ release func() }
+
+func (z *zone) saves(name string) *engine.Saves {
+	w := z.w
+	return &engine.Saves{
+		Store: w.options.Store, Holds: z, Every: w.options.SaveEvery, Room: w.rooms[name],
+		Go:   func(work func(context.Context)) { z.calls = append(z.calls, storeCall{w.now.Add(w.storeDelay), work}) },
+		Wake: func() { z.inbox.Push(func() {}) },
+	}
+}
+
+// Claim remembers each claim, so that a crash can end it.
+func (z *zone) Claim(key string, h hold.Holder) (release func()) {
+	c := &claim{z.w.holds.Claim(key, h)}
+	z.claims = append(z.claims, c)
+	return func() {
+		z.claims = slices.DeleteFunc(z.claims, func(o *claim) bool { return o == c })
+		c.release()
+	}
+}
+
+func (z *zone) diskDue() clock.Instant {
+	due := clock.Never
+	for _, c := range z.calls {
+		due = min(due, c.at)
+	}
+	return due
+}
+
+func (z *zone) runDisk() {
+	z.calls = slices.DeleteFunc(z.calls, func(c storeCall) bool {
+		if c.at <= z.w.now {
+			c.work(context.Background())
+		}
+		return c.at <= z.w.now
+	})
+}
+
+func (z *zone) powerOff() {
+	for _, c := range z.calls {
+		if z.w.rand.IntN(2) == 0 {
+			c.work(context.Background())
+		}
+	}
+	for _, c := range z.claims {
+		c.release()
+	}
+	z.disk = disk{}
+}
+
+// admitted notes the answer to a hello, whose connection may have ended while it waited.
+func (z *zone) admitted(c *conn, l *engine.Link) {
+	if c.admitted = l; l != nil && c.serverClosed {
+		z.inbox.Push(func() { z.core.Disconnect(z.w.now, l, "the client closed the connection") })
+	}
+}
