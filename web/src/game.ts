@@ -47,18 +47,14 @@ export interface Step<G extends Game = AnyGame> {
   shared<N extends Name<G, "shared">>(name: N): Readonly<G["shared"][N]>;
   /** Emits an event. It shows at once, and not again when the server's arrives. */
   emit<N extends Name<G, "events">>(name: N, value: G["events"][N]): void;
-  /** Spawns an entity. It shows at once, until the server's takes its place. */
-  spawn<N extends Name<G, "kinds">>(kind: N, value: G["kinds"][N]): void;
+  /** Spawns an entity. It shows at once. The ID is provisional, and 0 on replay, so a step should not store it. */
+  spawn<N extends Name<G, "kinds">>(kind: N, value: G["kinds"][N]): EntityId;
   /** Says that this step's move is a jump, which is not interpolated. */
   teleport(): void;
 }
 
 /** Applies one input to the entity that it controls, as the server's step function does. */
-export type Move<G extends Game, Entity, Input> = (
-  step: Step<G>,
-  entity: Entity,
-  input: Input,
-) => void;
+export type Move<G extends Game, Entity, Input> = (step: Step<G>, entity: Entity, input: Input) => void;
 
 /** Moves an entity by one tick, as the server's motion does, and says whether it lives on. */
 export type Motion<G extends Game, Entity> = (step: Step<G>, entity: Entity) => boolean;

@@ -1,0 +1,133 @@
+import type { InputSequence, NetworkTime, Tick } from "../clock/domains.ts";
+import { guess, type Sampling } from "../clock/steering.ts";
+import { CloseError } from "../errors.ts";
+import { enforce, latch, rises } from "../state/input.ts";
+import type { Row } from "../state/layout.ts";
+import { capture } from "../state/record.ts";
+import type { InputReport } from "../wire/messages.ts";
+import type { Claim } from "./batch.ts";
+import { copyOf } from "./body.ts";
+import { end } from "./connect.ts";
+import type { Input } from "./game.ts";
+import type { Mirror } from "./mirror.ts";
+import type { Replica } from "./replica.ts";
+
+/** The resolution of an input report, in parts of a millisecond. */
+const earlinessUnits = 10;
+const lastSequence = 2 ** 32 - 2;
+
+/** What the game last set one type of input to. Its records are replaced, and never changed. */
+export interface Control {
+  value: Row;
+  /** A press since the last tick, with what the player was aiming at and seeing then. */
+  latched?: { record: Row; view: Claim };
+}
+
+export const newControl = ({ layout }: Input): Control => ({ value: layout.zero });
+
+/** Sets what the coming ticks will sample. If it throws, the input stays as it was. */
+export function setInput(r: Replica, { index, layout, name }: Input, value: unknown): void {
+  const control = r.controls[index];
+  const next = layout.newRecord();
+  const error = capture(layout, next, value, control.value);
+  if (error) throw new RangeError(`input "${name}": ${error.message}`);
+  enforce(layout, next);
+  if (rises(layout, next, control.value)) {
+    const { latched } = control;
+    const record = copyOf(layout, next);
+    if (latched) latch(layout, record, latched.record);
+    control.latched = { record, view: latched?.view ?? r.world.view.claim };
+  }
+  control.value = next;
+}
+
+interface Pending {
+  tick: Tick;
+  view: Claim;
+  record: Row;
+  sequence: InputSequence;
+  sampling: Sampling;
+  reported?: boolean;
+}
+
+/** Keeps numbered inputs until a snapshot has their outcome. */
+export class Sampler {
+  /** The type that the server last had the player use. */
+  input: Input | undefined;
+  pending: Pending[] = [];
+  /** The newest. */
+  sequence = 0;
+  acked = 0;
+  /** The newest acknowledgement that came with the word that nothing changed. */
+  quietAck = 0;
+  steered = false;
+}
+
+/** Runs the pacer, and says whether there are new inputs to send. */
+export function tickInputs(w: Mirror): boolean {
+  const { r, predictor, sampler } = w;
+  const { pacer, lead } = predictor;
+  predictor.reconcile();
+  const { synchronised, rtt, jitter } = w.estimator.stats();
+  // An input sent before the first round trip would only be late.
+  sampler.steered ||= synchronised && w.newest.tick > 0;
+  if (!sampler.steered) return false;
+  const bias = lead.bias(guess({ rtt, jitter }, pacer.interval()));
+  pacer.steer(r.frameAt, { server: w.serverNow(r.frameAt), rtt, jitter, bias });
+  const { first, n } = pacer.advance(r.frameAt);
+  let sampled = false;
+  for (let i = 0; i < n; i++) {
+    predictor.tick = (first + i) as Tick;
+    const fresh = !!sampler.input && r.link.status === "playing" && sample(w, sampler.input);
+    predictor.predict(fresh);
+    sampled ||= fresh;
+  }
+  if (n) for (const control of r.controls) control.latched = undefined;
+  return sampled;
+}
+
+function sample({ r, sampler, predictor, view }: Mirror, { index, layout }: Input): boolean {
+  const { pending } = sampler;
+  const { tick } = predictor;
+  if (sampler.sequence === lastSequence) {
+    end(r, new CloseError("exhausted", "the session's input sequence is used up"));
+    return false;
+  }
+  while (pending.length && tick - pending[0].tick > predictor.horizon()) pending.shift();
+  const sequence = ++sampler.sequence as InputSequence;
+  const control = r.controls[index];
+  const { latched } = control;
+  const record = copyOf(layout, control.value);
+  if (latched) latch(layout, record, latched.record);
+  control.latched = undefined;
+  pending.push({ tick, view: latched?.view ?? view.claim, record, sequence, sampling: predictor.pacer.sampling(tick) });
+  r.counters.inputs++;
+  for (const tap of r.taps) tap.sampled?.(sequence, tick);
+  return true;
+}
+
+/** Stops the repeating of what is acknowledged, and teaches the lead how early inputs came. */
+export function receiveReport({ r, sampler, predictor, schedule }: Mirror, report: InputReport): void {
+  const { pending } = sampler;
+  const { acknowledgedSequence, newestAhead, earliness } = report;
+  sampler.acked = Math.max(sampler.acked, acknowledgedSequence);
+  if (!pending.length) return;
+  const first = acknowledgedSequence + newestAhead - (earliness.length - 1) - pending[0].sequence;
+  earliness.forEach((units, i) => {
+    const input = pending[first + i];
+    if (!input || input.reported) return;
+    input.reported = true;
+    const early = units / earlinessUnits;
+    if (early < 0) r.counters.lateInputs++;
+    predictor.lead.observe(r.now, input.sampling, early);
+    const before = (by: number) => (schedule.timeOf(input.tick) - by) as NetworkTime;
+    for (const tap of r.taps) tap.reported?.(input.sequence, before(input.sampling.ahead), before(early));
+  });
+}
+
+/** Begins a new connection, on which the server has given up the inputs that it had not run. */
+export function restart({ sampler, effects }: Mirror, acked: InputSequence): void {
+  sampler.pending = [];
+  sampler.sequence = sampler.acked = acked;
+  effects.withdrawAfter(acked);
+}

@@ -1,0 +1,79 @@
+import type { Instant, NetworkTime, SnapshotId, Tick } from "./clock/domains.ts";
+import type { EstimatorStats } from "./clock/estimator.ts";
+import type { PacerStats } from "./clock/pacer.ts";
+import type { Stats as ViewStats } from "./playout/types.ts";
+import type { TransportKind } from "./transport/conn.ts";
+
+/** Describes one snapshot. */
+export interface SnapshotStats {
+  id: SnapshotId;
+  tick: Tick;
+  time: NetworkTime;
+  /** On the client's own clock. */
+  arrivedAt: Instant;
+  /** The size of its packet. */
+  bytes: number;
+  /** Zero if its state came too late to be used. */
+  entities: number;
+  /** It was lost, and its events were resent. */
+  repaired: boolean;
+}
+
+/** What a client counts over its whole life. */
+export interface Counters {
+  /** Those that arrived first-hand. */
+  snapshots: number;
+  /** Came after a newer one, too late to be drawn. */
+  lateSnapshots: number;
+  /** Had been seen before. */
+  duplicateSnapshots: number;
+  /** Snapshots that were lost and then resent. */
+  repairs: number;
+  /** The times that events may have been missed. */
+  fullSyncs: number;
+  /** Belonged to another run of the zone. */
+  foreignPackets: number;
+  /** Those sampled. */
+  inputs: number;
+  /** Reached the server after their tick. */
+  lateInputs: number;
+  /** The times that the server's state differed visibly from the predicted one. */
+  corrections: number;
+  /** Predicted events and spawns that the server did not confirm. */
+  withdrawn: number;
+  /** Were overtaken by a newer one. */
+  staleMessages: number;
+  /** Lay too far in the future. */
+  refusedStamps: number;
+  /** The connections after the first. */
+  reconnects: number;
+  /** The connections that had to use WebSocket. */
+  fallbacks: number;
+  bytesIn: number;
+  bytesOut: number;
+  packetsIn: number;
+  packetsOut: number;
+}
+
+/** What a client knows of its link and its timelines. `clock`, `pacer` and `view` start afresh in each world. */
+export interface ClientStats extends Counters {
+  clock: EstimatorStats;
+  pacer: PacerStats;
+  view: ViewStats;
+  /** The estimate of network time now. It is zero until the first snapshot. */
+  serverTime: NetworkTime;
+  /** How far the last frame's render time was behind the server. */
+  viewDelay: number;
+  /** The length of the server's current tick. */
+  tickInterval: number;
+  /** How much of that tick has passed. */
+  intoTick: number;
+  /** How long after its tick's time the server sent the newest snapshot or heartbeat. */
+  serverLag: number;
+  /** The newest that the render clock has reached. It is all zeros before the first. */
+  snapshot: SnapshotStats;
+  /** Nothing is changing, so no snapshots are sent. */
+  quiet: boolean;
+  /** That of the current connection. */
+  transport: TransportKind;
+}
