@@ -1,0 +1,88 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/tactus-netcode/tactus/store"
+)
+
+// Commit implements [store.Store]. A commit is one atomic batch, with a message for each key and one for each further
+// 512 KiB of a value. Past NATS's max_batch_size, 1,000 unless raised, it fails with [store.ErrInvalid].
+func (s *Store) Commit(ctx context.Context, c store.Commit) error { return s.commit(ctx, c) }
+
+// commit makes c unless a fence has moved.
+func (s *Store) commit(ctx context.Context, c store.Commit, fences ...condition) error {
+	reread := false
+	return retry(ctx, func() error {
+		var read []condition
+		records, err := c.Records(func(key string) (store.Record, error) {
+			h, err := s.headOf(ctx, key, reread)
+			read = append(read, h.holds(key))
+			return store.Record{Revision: h.revision, CommitID: h.commitID}, err
+		})
+		reread = true
+		switch {
+		case errors.Is(err, store.ErrInvalid):
+			return final{err}
+		case errors.Is(err, store.ErrConflict):
+			// A conflict ends a zone, so it must not rest on an old reading.
+			if err := s.confirm(ctx, read...); err != nil {
+				return err
+			}
+			return final{err}
+		case err != nil || records == nil:
+			return err
+		}
+		if err = s.put(ctx, c, records, read, fences); errors.Is(err, errChanged) && s.moved(ctx, fences) {
+			return final{errFenced}
+		}
+		return err
+	})
+}
+
+func (s *Store) headOf(ctx context.Context, key string, reread bool) (h head, err error) {
+	s.mu.Lock()
+	h, known := s.heads[key]
+	s.mu.Unlock()
+	if !known || reread {
+		_, h, err = s.newest(ctx, key)
+	}
+	return h, err
+}
+
+func (s *Store) put(ctx context.Context, c store.Commit, records []store.Record, read, fences []condition) error {
+	msgs, starts := s.checks(fences), make([]uint64, len(records))
+	for i, r := range records {
+		parts := s.split(c.Writes[i].Key, r)
+		s.saves.onlyIf(read[i], parts[0])
+		starts[i], msgs = uint64(len(msgs)), append(msgs, parts...)
+	}
+	first, err := s.saves.write(ctx, msgs...)
+	if err != nil {
+		return err
+	}
+	for i, r := range records {
+		s.remember(c.Writes[i].Key, first+starts[i], r)
+	}
+	return nil
+}
+
+func (s *Store) split(key string, r store.Record) (parts []*nats.Msg) {
+	data, _ := r.MarshalBinary()
+	// NATS answers a read in base64, which must fit a message too.
+	size := min(maxPartBytes, int(s.bus.conn.MaxPayload()/2))
+	for part := range slices.Chunk(data, size) {
+		subject := headSubject + token(key)
+		if len(parts) > 0 {
+			subject = partOf(key, len(parts))
+		}
+		parts = append(parts, s.saves.message(subject, part))
+	}
+	parts[0].Header.Set(partsHeader, strconv.Itoa(len(parts)))
+	return parts
+}

@@ -1,0 +1,83 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// oldestNATS is the first release with atomic batches.
+var oldestNATS = []int{2, 12}
+
+// A bus is a connection to a NATS server that has passed the checks.
+type bus struct {
+	Options
+	conn *nats.Conn
+	js   jetstream.JetStream
+}
+
+func connect(ctx context.Context, o Options) (*bus, error) {
+	o, err := o.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	conn, err := nats.Connect(o.NATS, append([]nats.Option{
+		nats.Name("tactus " + o.Name),
+		nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
+		// A server that hangs must be left well within a lease.
+		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3),
+		// A write that waited out a disconnection would arrive after its caller had given up on it.
+		nats.ReconnectBufSize(-1),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
+			if err != nil {
+				o.Logger.Warn("lost the connection to NATS", "error", err)
+			}
+		}),
+		nats.ReconnectHandler(func(c *nats.Conn) { o.Logger.Info("reconnected to NATS", "server", c.ConnectedAddr()) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { o.Logger.Error("NATS reports an error", "error", err) }),
+	}, o.NATSOptions...)...)
+	if err != nil {
+		return nil, errors.New(withoutCredentials(fmt.Sprintf("cannot connect to NATS at %s: %v", o.NATS, err)))
+	}
+	b := &bus{Options: o, conn: conn}
+	if b.js, err = jetstream.New(conn); err == nil {
+		err = b.check(ctx)
+	}
+	if err != nil {
+		err = fmt.Errorf("NATS at %s: %w", conn.ConnectedAddr(), err)
+		conn.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+var credentials = regexp.MustCompile(`[^\s/,"]*@`)
+
+func withoutCredentials(text string) string { return credentials.ReplaceAllString(text, "") }
+
+func (b *bus) check(ctx context.Context) error {
+	version := make([]int, 2)
+	_, _ = fmt.Sscanf(b.conn.ConnectedServerVersion(), "%d.%d", &version[0], &version[1])
+	if slices.Compare(version, oldestNATS) < 0 {
+		return fmt.Errorf("the server is too old: it is %s, and atomic batches need %d.%d or later",
+			b.conn.ConnectedServerVersion(), oldestNATS[0], oldestNATS[1])
+	}
+	return retry(ctx, func() error {
+		_, err := within(ctx, requestTimeout, b.js.AccountInfo)
+		switch {
+		case errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
+			return final{errors.New("JetStream is off for this account: enable it in the account's settings")}
+		case errors.Is(err, jetstream.ErrJetStreamNotEnabled):
+			return final{errors.New("JetStream is off: start nats-server with --jetstream")}
+		case err != nil:
+			return fmt.Errorf("JetStream does not answer, as when most of its servers are down: %w", err)
+		}
+		return nil
+	})
+}

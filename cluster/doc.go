@@ -1,0 +1,2 @@
+// Package cluster runs zones across machines.
+package cluster

@@ -1,0 +1,64 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+)
+
+const (
+	// fenceSubject is in the stream of saves, and is followed by a lease's ID and a lane.
+	fenceSubject = "fence."
+	// lanes is how many commits a node has in flight. NATS lets one write at a time depend on a subject, so each lane
+	// has its own.
+	lanes = 8
+	// tombstoneTTL is how long NATS keeps the message that marks a removal. Nothing depends on the mark.
+	tombstoneTTL = time.Minute
+)
+
+var errFenced = errors.New("cluster: the store has fenced this node out")
+
+// A fence has a lease's idle lanes. A lane's fencing number is the sequence of a message among the saves, and each
+// commit is conditional on it. No sequence comes twice, so once the message is replaced the lease never commits again,
+// whatever its node believes about the time.
+type fence chan condition
+
+func laneOf(leaseID string, i int) string { return fenceSubject + token(leaseID) + "." + strconv.Itoa(i) }
+
+func (s *Store) newFence(ctx context.Context, leaseID string) (fence, error) {
+	msgs := make([]*nats.Msg, lanes)
+	for i := range msgs {
+		msgs[i] = s.saves.message(laneOf(leaseID, i), nil)
+	}
+	first, err := s.saves.write(ctx, msgs...)
+	if err != nil {
+		return nil, err
+	}
+	f := make(fence, lanes)
+	for i := range lanes {
+		f <- condition{laneOf(leaseID, i), first + uint64(i)}
+	}
+	return f, nil
+}
+
+// fenceOut refuses each later commit under a lease, for all its zones and profiles at once.
+func (s *Store) fenceOut(ctx context.Context, leaseID string) error {
+	msgs := make([]*nats.Msg, lanes)
+	for i := range msgs {
+		msgs[i] = expiring(tombstoneTTL, s.saves.message(laneOf(leaseID, i), nil))
+	}
+	_, err := s.saves.write(ctx, msgs...)
+	return err
+}
+
+func (s *Store) moved(ctx context.Context, fences []condition) bool {
+	for _, f := range fences {
+		if msg, err := s.saves.last(ctx, f.subject); err == nil && msg.Sequence != f.sequence {
+			return true
+		}
+	}
+	return false
+}

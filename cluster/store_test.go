@@ -1,0 +1,120 @@
+package cluster
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+
+	natsd "github.com/nats-io/nats-server/v2/server"
+
+	"github.com/tactus-netcode/tactus/internal/natstest"
+	"github.com/tactus-netcode/tactus/store"
+	"github.com/tactus-netcode/tactus/store/storetest"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func openStore(t testing.TB, url string) *Store {
+	t.Helper()
+	s, err := OpenStore(t.Context(), Options{NATS: url, Logger: quiet})
+	must(t, err)
+	t.Cleanup(s.Close)
+	return s
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func put(key, value string, expect store.Revision) store.Commit {
+	return store.NewCommit(store.Write{Key: key, Value: []byte(value), Expect: expect})
+}
+
+func holds(t *testing.T, s store.Store, key, want string) {
+	t.Helper()
+	if r, err := s.Load(t.Context(), key); err != nil || string(r.Value) != want {
+		t.Fatalf("%q holds %.40q, %v; want %.40q", key, r.Value, err, want)
+	}
+}
+
+func TestStoreConforms(t *testing.T) {
+	t.Parallel()
+	storetest.Run(t, func(t *testing.T) store.Store { return openStore(t, natstest.Start(t)) })
+}
+
+func TestCommitSeesWhatAnotherProcessWrote(t *testing.T) {
+	t.Parallel()
+	url := natstest.Start(t)
+	a, b := openStore(t, url), openStore(t, url)
+	must(t, a.Commit(t.Context(), put("k", "a", 0)))
+	must(t, b.Commit(t.Context(), put("k", "b", 1)))
+	if err := a.Commit(t.Context(), put("k", "stale", 1)); !errors.Is(err, store.ErrConflict) {
+		t.Errorf("a commit on a remembered revision returned %v", err)
+	}
+	must(t, a.Commit(t.Context(), put("k", "a again", 2)))
+	// b remembers revision 2, which alone would make this a conflict.
+	must(t, b.Commit(t.Context(), put("k", "b again", 3)))
+	holds(t, a, "k", "b again")
+}
+
+func TestHistoryIsBounded(t *testing.T) {
+	t.Parallel()
+	const size = 40 << 10
+	s := openStore(t, natstest.Start(t, func(o *natsd.Options) { o.MaxPayload = 16 << 10 }))
+	for i := range 20 {
+		value := strings.Repeat(string(rune('a'+i)), size)
+		must(t, s.Commit(t.Context(), put("k", value, store.Revision(i))))
+		holds(t, s, "k", value)
+	}
+	info, err := s.saves.handle.Info(t.Context())
+	must(t, err)
+	if info.State.Bytes > 5*size/2 {
+		t.Errorf("20 saves of %d bytes left %d bytes in the stream", size, info.State.Bytes)
+	}
+}
+
+func TestCommitPastTheBatchLimitNamesTheSetting(t *testing.T) {
+	t.Parallel()
+	s := openStore(t, natstest.Start(t, func(o *natsd.Options) { o.JetStreamLimits.MaxBatchSize = 4 }))
+	c := store.NewCommit()
+	for i := range 50 {
+		c.Writes = append(c.Writes, store.Write{Key: fmt.Sprint(i), Value: []byte("v")})
+	}
+	if err := s.Commit(t.Context(), c); !errors.Is(err, store.ErrInvalid) || !strings.Contains(err.Error(), "max_batch_size") {
+		t.Errorf("got %v", err)
+	}
+	holds(t, s, "0", "")
+}
+
+func TestImportCopiesEverythingAndOverwritesNothing(t *testing.T) {
+	t.Parallel()
+	s, from := openStore(t, natstest.Start(t)), new(store.Memory)
+	want := map[string]string{"zone/large": string(bytes.Repeat([]byte("crop"), 300_000)), "profile/emptied": ""}
+	for i := range 40 {
+		want[fmt.Sprint("profile/", i)] = fmt.Sprint("hat ", i)
+	}
+	for key, value := range want {
+		must(t, from.Commit(t.Context(), put(key, value, 0)))
+	}
+	must(t, s.Commit(t.Context(), put("profile/7", "hat 7", 0))) // as an interrupted copy leaves it
+	if n, err := s.Import(t.Context(), from); err != nil || n != len(want) {
+		t.Fatalf("copied %d of %d: %v", n, len(want), err)
+	}
+	for key, value := range want {
+		holds(t, s, key, value)
+	}
+
+	must(t, s.Commit(t.Context(), put("profile/7", "crown", 1)))
+	must(t, from.Commit(t.Context(), put("profile/new", "boots", 0)))
+	if _, err := s.Import(t.Context(), from); err == nil || !strings.Contains(err.Error(), `"profile/7"`) {
+		t.Errorf("a copy over newer saves returned %v", err)
+	}
+	holds(t, s, "profile/7", "crown")
+	holds(t, s, "profile/new", "")
+}

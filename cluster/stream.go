@@ -1,0 +1,177 @@
+package cluster
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
+
+	"github.com/tactus-netcode/tactus/store"
+)
+
+const (
+	// slowestWrite, in bytes a second, stretches the timeout of a large write.
+	slowestWrite = 2 << 20
+	// batchWindow is how many messages of a batch are sent unacknowledged. It keeps them within a stream's buffer.
+	batchWindow = 32
+)
+
+// errChanged reports that a write's condition did not hold, or that another write to its subject was under way.
+var errChanged = errors.New("written by someone else meanwhile")
+
+// A stream is read from its leader only, and written on conditions. Its subjects are given without their prefix.
+type stream struct {
+	js     jetstream.JetStream
+	handle jetstream.Stream
+	prefix string
+}
+
+// openStream creates the stream unless it exists, so that an operator's changes to it stay.
+func (b *bus) openStream(ctx context.Context, prefix string, config jetstream.StreamConfig) (*stream, error) {
+	config.Subjects, config.Replicas = []string{prefix + ">"}, b.Replicas
+	config.AllowRollup, config.AllowMsgTTL, config.Discard = true, true, jetstream.DiscardNew
+	if config.Replicas == 0 {
+		if config.Replicas = 1; b.conn.ConnectedClusterName() != "" {
+			config.Replicas = 3
+		}
+	}
+	s := &stream{js: b.js, prefix: prefix}
+	err := retry(ctx, func() (err error) {
+		s.handle, err = within(ctx, requestTimeout, func(ctx context.Context) (jetstream.Stream, error) {
+			handle, err := b.js.Stream(ctx, config.Name)
+			if errors.Is(err, jetstream.ErrStreamNotFound) {
+				return b.js.CreateStream(ctx, config)
+			}
+			return handle, err
+		})
+		// Servers that are still finding each other also report too few peers, as a bad request.
+		const noPeers, notClustered = 10005, 10074
+		if api, ok := errors.AsType[*jetstream.APIError](err); ok &&
+			(api.Code == http.StatusBadRequest && api.ErrorCode != noPeers || api.ErrorCode == notClustered) {
+			return final{err}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the stream %s with %d replicas: %w", config.Name, config.Replicas, err)
+	}
+	if has := s.handle.CachedInfo().Config; has.MaxMsgsPerSubject != config.MaxMsgsPerSubject || has.MaxAge != 0 ||
+		has.Discard != config.Discard || has.AllowAtomicPublish != config.AllowAtomicPublish || has.AllowDirect {
+		return nil, fmt.Errorf("the stream %s has settings that could lose data: it needs max_msgs_per_subject %d, "+
+			"no max_age, discard new, allow_atomic %t and no allow_direct", config.Name, config.MaxMsgsPerSubject, config.AllowAtomicPublish)
+	}
+	return s, nil
+}
+
+// token makes any text one token of a subject.
+func token(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
+
+// last returns a subject's newest message, or the zero message. A leader that has just been replaced may still
+// answer, so only a write that is conditional on the result proves it current.
+func (s *stream) last(ctx context.Context, subject string) (*jetstream.RawStreamMsg, error) {
+	return orNone(within(ctx, requestTimeout, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+		return s.handle.GetLastMsgForSubject(ctx, s.prefix+subject)
+	}))
+}
+
+// next returns a subject's first message at or after a sequence, or the zero message.
+func (s *stream) next(ctx context.Context, subject string, from uint64) (*jetstream.RawStreamMsg, error) {
+	return orNone(within(ctx, requestTimeout, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+		return s.handle.GetMsg(ctx, from, jetstream.WithGetMsgSubject(s.prefix+subject))
+	}))
+}
+
+func orNone(msg *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamMsg, error) {
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		return new(jetstream.RawStreamMsg), nil
+	}
+	return msg, err
+}
+
+// list returns the texts whose tokens follow kind in a subject, in no order.
+func (s *stream) list(ctx context.Context, kind string) (texts []string, err error) {
+	info, err := within(ctx, patience/4, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+		// Info writes to its handle, and others are reading the shared one.
+		handle, err := s.js.Stream(ctx, s.handle.CachedInfo().Config.Name)
+		if err != nil {
+			return nil, err
+		}
+		return handle.Info(ctx, jetstream.WithSubjectFilter(s.prefix+kind+"*"))
+	})
+	if err != nil {
+		return nil, err
+	}
+	for subject := range info.State.Subjects {
+		if text, err := base64.RawURLEncoding.DecodeString(strings.TrimPrefix(subject, s.prefix+kind)); err == nil {
+			texts = append(texts, string(text))
+		}
+	}
+	return texts, nil
+}
+
+func (s *stream) message(subject string, data []byte) *nats.Msg {
+	return &nats.Msg{Subject: s.prefix + subject, Data: data, Header: nats.Header{}}
+}
+
+// A condition holds while a subject's newest message has this sequence. Zero stands for no message.
+type condition struct {
+	subject  string
+	sequence uint64
+}
+
+// onlyIf has the stream refuse msg, and the rest of its batch, unless c holds.
+func (s *stream) onlyIf(c condition, msg *nats.Msg) *nats.Msg {
+	msg.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(c.sequence, 10))
+	msg.Header.Set(jetstream.ExpectedLastSubjSeqSubjHeader, s.prefix+c.subject)
+	return msg
+}
+
+// expiring makes msg the only one of its subject, and has NATS remove it after ttl.
+func expiring(ttl time.Duration, msg *nats.Msg) *nats.Msg {
+	msg.Header.Set(jetstream.MsgRollup, jetstream.MsgRollupSubject)
+	msg.Header.Set(jetstream.MsgTTLHeader, ttl.String())
+	return msg
+}
+
+// write stores all the messages or none, and returns the first one's sequence. The others follow it with no gap.
+func (s *stream) write(ctx context.Context, msgs ...*nats.Msg) (first uint64, err error) {
+	timeout := requestTimeout
+	for _, msg := range msgs {
+		timeout += time.Duration(len(msg.Data))*time.Second/slowestWrite + 10*time.Millisecond
+	}
+	last, err := within(ctx, timeout, func(ctx context.Context) (uint64, error) {
+		if len(msgs) == 1 {
+			ack, err := s.js.PublishMsg(ctx, msgs[0], jetstream.WithRetryAttempts(0))
+			if err != nil {
+				return 0, err
+			}
+			return ack.Sequence, nil
+		}
+		ack, err := jetstreamext.PublishMsgBatch(ctx, s.js, msgs, jetstreamext.BatchFlowControl{AckEvery: batchWindow, AckTimeout: timeout})
+		if err != nil {
+			return 0, err
+		}
+		return ack.Sequence, nil
+	})
+	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
+		const wrongSequence, sequenceInUse, batchTooLarge = 10071, 10164, 10199
+		switch api.ErrorCode {
+		case wrongSequence, sequenceInUse:
+			err = errChanged
+		case batchTooLarge:
+			err = final{fmt.Errorf("%w: it takes %d messages, so raise jetstream.limits.max_batch_size in NATS: %v", store.ErrInvalid, len(msgs), err)}
+		}
+	}
+	if err != nil {
+		return 0, err
+	}
+	return last + 1 - uint64(len(msgs)), nil
+}
