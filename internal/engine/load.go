@@ -67,5 +67,8 @@ func (z *Zone) openOn(value []byte) error {
 	})
 }
 
+// Start returns when network time is zero. For a persistent zone that is when it has loaded.
+func (z *Zone) Start() clock.Instant { return z.host.Start }
+
 // Loaded reports whether the world came from a save, and of which version.
 func (z *Zone) Loaded() (version uint64, ok bool) { return z.loadedVersion, z.loaded }

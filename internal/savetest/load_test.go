@@ -67,10 +67,12 @@ func TestAbsence(t *testing.T) {
 
 func TestAbsenceIsCreditedOnce(t *testing.T) {
 	g := newGrove(t)
-	g.commit(t, "a")
+	g.Zone("a")
+	g.Run(0)
 	for _, downtime := range []time.Duration{time.Hour, 0, 0} {
 		g.Restart(downtime)
-		g.commit(t, "a")
+		g.Zone("a")
+		g.Run(0)
 	}
 	equal(t, "absences", fmt.Sprint(g.absences), "[1h0m0s 0s 0s]")
 	equal(t, "elapsed", g.Zone("a").Timeline().Elapsed, time.Hour)
@@ -78,10 +80,9 @@ func TestAbsenceIsCreditedOnce(t *testing.T) {
 
 func TestASlowLoadIsAbsenceAndDropsNoTicks(t *testing.T) {
 	g := newGrove(t)
-	g.commit(t, "a")
+	c := g.visit("", "a")
 	g.Restart(0)
 	g.SetStoreDelay(8 * time.Second)
-	c := g.visit("", "a")
 	g.Run(15 * time.Second)
 	equal(t, "status", c.Replica().Status(), tactus.Playing)
 	equal(t, "dropped ticks", g.Zone("a").Stats().DroppedTicks, 0)
@@ -128,12 +129,13 @@ func TestASaveThatDoesNotLoadRefusesJoinsAndStays(t *testing.T) {
 
 func TestAStoreThatCannotBeReadIsNotAnEmptyWorld(t *testing.T) {
 	g := newGrove(t)
+	c := g.visit("ada", "a")
 	sky.Get(g.Zone("a")).Rain = 3
 	g.commit(t, "a")
 	g.Restart(0)
 	before := g.disk.record("zone/a")
 	g.disk.failRead = errors.New("input/output error")
-	c := g.visit("ada", "a")
+	closedWith(t, g.visit("bob", "a"), "failed", "cannot read its saves")
 	untouched(t, g.disk, "zone/a", before)
 	g.disk.failRead = nil
 	g.Run(10 * time.Second)
