@@ -99,7 +99,7 @@ func (c *Client) ServerTime() (t clock.NetworkTime, ok bool) {
 	if c.meter.truth == nil {
 		return 0, false
 	}
-	return clock.NetworkTime(c.w.now.Sub(c.meter.truth.start)), true
+	return clock.NetworkTime(c.w.now.Sub(c.meter.truth.core.Start())), true
 }
 
 func (m *meter) frame(c *Client) {

@@ -18,7 +18,6 @@ import (
 type zone struct {
 	w     *World
 	core  *engine.Zone
-	start clock.Instant
 	conns []*conn
 
 	inbox     order.Queue[func()] // what came while it was busy
@@ -93,7 +92,7 @@ func (w *World) open(name string) *zone {
 	if z := w.find(name); z != nil {
 		return z
 	}
-	z := &zone{w: w, start: w.now}
+	z := &zone{w: w}
 	z.core = engine.NewZone(w.rules, engine.Host{
 		Name: cmp.Or(name, defaultZone), Epoch: clock.Epoch(w.rand.Uint32() | 1),
 		Start: w.now, Wall: clock.WallMillisOf(w.options.Start.Add(w.Elapsed())), Seed: [32]byte(w.bytes(32)),
