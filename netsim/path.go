@@ -14,7 +14,27 @@ type Path struct {
 	params   link.Params
 	seed     uint64
 	cutUntil clock.Instant
-	observe  func(link.Fate)
+	watchers []func(Transit)
+}
+
+// A Transit is what the network does with one packet: a datagram, or a segment of the stream.
+type Transit struct {
+	// Up is towards the server.
+	Up bool
+	// Sent is on the clock of [World.Elapsed].
+	Sent time.Duration
+	// Delay is one way, or [Lost]. A datagram's includes its wait behind the congestion window.
+	Delay time.Duration
+}
+
+// Watch adds a function that is told each packet's fate as it leaves. It must not change the world.
+func (p *Path) Watch(f func(Transit)) { p.watchers = append(p.watchers, f) }
+
+func (p *Path) observe(f link.Fate) {
+	p.client.meter.packet(f)
+	for _, watch := range p.watchers {
+		watch(Transit{Up: f.Direction == link.Up, Sent: f.Sent.Sub(0), Delay: f.Delay})
+	}
 }
 
 // Cut loses every packet, both ways, for a while. It replaces an earlier cut.

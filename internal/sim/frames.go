@@ -1,0 +1,33 @@
+package sim
+
+import (
+	"bufio"
+	"io"
+	"strconv"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/netsim"
+)
+
+// writeFrames has each of a client's frames write a row. Before the first snapshot two cells are empty. While a client
+// joins anew, after a long outage, they keep their last values, as its screen would.
+func writeFrames(w *netsim.World, c *netsim.Client, to io.Writer) (flush func() error) {
+	// A bufio.Writer keeps its first error for Flush.
+	out := bufio.NewWriter(to)
+	_, _ = out.WriteString("true_ms,render_ms,newest_ms\n")
+	var row, drawn []byte
+	cell := func(b []byte, t clock.NetworkTime) []byte { return strconv.AppendFloat(b, millis(t), 'f', 3, 64) }
+	drawn = append(drawn, ',')
+	c.OnFrame(func(r *tactus.Replica) {
+		if render, ok := r.RenderTime(); ok {
+			newest, _ := (*engine.Replica)(r).NewestTime()
+			drawn = cell(append(cell(drawn[:0], render), ','), newest)
+		}
+		row = append(cell(row[:0], clock.NetworkTime(w.Elapsed())), ',')
+		row = append(append(row, drawn...), '\n')
+		_, _ = out.Write(row)
+	})
+	return out.Flush
+}

@@ -1,0 +1,125 @@
+// Package sim is the logic of `tactus sim`: one client of a game that is always moving, run in virtual time over a
+// link, and what its player went through as text, JSON, a table of frames and a page of plots.
+package sim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/netsim"
+)
+
+const (
+	// DefaultDuration is long enough to meet a named link's rare stalls and outages many times.
+	DefaultDuration = 5 * time.Minute
+	// MaxDuration bounds a run.
+	MaxDuration = 30 * 24 * time.Hour
+	// MaxDelay bounds a fixed view delay, well inside the snapshots that a client keeps.
+	MaxDelay = 3 * time.Second
+	// MaxLead bounds a fixed lead: the server refuses inputs from further ahead.
+	MaxLead = time.Second
+
+	// warmUp is what netsim leaves out of a report.
+	warmUp = 5 * time.Second
+	// stride is the virtual time between two looks at the context and the progress.
+	stride = 10 * time.Second
+
+	defaultRate = 30
+	defaultFPS  = 60
+)
+
+// Options describe a run. The zero value works.
+type Options struct {
+	// Name is what the link is called in the result.
+	Name string
+	Link netsim.Link
+	Seed uint64
+	// Duration is by default [DefaultDuration], or for a trace one pass and at least a minute.
+	Duration time.Duration
+	Rate     int
+	Client   netsim.ClientOptions
+
+	// Frames, if not nil, gets a row of CSV for each frame.
+	Frames io.Writer
+	// Plot keeps what [Result.WritePage] needs.
+	Plot bool
+	// Progress, if not nil, is called as virtual time passes.
+	Progress func(done, total time.Duration)
+}
+
+// A Result is a run's options, with their defaults filled in, and its outcome.
+type Result struct {
+	Options Options
+	netsim.Report
+	history *history
+}
+
+func (o *Options) complete() {
+	usual := DefaultDuration
+	if o.Link.Trace != nil {
+		usual = max(o.Link.Trace.Period(), time.Minute)
+	}
+	o.Duration, o.Rate, o.Client.FPS = cmp.Or(o.Duration, usual), cmp.Or(o.Rate, defaultRate), cmp.Or(o.Client.FPS, defaultFPS)
+}
+
+// Validate returns an error that names the first option that makes no sense.
+func (o Options) Validate() error {
+	o.complete()
+	switch {
+	case o.Duration < warmUp+time.Second || o.Duration > MaxDuration:
+		return fmt.Errorf("a duration of %v is not in %v to %v: the first %v are not measured", o.Duration, warmUp+time.Second, MaxDuration, warmUp)
+	case o.Client.View.Delay > MaxDelay:
+		return fmt.Errorf("a delay of %v is over the limit of %v", o.Client.View.Delay, MaxDelay)
+	case o.Client.Lead.Fixed > MaxLead:
+		return fmt.Errorf("a lead of %v is over the limit of %v", o.Client.Lead.Fixed, MaxLead)
+	}
+	_, err := netsim.New(rules(o.Rate), netsim.Options{})
+	return cmp.Or(err, o.Link.Validate(), o.Client.Validate())
+}
+
+// Run simulates until the duration is over or the context ends.
+func Run(ctx context.Context, o Options) (*Result, error) {
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	o.complete()
+	w, err := netsim.New(rules(o.Rate), netsim.Options{Seed: o.Seed})
+	if err != nil {
+		return nil, err
+	}
+	// Opened before anyone joins, the zone's network time is the world's, and so the trace's.
+	w.Zone("")
+	c := w.JoinWith("player", o.Link, o.Client)
+	c.OnFrame(func(r *tactus.Replica) { play(r, w.Elapsed()) })
+	result := &Result{Options: o}
+	flush := func() error { return nil }
+	if o.Frames != nil {
+		flush = writeFrames(w, c, o.Frames)
+	}
+	if o.Plot {
+		result.history = record(w, c, o)
+	}
+	for w.Elapsed() < o.Duration {
+		w.Run(min(stride, o.Duration-w.Elapsed()))
+		if err := cmp.Or(ctx.Err(), w.Err(), flush()); err != nil {
+			return nil, err
+		}
+		if err := c.Replica().Err(); err != nil {
+			return nil, fmt.Errorf("the client gave up within %v: %w", w.Elapsed(), err)
+		}
+		if o.Progress != nil {
+			o.Progress(w.Elapsed(), o.Duration)
+		}
+	}
+	if result.Report = c.Report(); result.Frames == 0 {
+		return nil, errors.New("no snapshot reached the client: the link loses or delays too much for so short a run")
+	}
+	return result, nil
+}
+
+func millis[T ~int64](d T) float64 { return float64(d) / float64(time.Millisecond) }

@@ -1,0 +1,96 @@
+package sim
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"time"
+)
+
+// A line is one subject of the summary.
+type line struct{ Subject, Text string }
+
+func (r *Result) transport() string {
+	if r.Options.Client.WebSocket {
+		return "stream"
+	}
+	return "datagram"
+}
+
+func (r *Result) title() string {
+	o := r.Options
+	parts := []string{
+		o.Name, fmt.Sprint("seed ", o.Seed), o.Duration.Round(time.Millisecond).String(),
+		fmt.Sprint(o.Rate, " Hz"), fmt.Sprint(o.Client.FPS, " frames a second"), r.transport(),
+	}
+	if o.Client.SkewPPM != 0 {
+		parts = append(parts, fmt.Sprintf("skew %g ppm", o.Client.SkewPPM))
+	}
+	if o.Client.TimerResolution != 0 {
+		parts = append(parts, fmt.Sprint("timer rounded to ", o.Client.TimerResolution))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (r *Result) lines() []line {
+	how := func(fixed time.Duration, what string) string {
+		if fixed == 0 {
+			return "adaptive"
+		}
+		return fmt.Sprintf("fixed %s of %v", what, fixed.Round(time.Microsecond))
+	}
+	return []line{
+		{"link", fmt.Sprintf("median round trip %.1f ms, %.2f%% of packets lost", millis(r.RTT), 100*r.Loss)},
+		{"view", fmt.Sprintf("%.1f ms behind the server (%s), %.2f%% of %d frames bad, resets: %d",
+			millis(r.ViewDelay), how(r.Options.Client.View.Delay, "delay"), 100*r.BadFrames, r.Frames, r.Resets)},
+		{"input", fmt.Sprintf("%.1f ms to its step (%s), %.2f%% of %d inputs late, snaps: %d, corrections: %d",
+			millis(r.InputDelay), how(r.Options.Client.Lead.Fixed, "lead"), 100*r.LateInputs, r.Inputs, r.Snaps, r.Corrections)},
+		{"clock", fmt.Sprintf("error %.2f ms at the 99th percentile, inside its bound in %.2f%% of frames",
+			millis(r.ClockErrorP99), math.Floor(1e4*r.ClockBoundHeld)/100)},
+	}
+}
+
+// WriteText writes the short report.
+func (r *Result) WriteText(w io.Writer) error {
+	text := r.title() + "\n"
+	for _, l := range r.lines() {
+		text += fmt.Sprintf("  %-6s %s\n", l.Subject, l.Text)
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+// WriteJSON writes the report as one object.
+func (r *Result) WriteJSON(w io.Writer) error {
+	ms := func(d time.Duration) float64 { return millis(d.Round(time.Microsecond)) }
+	out := json.NewEncoder(w)
+	out.SetIndent("", "  ")
+	return out.Encode(struct {
+		Link           string  `json:"link"`
+		Seed           uint64  `json:"seed"`
+		Duration       float64 `json:"duration_ms"`
+		Rate           int     `json:"rate"`
+		FPS            float64 `json:"fps"`
+		Transport      string  `json:"transport"`
+		RTT            float64 `json:"rtt_median_ms"`
+		Loss           float64 `json:"loss"`
+		Frames         int     `json:"frames"`
+		BadFrames      float64 `json:"bad_frames"`
+		BackwardFrames int     `json:"backward_frames"`
+		ViewDelay      float64 `json:"view_delay_ms"`
+		Inputs         int     `json:"inputs"`
+		LateInputs     float64 `json:"late_inputs"`
+		InputDelay     float64 `json:"input_delay_ms"`
+		ClockError     float64 `json:"clock_error_p99_ms"`
+		ClockBoundHeld float64 `json:"clock_bound_held"`
+		Resets         uint64  `json:"resets"`
+		Snaps          uint64  `json:"snaps"`
+		Corrections    uint64  `json:"corrections"`
+	}{
+		r.Options.Name, r.Seed, ms(r.Options.Duration), r.Options.Rate, r.Options.Client.FPS, r.transport(), ms(r.RTT), r.Loss,
+		r.Frames, r.BadFrames, r.BackwardFrames, ms(r.ViewDelay), r.Inputs, r.LateInputs, ms(r.InputDelay),
+		ms(r.ClockErrorP99), r.ClockBoundHeld, r.Resets, r.Snaps, r.Corrections,
+	})
+}

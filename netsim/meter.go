@@ -1,0 +1,152 @@
+package netsim
+
+import (
+	"time"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/link"
+	"github.com/tactus-netcode/tactus/internal/order"
+)
+
+const (
+	// warmUp is how long after a client is added its report starts.
+	warmUp = 5 * time.Second
+	// maxUnsettled is how many inputs may wait for their tick. Past it the oldest counts as late.
+	maxUnsettled = 4096
+)
+
+// A meter measures one client. It keeps sums only, so its memory does not grow with the run.
+type meter struct {
+	from clock.Instant
+	sums
+	last struct {
+		world                      *clock.Estimator // tells one world from the next
+		at                         clock.Instant
+		render                     clock.NetworkTime
+		resets, snaps, corrections uint64
+	}
+	truth *zone
+
+	sampledAt [maxUnsettled]clock.Instant // by sequence, wrapping round; zero if it does not count
+	unsettled order.Queue[clock.Tick]     // of the inputs that count, until the server gets there
+
+	upDelay time.Duration // of the newest packet that went up
+	hasUp   bool
+}
+
+type sums struct {
+	frames, bad, backward, held int
+	viewDelay, inputDelay       float64
+	inputs, ran, punctual       int
+	packets, lost               int
+	errors, trips               histogram
+	resets, snaps, corrections  uint64
+}
+
+// ServerTime returns the true network time of the client's zone. It is not ok until the client has been in one.
+func (c *Client) ServerTime() (t clock.NetworkTime, ok bool) {
+	if c.meter.truth == nil {
+		return 0, false
+	}
+	return clock.NetworkTime(c.w.now.Sub(c.meter.truth.core.Start())), true
+}
+
+func (m *meter) watch(c *Client) {
+	m.last.world, m.last.corrections = nil, 0
+	c.core.SetTap(engine.Tap{Sampled: func(sequence clock.InputSequence, tick clock.Tick) {
+		m.follow(c)
+		if m.sampledAt[sequence%maxUnsettled] = 0; c.w.now >= m.from {
+			m.sampledAt[sequence%maxUnsettled] = c.w.now
+			m.unsettled.Push(tick)
+			m.settle()
+		}
+	}})
+}
+
+// follow notices that the client has entered another world.
+func (m *meter) follow(c *Client) {
+	if world := c.core.Estimator(); world != m.last.world {
+		m.last.world, m.last.at, m.last.resets, m.last.snaps, m.truth = world, 0, 0, 0, c.conn.zone
+		m.inputs += m.unsettled.Len()
+		m.forgetInputs()
+	}
+}
+
+func (m *meter) forgetInputs() {
+	m.sampledAt, m.unsettled = [maxUnsettled]clock.Instant{}, order.Queue[clock.Tick]{}
+}
+
+// settle counts inputs by their tick and not by their arrival, so that those which never arrive count too.
+func (m *meter) settle() {
+	for m.unsettled.Len() > 0 && (m.truth == nil || m.unsettled.Items()[0] <= m.truth.core.Tick() || m.unsettled.Len() > maxUnsettled) {
+		m.unsettled.Pop()
+		m.inputs++
+	}
+}
+
+func (m *meter) input(now clock.Instant, sequence clock.InputSequence, ran, late bool) {
+	sampled := m.sampledAt[sequence%maxUnsettled]
+	if sampled == 0 || !ran {
+		return
+	}
+	m.ran++
+	m.inputDelay += float64(now.Sub(sampled))
+	if !late {
+		m.punctual++
+	}
+}
+
+// packet makes a round trip of each packet that comes down and the newest that went up.
+func (m *meter) packet(f link.Fate) {
+	if f.Direction == link.Up && f.Delay != Lost {
+		m.upDelay, m.hasUp = f.Delay, true
+	}
+	if f.Sent < m.from {
+		return
+	}
+	if m.packets++; f.Delay == Lost {
+		m.lost++
+	} else if f.Direction == link.Down && m.hasUp {
+		m.trips.add(m.upDelay + f.Delay)
+	}
+}
+
+func (m *meter) frame(c *Client) {
+	m.follow(c)
+	now := c.w.now
+	render, drawn := c.core.RenderTime()
+	truth, known := c.ServerTime()
+	if !drawn || !known {
+		return
+	}
+	s := c.core.Stats()
+	if now >= m.from && m.last.at != 0 {
+		m.frames++
+		m.viewDelay += float64(truth.Sub(render))
+		m.judge(render.Sub(m.last.render), now.Sub(m.last.at))
+		estimate, within, _ := m.last.world.Now(c.local())
+		m.clockError(estimate.Sub(truth).Abs(), within)
+		m.resets += s.View.Resets - m.last.resets
+		m.snaps += s.Pacer.Snaps - m.last.snaps
+		m.corrections += s.Corrections - m.last.corrections
+	}
+	m.last.at, m.last.render = now, render
+	m.last.resets, m.last.snaps, m.last.corrections = s.View.Resets, s.Pacer.Snaps, s.Corrections
+}
+
+func (s *sums) judge(moved, elapsed time.Duration) {
+	if speed := float64(moved) / float64(elapsed); speed < 0.85 || speed > 1.15 {
+		s.bad++
+	}
+	if moved < 0 {
+		s.backward++
+	}
+}
+
+func (s *sums) clockError(e, bound time.Duration) {
+	if e <= bound {
+		s.held++
+	}
+	s.errors.add(e)
+}
