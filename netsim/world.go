@@ -50,6 +50,7 @@ type World struct {
 	rand    *rand.Rand
 	now     clock.Instant
 	errs    []error
+	steps   *Steps
 
 	zones   []*zone
 	clients []*Client

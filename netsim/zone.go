@@ -101,6 +101,7 @@ func (w *World) open(name string) *zone {
 		Notify: func(n engine.Notice) { w.notice(name, n) },
 		Left:   z.left,
 		Input:  z.input,
+		Record: func(f engine.Function) func(engine.Call) { return w.steps.offer(f) },
 		Saves:  z.saves(name),
 	})
 	w.zones = append(w.zones, z)

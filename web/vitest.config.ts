@@ -5,7 +5,11 @@ const source = (path: string) => fileURLToPath(new URL(`src/${path}`, import.met
 
 export default defineConfig({
   resolve: {
-    alias: { "tactus-netcode/panel": source("panel/index.ts"), "tactus-netcode": source("index.ts") },
+    alias: {
+      "tactus-netcode/testing": source("testing/index.ts"),
+      "tactus-netcode/panel": source("panel/index.ts"),
+      "tactus-netcode": source("index.ts"),
+    },
   },
   test: {
     passWithNoTests: true,

@@ -30,6 +30,8 @@ type Host struct {
 	Saves *Saves
 	// Input hears of each input as it runs or is dropped.
 	Input func(p *Player, sequence clock.InputSequence, tick clock.Tick, ran bool)
+	// Record is asked before each call of a step or motion function. What it returns, if not nil, is given the call.
+	Record func(Function) (keep func(Call))
 }
 
 // An Identity is what the driver has established about a hello.

@@ -180,6 +180,8 @@ func (s *session) stepBody(turn order.Turn[arrived]) {
 	input.layout.Load(slot.value, slot.last)
 	step := z.begin(turn.Tick, body)
 	step.sequence, step.view = turn.Sequence, s.verify(turn.Value.view, turn.Tick)
+	step.record(input, slot.value)
 	input.step(step, body.value, slot.value)
+	step.recorded(true)
 	z.catchUp(turn.Tick)
 }

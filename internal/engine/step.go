@@ -17,10 +17,11 @@ type Step struct {
 	sequence clock.InputSequence // zero unless a player's own input is being applied
 
 	// On a server.
-	zone    *Zone
-	entity  *entity
-	view    View
-	spawned []*entity
+	zone      *Zone
+	entity    *entity
+	view      View
+	spawned   []*entity
+	recording *recording // nil unless the driver wants this call
 
 	// On a client. Only the first prediction of an input has effects.
 	predictor *predictor
@@ -70,6 +71,9 @@ func (s *Step) Emit(event *Payload, value unsafe.Pointer) {
 			s.predictor.emit(event, value)
 		}
 		return
+	}
+	if s.recording != nil {
+		s.recording.emit(event, value)
 	}
 	cause := Cause{Player: s.entity.owner, Entity: s.id, View: s.view}
 	s.zone.emit(emitted{payload: event, value: value, cause: cause, sequence: s.sequence, about: s.entity.kind})
@@ -129,7 +133,13 @@ func (z *Zone) runMotions() {
 
 // move leaves an entity that a player controls to that player's input.
 func (z *Zone) move(e *entity, tick clock.Tick) {
-	if e.value != nil && (e.owner == nil || e.owner.body != e) && !e.kind.motion(z.begin(tick, e), e.value) {
+	if e.value == nil || e.owner != nil && e.owner.body == e {
+		return
+	}
+	step := z.begin(tick, e)
+	step.record(nil, nil)
+	alive := e.kind.motion(step, e.value)
+	if step.recorded(alive); !alive {
 		z.despawn(e)
 	}
 }

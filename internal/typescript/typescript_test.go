@@ -1,21 +1,15 @@
 package typescript_test
 
 import (
-	"flag"
-	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/golden"
 	"github.com/tactus-netcode/tactus/internal/typescript"
 )
-
-var update = flag.Bool("update", false, "rewrite the generated types")
-
-// The npm package's own tests compile, lint and use this file.
-const golden = "../../web/test/generated/odd.ts"
 
 func TestTypesOfAGameWithAwkwardNames(t *testing.T) {
 	type point struct{ X, Y float64 }
@@ -46,15 +40,8 @@ func TestTypesOfAGameWithAwkwardNames(t *testing.T) {
 	tactus.NewEvent[line](g, "error")
 	tactus.NewRequest[line, struct{}](g, "say")
 
-	got := g.TypeScript()
-	if *update {
-		if err := os.WriteFile(golden, []byte(got), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if want, err := os.ReadFile(golden); err != nil || got != string(want) {
-		t.Errorf("the types differ from %s (%v); if that is meant, run with -update:\n%s", golden, err, got)
-	}
+	// The npm package's own checks compile, lint and use this file.
+	golden.Check(t, "../../web/test/generated/odd.ts", []byte(g.TypeScript()))
 }
 
 func TestBadSchemaIsRefused(t *testing.T) {

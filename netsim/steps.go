@@ -1,0 +1,102 @@
+package netsim
+
+import (
+	"cmp"
+	"encoding/json"
+	"math/rand/v2"
+	"slices"
+	"unique"
+
+	"github.com/tactus-netcode/tactus/internal/engine"
+)
+
+// defaultSteps is how many calls of each function [World.RecordSteps] keeps if it is given no number.
+const defaultSteps = 1000
+
+// Steps are calls of a game's step and motion functions: what each was given, and what it did. A TypeScript test
+// replays them with replaySteps from tactus-netcode/testing, to check that the browser's copies of the functions agree.
+type Steps struct {
+	schema  string
+	most    int
+	rand    *rand.Rand
+	calls   int
+	samples map[engine.Function]*stepSample
+}
+
+type stepSample struct {
+	seen int
+	kept []stepCall
+}
+
+type stepCall struct {
+	engine.Call
+	// World is the place of the call's shared states in a list of the distinct ones, since most calls have the same.
+	World  int `json:"shared"`
+	shared unique.Handle[string]
+	order  int
+}
+
+// RecordSteps starts to record the server's calls of the game's step and motion functions, in place of any earlier
+// recording. It keeps at most this many calls of each function, drawn evenly from the rest of the run; zero means
+// 1,000. Recording does not change what happens in the world.
+func (w *World) RecordSteps(most int) *Steps {
+	w.steps = &Steps{
+		schema: w.rules.Game.Schema(), most: cmp.Or(max(most, 0), defaultSteps),
+		rand: rand.New(rand.NewPCG(w.options.Seed, 0x57e95)), samples: map[engine.Function]*stepSample{},
+	}
+	return w.steps
+}
+
+// offer samples by reservoir, so that what happens late in a run is as likely to be kept as the idle start.
+func (s *Steps) offer(f engine.Function) (keep func(engine.Call)) {
+	if s == nil {
+		return nil
+	}
+	sample := s.samples[f]
+	if sample == nil {
+		sample = &stepSample{}
+		s.samples[f] = sample
+	}
+	sample.seen++
+	place := len(sample.kept)
+	if place == s.most {
+		if place = s.rand.IntN(sample.seen); place >= s.most {
+			return nil
+		}
+	}
+	return func(c engine.Call) {
+		if place == len(sample.kept) {
+			sample.kept = append(sample.kept, stepCall{})
+		}
+		shared := unique.Make(string(marshalSteps(c.Shared)))
+		c.Shared = nil
+		s.calls++
+		sample.kept[place] = stepCall{Call: c, shared: shared, order: s.calls}
+	}
+}
+
+// JSON returns the calls kept so far, in the order in which they ran, with the game's schema.
+func (s *Steps) JSON() []byte {
+	calls := []stepCall{}
+	for _, sample := range s.samples {
+		calls = append(calls, sample.kept...)
+	}
+	slices.SortFunc(calls, func(a, b stepCall) int { return cmp.Compare(a.order, b.order) })
+	var shared []json.RawMessage
+	places := map[unique.Handle[string]]int{}
+	for i, c := range calls {
+		if _, ok := places[c.shared]; !ok {
+			places[c.shared], shared = len(shared), append(shared, json.RawMessage(c.shared.Value()))
+		}
+		calls[i].World = places[c.shared]
+	}
+	return append(marshalSteps(map[string]any{"schema": s.schema, "shared": shared, "calls": calls}), '\n')
+}
+
+func marshalSteps(v any) []byte {
+	b, err := json.Marshal(v)
+	if err != nil {
+		panic(err) // a call holds only finite numbers, strings and bytes
+	}
+	return b
+}

@@ -1,0 +1,1 @@
+export { type ReplayOptions, replaySteps } from "./steps.ts";
