@@ -13,7 +13,8 @@ type baselines struct {
 	base      sent              // the newest that the client is known to hold; its frames are nil if there is none
 	inFlight  order.Queue[sent] // newer ones, oldest first
 	spareRows []state.Selection
-	crossings []crossing // since the baseline, oldest first
+	crossings []crossing // since the baseline
+	lastOld   state.ID   // the zone's newest entity when the client was last up to date
 }
 
 // A sent snapshot holds on to its frames.
@@ -46,7 +47,7 @@ func (b *baselines) newestSent() *sent {
 // hold copies what a session sees now, to be a baseline later.
 func (s *session) hold(id clock.SnapshotID) sent {
 	held := sent{id: id, tick: s.zone.tick, at: s.zone.now, owned: s.owned.Retain()}
-	held.sight.Frame = s.zone.frame.Retain()
+	held.sight.Frame, s.lastOld = s.zone.frame.Retain(), s.zone.lastID
 	if !s.limited {
 		return held
 	}
@@ -98,7 +99,7 @@ func (s *session) cross(id clock.SnapshotID) {
 		return
 	}
 	older := len(s.crossings)
-	s.sight().Crossings(last.sight, func(entity state.ID, entered bool) {
+	s.sight().Crossings(last.sight, s.lastOld, func(entity state.ID, entered bool) {
 		c := crossing{entity: entity, entered: entered, snapshot: id}
 		if i := slices.IndexFunc(s.crossings[:older], func(c crossing) bool { return c.entity == entity }); i >= 0 {
 			s.crossings[i] = c

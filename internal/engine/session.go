@@ -66,13 +66,6 @@ func (s *session) begin(l *Link, hello *wire.Hello) {
 }
 
 func (s *session) resume(l *Link, hello *wire.Hello) {
-	if s.player.gone {
-		s.link, l.session = l, s
-		if s.redirect != nil {
-			s.redirectTo(*s.redirect)
-		}
-		return
-	}
 	s.heard = true
 	s.inputs.Abandon()
 	s.ledger.Resume(hello.Resume.AppliedSnapshotID)
@@ -88,7 +81,14 @@ func (s *session) resume(l *Link, hello *wire.Hello) {
 		w.DiscardedMessageSequence = forgotten
 	}
 	s.send(true)
-	s.zone.welcomeBack(s, s.announced)
+	if !s.player.gone {
+		s.zone.welcomeBack(s, s.announced)
+		return
+	}
+	// The player has moved on, perhaps by a request whose reply the client has yet to get.
+	if s.flushMail(); s.redirect != nil {
+		s.redirectTo(*s.redirect)
+	}
 }
 
 // welcome attaches a connection, and leaves its welcome in the zone's envelope.

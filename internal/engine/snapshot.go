@@ -78,7 +78,7 @@ func (s *session) flushState() {
 	quiet := s.quiet()
 	switch {
 	case quiet:
-		s.quietUntil = z.tick
+		s.quietUntil, s.lastOld = z.tick, z.lastID
 	case s.awaitingBootstrap || s.ledger.Decoded < s.streamed:
 	case s.link.conn.Congested():
 		z.stats.CongestedSkips++

@@ -63,7 +63,7 @@ type Level struct {
 }
 
 type (
-	Shot struct{ X, Y float64 }
+	Shot struct{ X, Aim float64 }
 	Note struct {
 		N    int
 		Text string `tactus:"len=40000"`
@@ -95,7 +95,7 @@ func move(step *tactus.Step, s *Ship, in Stick) {
 	}
 	if in.Fire && !s.Down && !level.Get(step).Jammed {
 		s.Presses++
-		shots.Emit(step, Shot{X: s.X, Y: s.Y})
+		shots.Emit(step, Shot{X: s.X, Aim: in.Aim})
 	}
 	s.Down = in.Fire
 	if in.Throw && step.Now() >= s.ReadyAt && !level.Get(step).Jammed {
@@ -229,3 +229,6 @@ func closeCode(c *netsim.Client) (code, reason string) {
 
 // Join settles which of the world's and the match's methods a story means.
 func (s *stage) Join(account string, l netsim.Link) *netsim.Client { return s.World.Join(account, l) }
+
+// lateInputs makes every input late, and on a fair link none late enough to be dropped.
+var lateInputs = netsim.ClientOptions{Lead: clock.LeadOptions{Fixed: ms}}

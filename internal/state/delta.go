@@ -71,8 +71,9 @@ func (s Sight) Same(earlier Sight) bool {
 	return true
 }
 
-// Crossings calls f for each entity that is in both frames, and came into or went out of sight between them.
-func (s Sight) Crossings(earlier Sight, f func(id ID, entered bool)) {
+// Crossings calls f for each entity that came into or went out of sight while alive. One with an ID above lastOld
+// has only just spawned.
+func (s Sight) Crossings(earlier Sight, lastOld ID, f func(id ID, entered bool)) {
 	if s.Rows == nil && earlier.Rows == nil {
 		return
 	}
@@ -83,7 +84,7 @@ func (s Sight) Crossings(earlier Sight, f func(id ID, entered bool)) {
 			case i < now.n && j < then.n && now.id(i) == then.id(j):
 				i, j = i+1, j+1
 			case j == then.n || i < now.n && now.id(i) < then.id(j):
-				if _, existed := slices.BinarySearch(then.IDs, now.id(i)); existed {
+				if now.id(i) <= lastOld {
 					f(now.id(i), true)
 				}
 				i++

@@ -1,0 +1,111 @@
+package scenario
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/netsim"
+)
+
+func TestCrossingTheViewIsToldApartFromSpawning(t *testing.T) {
+	s := newStageWith(t, tactus.Settings{ViewRadius: 50}, netsim.Options{Seed: 2})
+	c := s.Join("ada", netsim.Link{RTT: 150 * ms, Loss: 0.2})
+	s.Run(3 * sec)
+	changes := changesOf(rocks, c.Replica())
+	passing := rocks.Spawn(s.zone, Rock{X: -100, VX: 100})
+	s.Run(3 * sec)
+	rocks.Despawn(s.zone, passing)
+	nearby := rocks.Spawn(s.zone, Rock{X: 10})
+	s.Run(sec)
+	rocks.Despawn(s.zone, nearby)
+	s.Run(2 * sec)
+	if want := []tactus.Why{tactus.Entered, tactus.Left, tactus.Spawned, tactus.Despawned}; !slices.Equal(*changes, want) {
+		t.Errorf("got %v, want %v", *changes, want)
+	}
+}
+
+func TestTheGamesOwnRuleDecidesWhatIsSeen(t *testing.T) {
+	s := newStage(t)
+	rocks.VisibleIf(s.zone, func(p *tactus.Player, _ tactus.ID, r *Rock) bool { return r.Name == p.Account() })
+	ships.VisibleIf(s.zone, func(*tactus.Player, tactus.ID, *Ship) bool { return false })
+	hers, _ := rocks.Spawn(s.zone, Rock{Name: "ada"}), rocks.Spawn(s.zone, Rock{Name: "bob"})
+	ada, bob := s.Join("ada", usual), s.Join("bob", usual)
+	heard := map[*netsim.Client][]int{}
+	for _, c := range []*netsim.Client{ada, bob} {
+		notes.On(c.Replica(), func(n Note, _ tactus.Occurrence) { heard[c] = append(heard[c], n.N) })
+		shots.On(c.Replica(), func(Shot, tactus.Occurrence) { heard[c] = append(heard[c], 0) })
+	}
+	s.Run(2 * sec)
+	if got := maps.Collect(rocks.View(ada.Replica())); len(got) != 1 || got[hers].Name != "ada" {
+		t.Errorf("ada sees %v", got)
+	}
+	if got := maps.Collect(ships.View(ada.Replica())); len(got) != 1 || drawn(ada).Secret != "secret of ada" {
+		t.Errorf("ada sees the ships %v, and should see her own alone", got)
+	}
+	notes.EmitAbout(s.zone, hers, Note{N: 1})
+	rocks.Despawn(s.zone, hers)
+	notes.EmitTo(s.players["bob"], Note{N: 2})
+	notes.Emit(s.zone, Note{N: 3})
+	s.Run(sec)
+	tap(ada, Stick{Fire: true})
+	if s.Run(sec); !slices.Equal(heard[ada], []int{1, 3, 0}) || !slices.Equal(heard[bob], []int{2, 3}) {
+		t.Errorf("ada heard %v, and bob %v", heard[ada], heard[bob])
+	}
+}
+
+func TestASpectatorLooksWhereItIsTold(t *testing.T) {
+	s := newStageWith(t, tactus.Settings{ViewRadius: 50}, netsim.Options{})
+	far := rocks.Spawn(s.zone, Rock{X: 1000})
+	c := s.Join("ada", usual)
+	s.Run(sec)
+	sees := func() bool {
+		s.Run(sec)
+		_, ok := rocks.ViewOf(c.Replica(), far)
+		return ok
+	}
+	p := s.players["ada"]
+	if p.LookAt(990, 0); !sees() {
+		t.Error("the rock is not seen from beside it")
+	}
+	if p.Follow(); sees() {
+		t.Error("the rock is seen from the ship")
+	}
+	if p.SetViewRadius(0); !sees() {
+		t.Error("the rock is not seen with no radius")
+	}
+}
+
+func TestViewersGetNoOwnerFieldsAndOwnersGetExactOnes(t *testing.T) {
+	s := newStage(t)
+	ada, bob := s.Join("ada", usual), s.Join("bob", usual)
+	card := ships.Spawn(s.zone, Ship{X: 1.23456, Secret: "ace"})
+	s.Run(sec)
+	ships.SetOwner(s.zone, card, s.players["ada"])
+	s.Run(sec)
+	hers, _ := ships.ViewOf(ada.Replica(), card)
+	his, _ := ships.ViewOf(bob.Replica(), card)
+	if hers != (Ship{X: 1.23456, Secret: "ace"}) || his != (Ship{X: 1.23}) {
+		t.Errorf("the owner sees %+v, and the other %+v", hers, his)
+	}
+}
+
+func TestAByteBudgetSkipsWholeSnapshotsAndLeavesNoGap(t *testing.T) {
+	const budget = 4000
+	s := newStageWith(t, tactus.Settings{BytesPerSecond: budget}, netsim.Options{})
+	for i := range 100 {
+		rocks.Spawn(s.zone, Rock{VX: float64(50 + i)})
+	}
+	c := s.Join("ada", usual)
+	s.Run(5 * sec)
+	before := c.Stats()
+	s.Run(10 * sec)
+	after := c.Stats()
+	if rate := float64(after.BytesIn-before.BytesIn) / 10; rate > 1.1*budget || rate < 0.9*budget {
+		t.Errorf("%g bytes a second", rate)
+	}
+	if after.Repairs > 0 || s.zone.Stats().BudgetSkips < 100 || c.Report().BadFrames > 0.01 {
+		t.Errorf("%d repairs, %d skips; %v", after.Repairs, s.zone.Stats().BudgetSkips, c.Report())
+	}
+}
