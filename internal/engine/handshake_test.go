@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/wire"
+	"google.golang.org/protobuf/encoding/protowire"
+)
+
+func TestAHelloThatDoesNotSuitIsRefusedByName(t *testing.T) {
+	rules := newRig(t).rules
+	for want, edit := range map[string]func(*wire.Hello){
+		"protocol versions 2 to 3": func(h *wire.Hello) { h.MinVersion, h.MaxVersion = 2, 3 },
+		"protocol versions 0 to 0": func(h *wire.Hello) { h.MinVersion, h.MaxVersion = 0, 0 },
+		"clock_sync_v1":            func(h *wire.Hello) { h.Capabilities = []string{"teleport_v9"} },
+		`the game "chess"`:         func(h *wire.Hello) { h.Game = "chess" },
+		"another schema":           func(h *wire.Hello) { h.SchemaHash = "0123" },
+	} {
+		h := goodHello()
+		edit(h)
+		if g := rules.Check(h); g == nil || !strings.Contains(g.Reason, want) || g.Retry {
+			t.Errorf("want %q, got %+v", want, g)
+		}
+	}
+	newer := goodHello()
+	newer.MaxVersion, newer.Capabilities = 9, append(newer.Capabilities, "teleport_v9")
+	if g := rules.Check(newer); g != nil {
+		t.Errorf("a newer client was refused: %+v", g)
+	}
+}
+
+func TestAWrongSchemaIsNamedToTheField(t *testing.T) {
+	type other struct {
+		X float64 `tactus:"lerp,step=0.5"`
+	}
+	g, server := NewGame("rig"), newRig(t)
+	must(g.DeclareKind("ship", "", reflect.TypeFor[other]()))
+	r, up, down := must(NewReplica(ReplicaOptions{Game: g}, 0)), &pipe{}, &pipe{}
+	r.Connected(0, up, Route{}, "")
+	hello, _ := ReadHello(up.sent[0])
+	Refuse(down, server.rules.Check(hello))
+	r.Receive(0, up, down.sent[0])
+	if why := r.Ended(); why == nil || why.Code != CodeSchema || !strings.Contains(why.Reason, `the kind "ship" differs in the field "x"`) {
+		t.Errorf("ended with %+v", why)
+	}
+}
+
+func TestAWelcomeThatDoesNotSuitChangesNothing(t *testing.T) {
+	for code, edit := range map[string]func(*wire.Welcome){
+		CodeVersion:    func(w *wire.Welcome) { w.Version = 2 },
+		CodeCapability: func(w *wire.Welcome) { w.Capabilities = nil },
+		CodeSchema:     func(w *wire.Welcome) { w.Schema = (&state.Schema{Game: "rig"}).JSON() },
+		CodeMalformed:  func(w *wire.Welcome) { w.Schedule.Before.Rate = 0 },
+	} {
+		if s := newScript(t, edit); s.Ended() == nil || s.Ended().Code != code || s.world != nil || s.PlayerID() != 0 {
+			t.Errorf("want %q, ended with %+v", code, s.Ended())
+		}
+	}
+}
+
+func TestTheWindowAndTheGraceAreNegotiated(t *testing.T) {
+	for wish, want := range map[[2]uint32][2]uint32{{0, 0}: {1000, 50}, {300, 120}: {300, 120}, {1<<32 - 1, 1<<32 - 1}: {1000, 1000}} {
+		r, h := newRig(t), goodHello()
+		h.InputWindowMs, h.ReorderGraceMs = wish[0], wish[1]
+		p := r.admit(h)
+		w := p.last(func(in *wire.ServerEnvelope) bool { return in.HasWelcome }).Welcome
+		p.input(1, 20)
+		if got := [2]uint32{w.InputWindowMs, w.ReorderGraceMs}; got != want || (r.stats.FarInputs == 1) != (want[0] == 300) {
+			t.Errorf("wished for %v and got %v, with %d inputs too far ahead", wish, got, r.stats.FarInputs)
+		}
+	}
+}
+
+func TestUnknownPacketsAndFieldsAreIgnored(t *testing.T) {
+	unknown := protowire.AppendBytes(protowire.AppendTag(nil, 999, protowire.BytesType), []byte("from a later release"))
+	r := newRig(t)
+	p := r.join()
+	out := r.batchOf(1, 1, claim{}, 1, 0)
+	out.Epoch = rigEpoch
+	r.Receive(0, p.link, out.Append(unknown))
+	if r.run(1); p.closed || p.x() != 1 {
+		t.Errorf("the server closed (%v), or did not step: %g", p.closed, p.x())
+	}
+	s, in := newScript(t, nil), snapshotAt(1, 1)
+	in.Epoch = rigEpoch
+	if s.Receive(s.at, s.conn, in.Append(unknown)); s.Ended() != nil || s.Stats().Snapshots != 1 {
+		t.Errorf("the client ended with %v", s.Ended())
+	}
+}
+
+func TestAForgedSecretIsCountedAndResumesNothing(t *testing.T) {
+	r := newRig(t)
+	victim := r.join()
+	for _, secret := range []string{"", "secret", "secret 9"} {
+		h := goodHello()
+		h.Resume.Secret, h.HasResume = []byte(secret), true
+		if p := r.admit(h); p.link.Player() == victim.link.Player() || victim.closed {
+			t.Errorf("%q took a session over", secret)
+		}
+	}
+	if r.stats.RefusedResumes != 3 {
+		t.Errorf("%d were counted", r.stats.RefusedResumes)
+	}
+}
+
+func TestAnOvertakenResumeLeavesTheSessionWhereItIs(t *testing.T) {
+	r := newRig(t)
+	r.join()
+	resume := func(attempt uint32) *peer {
+		h := goodHello()
+		h.Resume, h.HasResume = wire.Resume{Secret: []byte("secret 1"), Attempt: attempt}, true
+		return r.admit(h)
+	}
+	live, stale := resume(3), resume(2)
+	if stale.wantEnded(CodeReplaced, "another connection"); live.closed {
+		t.Error("the live connection was closed")
+	}
+}
+
+func TestSettingsAreChecked(t *testing.T) {
+	for want, s := range map[string]Settings{
+		"a rate of 241": {Rate: 241}, "a rate of -1": {Rate: -1}, "MaxRewind is 1h": {MaxRewind: time.Hour},
+		"Linger is -1s": {Linger: -time.Second}, "ViewRadius": {ViewRadius: -1}, "two heartbeats": {Timeout: 300 * time.Millisecond},
+	} {
+		rules := Rules{Game: NewGame("g"), Settings: s, Open: func(*Zone) Hooks { return Hooks{} }}
+		if err := rules.Complete(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
