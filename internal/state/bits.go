@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+	"slices"
 )
 
 // ErrMalformed marks packed bytes that no sender following the schema could have written.
@@ -17,10 +18,12 @@ type Writer struct {
 	whole   []byte
 	pending uint64
 	n       uint // bits in pending, under 8
+	// sorters is memory for packing maps, by their codec. It is only ever looked up in.
+	sorters map[*Codec]*sorter
 }
 
 // Reset empties the writer and keeps its memory.
-func (w *Writer) Reset() { *w = Writer{whole: w.whole[:0]} }
+func (w *Writer) Reset() { *w = Writer{whole: w.whole[:0], sorters: w.sorters} }
 
 // Len returns the number of bits written.
 func (w *Writer) Len() int { return len(w.whole)*8 + int(w.n) }
@@ -35,8 +38,12 @@ func (w *Writer) Bytes() []byte {
 func (w *Writer) Bits(v uint64, n uint) {
 	w.pending |= v << w.n
 	w.n += n
-	end := len(w.whole) + int(w.n/8)
-	w.whole = binary.LittleEndian.AppendUint64(w.whole, w.pending)[:end]
+	at := len(w.whole)
+	if cap(w.whole)-at < 8 {
+		w.whole = slices.Grow(w.whole, 8)
+	}
+	binary.LittleEndian.PutUint64(w.whole[at:at+8], w.pending)
+	w.whole = w.whole[:at+int(w.n/8)]
 	w.pending >>= w.n &^ 7
 	w.n &= 7
 }
@@ -76,6 +83,10 @@ func (w *Writer) text(s string) {
 
 // splice writes the first n bits of b.
 func (w *Writer) splice(b []byte, n uint) {
+	if n <= maxRun && len(b) >= 8 {
+		w.Bits(binary.LittleEndian.Uint64(b)&(1<<n-1), n)
+		return
+	}
 	for r := (Reader{data: b}); n > 0; n -= min(n, maxRun) {
 		w.Bits(r.Bits(min(n, maxRun)), min(n, maxRun))
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -103,32 +102,6 @@ func (c *Codec) writeElements(w *Writer, p unsafe.Pointer, n int) error {
 	size := c.elem.t.goType.Size()
 	for i := range uintptr(n) {
 		if err := c.elem.write(w, unsafe.Add(p, i*size)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// writeMap goes in key order, so that the bytes do not depend on the map's.
-func (c *Codec) writeMap(w *Writer, m reflect.Value) error {
-	if err := c.writeLen(w, m.Len()); err != nil || m.Len() == 0 {
-		return err
-	}
-	keys := m.MapKeys()
-	slices.SortFunc(keys, func(a, b reflect.Value) int {
-		switch {
-		case a.CanInt():
-			return cmp.Compare(a.Int(), b.Int())
-		case a.CanUint():
-			return cmp.Compare(a.Uint(), b.Uint())
-		}
-		return cmp.Compare(a.String(), b.String())
-	})
-	key, elem := reflect.New(c.key.t.goType), reflect.New(c.elem.t.goType)
-	for _, k := range keys {
-		key.Elem().Set(k)
-		elem.Elem().Set(m.MapIndex(k))
-		if err := cmp.Or(c.key.write(w, key.UnsafePointer()), c.elem.write(w, elem.UnsafePointer())); err != nil {
 			return err
 		}
 	}

@@ -2,102 +2,6 @@ package state
 
 import "slices"
 
-// A Selection lists, for each kind, the rows of a frame that one viewer sees, in rising order. The nil Selection
-// is every row.
-type Selection [][]int32
-
-// A Sight is the part of a frame that one viewer sees.
-type Sight struct {
-	Frame *Frame
-	Rows  Selection
-}
-
-func (s Sight) table(kind int) rows {
-	if s.Rows == nil {
-		return rows{Table: &s.Frame.Tables[kind], n: len(s.Frame.Tables[kind].IDs)}
-	}
-	return rows{Table: &s.Frame.Tables[kind], picked: s.Rows[kind], n: len(s.Rows[kind])}
-}
-
-// rows is one kind's part of a Sight.
-type rows struct {
-	*Table
-	picked []int32 // nil for all
-	n      int
-}
-
-func (r *rows) row(i int) int {
-	if r.picked == nil {
-		return i
-	}
-	return int(r.picked[i])
-}
-
-func (r *rows) id(i int) ID { return r.IDs[r.row(i)] }
-
-// seek advances *cursor to an entity, and reports whether it is there.
-func (r *rows) seek(cursor *int, id ID) bool {
-	for *cursor < r.n && r.id(*cursor) < id {
-		*cursor++
-	}
-	return *cursor < r.n && r.id(*cursor) == id
-}
-
-// Sees reports whether an entity is in sight.
-func (s Sight) Sees(kind int, id ID) bool {
-	row, ok := slices.BinarySearch(s.Frame.Tables[kind].IDs, id)
-	if ok && s.Rows != nil {
-		_, ok = slices.BinarySearch(s.Rows[kind], int32(row))
-	}
-	return ok
-}
-
-// Same reports whether s shows exactly what an earlier sight did.
-func (s Sight) Same(earlier Sight) bool {
-	if s.Rows == nil && earlier.Rows == nil {
-		return s.Frame == earlier.Frame
-	}
-	for kind := range s.Frame.Tables {
-		now, then := s.table(kind), earlier.table(kind)
-		if now.n != then.n {
-			return false
-		}
-		for i := range now.n {
-			if now.changed[now.row(i)] > earlier.Frame.serial || now.id(i) != then.id(i) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// Crossings calls f for each entity that came into or went out of sight while alive. One with an ID above lastOld
-// has only just spawned.
-func (s Sight) Crossings(earlier Sight, lastOld ID, f func(id ID, entered bool)) {
-	if s.Rows == nil && earlier.Rows == nil {
-		return
-	}
-	for kind := range s.Frame.Tables {
-		now, then := s.table(kind), earlier.table(kind)
-		for i, j := 0, 0; i < now.n || j < then.n; {
-			switch {
-			case i < now.n && j < then.n && now.id(i) == then.id(j):
-				i, j = i+1, j+1
-			case j == then.n || i < now.n && now.id(i) < then.id(j):
-				if now.id(i) <= lastOld {
-					f(now.id(i), true)
-				}
-				i++
-			default:
-				if _, lives := slices.BinarySearch(now.IDs, then.id(j)); lives {
-					f(then.id(j), false)
-				}
-				j++
-			}
-		}
-	}
-}
-
 // WriteDelta packs a sight against an earlier one. For each kind there is a bit that says whether it changed and, if
 // so, two lists of rising IDs, as gaps and each ended by a zero: the entities removed, and those added or changed,
 // each followed by its delta. A delta in which nothing changed has no bytes.
@@ -109,8 +13,8 @@ func writeDelta(w *Writer, now, base Sight, shared *baseline) {
 		before := *w
 		w.Bool(true)
 		is, was := now.table(kind), base.table(kind)
-		removed := writeRemoved(w, &is, &was)
-		if updated := writeUpdated(w, &is, &was, base.Frame.serial, kind, shared); removed || updated {
+		removed := writeRemoved(w, is, was)
+		if updated := writeUpdated(w, is, was, base.Frame.serial, kind, shared); removed || updated {
 			changed = true
 		} else {
 			*w = before
@@ -122,36 +26,34 @@ func writeDelta(w *Writer, now, base Sight, shared *baseline) {
 	}
 }
 
-func writeRemoved(w *Writer, is, was *rows) bool {
-	last, cursor := ID(0), 0
-	for i := range was.n {
-		if id := was.id(i); !is.seek(&cursor, id) {
-			w.Uint(uint64(id - last))
-			last = id
-		}
-	}
+func writeRemoved(w *Writer, is, was rows) bool {
+	last := ID(0)
+	was.eachMissing(is, func(id ID) {
+		w.Uint(uint64(id - last))
+		last = id
+	})
 	w.Uint(0)
 	return last != 0
 }
 
-func writeUpdated(w *Writer, is, was *rows, since uint64, kind int, shared *baseline) bool {
-	last, cursor := ID(0), 0
-	for i := range is.n {
-		row := is.row(i)
-		id := is.IDs[row]
-		existed := was.seek(&cursor, id)
-		if existed && is.changed[row] <= since {
-			continue
+func writeUpdated(w *Writer, is, was rows, since uint64, kind int, shared *baseline) bool {
+	last, ids, changed, oldIDs, rest := ID(0), is.IDs, is.changed, was.IDs, was.picked
+	for _, row := range is.picked {
+		id, existed, oldRow := ids[row], false, 0
+		if rest, existed = seek(rest, oldIDs, id); existed {
+			if oldRow, rest = int(rest[0]), rest[1:]; changed[row] <= since {
+				continue
+			}
 		}
 		w.Uint(uint64(id - last))
 		last = id
 		switch {
 		case !existed:
-			is.Layout.WriteDelta(w, is.Row(row), is.Layout.zero)
+			is.Layout.WriteDelta(w, is.Row(int(row)), is.Layout.zero)
 		case shared == nil:
-			is.Layout.WriteDelta(w, is.Row(row), was.Row(was.row(cursor)))
+			is.Layout.WriteDelta(w, is.Row(int(row)), was.Row(oldRow))
 		default:
-			shared.writeEntity(w, kind, is.Table, row, was.Table, was.row(cursor))
+			shared.writeEntity(w, kind, is.Table, int(row), was.Table, oldRow)
 		}
 	}
 	w.Uint(0)

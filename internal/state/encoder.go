@@ -21,6 +21,10 @@ type baseline struct {
 	stamp    uint32   // spans with another are left from an earlier use
 }
 
+// maxBaselines bounds those that one frame shares, which is a second's worth of round trips at 30 Hz. Each player
+// who joins brings another, so many at once would otherwise cost the world's size each.
+const maxBaselines = 32
+
 type span struct{ stamp, start, bits uint32 }
 
 // Encode returns the delta of a sight against an earlier one. The bytes last until the next call.
@@ -29,7 +33,7 @@ func (e *Encoder) Encode(now, base Sight) []byte {
 		e.frame, e.serial, e.used = now.Frame, now.Frame.serial, 0
 	}
 	b := e.baseline(base.Frame)
-	if now.Rows != nil || base.Rows != nil {
+	if b == nil || now.Rows != nil || base.Rows != nil {
 		e.own.Reset()
 		writeDelta(&e.own, now, base, b)
 		return e.own.Bytes()
@@ -42,11 +46,15 @@ func (e *Encoder) Encode(now, base Sight) []byte {
 	return b.whole.Bytes()
 }
 
+// baseline returns nil if there are too many already.
 func (e *Encoder) baseline(f *Frame) *baseline {
 	for _, b := range e.baselines[:e.used] {
 		if b.serial == f.serial {
 			return b
 		}
+	}
+	if e.used == maxBaselines {
+		return nil
 	}
 	if e.used == len(e.baselines) {
 		e.baselines = append(e.baselines, &baseline{spans: make([][]span, len(f.Tables))})
@@ -71,6 +79,7 @@ func (b *baseline) writeEntity(w *Writer, kind int, is *Table, row int, was *Tab
 		start := len(b.parts.Bytes())
 		is.Layout.WriteDelta(&b.parts, is.Row(row), was.Row(baseRow))
 		*s = span{stamp: b.stamp, start: uint32(start), bits: uint32(b.parts.Len() - 8*start)}
+		b.parts.Bytes() // pads, so that the part is all in whole
 	}
-	w.splice(b.parts.Bytes()[s.start:], uint(s.bits))
+	w.splice(b.parts.whole[s.start:], uint(s.bits))
 }

@@ -54,6 +54,15 @@ func (t *Table) clear() {
 	t.IDs, t.nums, t.blobs, t.changed = t.IDs[:0], t.nums[:0], t.blobs[:0], t.changed[:0]
 }
 
+// reserve spares an empty table the garbage of growing a row at a time.
+func (t *Table) reserve(rows int) {
+	if rows > cap(t.IDs) {
+		rows += rows / 16
+		t.IDs, t.changed = make([]ID, 0, rows), make([]uint64, 0, rows)
+		t.nums, t.blobs = make([]float64, 0, rows*t.Layout.nums), make([]string, 0, rows*t.Layout.blobs)
+	}
+}
+
 func (t *Table) append(id ID, r Record) Record {
 	t.IDs, t.nums, t.blobs = append(t.IDs, id), append(t.nums, r.Nums...), append(t.blobs, r.Blobs...)
 	return t.Row(len(t.IDs) - 1)
@@ -97,6 +106,7 @@ type Pool struct {
 	spare   int
 	serial  uint64
 	empty   *Frame
+	rows    []int32 // 0, 1, 2 and so on
 }
 
 // NewPool returns a pool that keeps at most spare unused frames.
@@ -126,6 +136,13 @@ func (p *Pool) Get() *Frame {
 	return f
 }
 
+func (p *Pool) everyRow(n int) []int32 {
+	for len(p.rows) < n {
+		p.rows = append(p.rows, int32(len(p.rows)))
+	}
+	return p.rows[:n]
+}
+
 // A Builder captures live entities into a frame, noting which differ from the frame before.
 type Builder struct {
 	frame, last  *Frame
@@ -137,6 +154,9 @@ type Builder struct {
 // Begin starts the frame that follows last.
 func (b *Builder) Begin(last *Frame) {
 	b.frame, b.last, b.kind, b.cursor, b.differs = last.pool.Get(), last, 0, 0, false
+	for i := range last.Tables {
+		b.frame.Tables[i].reserve(len(last.Tables[i].IDs))
+	}
 }
 
 // Add captures the struct at p. Calls come in rising order of kind, and of ID within a kind. An error names a field

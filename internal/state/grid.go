@@ -66,10 +66,14 @@ func (g *Grid) Near(rows []int32, x, y, radius float64) []int32 {
 }
 
 func (g *Grid) mark(points []point, x, y, radius float64) {
+	found, reach := g.found, radius*radius
 	for _, p := range points {
-		if dx, dy := p.x-x, p.y-y; float64(dx*dx)+float64(dy*dy) <= radius*radius {
-			g.found[p.row/64] |= 1 << (p.row % 64)
+		// A third of the points pass, in no order, so a branch would often be mispredicted.
+		var near uint64
+		if dx, dy := p.x-x, p.y-y; float64(dx*dx)+float64(dy*dy) <= reach {
+			near = 1
 		}
+		found[uint32(p.row)/64] |= near << (uint32(p.row) % 64)
 	}
 }
 
