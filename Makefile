@@ -43,6 +43,7 @@ test-browser: $(NPM) browser
 generate: $(NPM)
 	go -C tools run ./wiregen
 	go test ./internal/wire -run TestVectors -update
+	go test ./internal/twin -update
 	scripts/bundle.sh
 
 format: $(NPM) $(GOLANGCI)

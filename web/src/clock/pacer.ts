@@ -165,7 +165,8 @@ export class Pacer {
   stats(): PacerStats {
     const { server, rtt, jitter, bias } = this.#steering;
     const delay = this.#steered ? guess(this.#steering, 0) : 0;
-    const tickAt = (ahead: number) => this.#schedule.tickAt((server + ahead) as NetworkTime);
+    const tickAt = (ahead: number) =>
+      (this.#steered ? this.#schedule.tickAt((server + ahead) as NetworkTime) : 0) as Tick;
     return {
       synchronised: this.#steered,
       rate: this.#schedule.rateAt((this.#tick + 1) as Tick),

@@ -1,0 +1,147 @@
+package twin
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/stats"
+)
+
+// A recorder writes a line for each call of a replica: the milliseconds since the last, whether the connection was
+// congested, the call, and then everything that the replica did.
+type recorder struct {
+	game *engine.Game
+	core *engine.Replica
+
+	local, last clock.Instant
+	congested   bool
+	notes       []any
+	lines       bytes.Buffer
+	// seen counts the notes by their first word, and by the cause of a change.
+	seen map[string]int
+}
+
+func (c *recorder) replica() *tactus.Replica { return (*tactus.Replica)(c.core) }
+
+func (c *recorder) call(f func(), call ...any) {
+	f()
+	c.core.Dispatch(c.local)
+	line := append([]any{plain(c.local.Sub(c.last)), c.congested, call}, c.notes...)
+	if err := json.NewEncoder(&c.lines).Encode(line); err != nil {
+		panic(err)
+	}
+	c.last, c.notes = c.local, nil
+}
+
+func (c *recorder) note(what string, details ...any) {
+	if c.seen == nil {
+		c.seen = map[string]int{}
+	}
+	c.seen[what]++
+	c.notes = append(c.notes, append([]any{what}, plain(details).([]any)...))
+}
+
+// load starts a replica, which notes every callback.
+func (c *recorder) load(saved []byte) {
+	c.core, _ = engine.NewReplica(engine.ReplicaOptions{Game: c.game, URL: "url", Saved: saved}, c.local)
+	r := c.replica()
+	r.OnStatus(func(s tactus.Status) { c.note("status", s) })
+	r.OnEnter(func() { c.note("enter") })
+	r.OnMissed(func() { c.note("missed") })
+	r.OnSnapshot(func(s stats.Snapshot) { c.note("snapshot", s.ID, s.Repaired) })
+	r.OnArrival(func(s stats.Snapshot) { c.note("arrival", s.ID) })
+	ships.OnChange(r, changes[Ship](c, "ship"))
+	bolts.OnChange(r, changes[Mote](c, "bolt"))
+	mines.OnChange(r, changes[Mote](c, "mine"))
+	drones.OnChange(r, changes[Mote](c, "drone"))
+	shots.On(r, func(n Note, when tactus.Occurrence) { c.note("shot", n, when) })
+	bells.On(r, func(n Note, when tactus.Occurrence) { c.note("bell", n, when) })
+	shots.OnWithdrawn(r, func(n Note, when tactus.Occurrence) { c.note("unshot", n, when) })
+	for _, name := range slices.Sorted(maps.Keys(messages)) {
+		messages[name].On(r, func(n Note, stamp tactus.Stamp[clock.Instant]) { c.note(name, n, stamp) })
+	}
+	c.call(func() {}, "load", saved, state.Hash(c.game.Schema()))
+}
+
+func changes[T any](c *recorder, kind string) func(tactus.Change, T) {
+	return func(change tactus.Change, entity T) { c.note(string(change.Why), kind, change.ID, change.Was, entity) }
+}
+
+func (c *recorder) frame() {
+	c.call(func() {
+		r := c.replica()
+		c.core.Frame(c.local)
+		if render, ok := r.RenderTime(); ok {
+			l := level.Get(r)
+			c.note("drawn", render, r.Entity(), l.Speed, len(l.Tiles), view(r, ships), view(r, bolts), view(r, mines), view(r, drones))
+		}
+	}, "frame")
+}
+
+func view[T any](r *tactus.Replica, kind *tactus.Kind[T]) (all []any) {
+	for id, entity := range kind.View(r) {
+		all = append(all, id, entity)
+	}
+	return all
+}
+
+func (c *recorder) readings() {
+	c.call(func() {
+		c.core.Dispatch(c.local)
+		wall, _ := c.replica().Wall()
+		c.note("readings", wall, c.core.Zone(), c.core.PlayerID(), c.core.Deadline())
+		c.notes = append(c.notes, []any{"stats", named(reflect.ValueOf(c.core.Stats()))})
+	}, "readings")
+}
+
+// plain turns a struct into the list of its fields, and times into milliseconds. It keeps three decimals.
+func plain(value any) any {
+	switch v := reflect.ValueOf(value); value.(type) {
+	case []byte:
+		return slices.Clone(v.Bytes())
+	case time.Duration, clock.NetworkTime, clock.Instant:
+		if v.Int() == math.MaxInt64 {
+			return nil
+		}
+		return plain(float64(v.Int()) / 1e6)
+	case float64:
+		return math.Round(v.Float()*1e3)/1e3 + 0
+	default:
+		list := []any{}
+		switch v.Kind() {
+		case reflect.Struct:
+			for i := range v.NumField() {
+				list = append(list, plain(v.Field(i).Interface()))
+			}
+		case reflect.Slice:
+			for i := range v.Len() {
+				list = append(list, plain(v.Index(i).Interface()))
+			}
+		default:
+			return value
+		}
+		return list
+	}
+}
+
+// named is plain with the fields' names, in lower case.
+func named(v reflect.Value) any {
+	if v.Kind() != reflect.Struct {
+		return plain(v.Interface())
+	}
+	fields := map[string]any{}
+	for i := range v.NumField() {
+		fields[strings.ToLower(v.Type().Field(i).Name)] = named(v.Field(i))
+	}
+	return fields
+}

@@ -1,0 +1,190 @@
+// Replays a session that the Go client played, call for call. Go's internal/twin records it.
+
+import { readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import type { Instant } from "../src/clock/domains.ts";
+import { close, connected, dialDue, disconnected, restore, suspend } from "../src/engine/connect.ts";
+import { sendMessage } from "../src/engine/correspondence.ts";
+import { receive } from "../src/engine/downlink.ts";
+import { controlled, poseOf, poses, shared } from "../src/engine/poses.ts";
+import { stats, wall } from "../src/engine/readings.ts";
+import { Replica } from "../src/engine/replica.ts";
+import { setInput } from "../src/engine/sampler.ts";
+import { deadline, poll } from "../src/engine/uplink.ts";
+import { CloseError } from "../src/errors.ts";
+import type { Loose, Step } from "../src/game.ts";
+import type { Connection } from "../src/transport/conn.ts";
+import { decode } from "../src/wire/codec.ts";
+import { ClientEnvelope } from "../src/wire/messages.ts";
+
+/** The recording keeps three decimals, of milliseconds and of positions alike. */
+const tolerance = 0.002;
+const kinds = ["ship", "bolt", "mine", "drone"];
+
+function move(step: Step, ship: Loose, stick: Loose) {
+  ship.vx = stick.dx * step.shared("level").speed;
+  ship.aim = stick.aim;
+  ship.x += ship.vx * step.dt;
+  if (stick.dash) {
+    step.spawn("mine", { x: ship.x, y: ship.y });
+    ship.y = 8 - ship.y;
+    step.teleport();
+  }
+  if (stick.fire && ship.ammo > 0 && step.now >= ship.readyAt) {
+    ship.ammo--;
+    ship.readyAt = step.now + 400;
+    step.emit("shot", { n: ship.ammo, x: ship.x });
+    step.spawn("bolt", { x: ship.x, y: ship.y, life: 20 });
+  }
+}
+
+function fly(step: Step, bolt: Loose) {
+  bolt.y += 30 * step.dt;
+  return --bolt.life > 0;
+}
+
+const bytesOf = (base64: string | null) => new Uint8Array(Buffer.from(base64 ?? "", "base64"));
+
+/** A value as the recording has it: structs are lists of their fields. */
+function plain(value: Loose): Loose {
+  if (value instanceof Uint8Array) return Buffer.from(value).toString("base64");
+  return value && typeof value === "object" ? Object.values(value).map(plain) : value;
+}
+
+function named(value: Loose): Loose {
+  if (typeof value !== "object") return value === Infinity ? null : value;
+  return Object.fromEntries(Object.entries(value).map(([name, field]) => [name.toLowerCase(), named(field)]));
+}
+
+/** Makes a note comparable. It leaves out the game's name, which only Go's hello has, and so the bytes sent. */
+function comparable([what, ...details]: Loose[]): Loose[] {
+  if (what === "stats") return [what, { ...details[0], bytesout: 0 }];
+  if (what !== "datagram" && what !== "reliable") return [what, ...details];
+  const envelope = decode(ClientEnvelope, bytesOf(details[0]));
+  if (envelope.hello) envelope.hello.game = "";
+  // These come from the clock's estimate, so they are held to the tolerance of a time.
+  if (envelope.ping) envelope.ping.clockOffsetUs /= 1e3;
+  for (const { stamp } of envelope.messages) if (stamp) stamp.networkTimeNs /= 1e6;
+  return [what, envelope];
+}
+
+/** Returns `got`, but with each number that is near enough replaced by the one wanted, so a diff shows only faults. */
+function snap(got: Loose, want: Loose): Loose {
+  if (typeof got === "number") return Math.abs(got - want) <= tolerance ? want : got;
+  if (Array.isArray(got)) return got.map((item, i) => snap(item, want?.[i]));
+  if (got?.constructor !== Object) return got;
+  return Object.fromEntries(Object.entries(got).map(([key, field]) => [key, snap(field, want?.[key])]));
+}
+
+class Twin {
+  r!: Replica;
+  conn!: Connection;
+  now = 0 as Instant;
+  congested = false;
+  notes: Loose[][] = [];
+
+  note = (...note: Loose[]) => void this.notes.push(plain(note));
+
+  calls: Record<string, (...args: Loose[]) => void> = {
+    load: (saved, schemaHash) => this.load(bytesOf(saved), schemaHash),
+    connected: () => this.connect(),
+    disconnected: () => disconnected(this.r, this.now, this.conn, new CloseError("unreachable", "dropped")),
+    receive: (bytes) => receive(this.r, this.now, this.conn, bytesOf(bytes)),
+    poll: () => poll(this.r, this.now),
+    frame: () => this.frame(),
+    input: ([dx, aim, fire, dash]) => setInput(this.r, this.r.game.input("stick"), { dx, aim, fire, dash }),
+    send: (name, n) => this.send(name, n),
+    prediction: (on) => Object.assign(this.r, { noPrediction: !on }),
+    interpolation: (on) => Object.assign(this.r, { noInterpolation: !on }),
+    reset: () => this.r.world.view.clock.reset(),
+    suspend: () => this.note("saved", suspend(this.r)),
+    close: () => close(this.r),
+    readings: () => {
+      const { r } = this;
+      r.dispatch(this.now);
+      this.note("readings", wall(r) ?? 0, r.link.zone, r.link.playerId, deadline(r));
+      this.notes.push(["stats", named(stats(r))]);
+    },
+  };
+
+  load(saved: Uint8Array, schemaHash: string) {
+    const { note } = this;
+    // With the least back-off, it is ready to dial whenever Go's was.
+    const host = { url: "url", random: () => 0, report: (error: unknown) => note("thrown", `${error}`) };
+    const r = new Replica({ schemaHash }, host, this.now);
+    restore(r, saved);
+    r.moves.set("stick", move);
+    r.motions.set("bolt", fly);
+    r.onStatus.add((status) => note("status", status));
+    r.onEnter.add(() => note("enter"));
+    r.onMissed.add(() => note("missed"));
+    r.onSnapshot.add((s) => note("snapshot", s.id, s.repaired));
+    r.onArrival.add((s) => note("arrival", s.id));
+    for (const kind of kinds) r.onChange.add(({ id, why, was }, entity) => note(why, kind, id, was, entity), kind);
+    for (const name of ["shot", "bell"]) r.onEvent.add((...args) => note(name, ...args), name);
+    r.onWithdrawn.add((...args) => note("unshot", ...args), "shot");
+    for (const name of ["chat", "wave", "goto"]) r.onMessage.add((...args) => note(name, ...args), name);
+    this.r = r;
+  }
+
+  connect() {
+    const twin = this;
+    expect(dialDue(this.r, this.now)).toBe("url");
+    this.conn = {
+      kind: "webtransport",
+      droppedDatagrams: 0,
+      get congested() {
+        return twin.congested;
+      },
+      sendDatagram: (bytes) => this.note("datagram", bytes),
+      sendReliable: (bytes) => this.note("reliable", bytes),
+      close: () => this.note("close"),
+    };
+    connected(this.r, this.now, this.conn, "token");
+  }
+
+  frame() {
+    this.r.frame(this.now);
+    const { world: w, game } = this.r;
+    if (!w?.view.frame) return;
+    const level = shared(w, game.shared("level"));
+    const views = kinds.map(game.kind).map((kind) =>
+      [...poses(w, kind)].flatMap(([id, entity]) => {
+        expect(poseOf(w, kind, id)).toEqual(entity);
+        return [id, entity];
+      }),
+    );
+    this.note("drawn", w.view.frame.time, controlled(w), level.speed, level.tiles.length, ...views);
+  }
+
+  send(name: string, n: number) {
+    const { r, now, note } = this;
+    const asker = { resolve: (reply: Loose) => note("reply", reply), reject: (e: Error) => note("failed", e.message) };
+    try {
+      if (name === "ask") sendMessage(r, r.game.request(name), { n }, now, asker);
+      else sendMessage(r, r.game.message(name), { n }, (now - 5) as Instant);
+    } catch (error) {
+      asker.reject(error as Error);
+    }
+  }
+}
+
+test("every frame, callback and packet is the Go client's", () => {
+  const recording = gunzipSync(readFileSync(new URL("../../testdata/twin.jsonl.gz", import.meta.url)));
+  // Go tells of an arrival while it takes the packet in, and TypeScript just after.
+  const arrivalsFirst = (notes: Loose[][]) => notes.toSorted((a, b) => +(b[0] === "arrival") - +(a[0] === "arrival"));
+  const twin = new Twin();
+  let frames = 0;
+  for (const line of recording.toString().trim().split("\n")) {
+    const [elapsed, congested, [call, ...args], ...notes] = JSON.parse(line);
+    twin.now = (twin.now + elapsed) as Instant;
+    twin.congested = congested;
+    twin.calls[call](...args);
+    twin.r.dispatch(twin.now);
+    const [got, want] = [twin.notes.splice(0), notes].map((list) => arrivalsFirst(list).map(comparable));
+    expect(snap(got, want), `${call} at ${twin.now} ms`).toEqual(want);
+    if (call === "frame") frames++;
+  }
+  expect(frames).toBeGreaterThan(2000);
+});
