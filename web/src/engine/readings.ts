@@ -14,7 +14,7 @@ export function wall(r: Replica): WallMillis | undefined {
 }
 
 export function stats(r: Replica): ClientStats {
-  const { estimator, predictor, view, schedule, newest } = r.world;
+  const { anchored, estimator, predictor, view, schedule, newest } = r.world;
   const serverTime = serverTimeAt(r, r.now) ?? (0 as NetworkTime);
   const tick = schedule.tickAt(serverTime);
   const then = serverTimeAt(r, r.frameAt);
@@ -25,8 +25,8 @@ export function stats(r: Replica): ClientStats {
     view: view.clock.stats(),
     serverTime,
     viewDelay: view.frame && then !== undefined ? then - view.frame.time : 0,
-    tickInterval: schedule.intervalAt((tick + 1) as Tick),
-    intoTick: serverTime - schedule.timeOf(tick),
+    tickInterval: anchored && schedule.intervalAt((tick + 1) as Tick),
+    intoTick: anchored && serverTime - schedule.timeOf(tick),
     serverLag: r.serverLag,
     snapshot: r.snapshot,
     quiet: newest.still,
