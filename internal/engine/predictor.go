@@ -37,6 +37,9 @@ type predictor struct {
 	ackedInput, appliedInput state.Record
 	inputValue               unsafe.Pointer
 
+	// Bodies are drawn lag behind the pacer. Their offsets fade with the time constant easing.
+	lag, easing time.Duration
+
 	step         Step
 	sharedNewest []loaded // by kind
 }
@@ -212,20 +215,33 @@ func (p *predictor) shared(k *Kind) unsafe.Pointer {
 	return p.sharedNewest[k.in(p.w.game)].get(k, p.base.viewed)
 }
 
-// poseBodies draws each body between its last two ticks, so that it moves steadily at any frame rate.
+// poseBodies draws each body one tick behind the pacer, between its last two ticks, so that it moves steadily at any
+// frame rate. A change of rate changes that lag, and the difference is played out at a tenth of real time.
 func (p *predictor) poseBodies() {
-	keep := float64(smoothing) / float64(smoothing+p.w.frame.Elapsed)
+	lagWas := cmp.Or(p.lag, p.pacer.Interval())
+	p.lag = p.pacer.Interval()
+	p.easing = max(p.easing-p.w.frame.Elapsed, 10*(p.lag-lagWas).Abs(), smoothing)
+	keep := float64(p.easing) / float64(p.easing+p.w.frame.Elapsed)
 	if p.self != nil {
-		p.pose(p.self, keep)
+		p.pose(p.self, lagWas, keep)
 	}
 	for _, s := range p.spawns {
-		p.pose(s.body, keep)
+		p.pose(s.body, lagWas, keep)
 	}
 }
 
-func (p *predictor) pose(b *body, keep float64) {
-	if b.pose.Set(b.now); b.tick == p.tick {
-		b.kind.exact.Blend(b.pose, b.last, 1-p.pacer.Alpha())
+// behind sets dst to a body as it was some time before the pacer's position.
+func (p *predictor) behind(dst state.Record, b *body, lag time.Duration) {
+	if dst.Set(b.now); b.tick == p.tick {
+		back := float64(lag) - p.pacer.Alpha()*float64(p.lag)
+		b.kind.exact.Blend(dst, b.last, back/float64(p.w.schedule.IntervalAt(b.tick)))
+	}
+}
+
+func (p *predictor) pose(b *body, lagWas time.Duration, keep float64) {
+	if p.behind(b.pose, b, p.lag); lagWas != p.lag {
+		p.behind(b.was, b, lagWas)
+		b.kind.exact.Absorb(b.offset, b.was, b.pose)
 	}
 	b.kind.exact.Displace(b.pose, b.offset)
 	for i := range b.offset {

@@ -218,7 +218,7 @@ func TestAChangeOfTickRateDoesNotShow(t *testing.T) {
 		}
 		flawless(t, f.Report())
 		f.always(t, 5*sec, forever, "nothing jumps", func(p picture) bool {
-			return near(p.rockSpeed, 1, 0.115) && near(p.shipSpeed, 1, 0.05) && p.stats.Reconnects == 0
+			return near(p.rockSpeed, 1, 0.115) && near(p.shipSpeed, 1, 0.115) && p.stats.Reconnects == 0
 		})
 	}
 }

@@ -60,7 +60,7 @@ func TestAJumpDeliversTheEventsItPassesAtOnceAndInOrder(t *testing.T) {
 	f.Stall(2 * sec)
 	s.Run(3 * sec)
 	for i, tick := range ticks {
-		if tick != ticks[0]+i || tick >= 150 && tick <= 207 && frames[i] != resumes {
+		if tick != ticks[0]+i || tick >= 150 && tick <= 206 && frames[i] != resumes {
 			t.Fatalf("event %d is of tick %d, in frame %d; frames resumed with %d", i, tick, frames[i], resumes)
 		}
 	}

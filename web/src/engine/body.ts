@@ -48,11 +48,19 @@ export class Body {
     absorb(this.kind.exact, this.#offset, was, this.now);
   }
 
-  /** Poses the body a share of the way back to its last tick, and keeps a share of its corrections. */
-  place(back: number | undefined, keep: number): void {
+  /**
+   * Poses the body a share of the way back to its last tick, and keeps a share of its corrections. If that share
+   * would have been `backWas` but for a change of rate, the difference becomes a correction.
+   */
+  place(back: number, backWas: number, keep: number): void {
     const { exact } = this.kind;
-    this.pose = copyOf(exact, this.now);
-    if (back !== undefined) blend(exact, this.pose, this.last, back);
+    const behind = (share: number) => {
+      const record = copyOf(exact, this.now);
+      if (share) blend(exact, record, this.last, share);
+      return record;
+    };
+    this.pose = behind(back);
+    if (backWas !== back) absorb(exact, this.#offset, behind(backWas), this.pose);
     displace(exact, this.pose, this.#offset);
     // Left to fade, an offset would turn denormal and be slow.
     this.#offset = this.#offset.map((v) => (Math.abs(v * keep) < 1e-12 ? 0 : v * keep));

@@ -42,6 +42,9 @@ export class Predictor {
   #ackedInput!: Row;
   #appliedInput!: Row;
   #shared: Loaded[] = [];
+  // Bodies are drawn #lag behind the pacer. Their offsets fade with the time constant #easing.
+  #lag = 0;
+  #easing = 0;
 
   constructor(w: Mirror) {
     this.#w = w;
@@ -133,10 +136,19 @@ export class Predictor {
     return loadShared(this.#shared, kind, this.base.viewed);
   }
 
-  /** Draws each body between its last two ticks, so that it moves steadily at any frame rate. */
+  /**
+   * Draws each body one tick behind the pacer, between its last two ticks, so that it moves steadily at any frame
+   * rate. A change of rate changes that lag, and the difference is played out at a tenth of real time.
+   */
   poseBodies(elapsed: number): void {
+    const lag = this.pacer.interval();
+    const lagWas = this.#lag || lag;
+    this.#lag = lag;
+    this.#easing = Math.max(this.#easing - elapsed, 10 * Math.abs(lag - lagWas), smoothing);
+    const back = (body: Body, by: number) =>
+      body.tick === this.tick ? (by - this.pacer.alpha() * lag) / this.#w.schedule.intervalAt(body.tick) : 0;
     for (const body of [this.self, ...this.#w.effects.spawns]) {
-      body?.place(body.tick === this.tick ? 1 - this.pacer.alpha() : undefined, smoothing / (smoothing + elapsed));
+      body?.place(back(body, lag), back(body, lagWas), this.#easing / (this.#easing + elapsed));
     }
   }
 }
