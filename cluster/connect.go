@@ -40,7 +40,9 @@ func connect(ctx context.Context, o Options) (*bus, error) {
 			}
 		}),
 		nats.ReconnectHandler(func(c *nats.Conn) { o.Logger.Info("reconnected to NATS", "server", c.ConnectedAddr()) }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { o.Logger.Error("NATS reports an error", "error", err) }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			o.Logger.Error("NATS reports an error", "error", err)
+		}),
 	}, o.NATSOptions...)...)
 	if err != nil {
 		return nil, errors.New(withoutCredentials(fmt.Sprintf("cannot connect to NATS at %s: %v", o.NATS, err)))

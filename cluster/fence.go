@@ -26,7 +26,9 @@ var errFenced = errors.New("cluster: the store has fenced this node out")
 // whatever its node believes about the time.
 type fence chan condition
 
-func laneOf(leaseID string, i int) string { return fenceSubject + token(leaseID) + "." + strconv.Itoa(i) }
+func laneOf(leaseID string, i int) string {
+	return fenceSubject + token(leaseID) + "." + strconv.Itoa(i)
+}
 
 func (s *Store) newFence(ctx context.Context, leaseID string) (fence, error) {
 	msgs := make([]*nats.Msg, lanes)

@@ -1,0 +1,63 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/nats-io/nats.go"
+)
+
+// callTimeout is how long a node has to answer before no client is sent to it. NATS knows at once of one that has died.
+const callTimeout = 500 * time.Millisecond
+
+// A want asks a node to give up a key of the store, if it still has the claim of that revision. The zero want only
+// asks whether the node is there.
+type want struct {
+	Key      string `json:"key,omitempty"`
+	Revision uint64 `json:"revision,omitempty"`
+}
+
+// An answer is what a call finds.
+type answer string
+
+const (
+	silent answer = ""
+	open   answer = "open"
+	// closed takes no new zones.
+	closed answer = "closed"
+)
+
+func (n *Node) callSubject(leaseID string) string { return n.bus.Name + ".calls." + token(leaseID) }
+
+func (n *Node) call(ctx context.Context, leaseID string, w want) answer {
+	data, _ := json.Marshal(w) // it has nothing that can fail
+	reply, err := within(ctx, callTimeout, func(ctx context.Context) (*nats.Msg, error) {
+		return n.bus.conn.RequestWithContext(ctx, n.callSubject(leaseID), data)
+	})
+	if err != nil {
+		return silent
+	}
+	return answer(reply.Data)
+}
+
+func (n *Node) answer(l *lease, m *nats.Msg) {
+	var w want
+	if !l.stands() || json.Unmarshal(m.Data, &w) != nil {
+		return
+	}
+	if w.Key != "" {
+		n.hearWant(w)
+	}
+	a := closed
+	if n.takesZones() {
+		a = open
+	}
+	_ = m.Respond([]byte(a)) // the caller asks again
+}
+
+func (n *Node) takesZones() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.self.Open && !n.draining
+}

@@ -1,0 +1,175 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/tactus-netcode/tactus/internal/fleet"
+)
+
+var (
+	errExpired = errors.New("the node could not renew its lease in time")
+	errEvicted = errors.New("another node has ended this node's lease")
+)
+
+// A lease is a node's right to own things. One that has ended never stands again: the node takes a new one.
+type lease struct {
+	id string
+	// life ends, with a cause, before any other node may end the lease.
+	life context.Context
+	end  context.CancelCauseFunc
+	// until is when it ends unless it is renewed. It is nil until the fence is there.
+	until atomic.Pointer[time.Time]
+	fence fence
+
+	// One goroutine at a time renews or resigns, and has these.
+	revision uint64
+	expiry   *time.Timer
+	calls    *nats.Subscription
+}
+
+// A report is the value of a lease's key.
+type report struct {
+	URL     string `json:"url"`
+	LeaseMs int64  `json:"lease_ms"`
+	Players int    `json:"players"`
+	Zones   int    `json:"zones"`
+	// Open says that the node takes new zones.
+	Open bool `json:"open"`
+}
+
+func (l *lease) key() string { return nodeKind + token(l.id) }
+
+// stands reads the clock, since after a pause other code may run before the timer does.
+func (l *lease) stands() bool {
+	until := l.until.Load()
+	if until != nil && !time.Now().Before(*until) {
+		l.end(errExpired)
+	}
+	return until != nil && l.life.Err() == nil
+}
+
+// latest returns the newest lease, which may not stand. It is nil until the node first registers.
+func (n *Node) latest() *lease {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.lease
+}
+
+func (n *Node) beat() time.Duration { return n.bus.Lease / beatsPerLease }
+
+// register replaces the lease. The key is written before the fence, so that whatever a crash leaves behind is cleared
+// by the node that evicts it.
+func (n *Node) register(ctx context.Context) (err error) {
+	if old := n.latest(); old != nil {
+		if err := n.resign(ctx, old); err != nil {
+			return err
+		}
+	}
+	l := &lease{id: rand.Text()}
+	l.life, l.end = context.WithCancelCause(n.life)
+	n.locked(func() { n.lease = l })
+	if l.calls, err = n.bus.conn.Subscribe(n.callSubject(l.id), func(m *nats.Msg) { n.answer(l, m) }); err != nil {
+		return err
+	}
+	if l.revision, err = n.directory.put(ctx, l.key(), 0, n.report(), 0); err != nil {
+		return err
+	}
+	if l.fence, err = n.saves.newFence(ctx, l.id); err != nil {
+		return err
+	}
+	return n.renew(ctx, l)
+}
+
+func (n *Node) report() report {
+	var read func() fleet.Load
+	var draining bool
+	n.locked(func() { read, draining = n.load, n.draining })
+	load := fleet.Load{Full: true}
+	if read != nil {
+		load = read()
+	}
+	r := report{URL: n.url, LeaseMs: n.bus.Lease.Milliseconds(), Players: load.Players, Zones: load.Zones, Open: !load.Full && !draining}
+	n.locked(func() { n.self.report, n.self.placed = r, 0 })
+	return r
+}
+
+// renew counts from before it writes, and others count from after, so the lease ends here first. The beat that it
+// gives up covers the clocks' rates, and the time that a zone takes to stop.
+func (n *Node) renew(ctx context.Context, l *lease) error {
+	until := time.Now().Add(n.bus.Lease - n.beat())
+	revision, err := n.directory.put(ctx, l.key(), l.revision, n.report(), 0)
+	if errors.Is(err, errChanged) {
+		// Only the lease's own node puts a value there, so a newer one is a renewal whose answer was lost.
+		if revision, found, err := n.directory.get(ctx, l.key(), new(report)); err == nil && found {
+			l.revision = max(l.revision, revision)
+		} else if err == nil {
+			l.end(errEvicted)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if l.expiry != nil {
+		l.expiry.Stop()
+	}
+	l.revision, l.expiry = revision, time.AfterFunc(time.Until(until), func() { l.end(errExpired) })
+	l.until.Store(&until)
+	return nil
+}
+
+// keepLease renews the lease, and takes a new one whenever it has ended, until the node closes.
+func (n *Node) keepLease() {
+	for {
+		n.renewWhileItStands(n.latest())
+		if n.life.Err() != nil {
+			return
+		}
+		n.locked(func() { n.stats.LostLeases++ })
+		n.log.Error("lost the cluster's lease, so the zones stop", "cause", context.Cause(n.latest().life))
+		for retry(n.life, func() error { return n.register(n.life) }) != nil {
+			if !sleep(n.life, n.beat()) {
+				return
+			}
+		}
+		n.log.Info("rejoined the cluster")
+		request(n.sweepNow)
+	}
+}
+
+func (n *Node) renewWhileItStands(l *lease) {
+	beats := time.NewTicker(n.beat())
+	defer beats.Stop()
+	for l.stands() {
+		select {
+		case <-l.life.Done():
+		case <-beats.C:
+		case <-n.renewNow:
+		}
+		if err := retry(l.life, func() error { return n.renew(l.life, l) }); err != nil && l.stands() {
+			n.log.Warn("cannot renew the cluster's lease", "error", err)
+		}
+	}
+}
+
+// resign ends one of this node's own leases, and spares the others the wait for it.
+func (n *Node) resign(ctx context.Context, l *lease) error {
+	l.end(errExpired)
+	if l.expiry != nil {
+		l.expiry.Stop()
+	}
+	_ = l.calls.Unsubscribe() // it fails only if there is nothing to undo
+	if err := n.saves.fenceOut(ctx, l.id); err != nil {
+		return err
+	}
+	revision, _, err := n.directory.get(ctx, l.key(), new(report))
+	if err != nil {
+		return err
+	}
+	return n.directory.remove(ctx, l.key(), revision)
+}
