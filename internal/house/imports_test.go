@@ -119,9 +119,6 @@ func TestAnUnlistedPackageFollowsTheRulesOfItsImporter(t *testing.T) {
 }
 
 func TestServerLinksNoClusterOrCommandLineLibrary(t *testing.T) {
-	if _, err := fs.Stat(repository, "server"); err != nil {
-		t.Skip(err)
-	}
 	list := exec.Command("go", "list", "-deps", module+"/server")
 	out, err := list.CombinedOutput()
 	if err != nil || !slices.Contains(strings.Fields(string(out)), "net/http") {

@@ -1,0 +1,135 @@
+// Package client joins a Tactus game from Go: a native game, a bot, a tool, or a page built for js/wasm.
+//
+// [Dial] returns a [Client], which stays connected by itself. The game reads and steers it through the
+// [tactus.Replica] that [Client.Frame] hands over.
+package client
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/realtime"
+)
+
+// A Client is one player's connection to a game. Its methods are safe for concurrent use, but a function that the
+// client calls must not call them: it holds the client's lock.
+type Client struct {
+	url     string
+	options Options
+
+	life        context.Context // done once the replica has closed
+	end         context.CancelFunc
+	connections sync.WaitGroup
+	arrivals    arrivals
+
+	mu      sync.Mutex
+	core    *engine.Replica
+	timer   *time.Timer
+	wakeAt  clock.Instant
+	waiters []*waiter
+}
+
+// Dial joins the game at url, and returns once the client is playing. A nil game takes any schema from the server, for
+// a tool. ctx bounds only the joining. If the server cannot be reached or refuses, the error is a *[tactus.CloseError].
+func Dial(ctx context.Context, url string, game *tactus.Game, o Options) (*Client, error) {
+	core, err := engine.NewReplica(engine.ReplicaOptions{
+		Game: (*engine.Game)(game), URL: url, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: o.Saved,
+		View: o.View, Lead: o.Lead, GiveUpAfter: o.GiveUpAfter, Seed: rand.Uint64(),
+	}, realtime.Now())
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{url: url, options: o, core: core, wakeAt: clock.Never}
+	c.life, c.end = context.WithCancel(context.Background())
+	c.timer = time.AfterFunc(realtime.Until(clock.Never), c.poll)
+	if o.Setup != nil {
+		o.Setup(c.replica())
+	}
+	if err := c.await(ctx, func() bool { return core.Status() == engine.StatusPlaying }); err != nil {
+		c.locked(core.Close)
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Client) replica() *tactus.Replica { return (*tactus.Replica)(c.core) }
+
+// Frame advances to a new frame, and then calls f, if it is not nil, to draw it. Advancing sends the inputs that are
+// due, predicts, moves the render clock and runs the replica's callbacks. An input that f sets goes with the next
+// frame; to have it in this one, set it first, in [Client.Do].
+func (c *Client) Frame(f func(*tactus.Replica)) {
+	c.locked(func() {
+		if c.core.Frame(realtime.Now()); f != nil {
+			f(c.replica())
+		}
+	})
+}
+
+// Do calls f without advancing the frame, after the callbacks of the messages, replies and changes of status that
+// have arrived.
+func (c *Client) Do(f func(*tactus.Replica)) {
+	c.locked(func() {
+		c.core.Dispatch(realtime.Now())
+		f(c.replica())
+	})
+}
+
+// Run calls [Client.Frame] fps times a second, for a bot. It returns ctx's error, leaving the client open, or the
+// *[tactus.CloseError] that the client has closed with.
+func (c *Client) Run(ctx context.Context, fps int, f func(*tactus.Replica)) error {
+	const most = 1000
+	if fps < 1 || fps > most {
+		return fmt.Errorf("%d frames a second is not in 1 to %d", fps, most)
+	}
+	frames := time.NewTicker(time.Second / time.Duration(fps))
+	defer frames.Stop()
+	for {
+		select {
+		case <-frames.C:
+			c.Frame(f)
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-c.Done():
+			c.Frame(nil)
+			return c.Err()
+		}
+	}
+}
+
+// WaitSynchronised waits until [tactus.Replica.Synchronised] holds. It needs no frames.
+func (c *Client) WaitSynchronised(ctx context.Context) error {
+	return c.await(ctx, c.core.Synchronised)
+}
+
+// Done is closed once the client has closed, for whatever reason. It is not while the client reconnects.
+func (c *Client) Done() <-chan struct{} { return c.life.Done() }
+
+// Err returns nil until the client has closed, and then a *[tactus.CloseError].
+func (c *Client) Err() (err error) {
+	c.locked(func() { err = c.replica().Err() })
+	return err
+}
+
+// Close leaves the zone for good. It returns once the server has been told, or after a few seconds of trying.
+func (c *Client) Close() { c.finish(c.core.Close) }
+
+// Suspend closes the client without leaving the zone, and returns the [Options.Saved] with which another goes on as
+// the same player. That is nil if the client has closed already. Keep it as secret as a password.
+func (c *Client) Suspend() (saved []byte) {
+	c.finish(func() { saved = c.core.Suspend() })
+	return saved
+}
+
+func (c *Client) finish(end func()) {
+	c.locked(func() {
+		end()
+		c.core.Dispatch(realtime.Now())
+	})
+	c.connections.Wait()
+}

@@ -1,0 +1,42 @@
+package client
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/realtime"
+	"github.com/tactus-netcode/tactus/internal/transport"
+)
+
+// connect makes one connection that the replica has asked for, and reads it to its end.
+func (c *Client) connect(url string) {
+	conn, token, err := c.dial(url)
+	if err != nil {
+		c.locked(func() { c.core.Disconnected(realtime.Now(), nil, err.Error()) })
+		return
+	}
+	route := engine.Route{Transport: string(conn.Kind()), FellBack: conn.Stats().Fallback != nil}
+	c.locked(func() { c.core.Connected(realtime.Now(), conn, route, token) })
+	cause := conn.Serve(func(b []byte, _ bool) { c.receive(conn, b) })
+	c.locked(func() { c.core.Disconnected(realtime.Now(), conn, cause.Error()) })
+}
+
+func (c *Client) dial(url string) (conn transport.Conn, token string, err error) {
+	o := c.options
+	if token = o.Token; o.TokenFunc != nil {
+		if token, err = o.TokenFunc(c.life); err != nil {
+			return nil, "", fmt.Errorf("get a token: %w", err)
+		}
+	}
+	conn, err = transport.Dial(c.life, withQueryOf(c.url, url), transport.DialOptions{Transport: transport.Kind(o.Transport), TLS: o.TLS})
+	return conn, token, err
+}
+
+// withQueryOf gives a URL that a server has named the query of the one that the game dialled.
+func withQueryOf(dialled, named string) string {
+	if _, query, ok := strings.Cut(dialled, "?"); ok && !strings.Contains(named, "?") {
+		return named + "?" + query
+	}
+	return named
+}

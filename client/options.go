@@ -1,0 +1,40 @@
+package client
+
+import (
+	"context"
+	"crypto/tls"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/playout"
+)
+
+// Options are the choices of [Dial]. The zero value joins the default zone as a guest.
+type Options struct {
+	// Zone is a zone's name or a room code.
+	Zone string
+	// CreateRoom asks for a new room, if Zone is empty. [tactus.Replica.Zone] then gives its code.
+	CreateRoom bool
+	// Token is for the server to turn into an account.
+	Token string
+	// TokenFunc, if set, is asked for the token before each connection, so that it can be a fresh one.
+	TokenFunc func(context.Context) (string, error)
+	// Saved is from [Client.Suspend].
+	Saved []byte
+
+	// Transport insists on "webtransport" or "websocket". The default, "auto", takes the first where it works.
+	Transport string
+	// TLS verifies the server. The default trusts the system's roots.
+	TLS *tls.Config
+	// GiveUpAfter ends the attempts to reconnect. The default is two minutes.
+	GiveUpAfter time.Duration
+
+	// View says how far behind the server the client draws.
+	View playout.Options
+	// Lead says how far ahead of the server its inputs run.
+	Lead clock.LeadOptions
+
+	// Setup adds the replica's callbacks before the first packet, so that they miss nothing.
+	Setup func(*tactus.Replica)
+}

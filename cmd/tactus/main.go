@@ -1,0 +1,73 @@
+// Command tactus runs the demo, and has the tools that work with any Tactus game.
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// commands has one entry for each subcommand, which its own file registers.
+var commands []func() kong.Option
+
+// register adds a subcommand, from an init function. C is a struct of flags with a method Run that returns an error.
+// Run may take a context.Context, which ends on SIGINT or SIGTERM, and a *kong.Context, for its Stdout and Stderr.
+func register[C any](name, help string) {
+	commands = append(commands, func() kong.Option { return kong.DynamicCommand(name, help, "", new(C)) })
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// run returns the exit status: 1 if the command failed, and 2 if it was not understood.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	var flags struct {
+		Version kong.VersionFlag `help:"Print the version."`
+	}
+	answered := false // by --help or --version
+	options := []kong.Option{
+		kong.Name("tactus"), kong.Description("Netcode for authoritative realtime games."),
+		kong.Vars{"version": "tactus " + version()}, kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }), kong.BindTo(ctx, (*context.Context)(nil)),
+	}
+	for _, command := range commands {
+		options = append(options, command())
+	}
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	fail := func(status int, err error) int {
+		fmt.Fprintln(stderr, "tactus:", strings.ReplaceAll(err.Error(), "\n", "; "))
+		return status
+	}
+	command, err := kong.Must(&flags, options...).Parse(args)
+	switch {
+	case answered:
+		return 0
+	case err != nil:
+		return fail(2, err)
+	}
+	if err := command.Run(); err != nil {
+		return fail(1, err)
+	}
+	return 0
+}
+
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		return "(devel)"
+	}
+	return cmp.Or(info.Main.Version, "(devel)")
+}

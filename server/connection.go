@@ -1,0 +1,155 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tactus-netcode/tactus/internal/degrade"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/link"
+	"github.com/tactus-netcode/tactus/internal/realtime"
+	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
+
+// A connection is one client's, from before its hello to its end.
+type connection struct {
+	server  *Server
+	conn    transport.Conn
+	address netip.Prefix
+	hello   chan []byte // takes the first frame
+	greeted atomic.Bool
+	seat    atomic.Pointer[seat] // nil until it asks a zone
+	refused sync.Once
+	done    chan struct{}
+}
+
+// accept runs for as long as a connection lasts.
+func (s *Server) accept(r *http.Request, conn transport.Conn) {
+	conn, why := s.degraded(r, conn)
+	c := &connection{
+		server: s, conn: conn, address: addressOf(r, s.options.Proxies), hello: make(chan []byte, 1), done: make(chan struct{}),
+	}
+	if why == nil {
+		why = s.enter(c)
+	}
+	if why != nil {
+		c.refuse(why)
+		_ = conn.Serve(func([]byte, bool) {})
+		return
+	}
+	defer s.leave(c)
+	defer close(c.done)
+
+	ctx, cancel := context.WithCancel(context.Background())
+	var handshake sync.WaitGroup
+	var joined bool
+	handshake.Go(func() { joined = c.handshake(ctx) })
+	cause := conn.Serve(c.receive)
+	cancel()
+	handshake.Wait()
+	if seat := c.seat.Load(); seat != nil {
+		seat.vacate(cause)
+	}
+	s.count(func(st *Stats) {
+		if st.DroppedDatagrams += conn.Stats().DroppedDatagrams; joined {
+			*st.sessions(conn.Kind())--
+		}
+		switch {
+		case errors.Is(cause, transport.ErrTooSlow):
+			st.StalledConnections++
+		case errors.Is(cause, transport.ErrTooLarge):
+			st.OversizeFrames++
+		}
+	})
+}
+
+func (s *Server) degraded(r *http.Request, conn transport.Conn) (transport.Conn, *wire.Goodbye) {
+	var params link.Params
+	if s.options.Degrade != nil {
+		if why := s.guard("Degrade", "", func() { params = link.Params(s.options.Degrade(r)) }); why != nil {
+			return conn, why
+		}
+	}
+	if params == (link.Params{}) {
+		return conn, nil
+	}
+	if err := params.Validate(); err != nil {
+		return conn, refusal(engine.CodeFailed, "the server cannot degrade the connection: %v", err)
+	}
+	return degrade.Wrap(conn, params), nil
+}
+
+// guard turns a panic in one of the options' functions into a refusal. The secret is kept out of the log.
+func (s *Server) guard(option, secret string, f func()) (why *wire.Goodbye) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.count(func(st *Stats) { st.Panics++ })
+			s.log.add(slog.LevelError, string(engine.Panicked), slog.String("option", option),
+				slog.String("detail", fmt.Sprintf("%s\n%s", redact(fmt.Sprint(cause), secret), debug.Stack())))
+			why = refusal(engine.CodeFailed, "the join failed after an error in the game's code")
+		}
+	}()
+	f()
+	return nil
+}
+
+// receive runs for each envelope, on the connection's readers. A client sends nothing between its hello and the answer.
+func (c *connection) receive(b []byte, reliable bool) {
+	if seat := c.seat.Load(); seat != nil {
+		if !seat.zone.inbox.addEnvelope(seat, realtime.Now(), b) {
+			c.refuseAs(notNow(engine.CodeLimit, "sent more than the zone can hold for one tick"), func(st *Stats) { st.InboxOverflows++ })
+		}
+	} else if reliable && !c.greeted.Swap(true) {
+		c.hello <- append([]byte(nil), b...)
+	}
+}
+
+// handshake reports whether the connection got into a zone. ctx is done once the connection has ended.
+func (c *connection) handshake(ctx context.Context) (joined bool) {
+	s := c.server
+	defer s.count(func(st *Stats) {
+		if st.Handshakes--; joined {
+			*st.sessions(c.conn.Kind())++
+			if c.conn.Kind() == transport.WebSocket && s.offersUDP.Load() {
+				st.Fallbacks++
+			}
+		}
+	})
+	select {
+	case <-ctx.Done():
+	case <-time.After(s.options.Limits.HelloTimeout):
+		c.refuseAs(notNow(engine.CodeTimeout, "no hello came within %v", s.options.Limits.HelloTimeout), func(st *Stats) { st.HelloTimeouts++ })
+	case first := <-c.hello:
+		hello, why := engine.ReadHello(first)
+		if why == nil {
+			why = s.rules.Check(hello)
+		}
+		if why == nil {
+			return c.join(ctx, hello)
+		}
+		c.refuseAs(why, func(st *Stats) { st.RefusedHellos++ })
+	}
+	return false
+}
+
+func (c *connection) refuse(why *wire.Goodbye) { c.refuseAs(why, func(*Stats) {}) }
+
+// refuseAs ends the connection with a reason, and counts it. Only the first refusal does anything.
+func (c *connection) refuseAs(why *wire.Goodbye, count func(*Stats)) {
+	c.refused.Do(func() {
+		c.server.count(count)
+		// Strangers can cause any number of these.
+		c.server.log.add(slog.LevelDebug, "connection refused", slog.String("code", why.Code), slog.String("detail", why.Reason),
+			slog.String("transport", string(c.conn.Kind())))
+		engine.Refuse(c.conn, why)
+	})
+}

@@ -1,0 +1,82 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
+
+func refusal(code, format string, args ...any) *wire.Goodbye {
+	return &wire.Goodbye{Code: code, Reason: fmt.Sprintf(format, args...)}
+}
+
+// notNow is a refusal after which a client that is reconnecting tries again.
+func notNow(code, format string, args ...any) *wire.Goodbye {
+	g := refusal(code, format, args...)
+	g.Retry = true
+	return g
+}
+
+func shuttingDown() *wire.Goodbye { return notNow(engine.CodeShutdown, "the server is shutting down") }
+
+// enter counts a new connection and its handshake against the limits, or refuses it.
+func (s *Server) enter(c *connection) *wire.Goodbye {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch l := s.options.Limits; {
+	case len(s.connections) >= l.Connections:
+		s.stats.RefusedConnections++
+		return notNow(engine.CodeFull, "the server is full: it takes %d connections", l.Connections)
+	case c.address.IsValid() && s.perAddress[c.address] >= l.ConnectionsPerAddress:
+		s.stats.RefusedAddresses++
+		return notNow(engine.CodeLimit, "the server takes %d connections from one address", l.ConnectionsPerAddress)
+	case s.stats.Handshakes >= l.Handshakes:
+		s.stats.RefusedHandshakes++
+		return notNow(engine.CodeFull, "the server is busy: it takes %d joins at once", l.Handshakes)
+	}
+	s.connections[c] = struct{}{}
+	s.perAddress[c.address]++
+	s.stats.Handshakes++
+	return nil
+}
+
+func (s *Server) leave(c *connection) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.connections, c)
+	if s.perAddress[c.address]--; s.perAddress[c.address] == 0 {
+		delete(s.perAddress, c.address)
+	}
+}
+
+// addressOf returns what a request counts against, which is not valid if it is exempt.
+func addressOf(r *http.Request, proxies []netip.Prefix) netip.Prefix {
+	addr := parseAddress(r.RemoteAddr)
+	// Each proxy appends its own peer. What stands before the last believed entry is the client's own claim.
+	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
+		peer := parseAddress(hop)
+		if !peer.IsValid() || !slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(addr) }) {
+			break
+		}
+		addr = peer
+	}
+	if addr.IsLoopback() {
+		return netip.Prefix{}
+	}
+	prefix, _ := addr.Prefix(min(addr.BitLen(), 64))
+	return prefix
+}
+
+func parseAddress(text string) netip.Addr {
+	text = strings.TrimSpace(text)
+	if withPort, err := netip.ParseAddrPort(text); err == nil {
+		return withPort.Addr().Unmap()
+	}
+	addr, _ := netip.ParseAddr(text)
+	return addr.Unmap()
+}

@@ -1,0 +1,123 @@
+package server
+
+import (
+	"context"
+
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/realtime"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
+
+// maxReopenings bounds how often one join may find that its zone has just closed.
+const maxReopenings = 3
+
+// A destination is the zone that a hello asks for. A new room has no name yet.
+type destination struct {
+	name string
+	// mustExist is set for a room code, which a client cannot open by asking for it.
+	mustExist bool
+}
+
+// A seat is a connection's place in one zone.
+type seat struct {
+	zone *zone
+	link *engine.Link // the zone's goroutine owns it; nil unless admitted
+
+	// queued is how many bytes it has in the inbox's batch of that number. The inbox's lock guards both.
+	queued, batch int
+}
+
+// An answer is what a zone makes of a hello.
+type answer int
+
+const (
+	admitted answer = iota
+	turnedAway
+	// passed leaves the connection open: the zone has ended, or was only asked to resume and cannot.
+	passed
+)
+
+// join takes a connection into the zone that its hello asks for, or refuses it.
+func (c *connection) join(ctx context.Context, hello *wire.Hello) bool {
+	s := c.server
+	var to destination
+	if !hello.CreateRoom {
+		var why *wire.Goodbye
+		if to.name, to.mustExist, why = engine.ZoneName(hello.Zone); why != nil {
+			c.refuseAs(why, func(st *Stats) { st.RefusedNames++ })
+			return false
+		}
+	}
+	// The secret is proof enough, so a session outlives its token, and a wave of reconnects asks nothing of Authenticate.
+	if z := s.find(to.name); z != nil && hello.HasResume {
+		if a := c.ask(ctx, z, hello, nil); a != passed {
+			return a == admitted
+		}
+	}
+	who, ok := c.identify(ctx, hello, to.name)
+	if !ok {
+		return false
+	}
+	to.mustExist = to.mustExist && who.From == ""
+	for attempt := 0; ; attempt++ {
+		z, opened, why := s.open(to)
+		if why != nil {
+			c.refuse(why)
+			return false
+		}
+		if a := c.ask(ctx, z, hello, &who); a != passed {
+			return a == admitted
+		}
+		if opened || attempt == maxReopenings {
+			c.refuse(z.ended)
+			return false
+		}
+	}
+}
+
+// ask puts a hello to a zone. With no identity it asks only to resume; with one, passed means that z.done is closed.
+func (c *connection) ask(ctx context.Context, z *zone, hello *wire.Hello, who *engine.Identity) answer {
+	// The seat is taken first, since the client may answer the welcome before this goroutine runs again.
+	seat, answers := &seat{zone: z}, make(chan answer, 1)
+	c.seat.Store(seat)
+	z.inbox.addTask(func() {
+		var identity engine.Identity
+		switch {
+		case z.core.Ended() != nil:
+			return
+		case who != nil:
+			identity = *who
+		case !z.core.Holds(hello):
+			answers <- passed
+			return
+		}
+		route := engine.Route{Transport: string(c.conn.Kind())}
+		if seat.link = z.core.Admit(realtime.Now(), c.conn, route, hello, identity); seat.link == nil {
+			answers <- turnedAway
+		} else {
+			answers <- admitted
+		}
+	})
+	select {
+	case a := <-answers:
+		return a
+	case <-ctx.Done():
+		return turnedAway
+	case <-z.done:
+	}
+	select {
+	case a := <-answers:
+		return a
+	default:
+		return passed
+	}
+}
+
+// vacate tells the zone that the connection has ended, after all that came over it.
+func (s *seat) vacate(cause error) {
+	s.zone.inbox.addTask(func() {
+		if s.link != nil {
+			s.zone.core.Disconnect(realtime.Now(), s.link, cause.Error())
+		}
+	})
+}

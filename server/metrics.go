@@ -1,0 +1,68 @@
+package server
+
+import (
+	"net/http"
+	"reflect"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+)
+
+// Metrics returns a handler that serves Prometheus metrics, to mount where only you can reach it.
+//
+// Each field of [Stats] is a metric: DroppedTicks is tactus_dropped_ticks_total, and Players is tactus_players. The
+// sessions are tactus_sessions, by the label transport. With them come the histograms tactus_tick_duration_seconds and
+// tactus_tick_lateness_seconds, and the metrics of the process and of Go's runtime.
+func (s *Server) Metrics() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(
+		prometheus.CollectorFunc(s.collect), s.timings.duration, s.timings.lateness,
+		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+	)
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}
+
+var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+
+func (s *Server) collect(out chan<- prometheus.Metric) {
+	st := reflect.ValueOf(s.Stats())
+	for _, field := range reflect.VisibleFields(st.Type()) {
+		value := st.FieldByIndex(field.Index)
+		name, help := "tactus_"+strings.ToLower(wordStart.ReplaceAllString(field.Name, "${1}_$2")), field.Name+" in server.Stats."
+		var labels prometheus.Labels
+		if kind, ok := strings.CutSuffix(field.Name, "Sessions"); ok {
+			name, help, labels = "tactus_sessions", "Connections that are in a zone.", prometheus.Labels{"transport": strings.ToLower(kind)}
+		}
+		switch {
+		case value.CanUint():
+			out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name+"_total", help, nil, nil), prometheus.CounterValue, float64(value.Uint()))
+		case value.CanInt():
+			out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, float64(value.Int()))
+		}
+	}
+}
+
+// timings are the histograms that all zones share.
+type timings struct{ lateness, duration prometheus.Histogram }
+
+func newTimings() timings {
+	// From 65 µs to 2 s, with bounds at the intervals of 240, 120, 60 and 30 Hz.
+	buckets := prometheus.ExponentialBuckets(1.0/30/512, 2, 16)
+	return timings{
+		lateness: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "tactus_tick_lateness_seconds", Help: "How long after its time a tick began.", Buckets: buckets,
+		}),
+		duration: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "tactus_tick_duration_seconds", Help: "How long a tick took, with sending its snapshots.", Buckets: buckets,
+		}),
+	}
+}
+
+func (t timings) observe(lateness, duration time.Duration) {
+	t.lateness.Observe(lateness.Seconds())
+	t.duration.Observe(duration.Seconds())
+}

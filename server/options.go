@@ -1,0 +1,83 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"time"
+
+	"github.com/tactus-netcode/tactus/netsim"
+)
+
+// Options are the choices of [New]. The zero value works. Its functions run off the zones' goroutines, many at once.
+type Options struct {
+	// Handler gets each request that is not the server's own: the game's pages. The default answers 404.
+	Handler http.Handler
+	// Authenticate turns a client's token, which may be empty, into an account. An error refuses the client and is
+	// the reason that it is given. A client that resumes its session, or was moved by a zone, is not asked again.
+	// The default takes everyone as a guest. See [JWT].
+	Authenticate func(ctx context.Context, token string) (account string, err error)
+	// AllowZone decides whether an account may join a zone or room, and open it if need be. The zone is "" for a
+	// client that asks for a new room. An error refuses the client and is the reason that it is given. A player that
+	// a zone has moved is not asked about. The default allows all.
+	AllowZone func(account, zone string) error
+	// Origins lists the pages that may connect besides the server's own, as "https://example.com", "*.example.com",
+	// "localhost:*" or "*".
+	Origins []string
+	// Proxies lists the reverse proxies whose X-Forwarded-For header is believed, for [Limits.ConnectionsPerAddress].
+	Proxies []netip.Prefix
+	// Limits bound what clients can make the server hold.
+	Limits Limits
+	// Degrade gives the link that a connection's packets are to cross, both ways, to try a game on a bad network. The
+	// request has the query of the URL that the client dialled. The zero Link leaves the connection alone.
+	Degrade func(*http.Request) netsim.Link
+	// Logger is slog.Default if nil.
+	Logger *slog.Logger
+}
+
+// Limits each end in a refusal with a reason, and a counter in [Stats]. A zero field takes its default.
+type Limits struct {
+	// Connections is how many may be open in all. The default is 20,000.
+	Connections int
+	// ConnectionsPerAddress is how many may be open from one IPv4 address or IPv6 /64. Loopback is exempt. The
+	// default is 256.
+	ConnectionsPerAddress int
+	// Handshakes is how many connections may be on their way into a zone. The default is 2,048.
+	Handshakes int
+	// HelloTimeout is how long a new connection has to say hello. The default is 10 s.
+	HelloTimeout time.Duration
+	// AuthTimeout is how long [Options.Authenticate] and [Options.AllowZone] have to answer. The default is 5 s.
+	AuthTimeout time.Duration
+	// Zones is how many may be open. The default is 2,000.
+	Zones int
+	// InboxBytes is how much may wait for one zone's next tick, and an eighth of it from one connection. The default
+	// is 32 MiB.
+	InboxBytes int
+}
+
+func (o *Options) complete() error {
+	o.Logger = cmp.Or(o.Logger, slog.Default())
+	if o.Handler == nil {
+		o.Handler = http.NotFoundHandler()
+	}
+	l := &o.Limits
+	return cmp.Or(
+		limit("Connections", &l.Connections, 20_000),
+		limit("ConnectionsPerAddress", &l.ConnectionsPerAddress, 256),
+		limit("Handshakes", &l.Handshakes, 2048),
+		limit("HelloTimeout", &l.HelloTimeout, 10*time.Second),
+		limit("AuthTimeout", &l.AuthTimeout, 5*time.Second),
+		limit("Zones", &l.Zones, 2000),
+		limit("InboxBytes", &l.InboxBytes, 32<<20),
+	)
+}
+
+func limit[T int | time.Duration](name string, value *T, fallback T) error {
+	if *value = cmp.Or(*value, fallback); *value < 0 {
+		return fmt.Errorf("the limit %s is %v, and must not be negative", name, *value)
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+// Package server runs a game's zones on the real clock, for clients on WebTransport and WebSocket.
+//
+// [New] makes a [Server], and [Server.ListenAndServe] runs it. A Server is also an [http.Handler], to mount under any
+// prefix of your own HTTP server; [Server.StartUDP] and [Server.Shutdown] then do the rest.
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/transport"
+)
+
+// A Server hosts the zones of one game. Its methods are safe for concurrent use.
+type Server struct {
+	rules     *engine.Rules
+	options   Options
+	transport *transport.Server
+	tickets   *tickets
+	log       *logQueue
+	timings   timings
+	offersUDP atomic.Bool
+
+	// stopping is done once Shutdown has been called. No zone opens after that. stopped is done once it has returned.
+	stopping, stopped context.Context
+	stop, finish      context.CancelFunc
+
+	mu          sync.Mutex
+	zones       map[string]*zone
+	connections map[*connection]struct{}
+	perAddress  map[netip.Prefix]int
+	stats       Stats // with the counters of ended zones only
+}
+
+// New returns a server, or says what is wrong with the rules or the options. It does not listen yet.
+func New(rules tactus.Rules, o Options) (*Server, error) {
+	core, err := engine.RulesOf(rules)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.complete(); err != nil {
+		return nil, err
+	}
+	s := &Server{
+		rules: core, options: o, tickets: newTickets(core.Linger), log: &logQueue{handler: o.Logger.Handler()}, timings: newTimings(),
+		zones: map[string]*zone{}, connections: map[*connection]struct{}{}, perAddress: map[netip.Prefix]int{},
+	}
+	s.transport, err = transport.NewServer(transport.ServerOptions{Accept: s.accept, Origins: o.Origins, Logger: o.Logger})
+	if err != nil {
+		return nil, err
+	}
+	s.stopping, s.stop = context.WithCancel(context.Background())
+	s.stopped, s.finish = context.WithCancel(context.Background())
+	return s, nil
+}
+
+// ServeHTTP answers the paths that end in tactus/info, tactus/ws, tactus/schema and healthz. Any other goes to
+// [Options.Handler].
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// http.StripPrefix may have taken the leading slash.
+	switch path := "/" + r.URL.Path; {
+	case transport.Handles(r):
+		s.transport.ServeHTTP(w, r)
+	case strings.HasSuffix(path, "/tactus/schema"):
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, s.rules.Game.Schema())
+	case !strings.HasSuffix(path, "/healthz"):
+		s.options.Handler.ServeHTTP(w, r)
+	case s.stopping.Err() != nil:
+		http.Error(w, "shutting down", http.StatusServiceUnavailable)
+	default:
+		_, _ = io.WriteString(w, "ok\n")
+	}
+}
+
+// UDPOptions are the choices of [Server.StartUDP]. The zero value works.
+type UDPOptions struct {
+	// PublicAddr is as [ListenOptions.PublicUDPAddr].
+	PublicAddr string
+	// TLS holds certificates that clients trust. If nil, the server makes short-lived ones, which browsers accept too.
+	TLS *tls.Config
+}
+
+// StartUDP serves WebTransport on conn in the background, for a server that is mounted in your own HTTP server. If it
+// succeeds, [Server.Shutdown] closes conn.
+func (s *Server) StartUDP(conn net.PacketConn, o UDPOptions) error {
+	if err := s.transport.StartUDP(conn, transport.UDPOptions{Public: o.PublicAddr, TLS: o.TLS}); err != nil {
+		return err
+	}
+	s.offersUDP.Store(true)
+	return nil
+}

@@ -1,0 +1,83 @@
+package server
+
+import (
+	"reflect"
+
+	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/stats"
+)
+
+// Stats are a server's readings. Each uint64 is a counter that only rises, and each int says how many there are now.
+type Stats struct {
+	// Zone is the total over all zones. Its counters include those that have ended.
+	stats.Zone
+
+	// Zones and Connections are open. Handshakes are the connections that are on their way into a zone.
+	Zones, Connections, Handshakes int
+	// WebTransportSessions and WebSocketSessions are the connections that have got into one.
+	WebTransportSessions, WebSocketSessions int
+
+	// OpenedZones counts each run of each zone.
+	OpenedZones uint64
+	// Fallbacks joined over WebSocket although WebTransport was on offer.
+	Fallbacks uint64
+	// Panics counts those in the game's code, in a zone or in a function of [Options].
+	Panics uint64
+
+	// RefusedConnections, RefusedAddresses, RefusedHandshakes, RefusedZones, HelloTimeouts, AuthTimeouts and
+	// InboxOverflows count what went over each of the [Limits].
+	RefusedConnections, RefusedAddresses, RefusedHandshakes, RefusedZones, HelloTimeouts, AuthTimeouts, InboxOverflows uint64
+	// RefusedOrigins came from a page that is not allowed. RefusedHellos were malformed, or for another version, game
+	// or schema.
+	RefusedOrigins, RefusedHellos uint64
+	// RefusedTokens and RefusedTickets were forged or had run out. RefusedNames asked for a zone that cannot be, a
+	// room that is not open, or what [Options.AllowZone] refused.
+	RefusedTokens, RefusedTickets, RefusedNames uint64
+	// StalledConnections ended because the client stopped reading, and OversizeFrames because a frame was too large.
+	StalledConnections, OversizeFrames uint64
+	// DroppedDatagrams found a connection's queue full. They are counted when it ends.
+	DroppedDatagrams uint64
+	// DroppedLogRecords found the logger too far behind.
+	DroppedLogRecords uint64
+}
+
+// Stats returns the server's readings. A zone's are at most one tick old.
+func (s *Server) Stats() Stats {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	st, below := s.stats, s.transport.Stats()
+	st.Zones, st.Connections, st.DroppedLogRecords = len(s.zones), len(s.connections), s.log.dropped.Load()
+	st.RefusedOrigins = below.RefusedOrigins
+	st.RefusedHandshakes += below.RefusedHandshakes
+	st.HelloTimeouts += below.ExpiredHandshakes
+	for _, z := range s.zones {
+		addZone(&st.Zone, z.readings(), true)
+	}
+	return st
+}
+
+func (s *Server) count(change func(*Stats)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.stats)
+}
+
+func (st *Stats) sessions(kind transport.Kind) *int {
+	if kind == transport.WebTransport {
+		return &st.WebTransportSessions
+	}
+	return &st.WebSocketSessions
+}
+
+// addZone adds a zone's counters to a total and, if it is still open, its other readings.
+func addZone(total *stats.Zone, z stats.Zone, open bool) {
+	to, from := reflect.ValueOf(total).Elem(), reflect.ValueOf(z)
+	for i := range to.NumField() {
+		switch sum := to.Field(i); {
+		case sum.CanUint():
+			sum.SetUint(sum.Uint() + from.Field(i).Uint())
+		case open:
+			sum.SetInt(sum.Int() + from.Field(i).Int())
+		}
+	}
+}

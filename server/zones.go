@@ -1,0 +1,93 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/stats"
+)
+
+// ErrNoZone says that no zone of that name is open.
+var ErrNoZone = errors.New("no such zone is open")
+
+// Post has an open zone run f between two ticks, on its own goroutine, and returns without waiting. If the zone ends
+// first, f never runs. The error is [ErrNoZone], or says that the zone is over [Limits.InboxBytes].
+func (s *Server) Post(zone string, f func(*tactus.Zone)) error {
+	name, _, _ := engine.ZoneName(zone)
+	z := s.find(name)
+	switch {
+	case z == nil:
+		return fmt.Errorf("%w: %q", ErrNoZone, zone)
+	case z.inbox.full():
+		s.count(func(st *Stats) { st.InboxOverflows++ })
+		return fmt.Errorf("the zone %q is not keeping up: its inbox is full", name)
+	}
+	z.post(func() { f((*tactus.Zone)(z.core)) })
+	return nil
+}
+
+// CreateRoom opens a zone under a new room code, as for a matchmaker. Like any other, it closes once it has been empty
+// for [tactus.Settings.CloseAfter].
+func (s *Server) CreateRoom() (code string, err error) {
+	z, _, why := s.open(destination{})
+	if why != nil {
+		return "", &tactus.CloseError{Code: why.Code, Reason: why.Reason}
+	}
+	return z.name, nil
+}
+
+// Zones returns the readings of each open zone, by its name or room code.
+func (s *Server) Zones() map[string]stats.Zone {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := make(map[string]stats.Zone, len(s.zones))
+	for name, z := range s.zones {
+		all[name] = z.readings()
+	}
+	return all
+}
+
+func (s *Server) find(name string) *zone {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.zones[name]
+}
+
+// open returns the zone at a destination, and whether it had to be started.
+func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch z = s.zones[to.name]; {
+	case z != nil:
+		return z, false, nil
+	case s.stopping.Err() != nil:
+		s.stats.RefusedJoins++
+		return nil, false, shuttingDown()
+	case to.mustExist:
+		s.stats.RefusedNames++
+		return nil, false, engine.NoRoom(to.name)
+	case len(s.zones) >= s.options.Limits.Zones:
+		s.stats.RefusedZones++
+		return nil, false, notNow(engine.CodeFull, "the server is full: it takes %d zones", s.options.Limits.Zones)
+	}
+	for to.name == "" || s.zones[to.name] != nil {
+		to.name = engine.NewRoomCode(rand.New(rand.NewChaCha8([32]byte(secret()))))
+	}
+	z = s.newZone(to.name)
+	s.zones[z.name] = z
+	s.stats.OpenedZones++
+	go z.run()
+	return z, true, nil
+}
+
+// retire frees an ended zone's name and keeps its counters, in one step so that no total ever falls.
+func (s *Server) retire(z *zone) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.zones, z.name)
+	addZone(&s.stats.Zone, z.readings(), false)
+}
