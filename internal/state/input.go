@@ -24,12 +24,14 @@ func (l *Layout) Enforce(r Record) (clamped bool, err error) {
 }
 
 // Neutralise turns an input into the one that fills a tick without any: zero, but for the fields marked hold.
+// A step may rely on a declared range, so a number whose range leaves out zero takes the nearer end.
 func (l *Layout) Neutralise(r Record) {
 	for i := range l.leaves {
 		if f := &l.leaves[i]; !f.hold {
 			f.copy(r, l.zero)
 		}
 	}
+	_, _ = l.Enforce(r) // what is held was enforced before, or is zero
 }
 
 // Rises reports whether a field marked press is down in next and was up in last.

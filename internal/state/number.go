@@ -36,9 +36,13 @@ func numberOf(t *Type, exact bool) number {
 		n.lo, n.hi = t.Range[0], t.Range[1]
 	}
 	if t.Range != nil && n.perUnit != 0 {
-		// Clamping must land on a step, or the value would change again on the wire.
-		n.lo = math.Ceil(float64(n.lo*n.perUnit)-1e-6) / n.perUnit
+		// Clamping must land on a step, or the value would change again on the wire. Adding zero turns -0 into 0.
+		n.lo = math.Ceil(float64(n.lo*n.perUnit)-1e-6)/n.perUnit + 0
 		n.hi = math.Floor(float64(n.hi*n.perUnit)+1e-6) / n.perUnit
+	}
+	if n.single && n.perUnit == 0 {
+		// Otherwise a float32 of 0.1 would lie above max=0.1.
+		n.lo, n.hi = float64(float32(n.lo)), float64(float32(n.hi))
 	}
 	return n
 }

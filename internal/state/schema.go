@@ -75,7 +75,10 @@ func ParseSchema(text string) (*Schema, error) {
 		if len(list.declarations) > MaxDeclarations {
 			return nil, fmt.Errorf("schema: more than %d of %s", MaxDeclarations, list.noun)
 		}
-		for _, d := range list.declarations {
+		for i, d := range list.declarations {
+			if Index(list.declarations, d.Name) != i {
+				return nil, fmt.Errorf("schema: the %s %q is declared twice", list.noun, d.Name)
+			}
 			err := d.Type.validate(d.Name)
 			if err == nil && (d.Mode == Request || d.Reply != nil) {
 				err = d.Reply.validate(d.Name)
@@ -83,7 +86,7 @@ func ParseSchema(text string) (*Schema, error) {
 			if err != nil {
 				return nil, fmt.Errorf("schema: %s %w", list.noun, err)
 			}
-			fields += d.Type.leaves()
+			fields += d.Type.size()
 		}
 	}
 	if fields > 16*MaxFields {

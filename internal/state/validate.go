@@ -11,7 +11,39 @@ func (t *Type) validate(path string) error {
 	if t == nil || t.Kind != Struct {
 		return fmt.Errorf("%s is not a struct", path)
 	}
-	return t.validateAt(path, 1)
+	if err := t.validateAt(path, 1); err != nil {
+		return err
+	}
+	return t.validateQuats(path)
+}
+
+// validateQuats checks that quaternions come whole, since blending takes four slots at a time.
+func (t *Type) validateQuats(path string) error {
+	switch {
+	case t.leaves() == 4 && t.quat():
+	case t.Kind == Array:
+		return t.Elem.validateQuats(path)
+	case t.Kind == Struct:
+		for _, f := range t.Fields {
+			if err := f.validateQuats(path + "." + f.label()); err != nil {
+				return err
+			}
+		}
+	case t.Blend == Quat:
+		return fmt.Errorf("field %s: the four floats of a quaternion must share their blend and their owner", path)
+	}
+	return nil
+}
+
+// quat reports whether every leaf of t is part of a quaternion, and none is hidden apart from the others.
+func (t *Type) quat() bool {
+	switch t.Kind {
+	case Array:
+		return !t.Elem.Owner && t.Elem.quat()
+	case Struct:
+		return !slices.ContainsFunc(t.Fields, func(f *Type) bool { return f.Owner || !f.quat() })
+	}
+	return t.Kind == Float && t.Blend == Quat
 }
 
 func (t *Type) validateAt(path string, depth int) error {
@@ -46,7 +78,7 @@ func (t *Type) validateAt(path string, depth int) error {
 // fault checks t itself, once its parts are known to be sound.
 func (t *Type) fault() error {
 	bounded := t.Kind == String || t.Kind == Array || t.Kind == Slice || t.Kind == Map
-	switch {
+	switch n := numberOf(t, false); {
 	case !bounded && !slices.Contains([]string{Bool, Int, Float, Struct}, t.Kind):
 		return fmt.Errorf("unknown kind %q", t.Kind)
 	case bounded && (t.Len < 1 || t.Len > MaxLen):
@@ -55,18 +87,23 @@ func (t *Type) fault() error {
 		return errors.New("the step must be 1e-12 to 1e12")
 	case t.Range != nil && t.Range[0] > t.Range[1]:
 		return errors.New("min is above max")
+	case n.lo > n.hi:
+		return errors.New("no step lies between min and max")
 	case t.Kind == Map && t.Key.Kind != String && (t.Key.Kind != Int || t.Key.Step != 0):
 		return errors.New("a map's keys must be strings or integers")
 	case (t.Kind == Slice || t.Kind == Array) && t.Elem.leaves() == 0:
 		return errors.New("its elements have no exported fields")
-	case t.leaves() > MaxFields:
+	case len(t.Fields) > MaxFields || t.size() > MaxFields:
 		return fmt.Errorf("more than %d fields: use a slice", MaxFields)
 	}
 	for _, f := range t.Fields {
 		if f.Name == "__proto__" || t.field(f.Name) != f {
-			return fmt.Errorf("the name %q is taken", f.Name)
+			return fmt.Errorf("the name %q of %s is taken", f.Name, f.label())
 		}
-		if v := t.field(f.Velocity); f.Velocity != "" && (v == nil || v.leaves() != f.leaves() || !v.all(Float)) {
+		if f.Velocity == "" {
+			continue
+		}
+		if v := t.field(f.Velocity); v == nil || v.leaves() != f.leaves() || !v.all(Float) {
 			return fmt.Errorf("the velocity of %s must be floats of the same shape", f.label())
 		}
 	}
@@ -82,16 +119,21 @@ func (t *Type) label() string {
 }
 
 // leaves counts the fields that a record of t has.
-func (t *Type) leaves() int {
+func (t *Type) leaves() int { return t.count(0) }
+
+// size counts empty structs too, which take no room in a record and yet take time to lay out.
+func (t *Type) size() int { return t.count(1) }
+
+func (t *Type) count(empty int) int {
 	switch t.Kind {
 	case Array:
-		return t.Len * t.Elem.leaves()
+		return t.Len * t.Elem.count(empty)
 	case Struct:
 		n := 0
 		for _, f := range t.Fields {
-			n += f.leaves()
+			n += f.count(empty)
 		}
-		return n
+		return max(n, empty)
 	}
 	return 1
 }

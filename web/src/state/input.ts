@@ -13,9 +13,10 @@ export function enforce(l: Layout, r: Row): boolean {
   return clamped;
 }
 
-/** Turns an input into the one that fills a tick without any: zero, but for the fields marked hold. */
+/** Turns an input into the one that fills a tick without any: as near zero as its ranges allow, but for hold fields. */
 export function neutralise(l: Layout, r: Row) {
   for (const f of l.leaves) if (!f.hold) copy(f, r, l.zero);
+  enforce(l, r);
 }
 
 /** Whether a field marked press is down in `next` and was up in `last`. */

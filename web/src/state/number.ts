@@ -24,8 +24,8 @@ export class Numeric {
     this.wraps = t.blend === "angle";
     this.perUnit = perUnit;
     // Clamping must land on a step, or the value would change again on the wire. Adding zero turns -0 into 0.
-    this.lo = perUnit ? Math.ceil(lo * perUnit - 1e-6) / perUnit + 0 : lo;
-    this.hi = perUnit ? Math.floor(hi * perUnit + 1e-6) / perUnit : hi;
+    this.lo = perUnit ? Math.ceil(lo * perUnit - 1e-6) / perUnit + 0 : (this.value(lo) as number);
+    this.hi = perUnit ? Math.floor(hi * perUnit + 1e-6) / perUnit : (this.value(hi) as number);
   }
 
   /** The nearest value that the wire can carry. Halves go up, negative ones too. A missing value is zero. */

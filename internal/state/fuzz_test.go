@@ -1,0 +1,134 @@
+package state
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"testing"
+	"unsafe"
+)
+
+func refused(t *testing.T, err error) bool {
+	if err != nil && !errors.Is(err, ErrMalformed) {
+		t.Fatalf("an error that is not ErrMalformed: %v", err)
+	}
+	return err != nil
+}
+
+func FuzzEntityDelta(f *testing.F) {
+	w, d := newWorld(Exact), seeded(1)
+	for range 12 {
+		w.change(d)
+		w.capture()
+	}
+	base := w.frames[6]
+	for _, frame := range w.frames[6:] {
+		f.Add(delta(Sight{Frame: frame}, Sight{Frame: base}))
+	}
+	before := shown(Sight{Frame: base})
+	f.Fuzz(func(t *testing.T, b []byte) {
+		frame, err := ReadDelta(b, base)
+		if !maps.Equal(shown(Sight{Frame: base}), before) {
+			t.Fatal("the baseline changed")
+		}
+		if refused(t, err) {
+			return
+		}
+		for kind, table := range frame.Tables {
+			if !slices.IsSorted(table.IDs) || len(slices.Compact(slices.Clone(table.IDs))) != len(table.IDs) {
+				t.Fatalf("the IDs do not rise: %v", table.IDs)
+			}
+			for row := range table.IDs {
+				table.Layout.Load(reflect.New(w.types[kind].goType).UnsafePointer(), table.Row(row))
+			}
+		}
+		frame.Release()
+	})
+}
+
+func FuzzInputRecord(f *testing.F) {
+	l := stickLayout
+	for seed := range uint64(8) {
+		var w Writer
+		l.WriteDelta(&w, capture(f, l, seeded(seed).value(stickType).Interface().(stick)), l.Zero())
+		f.Add(w.Bytes())
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		r, record := NewReader(b), l.NewRecord()
+		if l.ReadDelta(&r, record); refused(t, r.Finish()) {
+			return
+		}
+		if _, err := l.Enforce(record); err != nil {
+			return
+		}
+		// The payload codec refuses whatever is outside a range or a bound, and so checks what a step would get.
+		in := load[stick](l, record)
+		if _, err := NewCodec(stickType).Marshal(unsafe.Pointer(&in)); err != nil {
+			t.Fatalf("a step would get %+v: %v", in, err)
+		}
+	})
+}
+
+func FuzzPayload(f *testing.F) {
+	codec := NewCodec(letterType)
+	for seed := range uint64(8) {
+		b, _ := codec.Marshal(pointer(seeded(seed).value(letterType)))
+		f.Add(b)
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		var first, second letter
+		bad := refused(t, codec.Unmarshal(b, unsafe.Pointer(&first)))
+		if refused(t, codec.Unmarshal(b, nil)) != bad {
+			t.Fatal("checking and unpacking disagree")
+		}
+		if bad {
+			return
+		}
+		again, err := codec.Marshal(unsafe.Pointer(&first))
+		if err = errors.Join(err, codec.Unmarshal(again, unsafe.Pointer(&second))); err != nil || !reflect.DeepEqual(first, second) {
+			t.Fatalf("%+v came back as %+v: %v", first, second, err)
+		}
+	})
+}
+
+// FuzzSchema does with a parsed schema all that a client without the game's types does.
+func FuzzSchema(f *testing.F) {
+	f.Add(sampleSchema, []byte{0x21, 0xfe, 0x13, 0, 0, 0, 0})
+	for _, c := range slices.Concat(badSchemas, unsafeSchemas) {
+		f.Add(c[0], []byte{0xff, 1})
+	}
+	f.Fuzz(func(t *testing.T, text string, b []byte) {
+		s, err := ParseSchema(text)
+		if err != nil {
+			return
+		}
+		Difference(text, sampleSchema)
+		for _, d := range slices.Concat(s.Kinds, s.Inputs, s.Events, s.Messages) {
+			refused(t, NewCodec(d.Type).Unmarshal(b, nil))
+			if d.Reply != nil {
+				refused(t, NewCodec(d.Reply).Unmarshal(b, nil))
+			}
+			for _, form := range []Form{Viewed, Exact, Input} {
+				l := NewLayout(d.Type, form)
+				_, err := ReadDelta(b, NewPool([]*Layout{l}, 0).Empty())
+				refused(t, err)
+				r, record, offset := NewReader(b), l.NewRecord(), make([]float64, l.nums)
+				l.ReadDelta(&r, record)
+				if form == Input {
+					l.Randomise(record, func() float64 { return 0.5 })
+					l.Latch(record, l.Zero())
+					l.WriteDelta(new(Writer), record, l.Zero())
+					l.Neutralise(record)
+					continue
+				}
+				l.Blend(record, l.Zero(), 0.5)
+				l.Extrapolate(record, l.Zero(), 1, 1)
+				l.Coast(record, 1)
+				l.Differs(record, l.Zero())
+				l.Absorb(offset, record, l.Zero())
+				l.Displace(record, offset)
+			}
+		}
+	})
+}
