@@ -42,7 +42,8 @@ test-browser: $(NPM) browser
 # Writes the codecs, their vectors, the registry's tables and the examples' bundles.
 generate: $(NPM)
 	go -C tools run ./wiregen
-	go test ./internal/wire -run TestVectors -update
+	go test ./internal/wire ./internal/state ./internal/order ./internal/steptest -run TestVectors -update
+	go test ./internal/typescript -update
 	go test ./internal/twin -update
 	scripts/bundle.sh
 
@@ -53,6 +54,9 @@ format: $(NPM) $(GOLANGCI)
 
 fuzz:
 	go test ./internal/wire -run '^$$' -fuzz FuzzEnvelopes -fuzztime 1m
+	for target in EntityDelta InputRecord Payload Schema; do \
+		go test ./internal/state -run '^$$' -fuzz Fuzz$$target -fuzztime 1m || exit; \
+	done
 
 compile:
 	go build -race ./...

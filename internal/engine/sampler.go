@@ -21,7 +21,9 @@ type control struct {
 }
 
 func newControl(l *state.Layout) control {
-	return control{value: l.NewRecord(), next: l.NewRecord(), latch: l.NewRecord()}
+	c := control{value: l.NewRecord(), next: l.NewRecord(), latch: l.NewRecord()}
+	l.Neutralise(c.value)
+	return c
 }
 
 // SetInput sets what the coming ticks will sample. After an error the input stays as it was.
