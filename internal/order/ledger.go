@@ -7,6 +7,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 )
 
+// Limits on a ledger.
 const (
 	// MaxRepairable and MaxRepairableBytes bound what the server keeps for repair. Past either the oldest goes, and
 	// a client that asks for it gets a full sync.

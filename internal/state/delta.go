@@ -39,7 +39,8 @@ func writeRemoved(w *Writer, is, was rows) bool {
 func writeUpdated(w *Writer, is, was rows, since uint64, kind int, shared *baseline) bool {
 	last, ids, changed, oldIDs, rest := ID(0), is.IDs, is.changed, was.IDs, was.picked
 	for _, row := range is.picked {
-		id, existed, oldRow := ids[row], false, 0
+		id, oldRow := ids[row], 0
+		var existed bool
 		if rest, existed = seek(rest, oldIDs, id); existed {
 			if oldRow, rest = int(rest[0]), rest[1:]; changed[row] <= since {
 				continue

@@ -20,7 +20,7 @@ func shown(s Sight) map[ID]string {
 	for kind := range s.Frame.Tables {
 		for row, id := range s.Frame.Tables[kind].IDs {
 			if s.Sees(kind, id) {
-				records[id] = fmt.Sprintf("%#v", s.Frame.Tables[kind].Row(row))
+				records[id] = fmt.Sprintf("%v %q", s.Frame.Tables[kind].Row(row).Nums, s.Frame.Tables[kind].Row(row).Blobs)
 			}
 		}
 	}
@@ -32,6 +32,7 @@ func TestDeltaAgainstAnyBaselineGivesWhatIsInSight(t *testing.T) {
 		d := drawn(t)
 		w := newWorld(Form(d(2)))
 		sent, held := []Sight{{Frame: w.frames[0]}}, []*Frame{NewPool(w.layouts, 4).Empty()}
+		lastIDs := []ID{0}
 		var shared Encoder
 		for range 8 {
 			w.change(d)
@@ -53,16 +54,16 @@ func TestDeltaAgainstAnyBaselineGivesWhatIsInSight(t *testing.T) {
 				if now.Same(sent[base]) && len(b) > 0 {
 					t.Fatalf("a sight that is the same has a delta of %x", b)
 				}
-				checkCrossings(t, now, sent[base])
-				sent, held = append(sent, now), append(held, got)
+				checkCrossings(t, now, sent[base], lastIDs[base])
+				sent, held, lastIDs = append(sent, now), append(held, got), append(lastIDs, w.lastID)
 			}
 		}
 	})
 }
 
-func checkCrossings(t *rapid.T, now, base Sight) {
+func checkCrossings(t *rapid.T, now, base Sight, lastOld ID) {
 	got, want := map[ID]bool{}, map[ID]bool{}
-	now.Crossings(base, func(id ID, entered bool) { got[id] = entered })
+	now.Crossings(base, lastOld, func(id ID, entered bool) { got[id] = entered })
 	for kind := range now.Frame.Tables {
 		for _, id := range now.Frame.Tables[kind].IDs {
 			if _, existed := base.Frame.Tables[kind].Find(id); existed && now.Sees(kind, id) != base.Sees(kind, id) {
@@ -72,6 +73,23 @@ func checkCrossings(t *rapid.T, now, base Sight) {
 	}
 	if !maps.Equal(got, want) {
 		t.Fatalf("crossings are %v, want %v", got, want)
+	}
+}
+
+func TestEncoderServesMoreBaselinesThanItShares(t *testing.T) {
+	w := newWorld(Viewed)
+	for d := seeded(1); len(w.frames) < 3*maxBaselines; w.capture() {
+		w.change(d)
+	}
+	var shared Encoder
+	now := Sight{Frame: w.capture()}
+	for i, base := range w.frames {
+		if !bytes.Equal(shared.Encode(now, Sight{Frame: base}), delta(now, Sight{Frame: base})) {
+			t.Errorf("the delta against frame %d differs", i)
+		}
+	}
+	if len(shared.baselines) != maxBaselines {
+		t.Errorf("it keeps %d baselines", len(shared.baselines))
 	}
 }
 
