@@ -1,0 +1,51 @@
+package arena
+
+import (
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestChatReachesEveryoneWithTheServersTime(t *testing.T) {
+	w, ada, bob := duel(t)
+	before := w.Zone("").Wall()
+	line, err := ask(ada, say, Words{" <b>gl</b>\n\x1b hf "})
+	w.Run(time.Second)
+	if err != nil || line.Text != "<b>gl</b> hf" || line.From != ada.ship().Pilot || line.SentAt.Sub(before).Abs() > time.Second {
+		t.Errorf("at %d got %+v, %v", before, line, err)
+	}
+	if len(bob.lines) != 1 || bob.lines[0] != line {
+		t.Errorf("the other player read %+v", bob.lines)
+	}
+}
+
+func TestChatIsBoundedAndRateLimited(t *testing.T) {
+	w, ada, bob := duel(t)
+	for _, text := range []string{" \t", strings.Repeat("a", 401)} {
+		if _, err := ask(ada, say, Words{text}); err == nil {
+			t.Errorf("%q was accepted", text)
+		}
+	}
+	for range 3 * talkBurst {
+		say.Send(ada.Replica(), Words{"spam"}, func(Line, error) {})
+	}
+	w.Run(2 * talkInterval)
+	if len(bob.lines) != talkBurst {
+		t.Errorf("%d lines of a flood came through, want %d", len(bob.lines), talkBurst)
+	}
+	if _, err := ask(ada, say, Words{"sorry"}); err != nil {
+		t.Errorf("after a pause: %v", err)
+	}
+}
+
+func TestRename(t *testing.T) {
+	w, ada, bob := duel(t)
+	if _, err := ask(ada, rename, Pilot{Name: strings.Repeat("a", maxName+1)}); err == nil {
+		t.Error("a name over the limit was accepted")
+	}
+	name := strings.Repeat("語", maxName)
+	_, err := ask(ada, rename, Pilot{Name: name})
+	if w.Run(time.Second); err != nil || bob.sees(ada).Pilot.Name != name {
+		t.Errorf("the other player sees %+v, %v", bob.sees(ada).Pilot, err)
+	}
+}
