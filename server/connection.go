@@ -18,6 +18,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/realtime"
 	"github.com/tactus-netcode/tactus/internal/transport"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/netsim"
 )
 
 // A connection is one client's, from before its hello to its end.
@@ -75,9 +76,14 @@ func (s *Server) accept(r *http.Request, conn transport.Conn) {
 func (s *Server) degraded(r *http.Request, conn transport.Conn) (transport.Conn, *wire.Goodbye) {
 	var params link.Params
 	if s.options.Degrade != nil {
-		if why := s.guard("Degrade", "", func() { params = link.Params(s.options.Degrade(r)) }); why != nil {
+		var chosen netsim.Link
+		var err error
+		if why := s.guard("Degrade", "", func() { chosen, err = s.options.Degrade(r) }); why != nil {
 			return conn, why
+		} else if err != nil {
+			return conn, refusal(engine.CodeRefused, "%v", err)
 		}
+		params = link.Params(chosen)
 	}
 	if params == (link.Params{}) {
 		return conn, nil

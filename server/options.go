@@ -32,8 +32,9 @@ type Options struct {
 	// Limits bound what clients can make the server hold.
 	Limits Limits
 	// Degrade gives the link that a connection's packets are to cross, both ways, to try a game on a bad network. The
-	// request has the query of the URL that the client dialled. The zero Link leaves the connection alone.
-	Degrade func(*http.Request) netsim.Link
+	// request has the query of the URL that the client dialled. The zero Link leaves the connection alone. An error
+	// refuses the client and is the reason that it is given.
+	Degrade func(*http.Request) (netsim.Link, error)
 	// Logger is slog.Default if nil.
 	Logger *slog.Logger
 }
