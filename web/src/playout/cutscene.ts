@@ -4,8 +4,8 @@ import type { NetworkTime } from "../clock/domains.ts";
 export interface Cutscene {
   /** Names the run, so that a client can tell a replay from the same showing. Zero means none. */
   sequenceId: number;
-  /** May lie in the future, which gives a shared countdown. */
-  startedAt: NetworkTime;
+  /** Network time, a plain number like all replicated state. It may lie in the future, for a shared countdown. */
+  startedAt: number;
 }
 
 /** The milliseconds that a cutscene has run at `now`: negative during a countdown, and undefined if there is none. */
