@@ -45,6 +45,7 @@ generate: $(NPM)
 	go test ./internal/wire ./internal/state ./internal/order ./internal/steptest -run TestVectors -update
 	go test ./internal/typescript -update
 	go test ./internal/twin -update
+	go generate ./examples/...
 	scripts/bundle.sh
 
 format: $(NPM) $(GOLANGCI)

@@ -15,8 +15,11 @@ var floor = Level{Width: 1600, Height: 1000, Walls: []Wall{
 
 type point struct{ x, y float64 }
 
-// Each pad has room to fly off in every direction.
-var pads = []point{{570, 500}, {1030, 500}, {800, 280}, {800, 720}, {160, 160}, {1440, 840}, {1440, 160}, {160, 840}}
+// Each pad has room to fly off in every direction. The first two face each other, so a duel starts in plain sight.
+var pads = []point{
+	{570, 500}, {160, 500}, {1030, 500}, {1440, 500}, {800, 280}, {800, 720},
+	{160, 160}, {1440, 840}, {1440, 160}, {160, 840},
+}
 
 func (l *Level) blocks(x, y float64) bool {
 	for _, w := range l.Walls {

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tactus-netcode/tactus/examples/arena"
+	"github.com/tactus-netcode/tactus/netsim"
+	"github.com/tactus-netcode/tactus/server"
+)
+
+func init() { register[demoCommand]("demo", "Run the arena, a game to play in a browser.") }
+
+const (
+	maxDemoBots = 500
+	maxDemoRTT  = 4 * time.Second
+)
+
+type demoCommand struct {
+	Addr  string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. The default is ${default}; 0.0.0.0:8080 is open to other machines."`
+	Bots  int    `default:"3" placeholder:"N" help:"How many bots play. The default is ${default}."`
+	Link  string `placeholder:"NAME" help:"Degrade each connection: lan, broadband, wifi, mobile, satellite, awful, or a round trip such as 150ms. A client's ?link=NAME overrides it."`
+	NoUDP bool   `name:"no-udp" help:"Serve WebSocket alone, as where UDP is blocked."`
+}
+
+// Validate is called by the parser, so that a bad value is a usage error.
+func (d *demoCommand) Validate() error {
+	if d.Bots < 0 || d.Bots > maxDemoBots {
+		return fmt.Errorf("--bots: %d is not in 0 to %d", d.Bots, maxDemoBots)
+	}
+	if _, err := demoLink(d.Link); err != nil {
+		return fmt.Errorf("--link: %w", err)
+	}
+	return nil
+}
+
+func (d *demoCommand) Run(ctx context.Context, cli *kong.Context) error {
+	log := slog.New(slog.NewTextHandler(cli.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	fleet := arena.NewFleet(d.Bots, log)
+	pages := http.NewServeMux()
+	s, err := server.New(arena.Rules(fleet.Send), server.Options{Handler: pages, Degrade: d.degrade, Logger: log})
+	if err != nil {
+		return err
+	}
+	pages.Handle("/", arena.Page())
+	pages.Handle("/metrics", s.Metrics())
+
+	var bots sync.WaitGroup
+	defer bots.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	return s.ListenAndServe(ctx, server.ListenOptions{Addr: d.Addr, NoUDP: d.NoUDP, OnListen: func(url string) {
+		fmt.Fprintln(cli.Stdout, "Play at", url)
+		bots.Go(func() { fleet.Run(ctx, url) })
+	}})
+}
+
+func (d *demoCommand) degrade(r *http.Request) (netsim.Link, error) {
+	if name := r.URL.Query().Get("link"); name != "" {
+		return demoLink(name)
+	}
+	return demoLink(d.Link)
+}
+
+// demoLink reads the name of a link, or a bare round trip. No name is no degrading.
+func demoLink(name string) (netsim.Link, error) {
+	if name == "" {
+		return netsim.Link{}, nil
+	}
+	if rtt, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(name, " ", ""))); err == nil {
+		if rtt < 0 || rtt > maxDemoRTT {
+			return netsim.Link{}, fmt.Errorf("a round trip of %v is not in 0 to %v", rtt, maxDemoRTT)
+		}
+		return netsim.Link{RTT: rtt}, nil
+	}
+	link, err := netsim.Named(name)
+	if err != nil {
+		return link, fmt.Errorf("%w, or give a round trip such as 150ms", err)
+	}
+	return link, nil
+}

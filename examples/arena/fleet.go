@@ -1,0 +1,100 @@
+package arena
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/client"
+)
+
+const (
+	// Up to maxBotRooms rooms at a time get bots, up to maxRoomBots each. Past that, an invitation is refused.
+	maxBotRooms = 16
+	maxRoomBots = 3
+	botFPS      = 30
+)
+
+// A Fleet flies bots over real connections: some in the lobby, and more in each room that invites them.
+type Fleet struct {
+	size    int
+	log     *slog.Logger
+	berths  chan struct{} // one for each room that has bots
+	invited chan string
+}
+
+// NewFleet returns a fleet that keeps size bots in the lobby.
+func NewFleet(size int, log *slog.Logger) *Fleet {
+	return &Fleet{size: size, log: log, berths: make(chan struct{}, maxBotRooms), invited: make(chan string, maxBotRooms)}
+}
+
+// Send has bots join a zone, and stay for as long as a person does. It does not wait, so it suits [Rules].
+func (f *Fleet) Send(zone string) error {
+	if f.size == 0 {
+		return errors.New("this server has no bots")
+	}
+	select {
+	case f.berths <- struct{}{}:
+		f.invited <- zone
+		return nil
+	default:
+		return errors.New("all the bots are busy in other rooms")
+	}
+}
+
+// Run flies the bots on the server at url until ctx ends, and returns once they have left.
+func (f *Fleet) Run(ctx context.Context, url string) {
+	var squads sync.WaitGroup
+	defer squads.Wait()
+	squads.Go(func() { f.squad(ctx, url, "", f.size) })
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case zone := <-f.invited:
+			squads.Go(func() {
+				f.squad(ctx, url, zone, min(f.size, maxRoomBots))
+				<-f.berths
+			})
+		}
+	}
+}
+
+func (f *Fleet) squad(ctx context.Context, url, zone string, size int) {
+	var bots sync.WaitGroup
+	for n := range size {
+		bots.Go(func() {
+			if err := flyBot(ctx, url, zone, NewBot(n)); ctx.Err() == nil && !errors.Is(err, context.Canceled) {
+				f.log.Warn("a bot has stopped", "zone", zone, "cause", err)
+			}
+		})
+	}
+	bots.Wait()
+}
+
+func flyBot(ctx context.Context, url, zone string, bot *Bot) error {
+	c, err := client.Dial(ctx, url, Game, client.Options{Zone: zone})
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	ctx, leave := context.WithCancel(ctx)
+	defer leave()
+	return c.Run(ctx, botFPS, func(r *tactus.Replica) {
+		// Bots that stayed would keep the room open for ever.
+		if bot.Frame(r); zone != "" && onlyBots(r) {
+			leave()
+		}
+	})
+}
+
+func onlyBots(r *tactus.Replica) (only bool) {
+	for _, s := range ships.View(r) {
+		if only = s.Pilot.Bot; !only {
+			break
+		}
+	}
+	return only
+}

@@ -1,0 +1,33 @@
+import type { Client } from "tactus-netcode";
+import { addRow, byId, element, nameOf } from "./dom.ts";
+import type { Arena } from "./types.ts";
+
+const chatRows = 8;
+
+/** Tells this player alone something, among the lines of chat. */
+export const tell = (text: string) => addRow("lines", chatRows, element("em", text));
+
+export function setUpChat(client: Client<Arena>): void {
+  const words = byId<HTMLInputElement>("words");
+  client.onMessage("line", ({ from, text, sentAt }) => {
+    const time = new Date(sentAt).toLocaleTimeString([], { timeStyle: "short" });
+    addRow("lines", chatRows, element("small", time), " ", nameOf(from), " ", element("span", text));
+  });
+  addEventListener("keydown", (e) => {
+    if (e.key === "Escape") words.blur();
+    if (e.key !== "Enter" || e.target !== document.body) return;
+    e.preventDefault();
+    words.focus();
+  });
+  byId("chat").onsubmit = (e) => {
+    e.preventDefault();
+    const text = words.value.trim();
+    words.value = "";
+    words.blur();
+    if (!text) return;
+    client.request("say", { text }).catch((refusal: Error) => {
+      words.value ||= text;
+      tell(`Not sent: ${refusal.message}`);
+    });
+  };
+}

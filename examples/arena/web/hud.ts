@@ -1,0 +1,84 @@
+import { type Client, playhead } from "tactus-netcode";
+import { addRow, byId, element, nameOf, setText } from "./dom.ts";
+import { cooldown } from "./move.ts";
+import type { Arena, Ship } from "./types.ts";
+
+/** A small window has room for only the leaders. */
+const scoreRows = () => (Math.min(innerWidth, innerHeight) < 500 ? 3 : 8);
+const killRows = 5;
+/** How long a round's opening word stays up, in milliseconds. */
+const fanfare = 900;
+
+/** The text around the canvas: clock, countdown, scores, kill feed, cooldowns and readout. */
+export class Hud {
+  private scores = "";
+  private readAt = 0;
+  private killedBy = "";
+
+  constructor(private readonly client: Client<Arena>) {
+    client.on("kill", ({ by, victim, weapon, ship }) => {
+      addRow("kills", killRows, nameOf(by), " ", element("small", weapon), " ", nameOf(victim));
+      if (ship === client.entity) this.killedBy = by.name;
+    });
+  }
+
+  update(ships: Map<number, Ship>): void {
+    const now = this.client.serverTime();
+    const own = ships.get(this.client.entity);
+    if (now === undefined || !own) return;
+    const { start, endsAt, winner } = this.client.shared("round");
+    const run = playhead(start, now) ?? 0;
+    const seconds = Math.max(0, Math.ceil((endsAt - Math.max(now, start.startedAt)) / 1000));
+    setText("clock", `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`);
+
+    if (this.client.status === "reconnecting") banner("", "Connection lost. Reconnecting…");
+    else if (run < 0) banner(`${Math.ceil(-run / 1000)}`, winner.name ? `${winner.name} won the round` : hint());
+    else if (run < fanfare) banner("Fight!", "");
+    else banner("", own.hp ? "" : `Shot down by ${this.killedBy}`);
+
+    for (const weapon of ["beam", "bolt", "dash"] as const) {
+      const wait = Math.max(0, own[`${weapon}At`] - now) / cooldown[weapon];
+      byId(weapon).style.setProperty("--ready", Math.max(0, 1 - wait).toFixed(2));
+    }
+    this.showScores(ships);
+    this.showLink();
+  }
+
+  /** The player's own row is shown however low it is. */
+  private showScores(ships: Map<number, Ship>): void {
+    const rows = [...ships]
+      .map(([id, { pilot, score }]) => ({ id, pilot, score, own: id === this.client.entity }))
+      .sort((a, b) => b.score - a.score || a.id - b.id)
+      .filter((row, rank) => rank < scoreRows() || row.own);
+    const scores = JSON.stringify(rows);
+    if (scores === this.scores) return;
+    this.scores = scores;
+    byId("scores").replaceChildren(
+      ...rows.map(({ pilot, score, own }) => {
+        const note = element("small", own ? "you" : pilot.bot ? "bot" : "");
+        const row = element("li", nameOf(pilot), note, element("b", `${score}`));
+        row.classList.toggle("own", own);
+        return row;
+      }),
+    );
+  }
+
+  /** A few times a second, so that the figures can be read. */
+  private showLink(): void {
+    if (performance.now() < this.readAt) return;
+    this.readAt = performance.now() + 250;
+    const { transport, clock, viewDelay } = this.client.stats();
+    const name = transport === "webtransport" ? "WebTransport" : "WebSocket";
+    setText("readout", `${name} · round trip ${Math.round(clock.rtt)} ms · view delay ${Math.round(viewDelay)} ms`);
+  }
+}
+
+function banner(headline: string, byline: string): void {
+  setText("headline", headline);
+  setText("byline", byline);
+}
+
+const hint = () =>
+  matchMedia("(pointer: coarse)").matches
+    ? "Left thumb flies, right thumb aims and fires"
+    : "Fly with WASD or the arrows, aim with the mouse";

@@ -1,0 +1,36 @@
+import { connect } from "tactus-netcode";
+import { setUpChat } from "./chat.ts";
+import { byId, setText } from "./dom.ts";
+import { addressWith, setUpOptions } from "./options.ts";
+import { play } from "./play.ts";
+import { type Arena, schemaHash } from "./types.ts";
+
+const query = new URLSearchParams(location.search);
+const link = query.get("link") ?? "";
+const room = query.get("room") ?? "";
+
+function stop(reason: string): void {
+  setText("reason", reason);
+  setText("readout", "not connected");
+  byId("lobby").hidden = !location.search;
+  byId("notice").hidden = false;
+}
+
+try {
+  const createRoom = room === "new";
+  const url = link ? `./?link=${encodeURIComponent(link)}` : "./";
+  const client = await connect<Arena>(url, { schemaHash, createRoom, zone: createRoom ? "" : room });
+  if (createRoom) {
+    history.replaceState(null, "", addressWith("room", client.zone));
+    // A server with no bots to spare refuses, and the room is as good without.
+    client.request("invite", {}).catch(() => {});
+  }
+  client.onStatus((status) => status === "closed" && stop(client.error?.message ?? "the game has ended"));
+  play(client);
+  setUpChat(client);
+  setUpOptions(client, link, room !== "");
+  // For the browser's console: try client.stats().
+  Object.assign(globalThis, { client });
+} catch (refusal) {
+  stop((refusal as Error).message);
+}

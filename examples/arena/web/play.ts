@@ -1,0 +1,70 @@
+import type { Client } from "tactus-netcode";
+import { Camera } from "./camera.ts";
+import { Controls } from "./controls.ts";
+import { byId } from "./dom.ts";
+import { beamLength, Effects } from "./effects.ts";
+import { Hud } from "./hud.ts";
+import { fly, move } from "./move.ts";
+import { Rewinds } from "./rewind.ts";
+import { drawBolt, drawLevel, drawShip } from "./scene.ts";
+import type { Arena, Ship } from "./types.ts";
+
+/** Names keep this size in CSS pixels, whatever the camera's scale. */
+const nameSize = 12;
+const shakeTime = 250;
+
+/** Steers the player's ship and draws every frame. */
+export function play(client: Client<Arena>): void {
+  const camera = new Camera();
+  const controls = new Controls(camera);
+  const effects = new Effects();
+  const rewinds = new Rewinds(effects);
+  const hud = new Hud(client);
+  /** The ships as the last frame drew them. */
+  let ships = new Map<number, Ship>();
+  let shakeUntil = 0;
+
+  const stick = client.input("stick", move);
+  client.motion("bolt", fly);
+  const steer = () => stick.set(controls.read(ships.get(client.entity) ?? { x: 0, y: 0 }));
+  controls.onChange = steer;
+
+  client.on("shot", (shot) => {
+    effects.beam(shot, beamLength(shot, client.shared("level"), ships), ships.get(shot.ship)?.pilot.hue ?? 0);
+    if (shot.ship === client.entity) rewinds.fired(shot.at, ships);
+  });
+  client.on("rewind", (rewound) => {
+    if (byId<HTMLInputElement>("rewind").checked) rewinds.judged(rewound);
+  });
+  client.on("hit", (hit) => {
+    const ship = ships.get(hit.ship);
+    if (!ship) return;
+    effects.sparks(ship, ship.pilot.hue, 12, 80, 420);
+    if (hit.by === client.entity) effects.damage(ship, hit.damage, "#fff");
+    if (hit.ship === client.entity) {
+      effects.damage(ship, hit.damage, "#ff5a5a");
+      if (!matchMedia("(prefers-reduced-motion)").matches) shakeUntil = performance.now() + shakeTime;
+    }
+  });
+  client.on("kill", (kill) => {
+    const ship = ships.get(kill.ship);
+    if (ship) effects.explosion(ship, ship.pilot.hue);
+  });
+
+  client.onFrame(() => {
+    ships = new Map(client.view("ship"));
+    const own = ships.get(client.entity);
+    if (!own) return;
+    const { pen } = camera;
+    const level = client.shared("level");
+    const now = client.renderTime() ?? 0;
+    camera.begin(level, own, (12 * Math.max(0, shakeUntil - performance.now())) / shakeTime);
+    drawLevel(pen, level);
+    for (const [, bolt] of client.view("bolt")) drawBolt(pen, bolt);
+    for (const ship of ships.values()) drawShip(pen, ship, ship === own, now < ship.safeUntil, nameSize / camera.scale);
+    effects.draw(pen);
+    controls.drawThumbs();
+    hud.update(ships);
+    steer();
+  });
+}

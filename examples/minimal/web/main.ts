@@ -1,0 +1,33 @@
+import { connect, type Step } from "tactus-netcode";
+
+type Dot = { x: number; y: number };
+type Stick = { dx: number; dy: number };
+
+// The same step as the server's, so that the player's own dot moves at once.
+function move(step: Step, dot: Dot, input: Stick) {
+  dot.x += input.dx * 200 * step.dt;
+  dot.y += input.dy * 200 * step.dt;
+}
+
+const held = new Set<string>();
+addEventListener("keydown", (event) => held.add(event.key));
+addEventListener("keyup", (event) => held.delete(event.key));
+addEventListener("blur", () => held.clear());
+const axis = (less: string, more: string) => Number(held.has(more)) - Number(held.has(less));
+
+const canvas = document.querySelector("canvas")!;
+const pen = canvas.getContext("2d")!;
+
+const client = await connect("/");
+const stick = client.input("stick", move);
+
+client.onFrame(() => {
+  stick.set({ dx: axis("ArrowLeft", "ArrowRight"), dy: axis("ArrowUp", "ArrowDown") });
+  pen.clearRect(0, 0, canvas.width, canvas.height);
+  for (const [id, dot] of client.view("dot")) {
+    pen.fillStyle = id === client.entity ? "cyan" : "orange";
+    pen.beginPath();
+    pen.arc(dot.x, dot.y, 12, 0, 2 * Math.PI);
+    pen.fill();
+  }
+});
