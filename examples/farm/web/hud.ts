@@ -1,0 +1,49 @@
+import type { Client } from "tactus-netcode";
+import type { Farm } from "./types.ts";
+
+function setText(id: string, text: string | number): void {
+  const element = document.getElementById(id)!;
+  if (element.textContent !== `${text}`) element.textContent = `${text}`;
+}
+
+export const tell = (line: string) => setText("line", line);
+
+const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
+const twoDigits = (n: number) => `${n}`.padStart(2, "0");
+
+function span(ms: number): string {
+  const units = { day: 86_400_000, hour: 3_600_000, minute: 60_000 };
+  const [unit, length] = Object.entries(units).find(([, length]) => ms >= length) ?? ["second", 1000];
+  return count(Math.max(1, Math.floor(ms / length)), unit);
+}
+
+export function showReadings(client: Client<Farm>): void {
+  let greeted = false;
+  let snapshots = 0;
+  client.onEnter(() => {
+    greeted = false;
+  });
+  client.onArrival(() => snapshots++);
+  client.onFrame(() => {
+    setText("readout", `${client.status}, ${count(snapshots, "snapshot")}`);
+    const own = client.viewOf("farmer", client.entity);
+    if (!own) return;
+    const { day, hour, ripened } = client.shared("sky");
+    const inGrove = client.zone === "grove";
+    if (!greeted) {
+      greeted = true;
+      const news = ripened ? ` ${count(ripened, "pumpkin")} ripened while the farm slept.` : "";
+      if (own.away) tell(`You were away for ${span(own.away)}.${news}`);
+      else tell(inGrove ? "Pumpkins take an hour in this shade." : "Pumpkins take a minute in this field.");
+    }
+    setText("place", inGrove ? "The grove" : "The field");
+    setText("time", `Day ${day}, ${twoDigits(hour)}:00`);
+    setText("seeds", own.seeds);
+    setText("pumpkins", own.pumpkins);
+    // The server's calendar, so that setting this machine's clock forward changes nothing.
+    const now = client.wall();
+    if (now === undefined) return;
+    const left = Math.ceil((own.wishAt - now) / 1000);
+    setText("wish", left > 0 ? `${Math.floor(left / 60)}:${twoDigits(left % 60)}` : "now");
+  });
+}

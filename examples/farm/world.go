@@ -1,0 +1,124 @@
+package farm
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+)
+
+// Ripe is a crop's last stage.
+const Ripe = 4
+
+const (
+	hourLength   = 15 * time.Second
+	firstHour    = 8
+	portalRadius = 34
+	firstSeeds   = 6
+)
+
+// A world is the game's side of one zone.
+type world struct {
+	Land
+	door        Point  // where players appear
+	beyond      string // the zone through the portal
+	stageLength time.Duration
+	plots       []Point
+}
+
+var worlds = map[string]world{
+	Field: {
+		Land: Land{Portal: Point{880, 400}}, door: Point{760, 400}, beyond: Grove,
+		stageLength: 20 * time.Second, plots: rows(Point{330, 320}, 5, 3),
+	},
+	Grove: {
+		Land: Land{Portal: Point{80, 400}, Well: Point{440, 320}}, door: Point{200, 400}, beyond: Field,
+		stageLength: 20 * time.Minute, plots: rows(Point{620, 420}, 3, 2),
+	},
+}
+
+func rows(first Point, across, down int) (all []Point) {
+	for i := range across * down {
+		all = append(all, Point{first.X + float64(i%across*80), first.Y + float64(i/across*76)})
+	}
+	return all
+}
+
+func open(z *tactus.Zone) tactus.Match {
+	w := worlds[z.Name()]
+	*land.Get(z) = w.Land
+	if _, loaded := z.Loaded(); !loaded {
+		for _, at := range w.plots {
+			plots.Spawn(z, Plot{X: at.X, Y: at.Y})
+		}
+		w.age(z)
+	}
+	handleChores(z)
+	return w
+}
+
+// Wake brings a loaded world up to date in one pass, however long it was away.
+func (w world) Wake(z *tactus.Zone, _ time.Duration) error {
+	for id, plot := range plots.All(z) {
+		if plot.Stage < 0 || plot.Stage > Ripe {
+			return fmt.Errorf("plot %d is at stage %d", id, plot.Stage)
+		}
+	}
+	sky.Get(z).Ripened = w.age(z)
+	return nil
+}
+
+// age works out the hour and each crop's stage from the world's age, which includes its absences.
+func (w world) age(z *tactus.Zone) (ripened int) {
+	now := z.Timeline().Elapsed
+	hours := firstHour + int(now/hourLength)
+	sky.Get(z).Day, sky.Get(z).Hour = 1+hours/24, hours%24
+	for _, plot := range plots.All(z) {
+		if plot.Stage > 0 && plot.Stage < Ripe {
+			if plot.Stage = min(Ripe, 1+int((now-plot.SownAt)/w.stageLength)); plot.Stage == Ripe {
+				ripened++
+			}
+		}
+	}
+	return ripened
+}
+
+func (w world) Join(z *tactus.Zone, p *tactus.Player) error {
+	if w.beyond == "" {
+		return errors.New("the farm has two zones: " + Field + " and " + Grove)
+	}
+	farmer := Farmer{X: w.door.X, Y: w.door.Y, Hue: int(crc32.ChecksumIEEE([]byte(p.Account())) % 360)}
+	bag := bags.Get(p)
+	if bag.SeenAt == 0 {
+		bag.Seeds = firstSeeds
+	} else if p.From() == "" {
+		farmer.Away = max(0, z.Wall().Sub(bag.SeenAt))
+	}
+	show(z, bag, &farmer)
+	stick.Control(p, farmers.Spawn(z, farmer))
+	return nil
+}
+
+func (w world) Tick(z *tactus.Zone) {
+	w.age(z)
+	for p := range z.Players() {
+		show(z, bags.Get(p), farmers.Get(z, p.Entity()))
+		if near(z, p, w.Portal, portalRadius) {
+			p.Move(w.beyond)
+		}
+	}
+}
+
+// show copies a bag, which stays on the server, into the fields that its player is sent.
+func show(z *tactus.Zone, bag *Bag, f *Farmer) {
+	f.Seeds, f.Pumpkins, f.WishAt = bag.Seeds, bag.Pumpkins, bag.WishAt
+	bag.SeenAt = z.Wall()
+}
+
+func near(z *tactus.Zone, p *tactus.Player, to Point, radius float64) bool {
+	f := farmers.Get(z, p.Entity())
+	return math.Hypot(f.X-to.X, f.Y-to.Y) <= radius
+}
