@@ -22,6 +22,8 @@ type destination struct {
 type seat struct {
 	zone *zone
 	link *engine.Link // the zone's goroutine owns it; nil unless admitted
+	// vacated is why the connection ended, which it may do while its hello waits for the store. The zone owns it too.
+	vacated error
 
 	// queued is how many bytes it has in the inbox's batch of that number. The inbox's lock guards both.
 	queued, batch int
@@ -92,11 +94,15 @@ func (c *connection) ask(ctx context.Context, z *zone, hello *wire.Hello, who *e
 			return
 		}
 		route := engine.Route{Transport: string(c.conn.Kind())}
-		if seat.link = z.core.Admit(realtime.Now(), c.conn, route, hello, identity); seat.link == nil {
-			answers <- turnedAway
-		} else {
-			answers <- admitted
-		}
+		z.core.Enter(realtime.Now(), c.conn, route, hello, identity, func(l *engine.Link) {
+			if seat.link = l; l == nil {
+				answers <- turnedAway
+				return
+			}
+			if answers <- admitted; seat.vacated != nil {
+				seat.vacate(seat.vacated)
+			}
+		})
 	})
 	select {
 	case a := <-answers:
@@ -116,7 +122,7 @@ func (c *connection) ask(ctx context.Context, z *zone, hello *wire.Hello, who *e
 // vacate tells the zone that the connection has ended, after all that came over it.
 func (s *seat) vacate(cause error) {
 	s.zone.inbox.addTask(func() {
-		if s.link != nil {
+		if s.vacated = cause; s.link != nil {
 			s.zone.core.Disconnect(realtime.Now(), s.link, cause.Error())
 		}
 	})

@@ -75,8 +75,10 @@ func (z *zone) notify(n engine.Notice) {
 	switch n.What {
 	case engine.Repaired:
 		level = slog.LevelDebug
-	case engine.TicksDropped, engine.BadState:
+	case engine.TicksDropped, engine.BadState, engine.SaveSkipped:
 		level = slog.LevelWarn
+	case engine.SaveFailed, engine.SaveAbandoned, engine.LoadFailed:
+		level = slog.LevelError
 	case engine.Panicked:
 		level = slog.LevelError
 		z.server.count(func(st *Stats) { st.Panics++ })

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/netsim"
+	"github.com/tactus-netcode/tactus/store"
 )
 
 // Options are the choices of [New]. The zero value works. Its functions run off the zones' goroutines, many at once.
@@ -29,6 +30,11 @@ type Options struct {
 	Origins []string
 	// Proxies lists the reverse proxies whose X-Forwarded-For header is believed, for [Limits.ConnectionsPerAddress].
 	Proxies []netip.Prefix
+	// Store keeps the game's persistent zones and its profiles: see package filestore. Close it after the server has
+	// stopped. The default keeps them in memory, for as long as the process lasts.
+	Store store.Store
+	// SaveEvery is the time between a zone's saves, and so the most that a crash loses. The default is 30 s.
+	SaveEvery time.Duration
 	// Limits bound what clients can make the server hold.
 	Limits Limits
 	// Degrade gives the link that a connection's packets are to cross, both ways, to try a game on a bad network. The

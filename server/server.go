@@ -17,6 +17,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/hold"
 	"github.com/tactus-netcode/tactus/internal/transport"
 )
 
@@ -26,6 +27,7 @@ type Server struct {
 	options   Options
 	transport *transport.Server
 	tickets   *tickets
+	holds     hold.Table
 	log       *logQueue
 	timings   timings
 	offersUDP atomic.Bool
@@ -53,6 +55,9 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 	s := &Server{
 		rules: core, options: o, tickets: newTickets(core.Linger), log: &logQueue{handler: o.Logger.Handler()}, timings: newTimings(),
 		zones: map[string]*zone{}, connections: map[*connection]struct{}{}, perAddress: map[netip.Prefix]int{},
+	}
+	if err := s.prepareSaves(); err != nil {
+		return nil, err
 	}
 	s.transport, err = transport.NewServer(transport.ServerOptions{Accept: s.accept, Origins: o.Origins, Logger: o.Logger})
 	if err != nil {

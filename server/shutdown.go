@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -16,7 +17,7 @@ const stopTimeout = 10 * time.Second
 
 // Shutdown stops taking joins and lets the matches play on, until they end or ctx does. It then ends those that are
 // left, tells each client why, and closes the connections and the UDP socket. Keep your HTTP server running until it
-// returns, so that players can still reconnect. The error names a zone that would not stop.
+// returns, so that players can still reconnect. The error names a zone that would not stop, or could not be saved.
 func (s *Server) Shutdown(ctx context.Context) error {
 	defer s.finish()
 	s.mu.Lock()
@@ -31,6 +32,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 		wait(ctx, z.done)
 	}
 	err := stopZones(zones)
+	err = cmp.Or(abandonSaves(zones), err)
 	s.closeConnections()
 	return err
 }

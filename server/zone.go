@@ -22,10 +22,9 @@ type zone struct {
 
 	// Only the zone's goroutine touches these.
 	core  *engine.Zone
-	start clock.Instant
 	taken batch
 
-	// done is closed once the zone has ended and its name is free. ended says why, from then on.
+	// done is closed once the zone has ended, its last save is over and its name is free. ended says why, from then on.
 	done  chan struct{}
 	ended *wire.Goodbye
 
@@ -48,8 +47,8 @@ func secret() []byte {
 
 func (z *zone) host() engine.Host {
 	return engine.Host{
-		Name: z.name, Epoch: z.epoch, Start: z.start, Wall: clock.WallMillisOf(time.Now()),
-		Seed: [32]byte(secret()), Secret: secret, Post: z.post, Notify: z.notify, Left: z.left,
+		Name: z.name, Epoch: z.epoch, Start: realtime.Now(), Wall: clock.WallMillisOf(time.Now()),
+		Seed: [32]byte(secret()), Secret: secret, Post: z.post, Notify: z.notify, Left: z.left, Saves: z.saves(),
 	}
 }
 
@@ -69,11 +68,10 @@ func (z *zone) left(p *engine.Player, movingTo string, redirect func(wire.Redire
 }
 
 func (z *zone) run() {
-	z.start = realtime.Now()
 	z.core = engine.NewZone(z.server.rules, z.host())
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
-	for z.turn(); z.core.Ended() == nil; z.turn() {
+	for z.turn(); !z.core.Done(); z.turn() {
 		// Deadlines come from the schedule, so a timer that fires late delays one tick and not those after it.
 		timer.Reset(realtime.Until(z.core.Deadline()))
 		select {
@@ -94,7 +92,7 @@ func (z *zone) turn() {
 	ticked := z.core.Step(began)
 	z.core.Flush(realtime.Now())
 	if ticked {
-		due := z.start.Add(z.core.Now().Sub(0))
+		due := z.core.Start().Add(z.core.Now().Sub(0))
 		z.server.timings.observe(began.Sub(due), realtime.Now().Sub(began))
 	}
 	now := z.core.Stats()
