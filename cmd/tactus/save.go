@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/tactus-netcode/tactus/internal/inspect"
+	"github.com/tactus-netcode/tactus/store"
+	"github.com/tactus-netcode/tactus/store/filestore"
+)
+
+func init() {
+	register[saveCommand]("save", "List, show, verify or restore the saves in a store file.")
+}
+
+type saveCommand struct {
+	File     string `arg:"" help:"The store file."`
+	Show     string `xor:"action" placeholder:"KEY" help:"Print one zone or profile as JSON."`
+	Previous bool   `help:"With --show, print the save before the last."`
+	Verify   bool   `xor:"action" help:"Check the file and every save in it."`
+	Restore  string `xor:"action" placeholder:"KEY" help:"Go back to a zone's previous save, with the profiles that were committed with it. Stop the server first."`
+	Force    bool   `help:"With --restore, go on although some of those profiles have been saved since. Items may be doubled or lost."`
+}
+
+func (c *saveCommand) Run(ctx context.Context, k *kong.Context) error {
+	switch {
+	case c.Previous && c.Show == "":
+		return errors.New("--previous goes with --show")
+	case c.Force && c.Restore == "":
+		return errors.New("--force goes with --restore")
+	case c.Restore != "":
+		return c.restore(ctx, k.Stdout)
+	}
+	s, err := c.read(k.Stderr)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	switch {
+	case c.Show != "":
+		return inspect.Show(ctx, k.Stdout, s, c.Show, c.Previous)
+	case c.Verify:
+		return inspect.Verify(ctx, k.Stdout, s)
+	}
+	return inspect.List(ctx, k.Stdout, s)
+}
+
+func (c *saveCommand) read(notes io.Writer) (*filestore.Store, error) {
+	s, err := filestore.Open(c.File, filestore.Options{ReadOnly: true})
+	if !errors.Is(err, filestore.ErrLocked) {
+		return s, err
+	}
+	fmt.Fprintf(notes, "tactus: a server has %s open, so this is from %[1]s.copy, which may be some minutes behind\n", c.File)
+	return filestore.Open(c.File+".copy", filestore.Options{ReadOnly: true})
+}
+
+func (c *saveCommand) restore(ctx context.Context, out io.Writer) error {
+	// Opening to write would create a file whose name was mistyped.
+	s, err := filestore.Open(c.File, filestore.Options{ReadOnly: true})
+	if err == nil {
+		_ = s.Close()
+		s, err = filestore.Open(c.File, filestore.Options{})
+	}
+	if errors.Is(err, filestore.ErrLocked) {
+		return fmt.Errorf("%w: stop the server first", err)
+	} else if err != nil {
+		return err
+	}
+	if err = inspect.Restore(ctx, out, s, c.Restore, c.Force); errors.Is(err, store.ErrWrittenSince) {
+		err = fmt.Errorf("%w; --force goes back without them", err)
+	}
+	return errors.Join(err, s.Close())
+}
