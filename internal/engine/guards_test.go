@@ -142,15 +142,15 @@ func FuzzReplica(f *testing.F) {
 	f.Add(joined(append(p.sent[1:], rest.Append(nil))...))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		s := newScript(t, nil)
-		var last clock.NetworkTime
+		last := clock.NetworkTime(math.MinInt64)
 		packets(data, func(b []byte) {
 			s.Receive(s.at, s.conn, b)
 			s.pass(30e6)
-			render, _ := s.RenderTime()
-			if render < last {
+			if render, ok := s.RenderTime(); ok && render < last {
 				t.Fatalf("render time went back from %d to %d", last, render)
+			} else if ok {
+				last = render
 			}
-			last = render
 		})
 		if why := s.Ended(); why != nil && why.Code == CodeMalformed && why.Reason == "" {
 			t.Fatal("closed with no reason")
