@@ -1,18 +1,25 @@
 package netsim
 
 import (
-	"fmt"
-
+	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
-const defaultZone = "main"
-
-func (w *World) route(hello *wire.Hello) (*zone, *wire.Goodbye) {
+// route finds or opens the zone that a hello asks for, by the server's rules for names and room codes.
+func (w *World) route(hello *wire.Hello, moved bool) (*zone, *wire.Goodbye) {
 	if hello.CreateRoom {
-		code := fmt.Sprintf("%X", w.bytes(3))
-		w.rooms[code] = true
+		code := engine.NewRoomCode(w.rand)
+		for w.find(code) != nil {
+			code = engine.NewRoomCode(w.rand)
+		}
 		return w.open(code), nil
 	}
-	return w.open(hello.Zone), nil
+	name, room, refusal := engine.ZoneName(hello.Zone)
+	switch {
+	case refusal != nil:
+		return nil, refusal
+	case room && !moved && w.find(name) == nil:
+		return nil, engine.NoRoom(name)
+	}
+	return w.open(name), nil
 }

@@ -42,10 +42,10 @@ type storeCall struct {
 
 type claim struct{ release func() }
 
-func (z *zone) saves(name string) *engine.Saves {
+func (z *zone) saves(room bool) *engine.Saves {
 	w := z.w
 	return &engine.Saves{
-		Store: w.options.Store, Holds: z, Every: w.options.SaveEvery, Room: w.rooms[name],
+		Store: w.options.Store, Holds: z, Every: w.options.SaveEvery, Room: room,
 		Go:   func(work func(context.Context)) { z.calls = append(z.calls, storeCall{w.now.Add(w.storeDelay), work}) },
 		Wake: func() { z.inbox.Push(func() {}) },
 	}

@@ -59,7 +59,6 @@ type World struct {
 	stalledUntil clock.Instant
 	tickCost     time.Duration
 
-	rooms      map[string]bool
 	holds      hold.Local
 	storeDelay time.Duration
 }
@@ -77,7 +76,7 @@ func New(rules tactus.Rules, o Options) (*World, error) {
 	if o.Store == nil {
 		o.Store = new(store.Memory)
 	}
-	return &World{rules: core, options: o, rand: rand.New(rand.NewPCG(o.Seed, 0x7ac705)), tickets: map[string]ticket{}, rooms: map[string]bool{}}, nil
+	return &World{rules: core, options: o, rand: rand.New(rand.NewPCG(o.Seed, 0x7ac705)), tickets: map[string]ticket{}}, nil
 }
 
 // Elapsed returns the virtual time since the world began.

@@ -1,7 +1,6 @@
 package netsim
 
 import (
-	"cmp"
 	"encoding/hex"
 	"fmt"
 	"slices"
@@ -80,21 +79,26 @@ func (w *World) forget(z *zone) {
 }
 
 func (w *World) find(name string) *zone {
+	name, _, _ = engine.ZoneName(name)
 	for _, z := range w.zones {
-		if z.core.Name() == cmp.Or(name, defaultZone) && z.core.Ended() == nil {
+		if z.core.Name() == name && z.core.Ended() == nil {
 			return z
 		}
 	}
 	return nil
 }
 
-func (w *World) open(name string) *zone {
+func (w *World) open(typed string) *zone {
+	name, room, refusal := engine.ZoneName(typed)
+	if refusal != nil {
+		panic("netsim: " + refusal.Reason)
+	}
 	if z := w.find(name); z != nil {
 		return z
 	}
 	z := &zone{w: w}
 	z.core = engine.NewZone(w.rules, engine.Host{
-		Name: cmp.Or(name, defaultZone), Epoch: clock.Epoch(w.rand.Uint32() | 1),
+		Name: name, Epoch: clock.Epoch(w.rand.Uint32() | 1),
 		Start: w.now, Wall: clock.WallMillisOf(w.options.Start.Add(w.Elapsed())), Seed: [32]byte(w.bytes(32)),
 		Secret: func() []byte { return w.bytes(16) },
 		Post:   func(f func()) { z.inbox.Push(func() { z.core.Run(w.now, f) }) },
@@ -102,7 +106,7 @@ func (w *World) open(name string) *zone {
 		Left:   z.left,
 		Input:  z.input,
 		Record: func(f engine.Function) func(engine.Call) { return w.steps.offer(f) },
-		Saves:  z.saves(name),
+		Saves:  z.saves(room),
 	})
 	w.zones = append(w.zones, z)
 	return z
@@ -178,16 +182,17 @@ func (w *World) greet(c *conn, b []byte) {
 		refusal = w.rules.Check(hello)
 	}
 	var z *zone
+	var who engine.Identity
 	if refusal == nil {
-		z, refusal = w.route(hello)
+		who.Account = hello.Token
+		if t, ok := w.tickets[hello.Ticket]; ok && t.zone == hello.Zone {
+			who = t.who
+		}
+		z, refusal = w.route(hello, who.From != "")
 	}
 	if refusal != nil {
 		engine.Refuse(c.serverEnd(), refusal)
 		return
-	}
-	who := engine.Identity{Account: hello.Token}
-	if t, ok := w.tickets[hello.Ticket]; ok && t.zone == hello.Zone {
-		who = t.who
 	}
 	c.zone, z.conns = z, append(slices.DeleteFunc(z.conns, func(o *conn) bool { return o.serverClosed }), c)
 	z.do(func() {

@@ -166,3 +166,15 @@ func TestAUsedUpInputSequenceEndsTheClient(t *testing.T) {
 		t.Errorf("ended with %+v after %d inputs", s.Ended(), s.Stats().Inputs)
 	}
 }
+
+func TestTheBaselineSurvivesALongLossOfReceipts(t *testing.T) {
+	s := newScript(t, nil)
+	for id := range clock.SnapshotID(1000) {
+		in := snapshotAt(id+1, clock.Tick(id+1))
+		in.StateSnapshot.BaselineAge = uint64(id + 1)
+		s.feed(in)
+	}
+	if held := s.world.decoded.Len(); s.receipt().NewestSnapshotID != 1000 || held > baselineWindow+2 {
+		t.Errorf("%d snapshots are held, and the receipt is %+v", held, s.receipt())
+	}
+}

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"testing"
 
@@ -99,5 +100,63 @@ func TestAPredictedCooldownEndsOnTheSameTickAtBothEnds(t *testing.T) {
 		if got := c.Stats(); predicted < 9 || predicted > 11 || got.Corrections != 0 || got.Withdrawn != 0 {
 			t.Errorf("%d Hz: %d thrown, %d corrections, %d withdrawn", rate, predicted, got.Corrections, got.Withdrawn)
 		}
+	}
+}
+
+func TestSpawnsOfOneStepAreMatchedInOrder(t *testing.T) {
+	s := newStage(t)
+	level.Get(s.zone).Twin = true
+	c := s.Join("ada", usual)
+	s.Run(3 * sec)
+	tap(c, Stick{Throw: true})
+	s.Run(500 * ms)
+	for id, want := range bolts.All(s.zone) {
+		if got, ok := bolts.ViewOf(c.Replica(), id); !ok || !near(got.X, want.X, 50) {
+			t.Errorf("bolt %d is drawn at %g, and is at %g", id, got.X, want.X)
+		}
+	}
+	if n := len(maps.Collect(bolts.View(c.Replica()))); n != 2 || bolts.Len(s.zone) != 2 {
+		t.Errorf("%d are drawn, of %d", n, bolts.Len(s.zone))
+	}
+}
+
+func TestTheEffectsOfAnInputThatNeverRanAreWithdrawn(t *testing.T) {
+	for name, lose := range map[string]func(*stage, *netsim.Client){
+		"while the world moves": func(s *stage, _ *netsim.Client) { rocks.Spawn(s.zone, Rock{VX: 1}) },
+		"while it is quiet":     func(*stage, *netsim.Client) {},
+		"with the connection":   func(_ *stage, c *netsim.Client) { c.Link.Reset() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t)
+			c := s.Join("ada", usual)
+			s.Run(3 * sec)
+			withdrawn, changes := 0, changesOf(bolts, c.Replica())
+			shots.OnWithdrawn(c.Replica(), func(Shot, tactus.Occurrence) { withdrawn++ })
+			c.Link.Cut(sec)
+			tap(c, Stick{Fire: true, Throw: true})
+			s.Run(100 * ms)
+			lose(s, c)
+			s.Run(800 * ms)
+			c.Link.Heal()
+			s.Run(3 * sec)
+			if withdrawn != 1 || len(*changes) != 2 || s.ship("ada").Presses != 0 || drawn(c).Presses != 0 {
+				t.Errorf("%d withdrawn, the bolt was %v, and the ship is drawn as %+v", withdrawn, *changes, drawn(c))
+			}
+		})
+	}
+}
+
+func TestAnotherPlayersEventNeverPassesForAPrediction(t *testing.T) {
+	s := newStage(t)
+	ada, bob := s.Join("ada", usual), s.Join("bob", usual)
+	var aims []float64
+	shots.On(bob.Replica(), func(shot Shot, _ tactus.Occurrence) { aims = append(aims, math.Round(shot.Aim)) })
+	s.Run(3 * sec)
+	// Both press with the input of the same sequence.
+	for aim, c := range []*netsim.Client{ada, bob} {
+		c.OnFrame(func(r *tactus.Replica) { set(r, Stick{Aim: float64(aim), Fire: r.Stats().Inputs == 120}) })
+	}
+	if s.Run(3 * sec); !slices.Equal(aims, []float64{1, 0}) {
+		t.Errorf("bob saw shots with the aims %v, want his own and then ada's", aims)
 	}
 }

@@ -56,6 +56,7 @@ type Bolt struct {
 
 type Level struct {
 	Jammed   bool
+	Twin     bool // a throw makes two bolts
 	Counting bool // ships count their steps, and so are never at rest
 	Intro    playout.Cutscene
 	Gate     clock.WallMillis
@@ -101,6 +102,9 @@ func move(step *tactus.Step, s *Ship, in Stick) {
 	if in.Throw && step.Now() >= s.ReadyAt && !level.Get(step).Jammed {
 		s.ReadyAt = step.Now().Add(500 * ms)
 		bolts.Spawn(step, Bolt{X: s.X, Life: 30})
+		if level.Get(step).Twin {
+			bolts.Spawn(step, Bolt{X: s.X + 1000, Life: 30})
+		}
 	}
 }
 

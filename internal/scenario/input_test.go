@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
@@ -212,5 +213,48 @@ func TestARespawnedShipIsPredictedAtOnce(t *testing.T) {
 	stick.Control(s.players["ada"], ships.Spawn(s.zone, Ship{}))
 	if s.Run(sec); drawn(c).X <= s.ship("ada").X || !near(s.ship("ada").X, speed, 4) || c.Report().Corrections != 0 {
 		t.Errorf("drawn at %g, the server has %g; %v", drawn(c).X, s.ship("ada").X, c.Report())
+	}
+}
+
+func TestTicksThatAClientSkipsAreFilledAlikeAtBothEnds(t *testing.T) {
+	s := newStage(t)
+	c := s.JoinWith("ada", usual, netsim.ClientOptions{Lead: clock.LeadOptions{Fixed: 300 * ms}})
+	set(c.Replica(), Stick{DX: 1, Aim: 1})
+	s.Run(6 * sec)
+	filled := s.zone.Stats().FilledTicks
+	c.Stall(400 * ms)
+	if s.Run(2 * sec); s.zone.Stats().FilledTicks == filled || c.Stats().Corrections != 0 {
+		t.Errorf("%d ticks were filled, with %d corrections", s.zone.Stats().FilledTicks-filled, c.Stats().Corrections)
+	}
+}
+
+func TestAStepsTimeIsWholeMillisecondsAndItsDTIsExact(t *testing.T) {
+	type Probe struct{}
+	g, steps := tactus.NewGame("probe"), 0
+	probes := tactus.NewMovingKind(g, "probe", func(step *tactus.Step, _ *Probe) bool {
+		if steps++; step.Now().Milliseconds() != float64(step.Tick()*1000/60) || step.DT() != 1.0/60 {
+			t.Errorf("tick %d is at %v ms, and lasts %v s", step.Tick(), step.Now().Milliseconds(), step.DT())
+		}
+		return true
+	})
+	w, err := netsim.New(tactus.Rules{Game: g, Open: tactus.OnJoin(nil), Settings: tactus.Settings{Rate: 60}}, netsim.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	probes.Spawn(w.Zone(""), Probe{})
+	if w.Run(sec); steps != 60 {
+		t.Errorf("%d steps", steps)
+	}
+}
+
+func TestOnePacketGoesEachWayEachTick(t *testing.T) {
+	s := newStage(t)
+	c := s.Join("ada", usual)
+	set(c.Replica(), Stick{DX: 1})
+	s.Run(5 * sec)
+	before := c.Stats()
+	s.Run(10 * sec)
+	if in, out := c.Stats().PacketsIn-before.PacketsIn, c.Stats().PacketsOut-before.PacketsOut; in != 300 || out < 299 || out > 301 {
+		t.Errorf("%d packets down and %d up in 300 ticks", in, out)
 	}
 }

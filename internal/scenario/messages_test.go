@@ -180,3 +180,21 @@ func TestALongCooldownIsCountedFromTheServersAnchor(t *testing.T) {
 		t.Errorf("%v is left at %v", left, now.Time())
 	}
 }
+
+func TestIntentsGoOnAfterAReload(t *testing.T) {
+	s := newStage(t)
+	c := s.Join("ada", usual)
+	var got []int
+	walkTo.Handle(s.zone, func(_ *tactus.Player, n Note, _ tactus.Stamp[clock.NetworkTime]) { got = append(got, n.N) })
+	for n := 1; n <= 2; n++ {
+		s.Run(sec)
+		if err := walkTo.Send(c.Replica(), Note{N: n}); err != nil {
+			t.Fatal(err)
+		}
+		s.Run(sec)
+		c.Reload()
+	}
+	if !slices.Equal(got, upTo(2)) {
+		t.Errorf("got %v", got)
+	}
+}

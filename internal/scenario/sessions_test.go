@@ -258,3 +258,55 @@ func TestAClientThatStopsReadingIsDroppedAndHarmsNobody(t *testing.T) {
 		t.Errorf("told of lost messages %d times, and is %v", missed, deaf.Replica().Status())
 	}
 }
+
+func TestARoomIsJoinedByItsCodeAsPeopleTypeIt(t *testing.T) {
+	s := newStage(t)
+	host := s.JoinWith("ada", usual, netsim.ClientOptions{CreateRoom: true})
+	s.Run(sec)
+	code := host.Replica().Zone()
+	guest := s.JoinWith("bob", usual, netsim.ClientOptions{Zone: " " + strings.ToLower(code[:3]) + "-" + code[3:]})
+	lost := s.JoinWith("cy", usual, netsim.ClientOptions{Zone: "2AAAAA"})
+	s.Run(sec)
+	host.Reload()
+	s.Run(sec)
+	wantHooks(t, s.matches[code], "join ada", "join bob", "drop ada", "return ada")
+	wantClosed(t, lost, "no_zone", "no room with the code 2AAAAA")
+	if guest.Replica().Zone() != code || len(s.Zones()) != 2 {
+		t.Errorf("the guest is in %q, of %v", guest.Replica().Zone(), s.Zones())
+	}
+}
+
+func TestARequestWhoseReplyWasDiscardedHasAnUnknownOutcome(t *testing.T) {
+	s := newStage(t)
+	c := s.Join("ada", usual)
+	s.Run(sec)
+	buy.Handle(s.zone, func(p *tactus.Player, _ Note) (Note, error) {
+		c.Link.Reset()
+		s.zone.Post(func(*tactus.Zone) {
+			for range 2000 {
+				_ = letter.SendTo(p, Note{})
+			}
+		})
+		return Note{}, nil
+	})
+	var outcome error
+	buy.Send(c.Replica(), Note{}, func(_ Note, err error) { outcome = err })
+	if s.Run(5 * sec); !errors.Is(outcome, tactus.ErrOutcomeUnknown) || s.zone.Stats().Requests != 1 {
+		t.Errorf("the request ran %d times, and ended with %v", s.zone.Stats().Requests, outcome)
+	}
+}
+
+func TestEventsBeyondWhatASessionKeepsAreReportedMissed(t *testing.T) {
+	s := newStage(t)
+	c := s.Join("ada", usual)
+	missed, heard := 0, 0
+	c.Replica().OnMissed(func() { missed++ })
+	notes.On(c.Replica(), func(Note, tactus.Occurrence) { heard++ })
+	s.Run(sec)
+	for range 5000 {
+		notes.Emit(s.zone, Note{})
+	}
+	if s.Run(3 * sec); missed != 1 || heard != 4096 {
+		t.Errorf("heard %d, and was told %d times", heard, missed)
+	}
+}

@@ -194,3 +194,17 @@ func TestCongestionCostsSnapshotsAndNotFreshness(t *testing.T) {
 		t.Errorf("%d snapshots of up to %d bytes, lately %v old; %d skipped", len(ages), largest, median, s.zone.Stats().CongestedSkips)
 	}
 }
+
+func TestASessionGoesQuietOnlyOnceTheStillnessIsAcknowledged(t *testing.T) {
+	s := newStage(t)
+	id := rocks.Spawn(s.zone, Rock{VX: 100})
+	c := s.Join("ada", usual)
+	s.Run(2 * sec)
+	c.Link.Cut(sec)
+	s.Run(200 * ms)
+	rocks.Get(s.zone, id).VX = 0
+	s.Run(3 * sec)
+	if err := sameAsServer(s, c, "ada", 0); err != nil || !c.Stats().Quiet {
+		t.Errorf("quiet: %v; %v", c.Stats().Quiet, err)
+	}
+}
