@@ -14,6 +14,7 @@ export default defineConfig({
   test: {
     passWithNoTests: true,
     projects: [
+      { extends: true, test: { name: "bench", include: ["bench/entities.ts"], testTimeout: 120_000 } },
       {
         extends: true,
         test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/browser/**"], testTimeout: 60_000 },

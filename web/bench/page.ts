@@ -1,0 +1,47 @@
+import type { Instant } from "../src/clock/domains.ts";
+import { connected } from "../src/engine/connect.ts";
+import { receive } from "../src/engine/downlink.ts";
+import { gameOf } from "../src/engine/game.ts";
+import { poses } from "../src/engine/poses.ts";
+import { Replica } from "../src/engine/replica.ts";
+import { delta, FakeConnection, packet, snapshotAt, type World, welcomeTo } from "../test/fake.ts";
+
+const entities = 1000;
+const ticks = 300;
+const position = (name: string) => ({ name, kind: "float", step: 0.01, blend: "lerp" });
+const angle = { name: "aim", kind: "float", step: 0.001, blend: "angle" };
+const type = { kind: "struct", fields: [position("x"), position("y"), angle, { name: "hp", kind: "int" }] };
+const game = gameOf(JSON.stringify({ game: "crowd", kinds: [{ name: "ship", type }] }));
+
+function worldAt(tick: number): World {
+  const ship = (i: number, aim: number) => ({ x: i + 99 * Math.cos(aim), y: 99 * Math.sin(aim), aim, hp: 100 });
+  return { ship: Array.from({ length: entities }, (_, i) => [i + 1, ship(i, i + tick / 30)]) };
+}
+
+/**
+ * Plays 30 snapshots and 60 frames a second in virtual time, with every entity moving, and returns each run's mean real
+ * milliseconds a frame: to decode, to interpolate, and to make the objects of the view.
+ */
+export function run(runs: number): number[] {
+  const packets = Array.from({ length: ticks }, (_, i) => {
+    const changes = delta(game, worldAt(i + 1), i ? worldAt(i) : {});
+    return packet({ stateSnapshot: snapshotAt(i + 1, { entities: changes, baselineAge: Math.min(i, 1) }) });
+  });
+  return Array.from({ length: runs }, () => {
+    const r = new Replica({}, { url: "", random: Math.random, report: reportError }, 0 as Instant);
+    const conn = new FakeConnection();
+    connected(r, r.now, conn, "");
+    receive(r, r.now, conn, packet({ welcome: welcomeTo(game) }));
+    let drawn = 0;
+    const start = performance.now();
+    for (let frame = 0; frame < 2 * ticks; frame++) {
+      const now = ((frame * 1000) / 60) as Instant;
+      if (frame % 2 === 0) receive(r, now, conn, packets[frame / 2]);
+      r.frame(now);
+      drawn += poses(r.world, r.game.kind("ship")).size;
+    }
+    const mean = (performance.now() - start) / (2 * ticks);
+    if (drawn !== 2 * ticks * entities) throw new Error(`drew ${drawn} entities: ${r.link.ended}`);
+    return mean;
+  });
+}

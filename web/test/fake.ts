@@ -1,0 +1,104 @@
+// The server's end of a connection, played by hand.
+
+import type { Epoch, SnapshotId, Tick } from "../src/clock/domains.ts";
+import { newSchedule } from "../src/clock/schedule.ts";
+import type { Game } from "../src/engine/game.ts";
+import { Writer } from "../src/state/bits.ts";
+import type { Layout } from "../src/state/layout.ts";
+import { capture, equal, writeDelta } from "../src/state/record.ts";
+import type { Connection } from "../src/transport/conn.ts";
+import { decode, encode, type Init } from "../src/wire/codec.ts";
+import { ClientEnvelope, ServerEnvelope, type Snapshot, type Welcome } from "../src/wire/messages.ts";
+import { scheduleOf, splitTime } from "../src/wire/time.ts";
+import { CAPABILITY_CLOCK_SYNC, VERSION } from "../src/wire/wire.ts";
+
+export const schedule = newSchedule(30);
+
+/** The entities of each kind, with IDs that rise through the whole world. It only ever grows. */
+export type World = Record<string, [id: number, entity: object][]>;
+
+function recordOf(layout: Layout, entity: object | undefined) {
+  const record = layout.newRecord();
+  capture(layout, record, entity, layout.zero);
+  return record;
+}
+
+/** Packs what viewers see of a world against an earlier one. */
+export function delta(game: Game, world: World, base: World = {}): Uint8Array {
+  const w = new Writer();
+  for (const { name, viewed } of game.kinds) {
+    w.bool(true);
+    w.uint(0);
+    let last = 0;
+    world[name]?.forEach(([id, entity], i) => {
+      const was = base[name]?.[i]?.[1];
+      const [record, before] = [recordOf(viewed, entity), recordOf(viewed, was)];
+      if (was && equal(viewed, record, before)) return;
+      w.uint(id - last);
+      writeDelta(viewed, w, record, before);
+      last = id;
+    });
+    w.uint(0);
+  }
+  return w.bytes();
+}
+
+/** A live snapshot whose ID is its tick. */
+export function snapshotAt(tick: number, rest: Init<Snapshot>): Init<Snapshot> {
+  const [networkTimeMs, networkTimeNs] = splitTime(schedule.timeOf(tick as Tick));
+  const anchor = { serverTickId: tick as Tick, networkTimeMs, networkTimeNs };
+  return { snapshotId: tick as SnapshotId, anchor, ...rest };
+}
+
+export const packet = (envelope: Init<ServerEnvelope>) => encode(ServerEnvelope, { epoch: 7 as Epoch, ...envelope });
+
+export function welcomeTo(game: Game, rest: Init<Welcome> = {}): Init<Welcome> {
+  return {
+    version: VERSION,
+    capabilities: [CAPABILITY_CLOCK_SYNC],
+    zone: "main",
+    playerId: 1,
+    resumeSecret: Uint8Array.of(1, 2, 3),
+    schema: game.schema,
+    schedule: scheduleOf(schedule),
+    heartbeatMs: 250,
+    timeoutMs: 10_000,
+    ...rest,
+  };
+}
+
+/** Keeps what a client sends. */
+export class FakeConnection implements Connection {
+  readonly kind = "websocket";
+  readonly sent: ClientEnvelope[] = [];
+  readonly url: string;
+  droppedDatagrams = 0;
+  congested = false;
+  closed = false;
+  onReceive?: (bytes: Uint8Array, reliable: boolean) => void;
+  onClose?: (reason: string) => void;
+
+  constructor(url = "") {
+    this.url = url;
+  }
+
+  get hello() {
+    return this.sent[0].hello!;
+  }
+
+  sendDatagram(bytes: Uint8Array) {
+    this.sendReliable(bytes);
+  }
+
+  sendReliable(bytes: Uint8Array) {
+    this.sent.push(decode(ClientEnvelope, bytes));
+  }
+
+  close() {
+    this.closed = true;
+  }
+
+  deliver(envelope: Init<ServerEnvelope>) {
+    this.onReceive!(packet(envelope), true);
+  }
+}
