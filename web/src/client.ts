@@ -1,5 +1,5 @@
 import type { Instant, NetworkTime, Tick, WallMillis } from "./clock/domains.ts";
-import { addressOf, type ConnectOptions, Driver, now } from "./driver.ts";
+import { addressOf, type ConnectOptions, Driver, now, unreachable } from "./driver.ts";
 import { close, type Status, suspend } from "./engine/connect.ts";
 import { type Stamp, sendMessage } from "./engine/correspondence.ts";
 import type { Occurrence } from "./engine/log.ts";
@@ -7,7 +7,7 @@ import { type Change, controlled, poseOf, poses, shared } from "./engine/poses.t
 import { serverTimeAt, stats, wall } from "./engine/readings.ts";
 import type { Replica } from "./engine/replica.ts";
 import { setInput } from "./engine/sampler.ts";
-import { CloseError, messageOf } from "./errors.ts";
+import { type CloseError, messageOf } from "./errors.ts";
 import type { AnyGame, EntityId, Game, Loose, Motion, Move, Name, Part } from "./game.ts";
 import type { ClientStats, SnapshotStats } from "./stats.ts";
 import { Shelf } from "./storage.ts";
@@ -26,7 +26,7 @@ export async function connect<G extends Game = AnyGame>(
   try {
     game = parseURL(url);
   } catch (error) {
-    throw new CloseError("unreachable", messageOf(error));
+    throw unreachable(messageOf(error));
   }
   const join = async (saved?: Uint8Array) => {
     const driver = new Driver(game, options, saved);

@@ -30,6 +30,8 @@ export interface ConnectOptions extends JoinOptions, DialOptions {
 
 export const now = () => performance.now() as Instant;
 
+export const unreachable = (cause: string) => new CloseError("unreachable", cause);
+
 /** Runs a replica by the real clock, on real connections, and through the life of a page. */
 export class Driver {
   readonly replica: Replica;
@@ -154,10 +156,10 @@ export class Driver {
     const r = this.replica;
     const { token = "" } = this.#options;
     const attempt = ++this.#dials;
-    let code = "auth";
+    let doing = "get a token: ";
     try {
       const text = await (typeof token === "function" ? token() : token);
-      code = "unreachable";
+      doing = "";
       const conn = await dial(url.includes("?") ? url : url + this.#query, this.#options);
       if (attempt !== this.#dials) return conn.close();
       conn.onReceive = (bytes) => {
@@ -165,12 +167,12 @@ export class Driver {
         this.settle();
       };
       conn.onClose = (reason) => {
-        disconnected(r, now(), conn, new CloseError(code, reason));
+        disconnected(r, now(), conn, unreachable(reason));
         this.settle();
       };
       connected(r, now(), conn, text);
     } catch (error) {
-      if (attempt === this.#dials) disconnected(r, now(), r.link.conn, new CloseError(code, messageOf(error)));
+      if (attempt === this.#dials) disconnected(r, now(), r.link.conn, unreachable(doing + messageOf(error)));
     }
     this.settle();
   }

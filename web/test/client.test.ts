@@ -118,7 +118,7 @@ describe("joining", () => {
   test("a bad URL, token function or saved session is named", async () => {
     await expect(connect("ftp://game.test")).rejects.toMatchObject({ code: "unreachable" });
     const token = () => Promise.reject(new Error("signed out"));
-    await expect(connect(url, { token })).rejects.toMatchObject({ code: "auth", message: "signed out" });
+    await expect(connect(url, { token })).rejects.toThrow("get a token: signed out");
     await expect(connect(url, { saved: Uint8Array.of(255) })).rejects.toThrow("the saved session");
   });
 
