@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sort"
 	"strconv"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/synadia-io/orbit.go/jetstreamext"
 
 	"github.com/tactus-netcode/tactus/store"
 )
@@ -70,6 +73,28 @@ func (s *Store) put(ctx context.Context, c store.Commit, records []store.Record,
 		s.remember(c.Writes[i].Key, first+starts[i], r)
 	}
 	return nil
+}
+
+// maxBatch finds NATS's max_batch_size, which it tells no client. A message from the middle of a batch that was never
+// begun is refused either way, but for another reason if its number is past the limit.
+func (s *Store) maxBatch(ctx context.Context) (limit int, err error) {
+	limit = sort.Search(store.MaxWrites, func(fits int) bool {
+		if err != nil {
+			return true
+		}
+		msg := s.saves.message(checkSubject, nil)
+		msg.Header.Set(jetstreamext.BatchIDHeader, "never-begun")
+		msg.Header.Set(jetstreamext.BatchSeqHeader, strconv.Itoa(max(2, fits+1)))
+		_, refusal := s.saves.write(ctx, msg)
+		if api, ok := errors.AsType[*jetstream.APIError](refusal); ok && api.ErrorCode == jetstreamext.JSErrCodeBatchPublishIncomplete {
+			return false
+		}
+		if end, ok := errors.AsType[final](refusal); !ok || !errors.Is(end.error, store.ErrInvalid) {
+			err = refusal
+		}
+		return true
+	})
+	return limit, err
 }
 
 func (s *Store) split(key string, r store.Record) (parts []*nats.Msg) {

@@ -28,6 +28,7 @@ type Node struct {
 	directory directory
 	url       string
 	ticketKey []byte
+	maxBatch  int
 	log       *slog.Logger
 
 	life    context.Context
@@ -111,7 +112,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 	if _, err := n.bus.conn.Subscribe(n.bus.reportsPrefix()+"*", n.hearReport); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{n.shareTicketKey, n.meetPeers, n.shareOrigins, n.register} {
+	for _, step := range []func(context.Context) error{n.measureBatches, n.shareTicketKey, n.meetPeers, n.shareOrigins, n.register} {
 		if err := retry(ctx, func() error { return step(ctx) }); err != nil {
 			return err
 		}
@@ -121,6 +122,11 @@ func (n *Node) start(ctx context.Context) (err error) {
 	n.workers.Go(n.keepSwept)
 	request(n.sweepNow)
 	return nil
+}
+
+func (n *Node) measureBatches(ctx context.Context) (err error) {
+	n.maxBatch, err = n.saves.maxBatch(ctx)
+	return err
 }
 
 func (n *Node) shareTicketKey(ctx context.Context) error {
@@ -179,6 +185,7 @@ func (n *Node) Attach(load func() fleet.Load) (fleet.Fleet, error) {
 type member struct{ *Node }
 
 func (m member) Store() store.Store { return fencedStore{m.saves, m.Node} }
+func (m member) MaxWrites() int     { return m.maxBatch - 1 } // one message is the fence's
 func (m member) TicketKey() []byte  { return m.ticketKey }
 func (m member) Live() bool         { return m.latest().stands() }
 

@@ -90,6 +90,9 @@ func TestCommitPastTheBatchLimitNamesTheSetting(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	holds(t, s, "0", "")
+	if limit, err := s.maxBatch(t.Context()); limit != 4 || err != nil {
+		t.Errorf("measured a limit of %d, %v", limit, err)
+	}
 }
 
 func TestImportCopiesEverythingAndOverwritesNothing(t *testing.T) {

@@ -162,11 +162,10 @@ func (s *stream) write(ctx context.Context, msgs ...*nats.Msg) (first uint64, er
 		return ack.Sequence, nil
 	})
 	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
-		const wrongSequence, sequenceInUse, batchTooLarge = 10071, 10164, 10199
 		switch api.ErrorCode {
-		case wrongSequence, sequenceInUse:
+		case jetstream.JSErrCodeStreamWrongLastSequence, jetstream.JSErrCodeStreamWrongLastSequenceConstant:
 			err = errChanged
-		case batchTooLarge:
+		case jetstreamext.JSErrCodeBatchPublishExceedsLimit:
 			err = final{fmt.Errorf("%w: it takes %d messages, so raise jetstream.limits.max_batch_size in NATS: %v", store.ErrInvalid, len(msgs), err)}
 		}
 	}

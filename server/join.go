@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/fleet"
 	"github.com/tactus-netcode/tactus/internal/realtime"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
@@ -16,6 +17,8 @@ type destination struct {
 	name string
 	// mustExist is set for a room code, which a client cannot open by asking for it.
 	mustExist bool
+	// place is the cluster's word that the zone is this server's. A zone that opens takes it over.
+	place fleet.Place
 }
 
 // A seat is a connection's place in one zone.
@@ -56,13 +59,23 @@ func (c *connection) join(ctx context.Context, hello *wire.Hello) bool {
 			return a == admitted
 		}
 	}
+	// A zone that has been offered to this server stays its own while the token is checked.
+	sought := to
+	if hello.HasResume && !c.seek(ctx, &sought) {
+		return false
+	}
+	defer sought.release()
 	who, ok := c.identify(ctx, hello, to.name)
 	if !ok {
 		return false
 	}
 	to.mustExist = to.mustExist && who.From == ""
 	for attempt := 0; ; attempt++ {
-		z, opened, why := s.open(to)
+		placed := to
+		if !c.route(ctx, &placed) {
+			return false
+		}
+		z, opened, why := s.open(placed)
 		if why != nil {
 			c.refuse(why)
 			return false

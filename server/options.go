@@ -35,6 +35,9 @@ type Options struct {
 	Store store.Store
 	// SaveEvery is the time between a zone's saves, and so the most that a crash loses. The default is 30 s.
 	SaveEvery time.Duration
+	// Cluster makes the server one of many that run the game, and takes the place of Store: see package cluster. Close
+	// it after the server has stopped.
+	Cluster Cluster
 	// Limits bound what clients can make the server hold.
 	Limits Limits
 	// Degrade gives the link that a connection's packets are to cross, both ways, to try a game on a bad network. The

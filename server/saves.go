@@ -17,18 +17,15 @@ const storeTimeout = 30 * time.Second
 
 var errNoTimeToSave = errors.New("the server is stopping, and can wait no longer for the store")
 
-// prepareSaves chooses the store, and the table of who holds its keys. A store that several servers share is its own
-// table.
+// prepareSaves chooses the store, and the table of who holds its keys. A cluster brings its own of both.
 func (s *Server) prepareSaves() error {
 	o := &s.options
-	if o.Store == nil {
+	if o.Store == nil && o.Cluster == nil {
 		if o.Store = new(store.Memory); s.rules.Game.Saves() {
 			o.Logger.Warn("the server has no store, so saves and profiles last only as long as the process")
 		}
 	}
-	if s.holds, _ = o.Store.(hold.Table); s.holds == nil {
-		s.holds = new(hold.Local)
-	}
+	s.holds = new(hold.Local)
 	if o.SaveEvery < 0 {
 		return fmt.Errorf("the option SaveEvery is %v, and must not be negative", o.SaveEvery)
 	}

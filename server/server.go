@@ -17,6 +17,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/fleet"
 	"github.com/tactus-netcode/tactus/internal/hold"
 	"github.com/tactus-netcode/tactus/internal/transport"
 )
@@ -28,6 +29,7 @@ type Server struct {
 	transport *transport.Server
 	tickets   *tickets
 	holds     hold.Table
+	fleet     fleet.Fleet // nil for a server that stands alone
 	log       *logQueue
 	timings   timings
 	offersUDP atomic.Bool
@@ -59,12 +61,15 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 	if err := s.prepareSaves(); err != nil {
 		return nil, err
 	}
-	s.transport, err = transport.NewServer(transport.ServerOptions{Accept: s.accept, Origins: o.Origins, Logger: o.Logger})
+	s.transport, err = transport.NewServer(transport.ServerOptions{Accept: s.accept, Origins: o.Origins, AllowOrigin: s.isPeer, Logger: o.Logger})
 	if err != nil {
 		return nil, err
 	}
 	s.stopping, s.stop = context.WithCancel(context.Background())
 	s.stopped, s.finish = context.WithCancel(context.Background())
+	if err := s.attach(); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -82,6 +87,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.options.Handler.ServeHTTP(w, r)
 	case s.stopping.Err() != nil:
 		http.Error(w, "shutting down", http.StatusServiceUnavailable)
+	case s.fleet != nil && !s.fleet.Live():
+		http.Error(w, fleet.ErrCutOff.Error(), http.StatusServiceUnavailable)
 	default:
 		_, _ = io.WriteString(w, "ok\n")
 	}

@@ -20,6 +20,9 @@ const stopTimeout = 10 * time.Second
 // returns, so that players can still reconnect. The error names a zone that would not stop, or could not be saved.
 func (s *Server) Shutdown(ctx context.Context) error {
 	defer s.finish()
+	if s.fleet != nil {
+		s.fleet.Drain()
+	}
 	s.mu.Lock()
 	s.stop()
 	zones := slices.Collect(maps.Values(s.zones))

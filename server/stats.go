@@ -37,6 +37,9 @@ type Stats struct {
 	StalledConnections, OversizeFrames uint64
 	// DroppedDatagrams found a connection's queue full. They are counted when it ends.
 	DroppedDatagrams uint64
+	// Redirects sent a hello on to its zone's server in a cluster, or back to wait for one. ClusterErrors found no
+	// cluster to ask, and LostZones stopped because the server's lease had ended.
+	Redirects, ClusterErrors, LostZones uint64
 	// DroppedLogRecords found the logger too far behind.
 	DroppedLogRecords uint64
 }

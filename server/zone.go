@@ -8,6 +8,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/fleet"
 	"github.com/tactus-netcode/tactus/internal/realtime"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
@@ -19,6 +20,7 @@ type zone struct {
 	name   string
 	epoch  clock.Epoch
 	inbox  inbox
+	place  fleet.Place
 
 	// Only the zone's goroutine touches these.
 	core  *engine.Zone
@@ -49,6 +51,7 @@ func (z *zone) host() engine.Host {
 	return engine.Host{
 		Name: z.name, Epoch: z.epoch, Start: realtime.Now(), Wall: clock.WallMillisOf(time.Now()),
 		Seed: [32]byte(secret()), Secret: secret, Post: z.post, Notify: z.notify, Left: z.left, Saves: z.saves(),
+		OtherURLs: z.server.otherURLs,
 	}
 }
 
@@ -69,6 +72,7 @@ func (z *zone) left(p *engine.Player, movingTo string, redirect func(wire.Redire
 
 func (z *zone) run() {
 	z.core = engine.NewZone(z.server.rules, z.host())
+	disown := z.own()
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	for z.turn(); !z.core.Done(); z.turn() {
@@ -82,6 +86,7 @@ func (z *zone) run() {
 	z.inbox.close()
 	z.ended = z.core.Ended()
 	z.server.retire(z)
+	disown()
 	close(z.done)
 }
 

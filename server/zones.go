@@ -3,7 +3,6 @@ package server
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/internal/engine"
@@ -33,7 +32,12 @@ func (s *Server) Post(zone string, f func(*tactus.Zone)) error {
 // CreateRoom opens a zone under a new room code, as for a matchmaker. Like any other, it closes once it has been empty
 // for [tactus.Settings.CloseAfter].
 func (s *Server) CreateRoom() (code string, err error) {
-	z, _, why := s.open(destination{})
+	var to destination
+	var z *zone
+	why := s.placeHere(&to)
+	if why == nil {
+		z, _, why = s.open(to)
+	}
 	if why != nil {
 		return "", &tactus.CloseError{Code: why.Code, Reason: why.Reason}
 	}
@@ -59,6 +63,11 @@ func (s *Server) find(name string) *zone {
 
 // open returns the zone at a destination, and whether it had to be started.
 func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) {
+	defer func() {
+		if !opened {
+			to.release()
+		}
+	}()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch z = s.zones[to.name]; {
@@ -75,10 +84,10 @@ func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) 
 		return nil, false, notNow(engine.CodeFull, "the server is full: it takes %d zones", s.options.Limits.Zones)
 	}
 	for to.name == "" || s.zones[to.name] != nil {
-		to.name = engine.NewRoomCode(rand.New(rand.NewChaCha8([32]byte(secret()))))
+		to.name = newRoomCode()
 	}
 	z = s.newZone(to.name)
-	s.zones[z.name] = z
+	s.zones[z.name], z.place = z, to.place
 	s.stats.OpenedZones++
 	go z.run()
 	return z, true, nil

@@ -45,6 +45,9 @@ func (g *Game) DeclareProfile(t reflect.Type, migrations []persist.Migration) (*
 // Saves reports whether the game has anything to put in a store.
 func (g *Game) Saves() bool { return g.profile != nil || g.savesWorld() }
 
+// HasProfile reports whether the game has declared a profile.
+func (g *Game) HasProfile() bool { return g.profile != nil }
+
 func (g *Game) savesWorld() bool {
 	return slices.ContainsFunc(g.kinds, func(k *Kind) bool { return k.saved != nil })
 }

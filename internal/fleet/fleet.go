@@ -15,6 +15,8 @@ type Fleet interface {
 	hold.Table
 	// Store takes a commit only while the Table's grant of its first key stands.
 	Store() store.Store
+	// MaxWrites is how many small values one commit can have.
+	MaxWrites() int
 	// TicketKey is the same on all servers.
 	TicketKey() []byte
 	// AllowsOrigin reports whether a page came from one of the servers.

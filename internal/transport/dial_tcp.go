@@ -19,8 +19,12 @@ import (
 	"github.com/coder/websocket"
 )
 
-// maxInfo is how much of an answer at infoRoute is read.
-const maxInfo = 16 << 10
+const (
+	// maxInfo is how much of an answer at infoRoute is read.
+	maxInfo = 16 << 10
+	// infoTimeout gives up on a server that has hung or lost power, in time for a client to try another.
+	infoTimeout = 6 * time.Second
+)
 
 // webClient is one Dial's HTTP client. The connection that fetches the offer goes on to carry the WebSocket.
 type webClient struct {
@@ -47,6 +51,8 @@ func newWebClient(game *url.URL, config *tls.Config) *webClient {
 
 // fetchOffer returns the server's offer of WebTransport, if any, and the round trip without connection set-up.
 func (w *webClient) fetchOffer(ctx context.Context) (*offer, time.Duration, error) {
+	ctx, cancel := context.WithTimeout(ctx, infoTimeout)
+	defer cancel()
 	start := time.Now()
 	var setUp atomic.Int64
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{

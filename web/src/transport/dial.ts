@@ -18,6 +18,8 @@ interface Info {
 
 /** How long dialing may take, in milliseconds. */
 const dialTimeout = 15_000;
+/** Gives up on a server that has hung or lost power, in time for a client to try another. */
+const infoTimeout = 6000;
 
 /** Connects to the game at `url`, by WebSocket if WebTransport is missing, refused or silent. */
 export async function dial(url: string | URL, options: DialOptions = {}): Promise<Connection> {
@@ -37,7 +39,7 @@ export async function dial(url: string | URL, options: DialOptions = {}): Promis
   const connect = async () => {
     if (!/^(auto|websocket|webtransport)$/.test(transport)) throw new Error(`unknown transport "${transport}"`);
     const asked = performance.now();
-    const response = await fetch(under(game, "info"), { signal }).catch(() => {
+    const response = await fetch(under(game, "info"), { signal: AbortSignal.timeout(infoTimeout) }).catch(() => {
       throw new Error("no answer, or this page's origin is not allowed");
     });
     const roundTrip = performance.now() - asked;

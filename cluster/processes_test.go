@@ -1,0 +1,222 @@
+//go:build unix
+
+package cluster_test
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	natsd "github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+
+	"github.com/tactus-netcode/tactus/cluster"
+	"github.com/tactus-netcode/tactus/internal/crashtest"
+	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/server"
+	"github.com/tactus-netcode/tactus/stats"
+)
+
+var full = flag.Bool("full", false, "run the tests of failures at full length, with the default lease and timeouts")
+
+// roleVariable has the test binary run as a NATS server or as a node, so that each is compiled only once.
+const roleVariable = "TACTUS_TEST_ROLE"
+
+type role struct {
+	// Config is a NATS server's file. The rest is for a node.
+	Config           string
+	NATS, Name, Addr string
+	Lease, Timeout   time.Duration
+}
+
+// A state is what a node says of itself.
+type state struct {
+	Zones map[string]stats.Zone
+	cluster.Stats
+}
+
+func TestMain(m *testing.M) {
+	var r role
+	if json.Unmarshal([]byte(os.Getenv(roleVariable)), &r) != nil {
+		os.Exit(m.Run())
+	}
+	go func() {
+		// The test holds the other end, so no process outlives it.
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		os.Exit(1)
+	}()
+	run := r.node
+	if r.Config != "" {
+		run = r.nats
+	}
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func (r role) nats() error {
+	options, err := natsd.ProcessConfigFile(r.Config)
+	if err != nil {
+		return err
+	}
+	s, err := natsd.NewServer(options)
+	if err != nil {
+		return err
+	}
+	s.ConfigureLogger()
+	s.Start()
+	s.WaitForShutdown()
+	return nil
+}
+
+func (r role) node() error {
+	ctx := context.Background()
+	node, err := cluster.Join(ctx, cluster.Options{NATS: r.NATS, Name: r.Name, URL: r.Addr, Lease: r.Lease, NATSOptions: onlyListed})
+	if err != nil {
+		return err
+	}
+	defer node.Close()
+	rules := crashtest.Rules()
+	rules.Timeout = r.Timeout
+	var s *server.Server
+	s, err = server.New(rules, server.Options{
+		Cluster:      node,
+		Authenticate: func(_ context.Context, token string) (string, error) { return token, nil },
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_ = json.NewEncoder(w).Encode(state{s.Zones(), node.Stats()})
+		}),
+	})
+	if err != nil {
+		return err
+	}
+	return s.ListenAndServe(ctx, server.ListenOptions{Addr: r.Addr})
+}
+
+var onlyListed = []nats.Option{nats.IgnoreDiscoveredServers()}
+
+// A process is a NATS server or a node, which keeps its address when it is started again.
+type process struct {
+	role
+	t   testing.TB
+	log string
+	cmd *exec.Cmd
+}
+
+func spawn(t testing.TB, r role) *process {
+	p := &process{role: r, t: t, log: filepath.Join(t.TempDir(), "log")}
+	t.Cleanup(func() {
+		_ = p.stop(syscall.SIGKILL)
+		log, _ := os.ReadFile(p.log)
+		if strings.Contains(string(log), "DATA RACE") && r.Config == "" || strings.Contains(string(log), "panic:") {
+			t.Errorf("%s has crashed or raced:\n%s", r.Addr, log)
+		} else if t.Failed() {
+			t.Logf("the log of %s ends:\n%s", r.Addr, log[max(0, len(log)-3000):])
+		}
+	})
+	p.start()
+	return p
+}
+
+func (p *process) start() {
+	log, err := os.OpenFile(p.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	check(p.t, err)
+	defer log.Close()
+	r, _ := json.Marshal(p.role)
+	p.cmd = exec.Command(os.Args[0])
+	p.cmd.Env, p.cmd.Stderr = append(os.Environ(), roleVariable+"="+string(r), "GORACE=atexit_sleep_ms=0"), log
+	_, err = p.cmd.StdinPipe()
+	check(p.t, err)
+	check(p.t, p.cmd.Start())
+}
+
+func (p *process) signal(s syscall.Signal) { check(p.t, p.cmd.Process.Signal(s)) }
+
+func (p *process) stop(s syscall.Signal) error {
+	_ = p.cmd.Process.Signal(s) // it may have been stopped before
+	return p.cmd.Wait()
+}
+
+func (p *process) state() (s state) {
+	answer, err := (&http.Client{Timeout: 5 * time.Second}).Get("http://" + p.Addr)
+	if err == nil {
+		defer answer.Body.Close()
+		_ = json.NewDecoder(answer.Body).Decode(&s)
+	}
+	return s
+}
+
+var nextPort = sync.OnceValue(func() *atomic.Int32 {
+	port := new(atomic.Int32)
+	port.Store(10_000 + rand.Int32N(20_000))
+	return port
+})
+
+// freeAddr is below the ports that the system hands out, so nothing takes it while its process is down.
+func freeAddr() string {
+	for {
+		addr := fmt.Sprint("127.0.0.1:", nextPort().Add(1))
+		if tcp, udp, err := transport.Listen(addr, ""); err == nil {
+			_, _ = tcp.Close(), udp.Close()
+			return addr
+		}
+	}
+}
+
+// startNATS runs three servers that sync each write. Each is named for its address.
+func startNATS(t testing.TB) (servers []*process, url string) {
+	routes := []string{freeAddr(), freeAddr(), freeAddr()}
+	var urls []string
+	for _, route := range routes {
+		dir, addr := t.TempDir(), freeAddr()
+		config := filepath.Join(dir, "nats.conf")
+		check(t, os.WriteFile(config, fmt.Appendf(nil, `
+			server_name: %[1]q
+			listen: %[1]q
+			jetstream { store_dir: %q, sync_interval: always }
+			cluster { name: test, listen: %q, routes: ["nats://%s"] }
+		`, addr, dir, route, strings.Join(routes, `", "nats://`)), 0o600))
+		servers, urls = append(servers, spawn(t, role{Config: config, Addr: addr})), append(urls, addr)
+	}
+	for _, addr := range urls {
+		until(t, "NATS listens", func() bool {
+			conn, err := nats.Connect(addr, onlyListed...)
+			conn.Close()
+			return err == nil
+		})
+	}
+	return servers, strings.Join(urls, ",")
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func until(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	polls, giveUp := time.NewTicker(25*time.Millisecond), time.After(90*time.Second)
+	defer polls.Stop()
+	for !holds() {
+		select {
+		case <-polls.C:
+		case <-giveUp:
+			t.Fatalf("gave up waiting until %s", what)
+		}
+	}
+}
