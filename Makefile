@@ -54,10 +54,7 @@ format: $(NPM) $(GOLANGCI)
 	cd web && npm run --silent format
 
 fuzz:
-	go test ./internal/wire -run '^$$' -fuzz FuzzEnvelopes -fuzztime 1m
-	for target in EntityDelta InputRecord Payload Schema; do \
-		go test ./internal/state -run '^$$' -fuzz Fuzz$$target -fuzztime 1m || exit; \
-	done
+	scripts/fuzz.sh
 
 compile:
 	go build -race ./...
