@@ -36,6 +36,13 @@ const (
 	fallShare = 0.25
 )
 
+// An input is slow if it used over slowBeyond of the margin. Once calmAfter of those have failed to come, the trouble
+// that the margin was for is over.
+const (
+	slowBeyond = 0.25
+	calmAfter  = 20
+)
+
 // LeadOptions configures a [Lead]. The zero value works.
 type LeadOptions struct {
 	// Price is how much input delay the game would add to avoid 1% of late inputs. The default is 10 ms.
@@ -56,6 +63,9 @@ type Lead struct {
 	lead, base, frame, margin float64
 	// rise is the base's last move, and climb what its last two had in common: a single step is no climb.
 	rise, climb float64
+	// slowShare is the share of inputs that the tail expects to be slow, and overdue how many it has expected since
+	// the last one that was.
+	slowShare, overdue float64
 
 	blocks  [baseBlocks]float64 // the fastest trip in each
 	block   int
@@ -88,7 +98,11 @@ func (l *Lead) Observe(at Instant, s Sampling, earliness time.Duration) {
 	}
 	l.blocks[l.block] = min(l.blocks[l.block], trip)
 	l.frame += min(frame-l.frame, l.frame) / 16
-	l.tail.add(trip + frame - l.base - l.frame)
+	excess := trip + frame - l.base - l.frame
+	l.tail.add(excess)
+	if l.overdue += l.slowShare; excess > slowBeyond*l.margin {
+		l.overdue = 0
+	}
 }
 
 // Bias returns what to add to the pacer's guess, which is [Steering.Guess]. Once there are measurements the sum no
@@ -120,13 +134,18 @@ func (l *Lead) nextBlock(at Instant, trip float64) {
 	l.climb, l.rise = clamp(min(l.rise, rise), 0, maxClimb), rise
 	// The more the path has changed, the less its past jitter says. A large change halves the memory.
 	moved := rise / (l.margin + baseNoise)
-	l.tail.fade(tailKept / (1 + min(3*moved*moved, 1)))
+	change := min(3*moved*moved, 1)
+	if l.overdue > calmAfter {
+		change = 1
+	}
+	l.tail.fade(tailKept / (1 + change))
 	l.base, l.block, l.blockAt = base, (l.block+1)%baseBlocks, at
 	l.blocks[l.block] = trip
 }
 
 func (l *Lead) choose(had float64) {
 	l.margin = l.tail.margin(l.frame, 100*millis(l.options.Price))
+	l.slowShare = l.tail.beyond(slowBeyond * l.margin)
 	foreseen := l.climb * (climbBlocks + 2*max(0, l.base)/blockLength)
 	want := l.base + foreseen + l.frame + l.margin + leadSafety
 	if want < l.lead {

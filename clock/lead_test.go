@@ -73,6 +73,21 @@ func TestLeadKeepsAheadOfAFillingQueue(t *testing.T) {
 	}
 }
 
+func TestLeadFallsSoonAfterJitterEnds(t *testing.T) {
+	// Every other tenth of a second is fast, so the path's own delay never moves.
+	spikes := func(at float64) float64 {
+		if at > 30e3 || int(at/100)%2 == 0 {
+			return 0
+		}
+		return float64(int(at) % 150)
+	}
+	o := session{link: plus(namedLinks["broadband"].link, spikes), seed: 1, seconds: 45, fps: 59.94}.run()
+	f := o.between(29e3, 30e3)[0]
+	between(t, "the lead in the jitter", f.position-f.at, 100, 200)
+	delay, _ := o.score(38e3)
+	between(t, "the delay from 8 s after it", delay, 15, 35)
+}
+
 func TestLeadAllowsForSlowAndUnevenFrames(t *testing.T) {
 	for _, s := range []session{{fps: 10.1}, {fps: 240}, {fps: 59.94, skipped: 0.1}} {
 		s.link, s.seed, s.seconds = namedLinks["broadband"].link, 1, 30

@@ -33,6 +33,15 @@ func (t *tail) fade(kept float64) {
 	t.total *= kept
 }
 
+// beyond returns the share of samples that were over x.
+func (t *tail) beyond(x float64) float64 {
+	weight := 0.0
+	for i := tailPoints - 1; i >= 0 && pointAt(i) > x; i-- {
+		weight += t.weights[i]
+	}
+	return weight / t.total
+}
+
 // margin returns the margin m for which m + penalty × the share of late inputs is least. A tick comes due at any
 // point of a frame, so an input that took x longer is late in a share (x−m)/frame of cases, between 0 and 1.
 func (t *tail) margin(frame, penalty float64) float64 {

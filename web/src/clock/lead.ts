@@ -26,6 +26,10 @@ const climbBlocks = 3;
 const tailKept = 0.998;
 // A lead that is too short makes inputs late, so it rises at once. It falls by this share of the way per block.
 const fallShare = 0.25;
+// An input is slow if it used over slowBeyond of the margin. Once calmAfter of those have failed to come, the trouble
+// that the margin was for is over.
+const slowBeyond = 0.25;
+const calmAfter = 20;
 
 /** Configures a {@link Lead}. */
 export interface LeadOptions {
@@ -53,6 +57,9 @@ export class Lead {
   // The base's last move, and what its last two had in common: a single step is no climb.
   #rise = 0;
   #climb = 0;
+  // The share of inputs that the tail expects to be slow, and how many it has expected since the last one that was.
+  #slowShare = 0;
+  #overdue = 0;
   // The fastest trip of the open block, and of those before it.
   #fastest = 0;
   #blocks: number[] = Array(baseBlocks - 1);
@@ -86,7 +93,9 @@ export class Lead {
     }
     this.#fastest = Math.min(this.#fastest, trip);
     this.#frame += Math.min(frame - this.#frame, this.#frame) / 16;
-    this.#tail.add(trip + frame - this.#base - this.#frame);
+    const excess = trip + frame - this.#base - this.#frame;
+    this.#tail.add(excess);
+    this.#overdue = excess > slowBeyond * this.#margin ? 0 : this.#overdue + this.#slowShare;
   }
 
   /** What to add to the pacer's guess. Once there are measurements the sum no longer depends on the guess. */
@@ -108,7 +117,8 @@ export class Lead {
     this.#rise = rise;
     // The more the path has changed, the less its past jitter says. A large change halves the memory.
     const moved = rise / (this.#margin + baseNoise);
-    this.#tail.fade(tailKept / (1 + Math.min(3 * moved * moved, 1)));
+    const change = this.#overdue > calmAfter ? 1 : Math.min(3 * moved * moved, 1);
+    this.#tail.fade(tailKept / (1 + change));
     this.#base = base;
     this.#blockAt = at;
     this.#fastest = trip;
@@ -116,6 +126,7 @@ export class Lead {
 
   #choose(had: number): void {
     this.#margin = this.#tail.margin(this.#frame, 100 * this.#price);
+    this.#slowShare = this.#tail.beyond(slowBeyond * this.#margin);
     const foreseen = this.#climb * (climbBlocks + (2 * Math.max(0, this.#base)) / blockLength);
     let want = this.#base + foreseen + this.#frame + this.#margin + leadSafety;
     if (want < this.#lead) want = this.#lead + fallShare * (want - this.#lead);

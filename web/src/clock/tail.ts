@@ -24,6 +24,11 @@ export class Tail {
     this.#total *= kept;
   }
 
+  /** The share of samples that were over x. */
+  beyond(x: number): number {
+    return this.#weights.reduce((sum, weight, i) => (pointAt(i) > x ? sum + weight : sum), 0) / this.#total;
+  }
+
   /**
    * The margin m for which m + penalty × the share of late inputs is least. A tick comes due at any point of a frame,
    * so an input that took x longer is late in a share (x−m)/frame of cases, between 0 and 1.
