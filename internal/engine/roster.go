@@ -60,6 +60,9 @@ func (z *Zone) admit(l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Goo
 	}
 	if hello.HasResume {
 		z.stats.RefusedResumes++
+		if slices.ContainsFunc(z.players, func(p *Player) bool { return p.session.overtook(&hello.Resume) }) {
+			return nil, farewell(CodeReplaced, "the client joined anew over another connection")
+		}
 	}
 	known := slices.IndexFunc(z.players, func(p *Player) bool { return who.Account != "" && p.who.Account == who.Account })
 	switch {

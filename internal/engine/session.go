@@ -2,6 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"crypto/subtle"
+	"slices"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -27,6 +29,8 @@ type session struct {
 	player  *Player
 	secret  []byte
 	attempt uint32 // of the newest hello that resumed it
+	// instead is the resume that came too late for an older session, and began this one.
+	instead wire.Resume
 
 	link      *Link // nil while there is no connection
 	route     Route // of the last one
@@ -63,6 +67,13 @@ func (s *session) begin(l *Link, hello *wire.Hello) {
 	s.welcome(l, hello)
 	s.bootstrap()
 	s.send(true)
+	s.instead = wire.Resume{Secret: slices.Clone(hello.Resume.Secret), Attempt: hello.Resume.Attempt}
+}
+
+// overtook reports whether a resume is an earlier attempt of the client that has since begun this session. After a
+// long outage such a hello can still be on its way, and would take the player from its own client.
+func (s *session) overtook(r *wire.Resume) bool {
+	return r.Attempt < s.instead.Attempt && subtle.ConstantTimeCompare(r.Secret, s.instead.Secret) == 1
 }
 
 func (s *session) resume(l *Link, hello *wire.Hello) {
