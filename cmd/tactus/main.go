@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	kongcompletion "github.com/jotaen/kong-completion"
 )
 
 // commands has one entry for each subcommand, which its own file registers.
@@ -22,6 +23,10 @@ var commands []func() kong.Option
 // Run may take a context.Context, which ends on SIGINT or SIGTERM, and a *kong.Context, for its Stdout and Stderr.
 func register[C any](name, help string) {
 	commands = append(commands, func() kong.Option { return kong.DynamicCommand(name, help, "", new(C)) })
+}
+
+func init() {
+	register[kongcompletion.Completion]("completion", "Set up tab completion in bash, zsh or fish.")
 }
 
 func main() {
@@ -51,7 +56,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stderr, "tactus:", strings.ReplaceAll(err.Error(), "\n", "; "))
 		return status
 	}
-	command, err := kong.Must(&flags, options...).Parse(args)
+	parser := kong.Must(&flags, options...)
+	kongcompletion.Register(parser, kongcompletion.WithExitFunc(os.Exit))
+	command, err := parser.Parse(args)
 	switch {
 	case answered:
 		return 0

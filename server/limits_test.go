@@ -1,0 +1,145 @@
+package server_test
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/server"
+)
+
+func TestBadPacketsEndOneConnection(t *testing.T) {
+	onBoth(t, func(t *testing.T, transport string) {
+		r := start(t, rules, server.Options{}).over(transport)
+		honest := r.join(client.Options{})
+
+		early := r.peer()
+		early.SendReliable([]byte{0xff})
+		early.toldGoodbye("malformed", "malformed")
+		late := r.peer().hello(nil)
+		late.welcomed()
+		late.SendReliable([]byte{0xff})
+		late.toldGoodbye("malformed", "malformed")
+
+		other := tactus.NewGame("test")
+		tactus.NewKind[struct{ Y int }](other, "ship")
+		_, err := client.Dial(t.Context(), r.url, other, client.Options{Transport: transport})
+		closedWith(t, err, "schema", "ship")
+
+		r.plays(honest)
+		r.counts("the refusals", func(s server.Stats) bool {
+			return s.RefusedHellos == 2 && s.MalformedPackets == 1 && s.Connections == 1
+		})
+	})
+}
+
+func TestLimits(t *testing.T) {
+	onBoth(t, func(t *testing.T, transport string) {
+		r := start(t, rules, server.Options{Limits: server.Limits{Connections: 1}}).over(transport)
+		first := r.join(client.Options{})
+		r.refused(client.Options{}, "full", "1 connections")
+		first.Close()
+		r.counts("the place to be free", func(s server.Stats) bool { return s.Connections == 0 && s.RefusedConnections == 1 })
+		r.join(client.Options{})
+
+		r = start(t, rules, server.Options{Limits: server.Limits{Zones: 1}}).over(transport)
+		r.join(client.Options{})
+		r.refused(client.Options{Zone: "second"}, "full", "1 zones")
+		r.counts("a refused zone", func(s server.Stats) bool { return s.RefusedZones == 1 })
+
+		r = start(t, rules, server.Options{Limits: server.Limits{Handshakes: 1, HelloTimeout: time.Hour}}).over(transport)
+		waiting := r.peer()
+		r.counts("a handshake", func(s server.Stats) bool { return s.Handshakes == 1 })
+		r.refused(client.Options{}, "full", "1 joins at once")
+		waiting.hello(nil).welcomed()
+		r.counts("its end", func(s server.Stats) bool { return s.Handshakes == 0 && s.RefusedHandshakes == 1 })
+		waiting.Close()
+
+		r = start(t, rules, server.Options{Limits: server.Limits{HelloTimeout: 50 * time.Millisecond}}).over(transport)
+		r.peer().toldGoodbye("timeout", "no hello")
+		r.counts("a timeout", func(s server.Stats) bool { return s.HelloTimeouts == 1 })
+	})
+}
+
+func TestConnectionsPerAddressBehindAProxy(t *testing.T) {
+	t.Parallel()
+	r := start(t, rules, server.Options{
+		Limits: server.Limits{ConnectionsPerAddress: 1}, Proxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")},
+	}).over("websocket")
+	r.join(client.Options{})
+	r.join(client.Options{}) // loopback is exempt
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		req.Header.Set("X-Forwarded-For", req.URL.Query().Get("for"))
+		r.ServeHTTP(w, req)
+	}))
+	defer proxy.Close()
+	for _, test := range []struct {
+		forwarded string
+		admitted  bool
+	}{
+		{"192.0.2.1", true}, {"192.0.2.1", false}, {"192.0.2.9,192.0.2.1", false}, {"::ffff:192.0.2.1", false}, {"192.0.2.2", true},
+		{"2001:db8::1", true}, {"2001:db8::2", false}, {"2001:db8:1::1", true},
+	} {
+		if r.url = proxy.URL + "?for=" + test.forwarded; test.admitted {
+			r.join(client.Options{})
+		} else {
+			r.refused(client.Options{}, "limit", "one address")
+		}
+	}
+	if got := r.Stats().RefusedAddresses; got != 4 {
+		t.Errorf("%d refused", got)
+	}
+}
+
+func TestOneClientCannotFillAnInbox(t *testing.T) {
+	onBoth(t, func(t *testing.T, transport string) {
+		r := start(t, rules, server.Options{Limits: server.Limits{InboxBytes: 1 << 20}}).over(transport)
+		honest, greedy := r.join(client.Options{}), r.peer().hello(nil)
+		greedy.welcomed()
+		held, release := make(chan bool, 1), make(chan struct{})
+		if err := r.Post("main", func(*tactus.Zone) { held <- true; <-release }); err != nil {
+			t.Fatal(err)
+		}
+		receive(t, held)
+		padded := wire.ClientEnvelope{Messages: []wire.Message{{Payload: make([]byte, 60_000)}}}
+		for range 3 {
+			greedy.SendReliable(padded.Append(nil))
+		}
+		greedy.toldGoodbye("limit", "one tick")
+		close(release)
+		r.plays(honest)
+		if got := r.Stats().InboxOverflows; got != 1 {
+			t.Errorf("%d overflows", got)
+		}
+	})
+}
+
+func TestAClientThatStopsReadingHoldsNobodyUp(t *testing.T) {
+	onBoth(t, func(t *testing.T, transport string) {
+		bulky := tactus.NewGame("bulky")
+		blobs := tactus.NewKind[struct{ Text string }](bulky, "blob")
+		r := start(t, tactus.Rules{Game: bulky, Settings: tactus.Settings{Timeout: 2 * time.Second}, Open: func(z *tactus.Zone) tactus.Match {
+			for range 8000 { // more than the kernel's buffers take
+				blobs.Spawn(z, struct{ Text string }{strings.Repeat("x", 1000)})
+			}
+			return tactus.OnJoin(func(*tactus.Zone, *tactus.Player) error { return nil })(z)
+		}}, server.Options{}).over(transport)
+		deaf := r.peer()
+		deaf.hello(nil)
+		r.counts("it to be dropped, with ticks running meanwhile", func(s server.Stats) bool { return s.Drops == 1 && s.Ticks > 8 })
+		deaf.toldGoodbye("timeout", "2s")
+		r.counts("its connection to go", func(s server.Stats) bool { return s.Connections == 0 })
+	})
+}
+
+func TestANegativeLimitIsRefused(t *testing.T) {
+	if _, err := server.New(rules, server.Options{Limits: server.Limits{Zones: -1}}); err == nil || !strings.Contains(err.Error(), "Zones") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,86 @@
+package server_test
+
+import (
+	"context"
+	"log/slog"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/server"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func TestEveryReadingHasAMetric(t *testing.T) {
+	t.Parallel()
+	r := start(t, rules, server.Options{}).over("websocket")
+	_, idle := get(r.Metrics(), "/metrics")
+	for _, want := range []string{`tactus_sessions{transport="webtransport"} 0`, `tactus_sessions{transport="websocket"} 0`, "tactus_ticks_total 0"} {
+		if !strings.Contains(idle, "\n"+want+"\n") {
+			t.Errorf("no %s", want)
+		}
+	}
+	squeezed := strings.ReplaceAll(idle, "_", "")
+	for _, f := range reflect.VisibleFields(reflect.TypeFor[server.Stats]()) {
+		want := "\ntactus" + strings.ToLower(f.Name)
+		if f.Type.Kind() == reflect.Uint64 {
+			want += "total"
+		}
+		if !f.Anonymous && !strings.HasSuffix(f.Name, "Sessions") && !strings.Contains(squeezed, want+" 0\n") {
+			t.Errorf("no metric for %s", f.Name)
+		}
+	}
+
+	r.plays(r.join(client.Options{Zone: "forest"}))
+	_, busy := get(r.Metrics(), "/metrics")
+	for _, name := range []string{`sessions{transport="websocket"}`, "ticks_total", "tick_duration_seconds_count", "tick_lateness_seconds_count"} {
+		if !regexp.MustCompile(`\ntactus_` + regexp.QuoteMeta(name) + ` [1-9]`).MatchString(busy) {
+			t.Errorf("tactus_%s has not risen", name)
+		}
+	}
+	if before, after := strings.Count(idle, "\ntactus_"), strings.Count(busy, "\ntactus_"); before != after {
+		t.Errorf("a player took the series from %d to %d", before, after)
+	}
+}
+
+func TestTheLogNamesEachDomainAndQuotesPlayers(t *testing.T) {
+	t.Parallel()
+	r := start(t, rules, server.Options{})
+	r.join(client.Options{Zone: `a" level=ERROR`})
+	if err := r.stop(); err != nil {
+		t.Fatal(err)
+	}
+	want := `msg="player joined" zone="a\\" level=ERROR" epoch=\d+ tick=\d+ network_time_ms=\d+ session=1 transport=\w+ snapshot_id=0 ` +
+		`input_sequence=0 acknowledged_sequence=0 full_sync=false via=bootstrap`
+	if !regexp.MustCompile(want).MatchString(r.log.String()) {
+		t.Errorf("the log:\n%s", r.log)
+	}
+}
+
+type stuckHandler struct {
+	slog.Handler
+	until <-chan struct{}
+}
+
+func (stuckHandler) Enabled(context.Context, slog.Level) bool { return true }
+
+func (h stuckHandler) Handle(_ context.Context, r slog.Record) error {
+	if strings.HasPrefix(r.Message, "player") {
+		<-h.until
+	}
+	return nil
+}
+
+func TestAStuckLoggerStopsNoZone(t *testing.T) {
+	t.Parallel()
+	r := start(t, rules, server.Options{Logger: slog.New(stuckHandler{slog.DiscardHandler, t.Context().Done()})})
+	c := r.join(client.Options{})
+	r.plays(c)
+	if status := read(c, (*tactus.Replica).Status); status != tactus.Playing {
+		t.Errorf("the client is %s", status)
+	}
+}
