@@ -23,7 +23,11 @@ export interface Control {
   latched?: { record: Row; view: Claim };
 }
 
-export const newControl = ({ layout }: Input): Control => ({ value: layout.zero });
+export function newControl({ layout }: Input): Control {
+  const value = layout.newRecord();
+  enforce(layout, value);
+  return { value };
+}
 
 /** Sets what the coming ticks will sample. If it throws, the input stays as it was. */
 export function setInput(r: Replica, { index, layout, name }: Input, value: unknown): void {
