@@ -16,7 +16,9 @@ import (
 	"github.com/tactus-netcode/tactus/server"
 )
 
-func init() { register[demoCommand]("demo", "Run the arena, a game to play in a browser.") }
+func init() {
+	register[demoCommand]("demo", "Run a game to play in a browser: the arena, or the farm.")
+}
 
 const (
 	maxDemoBots = 500
@@ -24,14 +26,19 @@ const (
 )
 
 type demoCommand struct {
+	Game  string `default:"arena" placeholder:"NAME" help:"Which game: arena, or farm, a world that lasts. The default is ${default}."`
+	Data  string `type:"path" placeholder:"DIR" help:"The folder for the farm's saves, in farm.db. Without one they end with the process."`
 	Addr  string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. The default is ${default}; 0.0.0.0:8080 is open to other machines."`
-	Bots  int    `default:"3" placeholder:"N" help:"How many bots play. The default is ${default}."`
+	Bots  int    `default:"3" placeholder:"N" help:"How many bots play in the arena. The default is ${default}."`
 	Link  string `placeholder:"NAME" help:"Degrade each connection: lan, broadband, wifi, mobile, satellite, awful, or a round trip such as 150ms. A client's ?link=NAME overrides it."`
 	NoUDP bool   `name:"no-udp" help:"Serve WebSocket alone, as where UDP is blocked."`
 }
 
 // Validate is called by the parser, so that a bad value is a usage error.
 func (d *demoCommand) Validate() error {
+	if err := d.validateGame(); err != nil {
+		return err
+	}
 	if d.Bots < 0 || d.Bots > maxDemoBots {
 		return fmt.Errorf("--bots: %d is not in 0 to %d", d.Bots, maxDemoBots)
 	}
@@ -43,6 +50,9 @@ func (d *demoCommand) Validate() error {
 
 func (d *demoCommand) Run(ctx context.Context, cli *kong.Context) error {
 	log := slog.New(slog.NewTextHandler(cli.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	if d.Game == "farm" {
+		return d.runFarm(ctx, cli, log)
+	}
 	fleet := arena.NewFleet(d.Bots, log)
 	pages := http.NewServeMux()
 	s, err := server.New(arena.Rules(fleet.Send), server.Options{Handler: pages, Degrade: d.degrade, Logger: log})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
@@ -76,6 +77,8 @@ func firstPlot(z *tactus.Zone) (Chore, Point) {
 func TestCropsGrowWhileTheServerIsDown(t *testing.T) {
 	w := newFarm(t)
 	ada := visit(t, w, "ada", Field)
+	var greeting Welcome
+	welcome.On(ada.Replica(), func(w Welcome, _ tactus.Stamp[clock.Instant]) { greeting = w })
 	chore, at := firstPlot(w.Zone(Field))
 	ask(ada, tend, chore, "too far")
 	ada.walk(at)
@@ -83,10 +86,10 @@ func TestCropsGrowWhileTheServerIsDown(t *testing.T) {
 	w.Restart(3 * time.Hour)
 	w.Run(3 * time.Second)
 
-	if f := ada.farmer(); f.Away.Round(time.Minute) != 3*time.Hour || f.Seeds != firstSeeds-1 {
-		t.Errorf("after 3 hours the farmer is %+v", f)
+	if f := ada.farmer(); greeting.Away.Round(time.Minute) != 3*time.Hour || greeting.Ripened != 1 || f.Seeds != firstSeeds-1 {
+		t.Errorf("after 3 hours the farmer is %+v, and is told %+v", f, greeting)
 	}
-	if s := sky.Get(ada.Replica()); s.Ripened != 1 || s.Day != 31 || plots.Len(w.Zone(Field)) != 15 {
+	if s := sky.Get(ada.Replica()); s.Day != 31 || plots.Len(w.Zone(Field)) != 15 {
 		t.Errorf("the sky is %+v, over %d plots", s, plots.Len(w.Zone(Field)))
 	}
 	ada.walk(at)

@@ -29,8 +29,6 @@ type Farmer struct {
 
 	Seeds, Pumpkins int              `tactus:"owner"`
 	WishAt          clock.WallMillis `tactus:"owner"`
-	// Away is how long the player had been gone, if this is the first zone of its visit.
-	Away time.Duration `tactus:"owner"`
 }
 
 // A Plot is a patch of soil. Its stage is 0 if it is bare, and otherwise runs from 1 to [Ripe].
@@ -44,8 +42,6 @@ type Plot struct {
 // Sky is the time of day. It moves by whole hours, so that in between there is nothing to send.
 type Sky struct {
 	Day, Hour int
-	// Ripened is how many crops ripened while the zone was last closed.
-	Ripened int `tactus:"transient"`
 	// Stars is the cutscene that answers a wish.
 	Stars playout.Cutscene `tactus:"transient"`
 }
@@ -71,6 +67,14 @@ type Stick struct {
 // A Chore is to sow a bare plot, or to harvest a ripe one.
 type Chore struct{ Plot tactus.ID }
 
+// A Welcome greets a player in each zone.
+type Welcome struct {
+	// Away is how long it had been gone. It is zero for a newcomer, and for one that came through the portal.
+	Away time.Duration
+	// Ripened is how many crops ripened while the zone was last closed.
+	Ripened int
+}
+
 // The game's declarations.
 var (
 	Game    = tactus.NewGame("farm")
@@ -80,6 +84,7 @@ var (
 	land    = tactus.NewShared[Land](Game, "land")
 	farmers = tactus.NewKind[Farmer](Game, "farmer")
 	stick   = tactus.NewInput(Game, "stick", farmers, walk)
+	welcome = tactus.NewMessage[Welcome](Game, "welcome", tactus.MessageOptions{})
 	tend    = tactus.NewRequest[Chore, struct{}](Game, "tend")
 	wish    = tactus.NewRequest[struct{}, struct{}](Game, "wish")
 )

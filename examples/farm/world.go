@@ -27,6 +27,7 @@ type world struct {
 	beyond      string // the zone through the portal
 	stageLength time.Duration
 	plots       []Point
+	ripened     int // while the zone was closed
 }
 
 var worlds = map[string]world{
@@ -57,22 +58,22 @@ func open(z *tactus.Zone) tactus.Match {
 		w.age(z)
 	}
 	handleChores(z)
-	return w
+	return &w
 }
 
 // Wake brings a loaded world up to date in one pass, however long it was away.
-func (w world) Wake(z *tactus.Zone, _ time.Duration) error {
+func (w *world) Wake(z *tactus.Zone, _ time.Duration) error {
 	for id, plot := range plots.All(z) {
 		if plot.Stage < 0 || plot.Stage > Ripe {
 			return fmt.Errorf("plot %d is at stage %d", id, plot.Stage)
 		}
 	}
-	sky.Get(z).Ripened = w.age(z)
+	w.ripened = w.age(z)
 	return nil
 }
 
 // age works out the hour and each crop's stage from the world's age, which includes its absences.
-func (w world) age(z *tactus.Zone) (ripened int) {
+func (w *world) age(z *tactus.Zone) (ripened int) {
 	now := z.Timeline().Elapsed
 	hours := firstHour + int(now/hourLength)
 	sky.Get(z).Day, sky.Get(z).Hour = 1+hours/24, hours%24
@@ -86,23 +87,23 @@ func (w world) age(z *tactus.Zone) (ripened int) {
 	return ripened
 }
 
-func (w world) Join(z *tactus.Zone, p *tactus.Player) error {
+func (w *world) Join(z *tactus.Zone, p *tactus.Player) error {
 	if w.beyond == "" {
 		return errors.New("the farm has two zones: " + Field + " and " + Grove)
 	}
 	farmer := Farmer{X: w.door.X, Y: w.door.Y, Hue: int(crc32.ChecksumIEEE([]byte(p.Account())) % 360)}
-	bag := bags.Get(p)
+	bag, greeting := bags.Get(p), Welcome{Ripened: w.ripened}
 	if bag.SeenAt == 0 {
 		bag.Seeds = firstSeeds
 	} else if p.From() == "" {
-		farmer.Away = max(0, z.Wall().Sub(bag.SeenAt))
+		greeting.Away = max(0, z.Wall().Sub(bag.SeenAt))
 	}
 	show(z, bag, &farmer)
 	stick.Control(p, farmers.Spawn(z, farmer))
-	return nil
+	return welcome.SendTo(p, greeting)
 }
 
-func (w world) Tick(z *tactus.Zone) {
+func (w *world) Tick(z *tactus.Zone) {
 	w.age(z)
 	for p := range z.Players() {
 		show(z, bags.Get(p), farmers.Get(z, p.Entity()))

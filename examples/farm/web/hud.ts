@@ -18,25 +18,19 @@ function span(ms: number): string {
 }
 
 export function showReadings(client: Client<Farm>): void {
-  let greeted = false;
   let snapshots = 0;
-  client.onEnter(() => {
-    greeted = false;
+  client.onMessage("welcome", ({ away, ripened }) => {
+    const news = ripened ? ` ${count(ripened, "pumpkin")} ripened while the farm slept.` : "";
+    if (away) tell(`You were away for ${span(away)}.${news}`);
+    else tell(`Pumpkins take ${client.zone === "grove" ? "an hour in this shade" : "a minute in this field"}.`);
   });
   client.onArrival(() => snapshots++);
   client.onFrame(() => {
     setText("readout", `${client.status}, ${count(snapshots, "snapshot")}`);
     const own = client.viewOf("farmer", client.entity);
     if (!own) return;
-    const { day, hour, ripened } = client.shared("sky");
-    const inGrove = client.zone === "grove";
-    if (!greeted) {
-      greeted = true;
-      const news = ripened ? ` ${count(ripened, "pumpkin")} ripened while the farm slept.` : "";
-      if (own.away) tell(`You were away for ${span(own.away)}.${news}`);
-      else tell(inGrove ? "Pumpkins take an hour in this shade." : "Pumpkins take a minute in this field.");
-    }
-    setText("place", inGrove ? "The grove" : "The field");
+    const { day, hour } = client.shared("sky");
+    setText("place", client.zone === "grove" ? "The grove" : "The field");
     setText("time", `Day ${day}, ${twoDigits(hour)}:00`);
     setText("seeds", own.seeds);
     setText("pumpkins", own.pumpkins);

@@ -33,6 +33,7 @@ export class Scene {
 
     this.#ground(client.zone === "grove");
     this.#things(client, now);
+    pen.globalCompositeOperation = "source-atop";
     box(pen, `rgb(16 20 70 / ${0.5 * night})`, 0, 0, width, height);
     // The sky goes behind all that is drawn, so that nightfall does not dim its stars.
     pen.globalCompositeOperation = "destination-over";
