@@ -17,7 +17,7 @@ type Rules struct {
 	// older server must not load and write back.
 	SaveVersion uint64
 	// Persists says which zones keep their world, in a game that has persistent kinds or shared states. The default
-	// is every named zone. A room never does. Profiles are saved either way.
+	// is every named zone. A room never does. Profiles are saved either way. Many zones may call it at once.
 	Persists func(zone string) bool
 }
 

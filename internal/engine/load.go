@@ -39,7 +39,7 @@ func (s *saver) loadWorld(value []byte, err error) {
 		z.Run(z.now, f)
 	}
 	s.postponed = nil
-	s.admitReady()
+	s.admitWaiting(func(*entrant) bool { return true })
 }
 
 func (z *Zone) openOn(value []byte) error {

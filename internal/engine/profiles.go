@@ -19,8 +19,9 @@ const maxEntryWait = 5 * time.Second
 
 // A lobby has the hellos that wait for the store, and the profiles that the zone has claimed.
 type lobby struct {
-	entrants []*entrant // in the order of their deadlines
-	held     []*holding
+	entrants  []*entrant // in the order of their deadlines
+	held      []*holding
+	byAccount map[string]*holding // those whose player has not left
 }
 
 type entrant struct {
@@ -66,7 +67,7 @@ func (s *saver) answer(e *entrant) bool {
 	// A hello that will not reach Join must not take the profile from another zone.
 	joins := e.who.Refusal == nil && z.ended == nil && !z.draining && len(z.players) < z.rules.MaxPlayers && !z.Holds(e.hello)
 	if joins && account != "" && z.rules.Game.profile != nil {
-		switch h := s.holdingOf(account); {
+		switch h := s.byAccount[account]; {
 		case len(ProfileKey+account) > store.MaxKeyBytes || !utf8.ValidString(account):
 			e.who.Refusal = farewell(CodeAuth, "an account must be UTF-8, and at most %d bytes", store.MaxKeyBytes-len(ProfileKey))
 		case h == nil:
@@ -82,25 +83,17 @@ func (s *saver) answer(e *entrant) bool {
 	return true
 }
 
-func (s *saver) holdingOf(account string) *holding {
-	for _, h := range s.held {
-		if h.account == account && !h.leaving {
-			return h
-		}
-	}
-	return nil
-}
-
 func (s *saver) claimProfile(account string) {
 	h := &holding{slot: slot{key: ProfileKey + account}, account: account}
-	s.held = append(s.held, h)
+	s.held, s.byAccount[account] = append(s.held, h), h
 	s.claim(&h.slot, func(value []byte, err error) {
 		if err != nil {
 			h.refusal = s.zone.unreadable(h.key, err)
 		} else if err := s.decodeProfile(h, value); err != nil {
 			h.refusal = s.zone.unloadable(h.key, err)
 		}
-		s.admitReady()
+		s.admitWaiting(h.isFor)
+		s.releaseUnused(h)
 		s.yield(h)
 	}, func() {
 		h.wanted = true
@@ -138,23 +131,15 @@ func (s *saver) yield(h *holding) {
 	}
 }
 
-func (s *saver) admitReady() {
-	waiting := s.entrants
-	s.entrants = nil
-	for _, e := range waiting {
-		if !s.answer(e) {
-			s.entrants = append(s.entrants, e)
-		}
-	}
-	s.releaseUnused()
+// admitWaiting answers the chosen hellos, if it can. Asking about them all for each profile would make a wave of
+// reconnects cubic.
+func (s *saver) admitWaiting(chosen func(*entrant) bool) {
+	s.entrants = slices.DeleteFunc(s.entrants, func(e *entrant) bool { return chosen(e) && s.answer(e) })
 }
 
 // turnAway refuses the hellos that have waited too long, or whose zone has ended.
 func (s *saver) turnAway() {
 	z := s.zone
-	if z.now < s.lobbyDeadline() {
-		return
-	}
 	for z.now >= s.lobbyDeadline() {
 		e, why := s.entrants[0], z.ended
 		if s.entrants = s.entrants[1:]; why == nil {
@@ -162,8 +147,8 @@ func (s *saver) turnAway() {
 		}
 		z.refuse(e.conn, why)
 		e.done(nil)
+		s.releaseUnused(s.byAccount[e.who.Account])
 	}
-	s.releaseUnused()
 }
 
 func (s *saver) lobbyDeadline() clock.Instant {
@@ -176,15 +161,16 @@ func (s *saver) lobbyDeadline() clock.Instant {
 	return s.entrants[0].deadline
 }
 
-// releaseUnused gives up the profiles that no player took, and that no hello waits for.
-func (s *saver) releaseUnused() {
-	for _, h := range s.held {
-		if h.player == nil && !slices.ContainsFunc(s.entrants, func(e *entrant) bool { return e.who.Account == h.account }) {
-			h.letGo()
-		}
+// releaseUnused gives up a profile that no player took, and that no hello waits for.
+func (s *saver) releaseUnused(h *holding) {
+	if h != nil && h.player == nil && !slices.ContainsFunc(s.entrants, h.isFor) {
+		h.letGo()
+		delete(s.byAccount, h.account)
+		s.forgetReleased()
 	}
-	s.forgetReleased()
 }
+
+func (h *holding) isFor(e *entrant) bool { return e.who.Account == h.account }
 
 func (s *saver) forgetReleased() {
 	s.held = slices.DeleteFunc(s.held, func(h *holding) bool { return h.release == nil })
@@ -195,7 +181,7 @@ func (s *saver) attach(p *Player) {
 	if s == nil {
 		return
 	}
-	if h := s.holdingOf(p.who.Account); h != nil {
+	if h := s.byAccount[p.who.Account]; h != nil {
 		h.player, p.holding, p.profile = p, h, h.value
 	}
 }
@@ -205,6 +191,7 @@ func (s *saver) attach(p *Player) {
 func (s *saver) detach(p *Player) {
 	if p.holding != nil {
 		p.holding.leaving, s.asked = true, true
+		delete(s.byAccount, p.who.Account)
 	}
 }
 

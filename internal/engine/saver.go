@@ -72,11 +72,14 @@ func newSaver(z *Zone) *saver {
 	if saves == nil {
 		return nil
 	}
-	persistent := game.savesWorld() && !saves.Room && (z.rules.Persists == nil || z.rules.Persists(z.host.Name))
-	if !persistent && game.profile == nil {
+	persistent := game.savesWorld() && !saves.Room
+	if persistent && z.rules.Persists != nil {
+		z.Run(z.now, func() { persistent = z.rules.Persists(z.host.Name) })
+	}
+	if z.ended != nil || !persistent && game.profile == nil {
 		return nil
 	}
-	s := &saver{Saves: *saves, zone: z, loading: persistent}
+	s := &saver{Saves: *saves, zone: z, loading: persistent, lobby: lobby{byAccount: map[string]*holding{}}}
 	if s.Every <= 0 {
 		s.Every = DefaultSaveEvery
 	}

@@ -200,6 +200,7 @@ func (z *Zone) Drain(now clock.Instant) {
 	z.Run(now, func() {
 		if !z.draining {
 			z.draining = true
+			z.Commit(nil)
 			call(z.hooks.Drain)
 		}
 	})

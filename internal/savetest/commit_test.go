@@ -128,3 +128,28 @@ func TestAZoneDoesNotReopenBeforeItsLastSave(t *testing.T) {
 		equal(t, name+": coins", purses.Get(g.player(t, "b")).Coins, 2)
 	}
 }
+
+func TestAPanicInPersistsEndsOnlyItsZone(t *testing.T) {
+	g := newGrove(t, func(r *tactus.Rules, _ *netsim.Options) {
+		r.Persists = func(zone string) bool { return zone[1] == 'k' }
+	})
+	closedWith(t, g.visit("ada", "a"), "failed", "error in the game's code")
+	equal(t, "status", g.visit("ada", "ok").Replica().Status(), tactus.Playing)
+}
+
+type lastRound struct{ *grove }
+
+func (lastRound) Drain(*tactus.Zone) {}
+
+func TestAZoneThatPlaysOnIsSavedWhenTheShutdownBegins(t *testing.T) {
+	g := newGrove(t, func(r *tactus.Rules, _ *netsim.Options) {
+		r.Open = func(*tactus.Zone) tactus.Match { return lastRound{new(grove)} }
+	})
+	c := g.visit("ada", "a")
+	sky.Get(g.Zone("a")).Rain = 1
+	g.Drain("a")
+	g.Run(time.Second)
+	equal(t, "status", c.Replica().Status(), tactus.Playing)
+	g.Restart(0)
+	equal(t, "rain", sky.Get(g.Zone("a")).Rain, 1)
+}

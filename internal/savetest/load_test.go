@@ -144,7 +144,9 @@ func TestAStoreThatCannotBeReadIsNotAnEmptyWorld(t *testing.T) {
 }
 
 func TestRoomsAndExcludedZonesSaveOnlyProfiles(t *testing.T) {
-	g := newGrove(t, func(r *tactus.Rules, _ *netsim.Options) { r.Persists = func(zone string) bool { return zone != "lobby" } })
+	g := newGrove(t, func(r *tactus.Rules, _ *netsim.Options) {
+		r.Persists = func(zone string) bool { return zone != "lobby" }
+	})
 	g.join = func(_ *tactus.Zone, p *tactus.Player) error { purses.Get(p).Coins++; return nil }
 	g.JoinWith("ada", link, netsim.ClientOptions{CreateRoom: true})
 	g.visit("bob", "lobby")

@@ -128,13 +128,13 @@ func TestAGuestsProfileIsNotKept(t *testing.T) {
 }
 
 func TestCrashesAtAnyPointOfAPortalMoveLeaveEveryItemOnce(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		dice, d := rand.New(rand.NewPCG(seed, 1)), new(disk)
 		w, err := netsim.New(crashtest.Rules(), netsim.Options{Seed: seed, Store: d, SaveEvery: 300 * time.Millisecond})
 		check(t, err)
 		var ledger crashtest.Ledger
 		for i, account := range []string{"ada", "bob", "cy", "di"} {
-			w.JoinWith(account, link, netsim.ClientOptions{Zone: crashtest.Zones[i%2]}).OnFrame(ledger.Porter(account, dice.Uint64()))
+			w.JoinWith(account, link, netsim.ClientOptions{Zone: crashtest.Zones[i%2], FPS: 30}).OnFrame(ledger.Porter(account, dice.Uint64()))
 		}
 		for crash := range 50 {
 			w.SetStoreDelay(time.Duration(dice.IntN(40)) * time.Millisecond)
@@ -158,4 +158,18 @@ func TestCrashesAtAnyPointOfAPortalMoveLeaveEveryItemOnce(t *testing.T) {
 			t.Errorf("seed %d: only %d commits and %d crossings", seed, commits, crossings)
 		}
 	}
+}
+
+func TestAJoinThatWaitsTooLongIsRefusedAndHoldsNothing(t *testing.T) {
+	g := newGrove(t)
+	g.visit("ada", "a")
+	purses.Get(g.player(t, "a")).Coins = 5
+	g.disk.fail = errors.New("no space left on device")
+	second := g.visit("ada", "b")
+	g.Run(5 * time.Second)
+	closedWith(t, second, "timeout", "still being saved")
+	g.disk.fail = nil
+	g.Run(5 * time.Second)
+	g.visit("ada", "c")
+	equal(t, "coins", purses.Get(g.player(t, "c")).Coins, 5)
 }

@@ -126,7 +126,7 @@ func (g *grove) Wake(z *tactus.Zone, absence time.Duration) error {
 
 // visit has an account join a zone, and gives it a second.
 func (g *grove) visit(account, zone string) *netsim.Client {
-	c := g.JoinWith(account, link, netsim.ClientOptions{Zone: zone})
+	c := g.JoinWith(account, link, netsim.ClientOptions{Zone: zone, FPS: 10})
 	g.Run(time.Second)
 	return c
 }
