@@ -61,10 +61,10 @@ func (s *simSpan) Decode(ctx *kong.DecodeContext) (err error) {
 	return nil
 }
 
-// orLeast keeps a zero that was typed from meaning the default.
+// orLeast keeps a zero that was typed from meaning the default. The clocks count in microseconds.
 func (s simSpan) orLeast() time.Duration {
 	if s.given {
-		return max(s.Duration, time.Nanosecond)
+		return max(s.Duration, time.Microsecond)
 	}
 	return 0
 }

@@ -57,6 +57,7 @@ func TestSimFlagsTakeEffect(t *testing.T) {
 		{"--trace clean.csv --skew 50000ppm", "clock_bound_held", 0.5, 0.49},
 		{"--trace clean.csv --timer-resolution 20ms", "bad_frames", 0.6, 0.4},
 		{"--trace clean.csv --delay 100ms", "view_delay_ms", 130, 0.1},
+		{"--trace clean.csv --delay 0", "view_delay_ms", 50, 20},
 		{"--trace clean.csv --lead 100ms --fps 1000", "input_delay_ms", 90, 1},
 		{"--trace clean.csv --lead 0", "late_inputs", 1, 0},
 		{"--trace clean.csv --lead 1s", "late_inputs", 0, 0},
@@ -73,9 +74,6 @@ func TestSimFlagsTakeEffect(t *testing.T) {
 	delay := func(flags string) float64 { return simReading(t, "--link mobile "+flags, "view_delay_ms") }
 	if first := delay(""); first != delay("--seed 1") || first == delay("--seed 2") || first == delay("--transport stream") {
 		t.Error("the seed and the transport do not decide the run")
-	}
-	if _, out, _ := runSim(t, "--duration 6s --delay 0"); !strings.Contains(out, "fixed delay of 0s") {
-		t.Errorf("a delay of 0 was taken for the default: %s", out)
 	}
 }
 

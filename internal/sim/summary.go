@@ -39,7 +39,7 @@ func (r *Result) lines() []line {
 		if fixed == 0 {
 			return "adaptive"
 		}
-		return fmt.Sprintf("fixed %s of %v", what, fixed.Round(time.Microsecond))
+		return fmt.Sprintf("fixed %s of %v", what, fixed.Round(10*time.Microsecond))
 	}
 	return []line{
 		{"link", fmt.Sprintf("median round trip %.1f ms, %.2f%% of packets lost", millis(r.RTT), 100*r.Loss)},
