@@ -13,6 +13,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/capture"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/realtime"
 )
@@ -27,6 +28,7 @@ type Client struct {
 	end         context.CancelFunc
 	connections sync.WaitGroup
 	arrivals    arrivals
+	capture     *capture.Writer
 
 	mu      sync.Mutex
 	core    *engine.Replica
@@ -46,7 +48,14 @@ func Dial(ctx context.Context, url string, game *tactus.Game, o Options) (*Clien
 		return nil, err
 	}
 	c := &Client{url: url, options: o, core: core, wakeAt: clock.Never}
+	if c.capture, err = capture.FromEnvironment("client"); err != nil {
+		return nil, err
+	}
+	if o.Logger != nil {
+		core.AddTap(engine.Tap{Received: c.logSamples})
+	}
 	c.life, c.end = context.WithCancel(context.Background())
+	context.AfterFunc(c.life, c.release)
 	c.timer = time.AfterFunc(realtime.Until(clock.Never), c.poll)
 	if o.Setup != nil {
 		o.Setup(c.replica())
@@ -131,5 +140,11 @@ func (c *Client) finish(end func()) {
 		end()
 		c.core.Dispatch(realtime.Now())
 	})
+	c.release()
+}
+
+// release waits for the last packets of a client that has closed.
+func (c *Client) release() {
 	c.connections.Wait()
+	c.capture.Close()
 }

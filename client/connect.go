@@ -7,6 +7,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/realtime"
 	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 // connect makes one connection that the replica has asked for, and reads it to its end.
@@ -16,6 +17,7 @@ func (c *Client) connect(url string) {
 		c.locked(func() { c.core.Disconnected(realtime.Now(), nil, err.Error()) })
 		return
 	}
+	conn = c.capture.Wrap(conn, wire.FromClient)
 	route := engine.Route{Transport: string(conn.Kind()), FellBack: conn.Stats().Fallback != nil}
 	c.locked(func() { c.core.Connected(realtime.Now(), conn, route, token) })
 	cause := conn.Serve(func(b []byte, _ bool) { c.receive(conn, b) })

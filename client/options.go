@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"crypto/tls"
+	"log/slog"
 	"time"
 
 	"github.com/tactus-netcode/tactus"
@@ -35,6 +36,8 @@ type Options struct {
 	// Lead says how far ahead of the server its inputs run.
 	Lead clock.LeadOptions
 
+	// Logger, if set, gets a debug record for each snapshot and heartbeat. It is called with the client's lock held.
+	Logger *slog.Logger
 	// Setup adds the replica's callbacks before the first packet, so that they miss nothing.
 	Setup func(*tactus.Replica)
 }

@@ -19,6 +19,7 @@ func (c *Client) locked(f func()) {
 func (c *Client) holding(f func()) {
 	defer c.mu.Unlock()
 	defer c.settle()
+	c.core.SetDroppedCaptureLines(c.capture.Dropped())
 	for _, a := range c.arrivals.take() {
 		c.core.Receive(a.at, a.conn, a.bytes)
 	}

@@ -54,7 +54,7 @@ func (c *Client) ServerTime() (t clock.NetworkTime, ok bool) {
 
 func (m *meter) watch(c *Client) {
 	m.last.world, m.last.corrections = nil, 0
-	c.core.SetTap(engine.Tap{Sampled: func(sequence clock.InputSequence, tick clock.Tick) {
+	c.core.AddTap(engine.Tap{Sampled: func(sequence clock.InputSequence, tick clock.Tick) {
 		m.follow(c)
 		if m.sampledAt[sequence%maxUnsettled] = 0; c.w.now >= m.from {
 			m.sampledAt[sequence%maxUnsettled] = c.w.now

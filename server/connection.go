@@ -36,6 +36,7 @@ type connection struct {
 // accept runs for as long as a connection lasts.
 func (s *Server) accept(r *http.Request, conn transport.Conn) {
 	conn, why := s.degraded(r, conn)
+	conn = s.capture.Wrap(conn, wire.FromServer)
 	c := &connection{
 		server: s, conn: conn, address: addressOf(r, s.options.Proxies), hello: make(chan []byte, 1), done: make(chan struct{}),
 	}

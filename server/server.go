@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/internal/capture"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/fleet"
 	"github.com/tactus-netcode/tactus/internal/hold"
@@ -31,6 +32,7 @@ type Server struct {
 	holds     hold.Table
 	fleet     fleet.Fleet // nil for a server that stands alone
 	log       *logQueue
+	capture   *capture.Writer
 	timings   timings
 	offersUDP atomic.Bool
 
@@ -63,6 +65,9 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 	}
 	s.transport, err = transport.NewServer(transport.ServerOptions{Accept: s.accept, Origins: o.Origins, AllowOrigin: s.isPeer, Logger: o.Logger})
 	if err != nil {
+		return nil, err
+	}
+	if s.capture, err = capture.FromEnvironment("server"); err != nil {
 		return nil, err
 	}
 	s.stopping, s.stop = context.WithCancel(context.Background())

@@ -68,6 +68,7 @@ func (s *Server) closeConnections() {
 		wait(ctx, c.done)
 	}
 	s.transport.Close()
+	s.capture.Close()
 
 	ctx, cancel = context.WithTimeout(context.Background(), time.Second)
 	defer cancel()

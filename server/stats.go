@@ -42,6 +42,8 @@ type Stats struct {
 	Redirects, ClusterErrors, LostZones uint64
 	// DroppedLogRecords found the logger too far behind.
 	DroppedLogRecords uint64
+	// DroppedCaptureLines found the disk slow or full, or the capture's file at its limit.
+	DroppedCaptureLines uint64
 }
 
 // Stats returns the server's readings. A zone's are at most one tick old.
@@ -50,7 +52,7 @@ func (s *Server) Stats() Stats {
 	defer s.mu.Unlock()
 	st, below := s.stats, s.transport.Stats()
 	st.Zones, st.Connections, st.DroppedLogRecords = len(s.zones), len(s.connections), s.log.dropped.Load()
-	st.RefusedOrigins = below.RefusedOrigins
+	st.RefusedOrigins, st.DroppedCaptureLines = below.RefusedOrigins, s.capture.Dropped()
 	st.RefusedHandshakes += below.RefusedHandshakes
 	st.HelloTimeouts += below.ExpiredHandshakes
 	for _, z := range s.zones {

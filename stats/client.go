@@ -49,6 +49,9 @@ type Client struct {
 	// Transport is that of the current connection: "webtransport" or "websocket".
 	Transport string
 
+	// DroppedCaptureLines found the disk slow or full, or the capture's file at its limit.
+	DroppedCaptureLines uint64
+
 	BytesIn, BytesOut, PacketsIn, PacketsOut uint64
 }
 

@@ -42,6 +42,7 @@ func (r *Replica) receive(b []byte, assembled bool) error {
 		if err := r.world.receive(in, len(b)); err != nil {
 			return err
 		}
+		r.tapReceived()
 	case r.welcomed && in.Epoch != 0:
 		r.stats.ForeignPackets++
 		return nil

@@ -69,14 +69,7 @@ type listeners struct {
 	onChange              map[*Kind][]func(Change, Pose)
 	onEvent, onWithdrawn  map[*Payload][]func([]byte, Occurrence)
 	onMessage             map[*Payload][]func(payload []byte, at clock.Instant, age time.Duration)
-	tap                   Tap
-}
-
-// A Tap lets a tool watch a replica's inputs. Either function may be nil.
-type Tap struct {
-	Sampled func(sequence clock.InputSequence, tick clock.Tick)
-	// Reported gives the server's time at which an input was sent, by the estimate, and at which it first arrived.
-	Reported func(sequence clock.InputSequence, sent, arrived clock.NetworkTime)
+	taps                  []Tap
 }
 
 // NewReplica returns a replica that wants to dial at once. An error is about the saved session.
@@ -174,9 +167,6 @@ func (r *Replica) OnMessage(p *Payload, f func(payload []byte, at clock.Instant,
 	p.in(r.game)
 	r.onMessage[p] = append(r.onMessage[p], f)
 }
-
-// SetTap installs a tool's tap.
-func (r *Replica) SetTap(t Tap) { r.tap = t }
 
 // SetPrediction switches prediction on or off.
 func (r *Replica) SetPrediction(on bool) { r.noPrediction = !on }

@@ -112,9 +112,8 @@ func (w *mirror) sample() bool {
 		in.view, c.latched = c.latchView, false
 	}
 	w.pending.Push(in)
-	if w.r.stats.Inputs++; w.r.tap.Sampled != nil {
-		w.r.tap.Sampled(in.sequence, in.tick)
-	}
+	w.r.stats.Inputs++
+	w.r.tapSampled(in.sequence, in.tick)
 	return true
 }
 
@@ -169,9 +168,6 @@ func (w *mirror) receiveReport(r *wire.InputReport) {
 			w.r.stats.LateInputs++
 		}
 		w.lead.Observe(w.r.now, in.sampling, earliness)
-		if due := w.schedule.TimeOf(in.tick); w.r.tap.Reported != nil {
-			w.r.tap.Reported(in.sequence, due.Add(-in.sampling.Ahead), due.Add(-earliness))
-		}
 	}
 }
 

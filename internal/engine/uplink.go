@@ -77,11 +77,12 @@ func (r *Replica) sendUpdate(withInputs bool) {
 		}
 	}
 	if out.HasPing = r.now >= w.estimator.NextPing(); out.HasPing {
-		w.lastPing = w.lastPing%(1<<14-1) + 1
+		w.lastPing = w.lastPing%(FirstToolPing-1) + 1
 		w.pings[int(w.lastPing)%len(w.pings)] = ping{id: w.lastPing, at: r.now}
 		out.Ping = wire.Ping{PingID: w.lastPing, ClockOffsetUs: w.estimator.Stats().Offset.Microseconds()}
 		w.estimator.Pinged(r.now)
 	}
+	r.tapUpdating()
 	r.send(false)
 }
 

@@ -100,7 +100,9 @@ func (c *recorder) readings() {
 		c.core.Dispatch(c.local)
 		wall, _ := c.replica().Wall()
 		c.note("readings", wall, c.core.Zone(), c.core.PlayerID(), c.core.Deadline())
-		c.notes = append(c.notes, []any{"stats", named(reflect.ValueOf(c.core.Stats()))})
+		readings := named(reflect.ValueOf(c.core.Stats())).(map[string]any)
+		delete(readings, "droppedcapturelines") // the driver's, not the replica's
+		c.notes = append(c.notes, []any{"stats", readings})
 	}, "readings")
 }
 

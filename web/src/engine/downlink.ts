@@ -72,6 +72,7 @@ function receiveInWorld(w: Mirror, envelope: ServerEnvelope, size: number): void
     log(w, s, describe(w, s, Math.floor(size / repair!.snapshots.length), undefined, true));
   }
   receiveMail(w.r, envelope);
+  for (const tap of w.r.taps) tap.received?.(envelope);
 }
 
 /** Takes in the tick of a live snapshot or heartbeat, and says whether it is the newest yet. */

@@ -1,12 +1,14 @@
 // The client's machine, as in Go's internal/engine, whose files of the same names explain the method. It is pure: a
 // driver passes in the time and the packets that arrived, and asks for the next deadline.
 
-import type { InputSequence, Instant, NetworkTime, Tick } from "../clock/domains.ts";
+import type { InputSequence, Instant, Tick } from "../clock/domains.ts";
 import type { LeadOptions } from "../clock/lead.ts";
 import type { AnyGame, Loose, Motion, Move } from "../game.ts";
 import type { Options as ViewOptions } from "../playout/types.ts";
 import type { Counters, SnapshotStats } from "../stats.ts";
 import type { TransportKind } from "../transport/conn.ts";
+import type { Init } from "../wire/codec.ts";
+import type { ClientEnvelope, ServerEnvelope } from "../wire/messages.ts";
 import { Link, type Status } from "./connect.ts";
 import { flushMail, type Stamp } from "./correspondence.ts";
 import type { Game } from "./game.ts";
@@ -53,8 +55,10 @@ export interface Tap {
   /** Sees each envelope as it travels. The bytes may hold secrets, and must not be changed. */
   envelope?(direction: "in" | "out", bytes: Uint8Array, transport: TransportKind): void;
   sampled?(sequence: InputSequence, tick: Tick): void;
-  /** Gives the server's time at which an input was sent, by the estimate, and at which it first arrived. */
-  reported?(sequence: InputSequence, sent: NetworkTime, arrived: NetworkTime): void;
+  /** Sees each envelope of inputs, receipt and ping before it leaves. It may add a ping with an ID of 2 ** 14 or more. */
+  updating?(envelope: Init<ClientEnvelope>): void;
+  /** Sees each envelope of the current world once it has been handled, and a split one when it is whole. */
+  received?(envelope: ServerEnvelope): void;
 }
 
 /**

@@ -1,4 +1,4 @@
-import type { InputSequence, NetworkTime, Tick } from "../clock/domains.ts";
+import type { InputSequence, Tick } from "../clock/domains.ts";
 import { guess, type Sampling } from "../clock/steering.ts";
 import { CloseError } from "../errors.ts";
 import { enforce, latch, rises } from "../state/input.ts";
@@ -111,7 +111,7 @@ function sample({ r, sampler, predictor, view }: Mirror, { index, layout }: Inpu
 }
 
 /** Stops the repeating of what is acknowledged, and teaches the lead how early inputs came. */
-export function receiveReport({ r, sampler, predictor, schedule }: Mirror, report: InputReport): void {
+export function receiveReport({ r, sampler, predictor }: Mirror, report: InputReport): void {
   const { pending } = sampler;
   const { acknowledgedSequence, newestAhead, earliness } = report;
   sampler.acked = Math.max(sampler.acked, acknowledgedSequence);
@@ -124,8 +124,6 @@ export function receiveReport({ r, sampler, predictor, schedule }: Mirror, repor
     const early = units / earlinessUnits;
     if (early < 0) r.counters.lateInputs++;
     predictor.lead.observe(r.now, input.sampling, early);
-    const before = (by: number) => (schedule.timeOf(input.tick) - by) as NetworkTime;
-    for (const tap of r.taps) tap.reported?.(input.sequence, before(input.sampling.ahead), before(early));
   });
 }
 

@@ -78,6 +78,7 @@ export function sendUpdate(r: Replica, withInputs: boolean): void {
     out.ping = { pingId: id, clockOffsetUs: Math.trunc(estimator.stats().offset * 1000) };
     estimator.pinged(now);
   }
+  for (const tap of r.taps) tap.updating?.(out);
   send(r, false, out);
 }
 
