@@ -6,7 +6,7 @@ NPM := web/node_modules/.package-lock.json
 
 MAKEFLAGS += --no-print-directory
 
-.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser generate format fuzz browser compile
+.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser generate format fuzz browser compile cluster
 
 # Downloads overlap with compiling. The browser tests measure frames, so they get the machine to themselves.
 test:
@@ -55,6 +55,10 @@ format: $(NPM) $(GOLANGCI)
 
 fuzz:
 	scripts/fuzz.sh
+
+# A nats-server and three nodes of the demo on loopback. ARGS go to each node, as in `make cluster ARGS=--game=farm`.
+cluster:
+	@scripts/cluster.sh $(ARGS)
 
 compile:
 	go build -race ./...

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -32,11 +33,12 @@ type demoCommand struct {
 	Bots  int    `default:"3" placeholder:"N" help:"How many bots play in the arena. The default is ${default}."`
 	Link  string `placeholder:"NAME" help:"Degrade each connection: lan, broadband, wifi, mobile, satellite, awful, or a round trip such as 150ms. A client's ?link=NAME overrides it."`
 	NoUDP bool   `name:"no-udp" help:"Serve WebSocket alone, as where UDP is blocked."`
+	nodeFlags
 }
 
 // Validate is called by the parser, so that a bad value is a usage error.
 func (d *demoCommand) Validate() error {
-	if err := d.validateGame(); err != nil {
+	if err := cmp.Or(d.validateGame(), d.validateCluster()); err != nil {
 		return err
 	}
 	if d.Bots < 0 || d.Bots > maxDemoBots {
@@ -55,10 +57,11 @@ func (d *demoCommand) Run(ctx context.Context, cli *kong.Context) error {
 	}
 	fleet := arena.NewFleet(d.Bots, log)
 	pages := http.NewServeMux()
-	s, err := server.New(arena.Rules(fleet.Send), server.Options{Handler: pages, Degrade: d.degrade, Logger: log})
+	s, leave, err := d.newServer(ctx, arena.Rules(fleet.Send), server.Options{Handler: pages, Degrade: d.degrade, Logger: log})
 	if err != nil {
 		return err
 	}
+	defer leave()
 	pages.Handle("/", arena.Page())
 	pages.Handle("/metrics", s.Metrics())
 

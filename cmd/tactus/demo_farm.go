@@ -37,10 +37,11 @@ func (d *demoCommand) runFarm(ctx context.Context, cli *kong.Context, log *slog.
 		defer func() { err = errors.Join(err, file.Close()) }()
 		options.Store = file
 	}
-	s, err := server.New(farm.Rules(), options)
+	s, leave, err := d.newServer(ctx, farm.Rules(), options)
 	if err != nil {
 		return err
 	}
+	defer leave()
 	pages.Handle("/", farm.Page())
 	pages.Handle("/metrics", s.Metrics())
 	return s.ListenAndServe(ctx, server.ListenOptions{Addr: d.Addr, NoUDP: d.NoUDP, OnListen: func(url string) {

@@ -14,16 +14,18 @@ import (
 )
 
 func init() {
-	register[saveCommand]("save", "List, show, verify or restore the saves in a store file.")
+	register[saveCommand]("save", "List, show, verify or restore the saves in a store file or a cluster.")
 }
 
 type saveCommand struct {
-	File     string `arg:"" help:"The store file."`
+	File     string `arg:"" help:"The store file, or a cluster's nats:// or tls:// URL."`
 	Show     string `xor:"action" placeholder:"KEY" help:"Print one zone or profile as JSON."`
 	Previous bool   `help:"With --show, print the save before the last."`
 	Verify   bool   `xor:"action" help:"Check the file and every save in it."`
 	Restore  string `xor:"action" placeholder:"KEY" help:"Go back to a zone's previous save, with the profiles that were committed with it. Stop the server first."`
 	Force    bool   `help:"With --restore, go on although some of those profiles have been saved since. Items may be doubled or lost."`
+	CopyTo   string `xor:"action" placeholder:"URL" help:"Copy the file's saves into the cluster on this NATS server, before any node starts."`
+	clusterFlags
 }
 
 func (c *saveCommand) Run(ctx context.Context, k *kong.Context) error {
@@ -32,6 +34,10 @@ func (c *saveCommand) Run(ctx context.Context, k *kong.Context) error {
 		return errors.New("--previous goes with --show")
 	case c.Force && c.Restore == "":
 		return errors.New("--force goes with --restore")
+	case isNATS(c.File):
+		return c.inCluster(ctx, k.Stdout)
+	case c.CopyTo != "":
+		return c.copyToCluster(ctx, k.Stdout)
 	case c.Restore != "":
 		return c.restore(ctx, k.Stdout)
 	}
@@ -40,13 +46,23 @@ func (c *saveCommand) Run(ctx context.Context, k *kong.Context) error {
 		return err
 	}
 	defer s.Close()
+	return c.act(ctx, k.Stdout, s)
+}
+
+func (c *saveCommand) act(ctx context.Context, out io.Writer, s store.Store) error {
 	switch {
 	case c.Show != "":
-		return inspect.Show(ctx, k.Stdout, s, c.Show, c.Previous)
+		return inspect.Show(ctx, out, s, c.Show, c.Previous)
 	case c.Verify:
-		return inspect.Verify(ctx, k.Stdout, s)
+		return inspect.Verify(ctx, out, s)
+	case c.Restore != "":
+		err := inspect.Restore(ctx, out, s, c.Restore, c.Force)
+		if errors.Is(err, store.ErrWrittenSince) {
+			err = fmt.Errorf("%w; --force goes back without them", err)
+		}
+		return err
 	}
-	return inspect.List(ctx, k.Stdout, s)
+	return inspect.List(ctx, out, s)
 }
 
 func (c *saveCommand) read(notes io.Writer) (*filestore.Store, error) {
@@ -70,8 +86,5 @@ func (c *saveCommand) restore(ctx context.Context, out io.Writer) error {
 	} else if err != nil {
 		return err
 	}
-	if err = inspect.Restore(ctx, out, s, c.Restore, c.Force); errors.Is(err, store.ErrWrittenSince) {
-		err = fmt.Errorf("%w; --force goes back without them", err)
-	}
-	return errors.Join(err, s.Close())
+	return errors.Join(c.act(ctx, out, s), s.Close())
 }

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"net"
+	"strings"
+	"testing"
+
+	natsd "github.com/nats-io/nats-server/v2/server"
+
+	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/examples/farm"
+	"github.com/tactus-netcode/tactus/internal/natstest"
+	"github.com/tactus-netcode/tactus/internal/transport"
+)
+
+func TestSaveCopiesAFileIntoAClusterAndWorksOnItThere(t *testing.T) {
+	url := natstest.Start(t)
+	path, s := savedGame(t, "ada")
+	runSave(t, 1, "stop the server first", path, "--copy-to", url)
+	_ = s.Close()
+	for range 2 {
+		runSave(t, 0, "all 2 saves", path, "--copy-to", url, "--cluster", "Quarry")
+	}
+	runSave(t, 0, "sound: 2 of 2", url, "--verify", "--cluster", "quarry")
+	if got := itemsInBag(t, strings.ToUpper(url), "--show", "ada", "--cluster", "quarry"); got != 6 {
+		t.Errorf("the bag has %d items in the cluster", got)
+	}
+}
+
+func TestDemosJoinOneCluster(t *testing.T) {
+	nats := natstest.Start(t)
+	var urls []string
+	for range 2 {
+		tcp, udp, err := transport.Listen("127.0.0.1:0", "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _ = tcp.Close(), udp.Close()
+		urls = append(urls, startDemo(t, "--game=farm", "--nats="+nats, "--addr="+tcp.Addr().String()))
+		c, err := client.Dial(t.Context(), urls[len(urls)-1], farm.Game, client.Options{Token: "player" + tcp.Addr().String()[10:]})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(c.Close)
+	}
+	awaitPage(t, urls[0]+"/metrics", "\ntactus_players 2\n")
+	awaitPage(t, urls[1]+"/metrics", "\ntactus_redirects_total 1\n")
+}
+
+func TestDemoSaysWhyItCannotJoinACluster(t *testing.T) {
+	plain := "--nats=" + natstest.Start(t, func(o *natsd.Options) { o.JetStream = false })
+	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer taken.Close()
+	for cause, flags := range map[string][]string{
+		"JetStream is off":   {plain},
+		"cannot dial":        {plain, "--addr=127.0.0.1:0"},
+		"go with --nats":     {"--url=node.example"},
+		"does not go with":   {plain, "--game=farm", "--data=" + t.TempDir()},
+		"--nats-creds: stat": {plain, "--nats-creds=" + t.TempDir() + "/missing"},
+	} {
+		var stdout, stderr strings.Builder
+		status := run(t.Context(), append([]string{"demo", "--addr=" + taken.Addr().String()}, flags...), &stdout, &stderr)
+		if said := stderr.String(); status == 0 || strings.Count(said, "\n") != 1 || !strings.Contains(said, cause) {
+			t.Errorf("%q: status %d and %q, want one line about %q", flags, status, said, cause)
+		}
+	}
+}
