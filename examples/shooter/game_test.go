@@ -1,0 +1,39 @@
+package main
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/netsim"
+)
+
+func TestShotsHitOnAMobileLink(t *testing.T) {
+	w, err := netsim.New(rules, netsim.Options{Seed: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	mobile, _ := netsim.Named("mobile")
+	ada, bob := w.Join("ada", mobile), w.Join("bob", mobile)
+	w.Run(2 * time.Second)
+
+	// Bob runs up and down. Ada fires at him as her screen shows him.
+	bob.OnFrame(func(r *tactus.Replica) {
+		stick.Set(r, Stick{DY: int8(1 - w.Elapsed()/time.Second%2*2)})
+	})
+	ada.OnFrame(func(r *tactus.Replica) {
+		me, _ := ships.ViewOf(r, r.Entity())
+		him, _ := ships.ViewOf(r, bob.Replica().Entity())
+		stick.Set(r, Stick{Aim: math.Atan2(him.Y-me.Y, him.X-me.X), Fire: w.Elapsed() < time.Minute})
+	})
+	fired := 0
+	shots.On(ada.Replica(), func(Shot, tactus.Occurrence) { fired++ })
+	w.Run(time.Minute)
+
+	hits := ships.Get(w.Zone(""), ada.Replica().Entity()).Score
+	t.Logf("%d of %d shots hit; %v", hits, fired, ada.Report())
+	if fired < 100 || hits < fired*95/100 || ada.Report().BadFrames > 0.05 || w.Err() != nil {
+		t.Errorf("the game plays badly on this link (error: %v)", w.Err())
+	}
+}
