@@ -27,6 +27,8 @@ type Zone struct {
 	CongestedSkips, BudgetSkips uint64
 	// Repairs counts snapshots whose events were resent, and FullSyncs the times that this was no longer possible.
 	Heartbeats, Repairs, FullSyncs, OvertakenReceipts uint64
+	// RepeatedRepairs were asked for again, which is normal while the first is on its way, and were not resent.
+	RepeatedRepairs uint64
 
 	// Inputs ran, LateInputs of them after their tick. ExpiredInputs came too late to run, and FilledTicks were
 	// stepped with the neutral input.

@@ -121,7 +121,7 @@ func TestTheNewestDecodedSnapshotBecomesTheBaseline(t *testing.T) {
 	p.receipt(90, 98, 91, 95)
 	r.run(1)
 	repair := p.last(func(in *wire.ServerEnvelope) bool { return in.HasRepair }).Repair.Snapshots
-	if p.snapshot().BaselineAge != 3 || r.stats.OvertakenReceipts != 1 || r.stats.Repairs != 2 || len(repair) != 2 {
+	if p.snapshot().BaselineAge != 3 || r.stats.OvertakenReceipts != 1 || r.stats.Repairs != 2 || r.stats.RepeatedRepairs != 2 || len(repair) != 2 {
 		t.Fatalf("the baseline is %d back; %+v", p.snapshot().BaselineAge, r.stats)
 	}
 	if s := repair[1]; s.SnapshotID != 95 || s.Anchor.ServerTickID != 95 || len(s.Entities)+len(s.Owned) > 0 {

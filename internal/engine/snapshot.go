@@ -244,6 +244,9 @@ func (s *session) repair(missing []clock.SnapshotID) {
 		h, due, gone := s.ledger.Repair(id)
 		// A receipt that left before the last full sync arrived still lists what that one gave up.
 		s.needsFullSync = s.needsFullSync || gone && (id > s.syncedAt || s.ledger.Decoded >= s.syncedAt)
+		if !due && !gone {
+			z.stats.RepeatedRepairs++
+		}
 		if !due {
 			continue
 		}
