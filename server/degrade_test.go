@@ -35,7 +35,9 @@ func TestADegradedLinkDelaysAndStillCarriesGoodbyes(t *testing.T) {
 		stopped := make(chan error, 1)
 		go func() { stopped <- r.stop() }()
 		watcher.toldGoodbye("shutdown", "shutting down")
-		receive(t, stopped)
+		if err := receive(t, stopped); err != nil {
+			t.Error(err)
+		}
 	})
 }
 

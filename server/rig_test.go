@@ -174,7 +174,7 @@ func (r *rig) plays(c *client.Client) {
 	}
 	var from float64
 	playUntil(r.t, c, "a ship", func(rep *tactus.Replica) bool { return rep.Status() == tactus.Playing && rep.Entity() != 0 })
-	c.Do(func(rep *tactus.Replica) { from = x(rep); stick.Set(rep, Stick{DX: 1}) })
+	c.Do(func(rep *tactus.Replica) { from = x(rep); _ = stick.Set(rep, Stick{DX: 1}) })
 	playUntil(r.t, c, "the ship to move on the server", func(rep *tactus.Replica) bool { return x(rep) > from+1 })
 }
 
