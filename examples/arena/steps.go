@@ -20,7 +20,7 @@ func main() {
 	for n := range 4 {
 		w.Join("", netsim.Link{RTT: 150 * time.Millisecond, Loss: 0.05}).OnFrame(arena.NewBot(n).Frame)
 	}
-	steps := w.RecordSteps(10_000)
+	steps := w.RecordSteps(2000)
 	w.Run(time.Minute)
 	if _, err := os.Stdout.Write(steps.JSON()); err != nil {
 		log.Fatal(err)
