@@ -1,4 +1,4 @@
-import { type Client, playhead } from "tactus-netcode";
+import { type Client, type ClientStats, playhead } from "tactus-netcode";
 import { addRow, byId, element, nameOf, setText } from "./dom.ts";
 import { cooldown } from "./move.ts";
 import type { Arena, Ship } from "./types.ts";
@@ -36,12 +36,15 @@ export class Hud {
     else if (run < fanfare) banner("Fight!", "");
     else banner("", own.hp ? "" : `Shot down by ${this.killedBy}`);
 
+    // The player's own ship is predicted, so its cooldowns run ahead of the server's time.
+    const stats = this.client.stats();
+    const predicted = this.client.timeOf(stats.pacer.tick);
     for (const weapon of ["beam", "bolt", "dash"] as const) {
-      const wait = Math.max(0, own[`${weapon}At`] - now) / cooldown[weapon];
+      const wait = Math.max(0, own[`${weapon}At`] - predicted) / cooldown[weapon];
       byId(weapon).style.setProperty("--ready", Math.max(0, 1 - wait).toFixed(2));
     }
     this.showScores(ships);
-    this.showLink();
+    this.showLink(stats);
   }
 
   /** The player's own row is shown however low it is. */
@@ -64,10 +67,9 @@ export class Hud {
   }
 
   /** A few times a second, so that the figures can be read. */
-  private showLink(): void {
+  private showLink({ transport, clock, viewDelay }: ClientStats): void {
     if (performance.now() < this.readAt) return;
     this.readAt = performance.now() + 250;
-    const { transport, clock, viewDelay } = this.client.stats();
     const name = transport === "webtransport" ? "WebTransport" : "WebSocket";
     setText("readout", `${name} · round trip ${Math.round(clock.rtt)} ms · view delay ${Math.round(viewDelay)} ms`);
   }

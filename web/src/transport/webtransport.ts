@@ -28,7 +28,7 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
     const duplex: WebTransportDatagramDuplexStream & { createWritable?(): WritableStream } = session.datagrams;
     // By default Chromium sends a datagram only once the page has heard of the last, which is one for each slow frame,
     // and the rest queue for seconds. The setting has two names.
-    Object.assign(duplex, { outgoingHighWaterMark: congestedWrites, outgoingMaxBufferedDatagrams: congestedWrites });
+    Object.assign(duplex, { outgoingHighWaterMark: maxWrites, outgoingMaxBufferedDatagrams: maxWrites });
     const datagrams = (duplex.createWritable?.() ?? duplex.writable).getWriter();
     let reason: string | undefined;
     let writes = 0;
