@@ -7,5 +7,7 @@ import "net"
 // eagerWriter returns nil: here every write goes through the outbox's goroutine.
 func eagerWriter(*net.TCPConn) func([]byte) int { return nil }
 
+func quietReader(conn *net.TCPConn) func([]byte) (int, error) { return conn.Read }
+
 // receiveBuffer returns 0, for unknown.
 func receiveBuffer(net.PacketConn) int { return 0 }

@@ -4,7 +4,6 @@ package transport
 
 import (
 	"net"
-	"runtime"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -24,20 +23,15 @@ func eagerWriter(conn *net.TCPConn) func([]byte) int {
 	_ = raw.Control(func(fd uintptr) {
 		_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, maxUnsent)
 	})
-	flags := 0
-	if runtime.GOOS == "linux" {
-		// Linux looks at maxUnsent only when it starts a segment, and would add up to 64 KiB to an unsent one.
-		flags = unix.MSG_EOR
-	}
 	var data []byte
 	var written int
-	send := func(fd uintptr) bool {
-		written, _ = unix.SendmsgN(int(fd), data, nil, nil, flags)
+	write := func(fd uintptr) bool {
+		written = send(fd, data)
 		return true
 	}
 	return func(b []byte) int {
 		data, written = b, 0
-		_ = raw.Write(send)
+		_ = raw.Write(write)
 		data = nil
 		return written
 	}

@@ -22,6 +22,7 @@ const lingerTime = time.Second
 type socket struct {
 	net.Conn
 	out       atomic.Pointer[outbox]
+	read      atomic.Pointer[func([]byte) (int, error)] // nil for the connection's own
 	closeOnce sync.Once
 	markGone  context.CancelFunc
 }
@@ -46,9 +47,17 @@ func (s *socket) carry(ws *websocket.Conn, lim limits) *wsConn {
 	c.out = newOutbox(func(b []byte) (int, error) { return s.Conn.Write(b[:min(len(b), writeChunk)]) }, c.abort)
 	if tcp, ok := s.Conn.(*net.TCPConn); ok {
 		c.out.try = eagerWriter(tcp)
+		s.read.Store(new(quietReader(tcp)))
 	}
 	s.out.Store(c.out)
 	return c
+}
+
+func (s *socket) Read(b []byte) (int, error) {
+	if read := s.read.Load(); read != nil {
+		return (*read)(b)
+	}
+	return s.Conn.Read(b)
 }
 
 func (s *socket) Write(b []byte) (int, error) {

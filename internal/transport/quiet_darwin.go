@@ -1,0 +1,15 @@
+package transport
+
+import (
+	"net"
+
+	"golang.org/x/sys/unix"
+)
+
+// send writes what the kernel takes at once.
+func send(fd uintptr, b []byte) int {
+	n, _ := unix.SendmsgN(int(fd), b, nil, nil, 0)
+	return n
+}
+
+func quietReader(conn *net.TCPConn) func([]byte) (int, error) { return conn.Read }
