@@ -6,7 +6,7 @@ NPM := web/node_modules/.package-lock.json
 
 MAKEFLAGS += --no-print-directory
 
-.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser generate format fuzz browser compile cluster
+.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser generate format fuzz bench browser compile cluster
 
 # Downloads overlap with compiling. The browser tests measure frames, so they get the machine to themselves.
 test:
@@ -59,6 +59,13 @@ fuzz:
 # A nats-server and three nodes of the demo on loopback. ARGS go to each node, as in `make cluster ARGS=--game=farm`.
 cluster:
 	@scripts/cluster.sh $(ARGS)
+# Takes about eight minutes. For one cell: make bench ARGS="--workloads rooms --servers tactus-ws --rounds 1"
+bench: $(NPM) bench/colyseus/node_modules/.package-lock.json
+	cd web && npx tsc -p ../bench/colyseus
+	node="$$(scripts/node22.sh)" && go run ./bench --node "$$node" $(ARGS)
+
+bench/colyseus/node_modules/.package-lock.json: bench/colyseus/package-lock.json
+	cd bench/colyseus && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
 
 compile:
 	go build -race ./...

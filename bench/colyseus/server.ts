@@ -1,0 +1,84 @@
+// The benchmark's game on Colyseus. It takes the flags of bench/tactus, and answers as bench/internal/probe does.
+import { readFileSync } from "node:fs";
+import http from "node:http";
+import https from "node:https";
+import type { AddressInfo } from "node:net";
+import { createInterface } from "node:readline";
+import { parseArgs } from "node:util";
+import { type Client, Room, Server, type StepContext } from "@colyseus/core";
+import { Encoder } from "@colyseus/schema";
+import { WebSocketTransport } from "@colyseus/ws-transport";
+import { Entity, OpenState, rate, type State, Stick, ViewedState } from "./game.ts";
+import { Grid, Sight } from "./interest.ts";
+
+const { values: flags } = parseArgs({
+  options: { rocks: { type: "string" }, radius: { type: "string" }, pem: { type: "string" } },
+});
+const rocks = Number(flags.rocks ?? 0);
+const radius = Number(flags.radius ?? 0);
+const lateness: number[][] = [];
+
+Encoder.BUFFER_SIZE = 64 * 1024;
+
+class Drift extends Room<{ state: State; input: Stick }> {
+  override state: State = radius > 0 ? new ViewedState() : new OpenState();
+  override inputs = this.defineInput(Stick);
+  private readonly ships = new Map<string, Entity>();
+  private readonly sights = new Map<string, Sight>();
+  private readonly rocks = Array.from({ length: rocks }, () => new Entity());
+  private readonly moving = this.rocks.filter((_, i) => i % 4 === 0);
+  private readonly grid = radius > 0 ? new Grid(radius) : undefined;
+  private readonly late: number[] = [];
+
+  override onCreate(): void {
+    for (const [i, rock] of this.rocks.entries()) this.state.rocks.set(String(i), rock.body);
+    lateness.push(this.late);
+    this.setFixedTimestep((context) => this.step(context), rate);
+    // Patching from the step gives one patch for each tick, and saves a timer.
+    this.patchRate = null;
+  }
+
+  override onJoin(client: Client): void {
+    const ship = new Entity();
+    this.ships.set(client.sessionId, ship);
+    this.state.ships.set(client.sessionId, ship.body);
+    if (this.grid) {
+      const sight = new Sight();
+      this.sights.set(client.sessionId, sight);
+      client.view = sight.view;
+    }
+  }
+
+  override onLeave({ sessionId }: Client): void {
+    for (const sight of this.sights.values()) sight.forget(this.ships.get(sessionId)!);
+    this.state.ships.delete(sessionId);
+    this.ships.delete(sessionId);
+    this.sights.delete(sessionId);
+  }
+
+  private step({ tick, dt, dtMs }: StepContext): void {
+    this.late.push(performance.now() - tick * dtMs);
+    for (const [id, ship] of this.ships) {
+      const stick = this.inputs.get(id).next();
+      if (stick) ship.steer(stick, dt);
+      else ship.glide(dt);
+    }
+    for (const rock of this.moving) rock.glide(dt);
+    if (this.grid) {
+      this.grid.fill(this.ships.values(), this.rocks);
+      for (const [id, sight] of this.sights) sight.update(this.grid, this.ships.get(id)!);
+    }
+    this.broadcastPatch();
+  }
+}
+
+const pem = flags.pem && readFileSync(flags.pem);
+const listener = pem ? https.createServer({ key: pem, cert: pem }) : http.createServer();
+const server = new Server({ transport: new WebSocketTransport({ server: listener }), greet: false });
+server.define("drift", Drift).filterBy(["zone"]);
+await server.listen(0, "127.0.0.1");
+console.log(JSON.stringify(`${pem ? "https" : "http"}://127.0.0.1:${(listener.address() as AddressInfo).port}`));
+for await (const _ of createInterface({ input: process.stdin })) {
+  console.log(JSON.stringify(lateness.map((zone) => zone.splice(0))));
+}
+process.exit();
