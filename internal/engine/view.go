@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"math"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -139,9 +140,10 @@ func (w *mirror) place(render clock.NetworkTime, next sample, lastStep time.Dura
 	return p
 }
 
-// leave plays what is left of a world that the client has moved on from.
+// leave plays what is left of a world that the client has moved on from. Nothing can confirm its predictions now.
 func (w *mirror) leave() {
 	w.playLog(order.NoClock)
+	w.withdrawEvents(math.MaxUint32)
 	for _, k := range w.game.kinds {
 		w.each(k, func(id state.ID, pose Pose) bool {
 			w.changed(k, Change{ID: id, Why: LeftView}, pose)

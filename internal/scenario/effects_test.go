@@ -160,3 +160,18 @@ func TestAnotherPlayersEventNeverPassesForAPrediction(t *testing.T) {
 		t.Errorf("bob saw shots with the aims %v, want his own and then ada's", aims)
 	}
 }
+
+func TestPredictedEventsAreWithdrawnWithTheirWorld(t *testing.T) {
+	s := newStage(t)
+	c := s.Join("ada", usual)
+	s.Run(3 * sec)
+	fired, withdrawn := 0, 0
+	shots.On(c.Replica(), func(Shot, tactus.Occurrence) { fired++ })
+	shots.OnWithdrawn(c.Replica(), func(Shot, tactus.Occurrence) { withdrawn++ })
+	c.Link.Cut(45 * sec)
+	tap(c, Stick{Fire: true})
+	s.Run(60 * sec)
+	if got := c.Stats(); fired != 1 || withdrawn != 1 || got.Withdrawn != 1 || got.FullSyncs != 1 {
+		t.Errorf("%d fired, %d withdrawn, %d counted, and %d fresh starts", fired, withdrawn, got.Withdrawn, got.FullSyncs)
+	}
+}

@@ -3,6 +3,8 @@
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import { type ConnectOptions, connect } from "../src/index.ts";
+import { decode } from "../src/wire/codec.ts";
+import { ClientEnvelope } from "../src/wire/messages.ts";
 import { type Program, startGo } from "./browser/harness.ts";
 
 let server: Program;
@@ -67,4 +69,27 @@ test("a session outlives its socket and its client, and a player moves between z
 test("a wrong schema is refused with its reason", async () => {
   const refusal = { code: "schema", message: expect.stringContaining("another schema") };
   await expect(join({ schemaHash: "0123456789abcdef" })).rejects.toMatchObject(refusal);
+});
+
+test("a predicted event that its zone never ran is withdrawn when the player moves on", async () => {
+  let holding = false;
+  // Once it holds, the server gets no more inputs from it.
+  class Holding extends WebSocket {
+    override send(bytes: Uint8Array) {
+      if (!holding || !decode(ClientEnvelope, bytes).inputBatch) super.send(bytes);
+    }
+  }
+  const client = await join({ zone: "east", WebSocket: Holding });
+  const heard: string[] = [];
+  client.on("quack", () => heard.push("shown"));
+  client.onWithdrawn("quack", () => heard.push("withdrawn"));
+  const paddle = client.input("paddle", (step, duck, { quack }) => void (quack && step.emit("quack", duck)));
+  await until(() => client.stats().inputs);
+  holding = true;
+  paddle.set({ quack: true });
+  paddle.set({});
+  await until(() => heard.length);
+  await client.request("travel", { text: "west" });
+  await until(() => client.zone === "west" && client.status === "playing");
+  expect(heard).toEqual(["shown", "withdrawn"]);
 });

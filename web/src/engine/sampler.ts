@@ -1,7 +1,7 @@
 import type { InputSequence, Tick } from "../clock/domains.ts";
 import { guess, type Sampling } from "../clock/steering.ts";
 import { CloseError } from "../errors.ts";
-import { enforce, latch, rises } from "../state/input.ts";
+import { enforce, latch, neutralise, rises } from "../state/input.ts";
 import type { Row } from "../state/layout.ts";
 import { capture } from "../state/record.ts";
 import type { InputReport } from "../wire/messages.ts";
@@ -25,7 +25,7 @@ export interface Control {
 
 export function newControl({ layout }: Input): Control {
   const value = layout.newRecord();
-  enforce(layout, value);
+  neutralise(layout, value);
   return { value };
 }
 

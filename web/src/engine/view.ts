@@ -121,9 +121,10 @@ export function draw(w: Mirror): void {
   w.effects.retireSpawns();
 }
 
-/** Plays what is left of a world that the client has moved on from. */
+/** Plays what is left of a world that the client has moved on from. Nothing can confirm its predictions now. */
 export function leave(w: Mirror): void {
   playLog(w, NO_CLOCK);
+  w.effects.withdrawEvents(Infinity);
   for (const kind of w.game.kinds) {
     for (const [id, entity] of poses(w, kind)) w.r.onChange.call(kind.name, { id, why: "left", was: 0 }, entity);
   }
