@@ -143,14 +143,14 @@ func TestCrashesAtAnyPointOfAPortalMoveLeaveEveryItemOnce(t *testing.T) {
 					d.fail = errors.New("timed out")
 				}
 				w.Run(time.Duration(dice.IntN(200_000)) * time.Microsecond)
-				if err := crashtest.Audit(t.Context(), d, ledger.Acknowledged()); err != nil {
-					t.Fatalf("seed %d, after %d crashes: %v", seed, crash, err)
-				}
 			}
 			if dice.IntN(2) == 0 {
 				w.Restart(time.Minute)
 			} else {
 				w.Crash(crashtest.Zones[dice.IntN(2)])
+			}
+			if err := crashtest.Audit(t.Context(), d, ledger.Acknowledged()); err != nil {
+				t.Fatalf("seed %d, crash %d: %v", seed, crash+1, err)
 			}
 		}
 		check(t, w.Err())

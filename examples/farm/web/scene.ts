@@ -16,7 +16,12 @@ export class Scene {
 
   constructor(pen: Pen) {
     this.#pen = pen;
-    pen.scale(pen.canvas.width / width, pen.canvas.height / height);
+    const { canvas } = pen;
+    new ResizeObserver(() => {
+      const scale = (canvas.clientWidth * devicePixelRatio) / width;
+      [canvas.width, canvas.height] = [width * scale, height * scale];
+      pen.scale(scale, scale);
+    }).observe(canvas);
   }
 
   draw(client: Client<Farm>, elapsed: number): void {
