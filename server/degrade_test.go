@@ -60,7 +60,9 @@ func BenchmarkViewDelay(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	simulated := world.Join("", link)
+	simulated := map[string]*netsim.Client{
+		"webtransport": world.Join("", link), "websocket": world.JoinWith("", link, netsim.ClientOptions{WebSocket: true}),
+	}
 	world.Run(span)
 	for _, transport := range []string{"webtransport", "websocket"} {
 		b.Run(transport, func(b *testing.B) {
@@ -70,7 +72,7 @@ func BenchmarkViewDelay(b *testing.B) {
 			began, first := time.Now(), tick()
 			playUntil(b, c, "the span to pass", func(*tactus.Replica) bool { return time.Since(began) > span })
 			b.ReportMetric((tick()-first)/(time.Since(began).Seconds()*rate), "ticks/due")
-			b.ReportMetric(float64(read(c, (*tactus.Replica).Stats).ViewDelay)/float64(simulated.Stats().ViewDelay), "real/simulated")
+			b.ReportMetric(float64(read(c, (*tactus.Replica).Stats).ViewDelay)/float64(simulated[transport].Stats().ViewDelay), "real/simulated")
 		})
 	}
 }
