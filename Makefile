@@ -42,7 +42,7 @@ test-browser: $(NPM) browser
 # Writes the codecs, their vectors, the registry's tables and the examples' bundles.
 generate: $(NPM)
 	go -C tools run ./wiregen
-	go test ./internal/wire ./internal/state ./internal/order ./internal/steptest -run TestVectors -update
+	go test ./internal/wire ./internal/state ./internal/order ./internal/steptest ./internal/probe -run TestVectors -update
 	go test ./internal/typescript -update
 	go test ./internal/twin -update
 	go generate ./examples/...

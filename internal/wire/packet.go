@@ -56,3 +56,11 @@ func packetOf(from Direction, id uint32) Packet {
 	}
 	return Packet{ID: id, Name: "unknown", Direction: from}
 }
+
+// PacketNames lists the names in the registry.
+func PacketNames() (names []string) {
+	for _, p := range registry {
+		names = append(names, p.Name)
+	}
+	return names
+}

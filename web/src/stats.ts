@@ -76,4 +76,6 @@ export interface ClientStats extends Counters {
   quiet: boolean;
   /** That of the current connection. */
   transport: TransportKind;
+  /** With a capture under Node: the lines that found the disk slow or full, or the file at its limit. */
+  droppedCaptureLines?: number;
 }

@@ -1,4 +1,5 @@
 import { connect } from "tactus-netcode";
+import { showPanel } from "tactus-netcode/panel";
 import { setUpChat } from "./chat.ts";
 import { byId, setText } from "./dom.ts";
 import { addressWith, setUpOptions } from "./options.ts";
@@ -28,6 +29,7 @@ try {
   client.onStatus((status) => status === "closed" && stop(client.error?.message ?? "the game has ended"));
   play(client);
   setUpChat(client);
+  showPanel(client);
   setUpOptions(client, link, room !== "");
   // For the browser's console: try client.stats().
   Object.assign(globalThis, { client });

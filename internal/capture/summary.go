@@ -1,0 +1,98 @@
+package capture
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+	"unicode"
+)
+
+const (
+	// maxKinds bounds the rows of a summary. Real captures have a few dozen.
+	maxKinds = 10_000
+	// timeLayout is in UTC, to line up with a server's log.
+	timeLayout = "2006-01-02 15:04:05.000"
+)
+
+type kind struct{ executable, direction, packet string }
+
+type total struct {
+	count, bytes, largest int
+	gap, gapEnd           int64
+	newest                map[int]int64 // by file: a gap lies within one, or another client's packets would hide it
+}
+
+// A Summary adds up lines by executable, direction and packet. The zero value is ready to use.
+type Summary struct {
+	totals      map[kind]*total
+	count       int
+	first, last int64
+}
+
+// Add counts a line of a file.
+func (s *Summary) Add(file int, l Line) error {
+	if s.totals == nil {
+		s.totals, s.first, s.last = map[kind]*total{}, l.Timestamp, l.Timestamp
+	}
+	k := kind{l.Executable, l.Direction, l.Packet}
+	t := s.totals[k]
+	if t == nil {
+		if len(s.totals) == maxKinds {
+			return fmt.Errorf("over %d kinds of line: these are not captures of Tactus", maxKinds)
+		}
+		t = &total{newest: map[int]int64{}}
+		s.totals[k] = t
+	}
+	if before, ok := t.newest[file]; ok && l.Timestamp-before > t.gap {
+		t.gap, t.gapEnd = l.Timestamp-before, l.Timestamp
+	}
+	t.newest[file], t.count, t.bytes, t.largest = l.Timestamp, t.count+1, t.bytes+l.PayloadLen, max(t.largest, l.PayloadLen)
+	s.count, s.first, s.last = s.count+1, min(s.first, l.Timestamp), max(s.last, l.Timestamp)
+	return nil
+}
+
+// Write prints a table. Rates are over the time from the first line to the last.
+func (s *Summary) Write(w io.Writer) error {
+	if s.count == 0 {
+		_, err := fmt.Fprintln(w, "no packets")
+		return err
+	}
+	seconds := float64(s.last-s.first) / 1000
+	rate := func(n int) string {
+		if seconds == 0 {
+			return "-"
+		}
+		return fmt.Sprintf("%.1f", float64(n)/seconds)
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "%d packets in %.3f s, from %s UTC\n\n", s.count, seconds, utc(s.first))
+	fmt.Fprintln(table, "EXECUTABLE\tDIRECTION\tPACKET\tCOUNT\tPER S\tBYTES\tBYTES/S\tLARGEST\tLONGEST GAP")
+	for _, k := range slices.SortedFunc(maps.Keys(s.totals), func(a, b kind) int {
+		return cmp.Or(cmp.Compare(a.executable, b.executable), cmp.Compare(a.direction, b.direction), cmp.Compare(a.packet, b.packet))
+	}) {
+		t, gap := s.totals[k], "-"
+		if t.gap > 0 {
+			gap = fmt.Sprintf("%d ms, until %s", t.gap, utc(t.gapEnd)[len(time.DateOnly)+1:])
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%s\t%d\t%s\t%d\t%s\n",
+			plain(k.executable), plain(k.direction), plain(k.packet), t.count, rate(t.count), t.bytes, rate(t.bytes), t.largest, gap)
+	}
+	return table.Flush()
+}
+
+func utc(ms int64) string { return time.UnixMilli(ms).UTC().Format(timeLayout) }
+
+// plain keeps a file that a player sent from steering the terminal.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}

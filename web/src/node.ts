@@ -1,0 +1,38 @@
+/** The client under Node, which also captures packets when `TACTUS_CAPTURE_DIR` is set. */
+
+import { createWriteStream } from "node:fs";
+import { basename } from "node:path";
+import { captureTap } from "./capture/lines.ts";
+import { lineWriter, openCapture } from "./capture/writer.ts";
+import { type Client, connect as join } from "./client.ts";
+import type { ConnectOptions } from "./driver.ts";
+import type { AnyGame, Game } from "./game.ts";
+import { tapKey } from "./tap.ts";
+
+export * from "./index.ts";
+
+/**
+ * Joins a zone of the game at `url`. It resolves once the client is playing, and rejects with a `CloseError`.
+ * Callbacks that are added before the next `await` miss nothing.
+ */
+export async function connect<G extends Game = AnyGame>(
+  url: string | URL,
+  options: ConnectOptions = {},
+): Promise<Client<G>> {
+  const dir = process.env.TACTUS_CAPTURE_DIR;
+  if (!dir) return join<G>(url, options);
+  const executable = basename(process.argv[1] ?? "node");
+  const file = createWriteStream("", { fd: openCapture(dir, executable) });
+  let droppedCaptureLines = 0;
+  const write = lineWriter(file, () => droppedCaptureLines++);
+  try {
+    const client = await join<G>(url, { ...options, [tapKey]: captureTap(executable, write) });
+    const stats = client.stats.bind(client);
+    client.stats = () => ({ ...stats(), droppedCaptureLines });
+    client.onStatus((status) => status === "closed" && file.end());
+    return client;
+  } catch (error) {
+    file.end();
+    throw error;
+  }
+}

@@ -1,0 +1,79 @@
+/** A live view of a client's link, timelines and frames, which says in words what is wrong. */
+
+import { captureTap } from "../capture/lines.ts";
+import type { Client } from "../client.ts";
+import type { Game } from "../game.ts";
+import { diagnose } from "../probe/diagnose.ts";
+import { keep } from "../probe/meter.ts";
+import { liveWindow, read } from "../probe/readings.ts";
+import { trace } from "../probe/trace.ts";
+import { watch } from "../tap.ts";
+import { drawGraph } from "./graph.ts";
+import { download, layOut } from "./layout.ts";
+import { counters, figures, timelines } from "./text.ts";
+import { Watcher } from "./watcher.ts";
+
+/** The choices of {@link showPanel}. */
+export interface PanelOptions {
+  /** Starts it unfolded. */
+  open?: boolean;
+  /** The element to add it to, such as the one that goes full screen. The default is the body. */
+  parent?: Element;
+}
+
+const refreshEvery = 250;
+/** Are kept for the download: some 5 minutes' at 30 Hz. Then the older half goes. */
+const maxCaptureLines = 50_000;
+const headlines = { link: "Bad link", server: "Slow server", frames: "Slow page", silence: "No answer" };
+
+/**
+ * Adds the panel to the top right of the page, and returns a function that removes it. It is a `tactus-panel` element,
+ * which a page's CSS can move. While it is there, the client's packets each carry a ping.
+ */
+export function showPanel<G extends Game>(client: Client<G>, options: PanelOptions = {}): () => void {
+  const ui = layOut(options.open ?? false);
+  const watcher = new Watcher(client);
+  const lines: string[] = [];
+  const stopCapture = watch(
+    client,
+    captureTap("browser", (line) => keep(lines, maxCaptureLines, line)),
+  );
+
+  function refresh(): void {
+    const now = performance.now();
+    const stats = client.stats();
+    const readings = read(watcher.meter, now - liveWindow, now, stats.tickInterval);
+    const rates = watcher.rates(now, stats);
+    const closed = client.status === "closed";
+    const findings = closed ? [] : diagnose(readings, "page");
+    const worst = findings.at(0)?.cause;
+    const measured = readings.pings > 0;
+    const calm = closed ? `Closed: ${client.error?.message}` : measured ? "Nothing is wrong." : "Measuring…";
+    ui.host.dataset.cause = worst ?? (measured && !closed ? "none" : "unknown");
+    ui.headline.textContent = worst ? headlines[worst] : closed ? "Closed" : "Network";
+    ui.trip.textContent = measured && !closed ? `${Math.round(readings.rtt)} ms` : "";
+    if (!ui.fold.open) return;
+    ui.verdict.textContent = findings.map(({ text }) => text).join("\n") || calm;
+    ui.timelines(timelines(stats));
+    ui.figures(figures(readings, stats, rates));
+    ui.counters(counters(stats));
+    ui.saveTrace.disabled = !watcher.meter.ups.length;
+    drawGraph(ui.graph, watcher, now);
+  }
+
+  ui.fold.ontoggle = refresh;
+  ui.saveTrace.onclick = () => {
+    const csv = trace(watcher.meter);
+    if (csv) download("tactus-trace.csv", [csv]);
+  };
+  ui.saveCapture.onclick = () => download("tactus-capture.jsonl", lines);
+  (options.parent ?? document.body).append(ui.host);
+  const timer = setInterval(() => document.hidden || refresh(), refreshEvery);
+  refresh();
+  return () => {
+    clearInterval(timer);
+    stopCapture();
+    watcher.stop();
+    ui.host.remove();
+  };
+}

@@ -1,0 +1,59 @@
+import type { Readings } from "../probe/readings.ts";
+import type { ClientStats } from "../stats.ts";
+import type { Rates } from "./watcher.ts";
+
+/** A label, its value, and maybe a remark. */
+export type Row = [label: string, value: string | number, remark?: string];
+
+const ms = (value: number) => `${value.toFixed(value < 9.95 ? 1 : 0)} ms`;
+const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
+
+/** The three timelines, from the earliest moment to the latest. */
+export function timelines({ viewDelay, serverTime, snapshot, pacer, clock }: ClientStats): Row[] {
+  const bound = clock.synchronised ? `± ${ms(clock.bound)}` : "not synchronised";
+  return [
+    ["View delay", `−${ms(Math.abs(viewDelay))}`, `tick ${snapshot.tick}`],
+    ["Server clock", `${(serverTime / 1000).toFixed(1)} s`, bound],
+    ["Input lead", `+${ms(pacer.lead)}`, `tick ${pacer.tick}`],
+  ];
+}
+
+export function figures(r: Readings, s: ClientStats, [bytesIn, bytesOut]: Rates): Row[] {
+  return [
+    ["Round trip", ms(r.rtt)],
+    ["Jitter", ms(r.jitter)],
+    ["Loss down", percent(r.lossDown)],
+    ["Loss up", percent(r.lossUp)],
+    ["Tick", ms(r.tickInterval)],
+    ["Server lag", ms(r.serverLag)],
+    ["Frame", ms(r.frame)],
+    ["Slow frames", ms(r.slowFrame)],
+    ["In", `${(bytesIn / 1000).toFixed(1)} kB/s`],
+    ["Out", `${(bytesOut / 1000).toFixed(1)} kB/s`],
+    ["Repairs", s.repairs],
+    ["Corrections", s.corrections],
+  ];
+}
+
+export function counters({ view, pacer, clock, ...s }: ClientStats): Row[] {
+  return [
+    ["Via", s.transport],
+    ["Fall-backs", s.fallbacks],
+    ["Reconnects", s.reconnects],
+    ["Full syncs", s.fullSyncs],
+    ["Late snapshots", s.lateSnapshots],
+    ["Duplicates", s.duplicateSnapshots],
+    ["Waits for data", view.waits],
+    ["View resets", view.resets],
+    ["Bad frames", view.badFrames],
+    ["Stutters", view.stutters],
+    ["Late inputs", s.lateInputs],
+    ["Withdrawn", s.withdrawn],
+    ["Snaps", pacer.snaps],
+    ["Dropped ticks", pacer.droppedTicks],
+    ["Clock resyncs", clock.resyncs],
+    ["Foreign packets", s.foreignPackets],
+    ["Stale messages", s.staleMessages],
+    ["Refused stamps", s.refusedStamps],
+  ];
+}

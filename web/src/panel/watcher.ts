@@ -1,0 +1,61 @@
+import type { Client } from "../client.ts";
+import type { Replica } from "../engine/replica.ts";
+import type { Game } from "../game.ts";
+import { keep, Meter } from "../probe/meter.ts";
+import type { ClientStats } from "../stats.ts";
+import { replicaKey, watch } from "../tap.ts";
+
+const maxDeadlines = 1024;
+const deadlineSpacing = 40;
+/** Rates are over this many looks. */
+const rateLooks = 8;
+
+/** Bytes a second. */
+export type Rates = [bytesIn: number, bytesOut: number];
+
+/** Feeds a meter from a client and its page. */
+export class Watcher<G extends Game = Game> {
+  readonly meter = new Meter();
+  /** How soon after its tick a snapshot had to be here, for the render clock not to wait for it. */
+  readonly deadlines: { at: number; within: number }[] = [];
+  readonly stop: () => void;
+  #looks: { at: number; bytesIn: number; bytesOut: number }[] = [];
+
+  constructor(client: Client<G>) {
+    const { meter, deadlines } = this;
+    const r: Replica = client[replicaKey];
+    const untap = watch(client, {
+      updating: (out) => meter.updating(r.now, out, r.world.estimator.stats()),
+      received: (envelope) => meter.received(r.now, envelope, r.world.estimator.stats()),
+    });
+    // The page's own frames are timed, since a game may run the client's at any rate that it likes.
+    let drawn: number | undefined;
+    const frame = (at: number) => {
+      request = requestAnimationFrame(frame);
+      if (drawn !== undefined) meter.frame(at, at - drawn);
+      drawn = at;
+      if (at - (deadlines.at(-1)?.at ?? 0) < deadlineSpacing || !client.synchronised) return;
+      const { viewDelay, tickInterval } = client.stats();
+      keep(deadlines, maxDeadlines, { at, within: viewDelay - tickInterval });
+    };
+    let request = requestAnimationFrame(frame);
+    // A hidden tab has no frames, which is not a slow one.
+    const forget = () => {
+      drawn = undefined;
+    };
+    document.addEventListener("visibilitychange", forget);
+    this.stop = () => {
+      untap();
+      cancelAnimationFrame(request);
+      document.removeEventListener("visibilitychange", forget);
+    };
+  }
+
+  /** Takes a look at the counters, and gives their recent rates. */
+  rates(at: number, { bytesIn, bytesOut }: ClientStats): Rates {
+    this.#looks = [...this.#looks.slice(-rateLooks), { at, bytesIn, bytesOut }];
+    const [first] = this.#looks;
+    const seconds = Math.max(at - first.at, 1) / 1000;
+    return [(bytesIn - first.bytesIn) / seconds, (bytesOut - first.bytesOut) / seconds];
+  }
+}

@@ -1,0 +1,45 @@
+import type { Meter, Sample } from "./meter.ts";
+
+/** How much later a packet must have been sent, and have arrived, for one that has not to count as lost. */
+const patience = 500;
+/** How far from its usual time a ping may reach the server. */
+const wobble = 50;
+
+/** The samples since a time whose fate is known, in order of time. */
+export function settled(m: Meter, since: number): [ups: Sample[], downs: Sample[]] {
+  const downs = judged(m.downs, since);
+  let delay = 0;
+  let next = 0;
+  const ups = judged(m.ups, since).filter((s) => {
+    if (s.arrived) {
+      delay = s.delay;
+      return true;
+    }
+    // An answer rides with the next snapshot. If that was lost, the silence says nothing about the way up.
+    while (next < downs.length && (downs[next].arrived || downs[next].at < s.at + delay - wobble)) next++;
+    return next === downs.length || downs[Math.max(0, next - 1)].at > s.at + delay + wobble;
+  });
+  return [ups, downs];
+}
+
+function judged(list: Sample[], since: number): Sample[] {
+  const recent = list.slice(list.findLastIndex((s) => s.at < since) + 1);
+  const newest = recent.reduce((at, s) => (s.arrived ? Math.max(at, s.at) : at), -Infinity);
+  return recent.filter((s) => s.arrived || s.at <= newest - patience).sort((a, b) => a.at - b.at);
+}
+
+/** The link so far, as the CSV that `tactus sim --trace` reads. It is undefined if too little was measured. */
+export function trace(m: Meter): string | undefined {
+  const tenths = (ms: number) => Math.round(ms * 10) / 10;
+  const fate = (s: Sample) => (s.arrived ? tenths(s.delay) : "");
+  const [ups, downs] = settled(m, -Infinity);
+  const rows: string[] = [];
+  let [u, d, start, time] = [0, 0, 0, 0];
+  while (u < ups.length || d < downs.length) {
+    const { at } = d === downs.length || (u < ups.length && ups[u].at <= downs[d].at) ? ups[u++] : downs[d++];
+    if (!rows.length) start = at;
+    time = tenths(at - start);
+    if (u && d) rows.push(`${time},${fate(ups[u - 1])},${fate(downs[d - 1])}\n`);
+  }
+  return time ? `t_ms,up_ms,down_ms\n${rows.join("")}` : undefined;
+}
