@@ -48,7 +48,10 @@ function linkFinding(r: Readings): Weighed {
   const loss = (r.lossUp + r.lossDown) / 2;
   const faults: [severity: number, text: string][] = [
     [loss / highLoss, `${whole(100 * loss)}% of packets are lost`],
-    [busy ? 0 : (r.jitter - Math.max(0, r.slowFrame - usualFrame)) / highJitter, `delays vary by ${whole(r.jitter)} ms`],
+    [
+      busy ? 0 : (r.jitter - Math.max(0, r.slowFrame - usualFrame)) / highJitter,
+      `delays vary by ${whole(r.jitter)} ms`,
+    ],
     [(r.leastRtt - (busy ? 2 * r.slowFrame : 0)) / longTrip, `a round trip takes ${whole(r.rtt)} ms`],
   ];
   const texts = faults.filter(([severity]) => severity >= 1).map(([, text]) => text);
