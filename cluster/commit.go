@@ -15,7 +15,7 @@ import (
 )
 
 // Commit implements [store.Store]. A commit is one atomic batch, with a message for each key and one for each further
-// 512 KiB of a value. Past NATS's max_batch_size, 1,000 unless raised, it fails with [store.ErrInvalid].
+// 512 KiB of a value. Past NATS's batch.max_msgs, 1,000 unless raised, it fails with [store.ErrInvalid].
 func (s *Store) Commit(ctx context.Context, c store.Commit) error { return s.commit(ctx, c) }
 
 // commit makes c unless a fence has moved.
@@ -75,7 +75,7 @@ func (s *Store) put(ctx context.Context, c store.Commit, records []store.Record,
 	return nil
 }
 
-// maxBatch finds NATS's max_batch_size, which it tells no client. A message from the middle of a batch that was never
+// maxBatch finds NATS's batch.max_msgs, which it tells no client. A message from the middle of a batch that was never
 // begun is refused either way, but for another reason if its number is past the limit.
 func (s *Store) maxBatch(ctx context.Context) (limit int, err error) {
 	limit = sort.Search(store.MaxWrites, func(fits int) bool {

@@ -176,8 +176,10 @@ func freeAddr() string {
 	}
 }
 
-// startNATS runs three servers that sync each write. Each is named for its address.
+// startNATS runs three servers with the recommended settings. Each is named for its address.
 func startNATS(t testing.TB) (servers []*process, url string) {
+	settings, err := os.ReadFile("jetstream.conf")
+	check(t, err)
 	routes := []string{freeAddr(), freeAddr(), freeAddr()}
 	var urls []string
 	for _, route := range routes {
@@ -186,9 +188,10 @@ func startNATS(t testing.TB) (servers []*process, url string) {
 		check(t, os.WriteFile(config, fmt.Appendf(nil, `
 			server_name: %[1]q
 			listen: %[1]q
-			jetstream { store_dir: %q, sync_interval: always }
+			NATS_DATA: %q
+			%s
 			cluster { name: test, listen: %q, routes: ["nats://%s"] }
-		`, addr, dir, route, strings.Join(routes, `", "nats://`)), 0o600))
+		`, addr, dir, settings, route, strings.Join(routes, `", "nats://`)), 0o600))
 		servers, urls = append(servers, spawn(t, role{Config: config, Addr: addr})), append(urls, addr)
 	}
 	for _, addr := range urls {

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	natsd "github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tactus-netcode/tactus/internal/natstest"
 	"github.com/tactus-netcode/tactus/store"
@@ -86,7 +88,7 @@ func TestCommitPastTheBatchLimitNamesTheSetting(t *testing.T) {
 	for i := range 50 {
 		c.Writes = append(c.Writes, store.Write{Key: fmt.Sprint(i), Value: []byte("v")})
 	}
-	if err := s.Commit(t.Context(), c); !errors.Is(err, store.ErrInvalid) || !strings.Contains(err.Error(), "max_batch_size") {
+	if err := s.Commit(t.Context(), c); !errors.Is(err, store.ErrInvalid) || !strings.Contains(err.Error(), "batch.max_msgs") {
 		t.Errorf("got %v", err)
 	}
 	holds(t, s, "0", "")
@@ -120,4 +122,31 @@ func TestImportCopiesEverythingAndOverwritesNothing(t *testing.T) {
 	}
 	holds(t, s, "profile/7", "crown")
 	holds(t, s, "profile/new", "")
+}
+
+// A deposed stream answers its next read as a leader that has been replaced would.
+type deposed struct {
+	jetstream.Stream
+	stale *jetstream.RawStreamMsg
+}
+
+func (d *deposed) GetLastMsgForSubject(ctx context.Context, subject string) (*jetstream.RawStreamMsg, error) {
+	if msg := d.stale; msg != nil {
+		d.stale = nil
+		return msg, nil
+	}
+	return d.Stream.GetLastMsgForSubject(ctx, subject)
+}
+
+func TestLoadIsNotMisledByADeposedLeader(t *testing.T) {
+	t.Parallel()
+	s := openStore(t, natstest.Start(t))
+	must(t, s.Commit(t.Context(), put("k", "old", 0)))
+	old, err := s.saves.last(t.Context(), headSubject+token("k"))
+	must(t, err)
+	must(t, s.Commit(t.Context(), put("k", "new", 1)))
+	for _, stale := range []*jetstream.RawStreamMsg{old, {}} {
+		s.saves.handle = &deposed{s.saves.handle, stale}
+		holds(t, s, "k", "new")
+	}
 }

@@ -166,7 +166,7 @@ func (s *stream) write(ctx context.Context, msgs ...*nats.Msg) (first uint64, er
 		case jetstream.JSErrCodeStreamWrongLastSequence, jetstream.JSErrCodeStreamWrongLastSequenceConstant:
 			err = errChanged
 		case jetstreamext.JSErrCodeBatchPublishExceedsLimit:
-			err = final{fmt.Errorf("%w: it takes %d messages, so raise jetstream.limits.max_batch_size in NATS: %v", store.ErrInvalid, len(msgs), err)}
+			err = final{fmt.Errorf("%w: it takes %d messages, so raise jetstream.limits.batch.max_msgs in NATS: %v", store.ErrInvalid, len(msgs), err)}
 		}
 	}
 	if err != nil {

@@ -4,20 +4,17 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 dir=${CLUSTER_DIR:-.cache/cluster}
 port=${PORT:-8081}
-nats=127.0.0.1:${NATS_PORT:-14222}
+nats_port=${NATS_PORT:-14222}
+nats=127.0.0.1:$nats_port
 
 mkdir -p "$dir"
 go build -o "$dir" ./cmd/tactus
 go build -o "$dir/nats-server" github.com/nats-io/nats-server/v2
-cat >"$dir/nats.conf" <<CONF
-listen: "$nats"
-jetstream { store_dir: "$dir", sync_interval: always, limits { max_batch_size: 10000 } }
-CONF
 
 # Each job has a process group of its own, so that Ctrl-C reaches only this script, and NATS outlasts the nodes' last saves.
 set -m
 : >"$dir/nats.log"
-"$dir/nats-server" --config "$dir/nats.conf" --log "$dir/nats.log" &
+NATS_DATA="'$dir'" "$dir/nats-server" --config cluster/jetstream.conf --addr 127.0.0.1 --port "$nats_port" --log "$dir/nats.log" &
 server=$!
 nodes=()
 stop() {

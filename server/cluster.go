@@ -38,7 +38,7 @@ func (s *Server) attach() (err error) {
 	// The tenth that is left is for a large world, and for the players who have just gone.
 	if most := s.fleet.MaxWrites() * 9 / 10; s.rules.Game.HasProfile() && s.rules.MaxPlayers > most {
 		o.Logger.Warn("zones take fewer players than MaxPlayers, so that their profiles fit one commit: "+
-			"raise jetstream.limits.max_batch_size in NATS", "players", most)
+			"raise jetstream.limits.batch.max_msgs in NATS", "players", most)
 		s.rules.MaxPlayers = most
 	}
 	return nil
