@@ -23,15 +23,21 @@ export function play(client: Client<Arena>): void {
   /** The ships as the last frame drew them. */
   let ships = new Map<number, Ship>();
   let shakeUntil = 0;
+  let firing = false;
 
   const stick = client.input("stick", move);
   client.motion("bolt", fly);
-  const steer = () => stick.set(controls.read(ships.get(client.entity) ?? { x: 0, y: 0 }));
+  const steer = () => {
+    const input = controls.read(ships.get(client.entity) ?? { x: 0, y: 0 });
+    if (input.beam && !firing) rewinds.pressed(client.stats().pacer.tick, ships);
+    firing = input.beam;
+    stick.set(input);
+  };
   controls.onChange = steer;
 
-  client.on("shot", (shot) => {
+  client.on("shot", (shot, { tick }) => {
     effects.beam(shot, beamLength(shot, client.shared("level"), ships), ships.get(shot.ship)?.pilot.hue ?? 0);
-    if (shot.ship === client.entity) rewinds.fired(shot.at, ships);
+    if (shot.ship === client.entity) rewinds.fired(shot.at, tick, ships);
   });
   client.on("rewind", (rewound) => {
     if (byId<HTMLInputElement>("rewind").checked) rewinds.judged(rewound);

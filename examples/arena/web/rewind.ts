@@ -11,12 +11,18 @@ const [white, green, amber] = ["#ffffff", "#5cf29a", "#ffb454"];
 /** Shows lag compensation: where the player saw a target, where the server rewound it to, and where it was by then. */
 export class Rewinds {
   private readonly seen = new Map<number, Map<number, Point>>();
+  private press?: { tick: number; ships: Map<number, Point> };
 
   constructor(private readonly effects: Effects) {}
 
-  /** Keeps what was on the screen when the shot of a time was fired. */
-  fired(at: number, ships: Map<number, Point>): void {
-    this.seen.set(at, ships);
+  /** A press goes into the input of the next tick, and is judged by what was on the screen at the press itself. */
+  pressed(lastTick: number, ships: Map<number, Point>): void {
+    if (this.press?.tick !== lastTick + 1) this.press = { tick: lastTick + 1, ships };
+  }
+
+  /** Keeps what the player was looking at for a shot, until the server has judged it. */
+  fired(at: number, tick: number, ships: Map<number, Point>): void {
+    this.seen.set(at, this.press?.tick === tick ? this.press.ships : ships);
     if (this.seen.size > maxShots) this.seen.delete(this.seen.keys().next().value!);
   }
 

@@ -170,6 +170,14 @@ test("two pages join by room code, one shoots the other, and a reload is the sam
   expect(new URL(bob.url()).searchParams.get("room")).toBe(code);
   const [shooter, victim] = [await ownShip(ada), await ownShip(bob)];
 
+  await ada.click("#menu");
+  await ada.check("#rewind");
+  const written = await ada.evaluateHandle(() => {
+    const texts = new Set<string>();
+    CanvasRenderingContext2D.prototype.fillText = (text) => void texts.add(text);
+    return texts;
+  });
+
   // The second ship starts straight to the left of the first, half way down the floor.
   const canvas = (await ada.locator("canvas").boundingBox())!;
   await ada.mouse.move(canvas.x + 4, canvas.y + canvas.height / 2);
@@ -177,6 +185,7 @@ test("two pages join by room code, one shoots the other, and a reload is the sam
   await bob.waitForSelector("#kills li");
   await ada.mouse.up();
   expect(await bob.textContent("#kills li")).toBe(`${shooter.pilot.name} beam ${victim.pilot.name}`);
+  await ada.waitForFunction((texts) => texts.has("server rewound, 0.00 off"), written);
 
   await ada.reload();
   await playing(ada);
