@@ -33,6 +33,7 @@ type demoCommand struct {
 	Bots  int    `default:"3" placeholder:"N" help:"How many bots play in the arena. The default is ${default}."`
 	Link  string `placeholder:"NAME" help:"Degrade each connection: lan, broadband, wifi, mobile, satellite, awful, or a round trip such as 150ms. A client's ?link=NAME overrides it."`
 	NoUDP bool   `name:"no-udp" help:"Serve WebSocket alone, as where UDP is blocked."`
+	Debug bool   `help:"Log each join, repair and refusal too."`
 	nodeFlags
 }
 
@@ -51,7 +52,11 @@ func (d *demoCommand) Validate() error {
 }
 
 func (d *demoCommand) Run(ctx context.Context, cli *kong.Context) error {
-	log := slog.New(slog.NewTextHandler(cli.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	level := slog.LevelWarn
+	if d.Debug {
+		level = slog.LevelDebug
+	}
+	log := slog.New(slog.NewTextHandler(cli.Stderr, &slog.HandlerOptions{Level: level}))
 	if d.Game == "farm" {
 		return d.runFarm(ctx, cli, log)
 	}

@@ -19,7 +19,9 @@ import (
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
-func init() { register[probeCommand]("probe", "Join any game, and show what its link and its server are doing.") }
+func init() {
+	register[probeCommand]("probe", "Join any game, and show what its link and its server are doing.")
+}
 
 const probeFPS = 60
 

@@ -83,6 +83,9 @@ func (g *Game) Name() string { return g.name }
 // Inputs returns the game's inputs.
 func (g *Game) Inputs() []*Input { return g.inputs }
 
+// Messages returns the game's messages and requests, in the order of its schema.
+func (g *Game) Messages() []*Payload { return g.messages }
+
 // DeclareKind adds a kind of entity or, with the mode [state.Shared], a shared state.
 func (g *Game) DeclareKind(name, mode string, t reflect.Type) (*Kind, error) {
 	use := state.AsEntity

@@ -109,7 +109,7 @@ func (m *Meter) Received(at float64, in *wire.ServerEnvelope, c clock.EstimatorS
 			s.arrived, s.delay, s.trip = true, bounded(received-s.at), bounded(at-s.at-float64(pong.HeldUs)/1000)
 		}
 	}
-	if s := &in.StateSnapshot; in.HasStateSnapshot && s.SnapshotID != 0 {
+	if s := &in.StateSnapshot; in.HasStateSnapshot && s.SnapshotID != 0 && s.HasAnchor {
 		m.down(at, offset, s.SnapshotID, &s.Anchor)
 	} else if in.HasHeartbeat && in.Heartbeat.Anchor.ServerTickID > m.newestTick {
 		m.down(at, offset, 0, &in.Heartbeat.Anchor)

@@ -49,9 +49,9 @@ func (s *script) tick(n int, id clock.SnapshotID) (in wire.ServerEnvelope) {
 	anchor := wire.Anchor{ServerTickID: clock.Tick(n + 1), ServerLagMs: uint32(n % 5)}
 	anchor.NetworkTimeMs, anchor.NetworkTimeNs = wire.SplitTime(clock.NetworkTime(n*20e6 + 50e6))
 	if in.HasHeartbeat = id == 0; in.HasHeartbeat {
-		in.Heartbeat.Anchor = anchor
+		in.Heartbeat = wire.Heartbeat{Anchor: anchor, HasAnchor: true}
 	} else {
-		in.HasStateSnapshot, in.StateSnapshot = true, wire.Snapshot{SnapshotID: id, Anchor: anchor}
+		in.HasStateSnapshot, in.StateSnapshot = true, wire.Snapshot{SnapshotID: id, Anchor: anchor, HasAnchor: true}
 	}
 	if out.HasPing && n%11 != 3 {
 		pong := wire.Pong{PingID: out.Ping.PingID, HeldUs: uint32(n % 7 * 1100)}
