@@ -33,7 +33,7 @@ type sample struct {
 	arrived bool
 	delay   float64
 	trip    float64 // of a ping: the round trip, less the time that the server held it
-	lag     float64 // of a snapshot or heartbeat: how long after its tick's time it was sent
+	lag     float64 // how long the server held a ping, or how long after its tick's time it sent anything else
 }
 
 type frame struct{ at, length float64 }
@@ -106,7 +106,8 @@ func (m *Meter) Received(at float64, in *wire.ServerEnvelope, c clock.EstimatorS
 	for _, pong := range in.Pongs {
 		if s := awaited(m.ups, uint64(pong.PingID)); s != nil {
 			received := millis(wire.JoinTime(pong.ReceivedAtNetworkTimeMs, pong.ReceivedAtNetworkTimeNs)) - offset
-			s.arrived, s.delay, s.trip = true, bounded(received-s.at), bounded(at-s.at-float64(pong.HeldUs)/1000)
+			s.arrived, s.delay, s.lag = true, bounded(received-s.at), float64(pong.HeldUs)/1000
+			s.trip = bounded(at - s.at - s.lag)
 		}
 	}
 	if s := &in.StateSnapshot; in.HasStateSnapshot && s.SnapshotID != 0 && s.HasAnchor {

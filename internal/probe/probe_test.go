@@ -129,19 +129,23 @@ func TestTheCauseIsNamedAndNoOther(t *testing.T) {
 		fault
 		want []string
 	}{
-		"healthy":            {scene{link: good}, nil, nil},
-		"at 30 frames":       {scene{link: good, client: netsim.ClientOptions{FPS: 30}}, nil, nil},
-		"quiet":              {scene{link: good, quiet: true, watching: true}, nil, nil},
-		"lossy":              {scene{link: netsim.Link{RTT: 30 * ms, Loss: 0.08}}, nil, []string{"link"}},
-		"unsteady":           {scene{link: netsim.Link{RTT: 30 * ms, Jitter: 30 * ms}}, nil, []string{"link"}},
-		"far":                {scene{link: netsim.Link{RTT: 300 * ms}}, nil, []string{"link"}},
-		"lossy on WebSocket": {scene{link: netsim.Link{RTT: 80 * ms, Loss: 0.08}, client: netsim.ClientOptions{WebSocket: true}}, nil, []string{"link"}},
-		"overloaded":         {scene{link: good}, overload, []string{"server"}},
-		"overloaded and far": {scene{link: netsim.Link{RTT: 250 * ms}}, overload, []string{"server", "link"}},
-		"at 8 frames":        {scene{link: good, client: netsim.ClientOptions{FPS: 8}}, nil, []string{"frames"}},
-		"hitching":           {scene{link: good}, hitches, []string{"frames"}},
-		"cut off":            {scene{link: good}, func(_ *netsim.World, c *netsim.Client) { c.Link.Cut(time.Minute) }, []string{"silence"}},
-		"reconnected":        {scene{link: good}, func(_ *netsim.World, c *netsim.Client) { c.Link.Reset() }, nil},
+		"healthy":                      {scene{link: good}, nil, nil},
+		"at 30 frames":                 {scene{link: good, client: netsim.ClientOptions{FPS: 30}}, nil, nil},
+		"quiet":                        {scene{link: good, quiet: true, watching: true}, nil, nil},
+		"lossy":                        {scene{link: netsim.Link{RTT: 30 * ms, Loss: 0.08}}, nil, []string{"link"}},
+		"unsteady":                     {scene{link: netsim.Link{RTT: 30 * ms, Jitter: 30 * ms}}, nil, []string{"link"}},
+		"far":                          {scene{link: netsim.Link{RTT: 300 * ms}}, nil, []string{"link"}},
+		"lossy on WebSocket":           {scene{link: netsim.Link{RTT: 80 * ms, Loss: 0.08}, client: netsim.ClientOptions{WebSocket: true}}, nil, []string{"link"}},
+		"overloaded":                   {scene{link: good}, overload, []string{"server"}},
+		"overloaded and far":           {scene{link: netsim.Link{RTT: 250 * ms}}, overload, []string{"server", "link"}},
+		"stalled":                      {scene{link: good}, func(w *netsim.World, _ *netsim.Client) { w.Stall(2 * time.Second) }, []string{"server"}},
+		"narrow":                       {scene{link: good}, func(_ *netsim.World, c *netsim.Client) { c.Link.Set(netsim.Link{Bandwidth: 2000}) }, []string{"link"}},
+		"after an outage":              {scene{link: good}, func(_ *netsim.World, c *netsim.Client) { c.Link.Cut(1500 * ms) }, []string{"link"}},
+		"after an outage on WebSocket": {scene{link: good, client: netsim.ClientOptions{WebSocket: true}}, func(_ *netsim.World, c *netsim.Client) { c.Link.Cut(1500 * ms) }, []string{"link"}},
+		"at 8 frames":                  {scene{link: good, client: netsim.ClientOptions{FPS: 8}}, nil, []string{"frames"}},
+		"hitching":                     {scene{link: good}, hitches, []string{"frames"}},
+		"cut off":                      {scene{link: good}, func(_ *netsim.World, c *netsim.Client) { c.Link.Cut(time.Minute) }, []string{"silence"}},
+		"reconnected":                  {scene{link: good}, func(_ *netsim.World, c *netsim.Client) { c.Link.Reset() }, nil},
 	} {
 		w, c, p := test.start(t)
 		if w.Run(10 * time.Second); test.fault != nil {

@@ -20,7 +20,7 @@ type Readings struct {
 	// LossUp and LossDown are shares of packets.
 	LossUp   float64 `json:"loss_up"`
 	LossDown float64 `json:"loss_down"`
-	// ServerLag is how long after their time the slowest twentieth of the ticks were sent.
+	// ServerLag is how long after their time the slowest twentieth of the ticks were sent, or the longest stall.
 	ServerLag float64 `json:"server_lag_ms"`
 	// TickInterval is the length of a tick.
 	TickInterval float64 `json:"tick_interval_ms"`
@@ -46,6 +46,12 @@ func (m *Meter) Read(since, now, tickInterval float64) Readings {
 		Pings: len(trips), RTT: quantile(trips, 0.5), LeastRTT: quantile(trips, 0), Jitter: max(spread(ups), spread(downs)),
 		LossUp: share(len(ups)-len(trips), len(ups)), LossDown: share(len(downs)-len(lags), len(downs)),
 		ServerLag: quantile(lags, 0.95), TickInterval: tickInterval, Frame: quantile(frames, 0.5), SlowFrame: slowTenth(frames),
+	}
+	// A server that stops sends too few snapshots to move a quantile, but the pings that it held show for how long.
+	for _, s := range ups {
+		if stopped := s.lag - tickInterval; stopped > stall {
+			r.ServerLag = max(r.ServerLag, stopped)
+		}
 	}
 	if m.heardAt != 0 {
 		r.Silence = now - m.heardAt

@@ -55,6 +55,9 @@ func (s *script) tick(n int, id clock.SnapshotID) (in wire.ServerEnvelope) {
 	}
 	if out.HasPing && n%11 != 3 {
 		pong := wire.Pong{PingID: out.Ping.PingID, HeldUs: uint32(n % 7 * 1100)}
+		if n == 12 {
+			pong.HeldUs = 400_000
+		}
 		pong.ReceivedAtNetworkTimeMs, pong.ReceivedAtNetworkTimeNs = wire.SplitTime(clock.NetworkTime(n*20e6 + 40e6 + n%9*1234567))
 		in.Pongs = []wire.Pong{pong}
 	}

@@ -25,7 +25,7 @@ export interface Sample {
   delay: number;
   /** Of a ping: the round trip, less the time that the server held it. */
   trip: number;
-  /** Of a snapshot or heartbeat: how long after its tick's time it was sent. */
+  /** How long the server held a ping, or how long after its tick's time it sent anything else. */
   lag: number;
 }
 
@@ -92,7 +92,8 @@ export class Meter {
       if (!s) continue;
       s.arrived = true;
       s.delay = bounded(joinTime(pong.receivedAtNetworkTimeMs, pong.receivedAtNetworkTimeNs) - offset - s.at);
-      s.trip = bounded(at - s.at - pong.heldUs / 1000);
+      s.lag = pong.heldUs / 1000;
+      s.trip = bounded(at - s.at - s.lag);
     }
     if (stateSnapshot?.snapshotId && stateSnapshot.anchor) {
       this.#down(at, offset, stateSnapshot.snapshotId, stateSnapshot.anchor);

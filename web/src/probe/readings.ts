@@ -1,5 +1,5 @@
 import type { Meter, Sample } from "./meter.ts";
-import { settled } from "./trace.ts";
+import { settled, stall } from "./trace.ts";
 
 /** How far back live readings look. */
 export const liveWindow = 10_000;
@@ -16,7 +16,7 @@ export interface Readings {
   /** A share of packets. */
   lossUp: number;
   lossDown: number;
-  /** How long after their time the slowest twentieth of the ticks were sent. */
+  /** How long after their time the slowest twentieth of the ticks were sent, or the longest stall. */
   serverLag: number;
   tickInterval: number;
   /** The median frame time. */
@@ -55,6 +55,8 @@ export function read(m: Meter, since: number, now: number, tickInterval: number)
   const trips = column(ups, "trip");
   const lags = column(downs, "lag");
   const frames = sorted(m.frames.filter((f) => f.at >= since).map((f) => f.length));
+  // A server that stops sends too few snapshots to move a quantile, but the pings that it held show for how long.
+  const stopped = (column(ups, "lag").at(-1) ?? 0) - tickInterval;
   return {
     pings: trips.length,
     rtt: quantile(trips, 0.5),
@@ -62,7 +64,7 @@ export function read(m: Meter, since: number, now: number, tickInterval: number)
     jitter: Math.max(spread(ups), spread(downs)),
     lossUp: share(ups.length - trips.length, ups.length),
     lossDown: share(downs.length - lags.length, downs.length),
-    serverLag: quantile(lags, 0.95),
+    serverLag: Math.max(quantile(lags, 0.95), stopped > stall ? stopped : 0),
     tickInterval,
     frame: quantile(frames, 0.5),
     slowFrame: slowTenth(frames),

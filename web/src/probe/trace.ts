@@ -4,20 +4,24 @@ import type { Meter, Sample } from "./meter.ts";
 const patience = 500;
 /** How far from its usual time a ping may reach the server. */
 const wobble = 50;
+/** The least hold of a ping that shows the server to have stopped. It keeps only so many pings meanwhile. */
+export const stall = 300;
 
 /** The samples since a time whose fate is known, in order of time. */
 export function settled(m: Meter, since: number): [ups: Sample[], downs: Sample[]] {
   const downs = judged(m.downs, since);
   let delay = 0;
   let next = 0;
+  let stalledUntil = -Infinity;
   const ups = judged(m.ups, since).filter((s) => {
     if (s.arrived) {
       delay = s.delay;
+      if (s.lag > stall) stalledUntil = Math.max(stalledUntil, s.at + s.lag + wobble);
       return true;
     }
     // An answer rides with the next snapshot. If that was lost, the silence says nothing about the way up.
     while (next < downs.length && (downs[next].arrived || downs[next].at < s.at + delay - wobble)) next++;
-    return next === downs.length || downs[Math.max(0, next - 1)].at > s.at + delay + wobble;
+    return s.at > stalledUntil && (next === downs.length || downs[Math.max(0, next - 1)].at > s.at + delay + wobble);
   });
   return [ups, downs];
 }
