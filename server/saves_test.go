@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"errors"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
@@ -114,7 +115,7 @@ func TestAFullDiskIsLoggedCountedAndRetried(t *testing.T) {
 	r.counts("failed saves", func(st server.Stats) bool { return st.FailedSaves >= 2 })
 	eventually(t, "the cause in the log", func() bool { return strings.Contains(r.log.String(), "no space left") })
 	metrics := httptest.NewRecorder()
-	r.Metrics().ServeHTTP(metrics, httptest.NewRequest("GET", "/", nil))
+	r.Metrics().ServeHTTP(metrics, httptest.NewRequest(http.MethodGet, "/", nil))
 	if text := metrics.Body.String(); !strings.Contains(text, "\ntactus_failed_saves_total ") || strings.Contains(text, "tactus_failed_saves_total 0") {
 		t.Error("the metrics do not count the failures")
 	}

@@ -49,10 +49,10 @@ func (v visitor) walk(to Point) {
 		if math.Hypot(dx, dy) < 25 {
 			break
 		}
-		stick.Set(v.Replica(), Stick{dx / math.Hypot(dx, dy), dy / math.Hypot(dx, dy)})
+		_ = stick.Set(v.Replica(), Stick{dx / math.Hypot(dx, dy), dy / math.Hypot(dx, dy)})
 		v.w.Run(50 * time.Millisecond)
 	}
-	stick.Set(v.Replica(), Stick{})
+	_ = stick.Set(v.Replica(), Stick{})
 	v.w.Run(2 * time.Second)
 }
 

@@ -12,7 +12,8 @@ import (
 
 // The game's two zones. Each is made with ItemsPerZone items.
 const (
-	East, West   = "east", "west"
+	East         = "east"
+	West         = "west"
 	ItemsPerZone = 40
 )
 
