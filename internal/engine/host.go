@@ -40,7 +40,7 @@ type Identity struct {
 	Account string
 	// From is the zone that moved the player here.
 	From string
-	// Refusal is set if the hello may only resume a session, as when its token has run out.
+	// Refusal is set if the hello may only resume a session, as when its profile does not load.
 	Refusal *wire.Goodbye
 }
 
