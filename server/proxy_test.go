@@ -70,8 +70,8 @@ func (p *proxy) serveTCP() {
 		p.mu.Lock()
 		p.streams = append(p.streams, near, far)
 		p.mu.Unlock()
-		p.work.Go(func() { defer far.Close(); io.Copy(far, near) })
-		p.work.Go(func() { defer near.Close(); io.Copy(heldWriter{near, p}, far) })
+		p.work.Go(func() { defer far.Close(); _, _ = io.Copy(far, near) })
+		p.work.Go(func() { defer near.Close(); _, _ = io.Copy(heldWriter{near, p}, far) })
 	}
 }
 
@@ -95,7 +95,7 @@ func (p *proxy) serveUDP() {
 			return
 		}
 		if far := p.upstream(from); far != nil && !p.blockUDP.Load() {
-			far.Write(b[:n])
+			_, _ = far.Write(b[:n])
 		}
 	}
 }
@@ -115,7 +115,7 @@ func (p *proxy) upstream(from net.Addr) net.Conn {
 		b := make([]byte, 2048)
 		for n, err := far.Read(b); err == nil; n, err = far.Read(b) {
 			if !p.blockUDP.Load() && !p.deaf.Load() {
-				p.udp.WriteTo(b[:n], from)
+				_, _ = p.udp.WriteTo(b[:n], from)
 			}
 		}
 	})

@@ -31,7 +31,7 @@ func visit(ctx context.Context, r *rig, random *rand.Rand) error {
 			return err
 		}
 		stay, cancel := context.WithTimeout(ctx, time.Duration(200+random.IntN(2000))*time.Millisecond)
-		c.Run(stay, 30, func(rep *tactus.Replica) { stick.Set(rep, Stick{DX: int8(random.IntN(3) - 1)}) })
+		_ = c.Run(stay, 30, func(rep *tactus.Replica) { _ = stick.Set(rep, Stick{DX: int8(random.IntN(3) - 1)}) })
 		cancel()
 		switch err, ending := c.Err(), random.IntN(4); {
 		case ending == 0 && err == nil:

@@ -20,12 +20,12 @@ func TestShotsHitOnAMobileLink(t *testing.T) {
 
 	// Bob runs up and down. Ada fires at him as her screen shows him.
 	bob.OnFrame(func(r *tactus.Replica) {
-		stick.Set(r, Stick{DY: int8(1 - w.Elapsed()/time.Second%2*2)})
+		_ = stick.Set(r, Stick{DY: int8(1 - w.Elapsed()/time.Second%2*2)})
 	})
 	ada.OnFrame(func(r *tactus.Replica) {
 		me, _ := ships.ViewOf(r, r.Entity())
 		him, _ := ships.ViewOf(r, bob.Replica().Entity())
-		stick.Set(r, Stick{Aim: math.Atan2(him.Y-me.Y, him.X-me.X), Fire: w.Elapsed() < time.Minute})
+		_ = stick.Set(r, Stick{Aim: math.Atan2(him.Y-me.Y, him.X-me.X), Fire: w.Elapsed() < time.Minute})
 	})
 	fired := 0
 	shots.On(ada.Replica(), func(Shot, tactus.Occurrence) { fired++ })
