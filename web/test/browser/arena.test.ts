@@ -179,7 +179,7 @@ test("two pages join by room code, one shoots the other, and a reload is the sam
   });
 
   // The second ship starts straight to the left of the first, half way down the floor.
-  const canvas = (await ada.locator("canvas").boundingBox())!;
+  const canvas = (await ada.locator("main canvas").boundingBox())!;
   await ada.mouse.move(canvas.x + 4, canvas.y + canvas.height / 2);
   await ada.mouse.down();
   await bob.waitForSelector("#kills li");
