@@ -23,6 +23,7 @@ var errClosed = errors.New("the node has left the cluster")
 
 // A Node is one server's membership of a cluster. Its methods are safe for concurrent use.
 type Node struct {
+	socket
 	bus       *bus
 	saves     *Store
 	directory directory
@@ -82,6 +83,7 @@ func Join(ctx context.Context, options Options) (*Node, error) {
 		peers: map[string]*peer{}, fenced: map[string]bool{}, origins: map[string]time.Time{},
 		zones: map[string]*ownership{}, holds: map[string]*holding{},
 	}
+	n.socket = n.attach
 	n.life, n.end = context.WithCancelCause(context.Background())
 	n.close = sync.OnceFunc(n.leave)
 	if err := n.start(ctx); err != nil {
@@ -169,8 +171,10 @@ func (n *Node) Stats() Stats {
 	return st
 }
 
-// Attach is called by package server, once.
-func (n *Node) Attach(load func() fleet.Load) (fleet.Fleet, error) {
+// socket makes a Node a server.Cluster, under a name that is not exported.
+type socket = fleet.Socket
+
+func (n *Node) attach(load func() fleet.Load) (fleet.Fleet, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.load != nil {

@@ -32,7 +32,7 @@ func join(t testing.TB, url, name string, adjust ...func(*Options)) testNode {
 	must(t, err)
 	t.Cleanup(n.Close)
 	players := new(atomic.Int64)
-	f, err := n.Attach(func() fleet.Load { return fleet.Load{Players: int(players.Load())} })
+	f, err := n.attach(func() fleet.Load { return fleet.Load{Players: int(players.Load())} })
 	must(t, err)
 	return testNode{f.(member), players}
 }

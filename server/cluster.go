@@ -16,11 +16,10 @@ import (
 // maxPlaceWait is how long a hello waits to learn where its zone is: half of what a client waits for its first answer.
 const maxPlaceWait = 5 * time.Second
 
-// A Cluster lets many servers run one game. Package cluster has the only implementation.
-type Cluster interface {
-	// Attach is called once, by [New].
-	Attach(load func() fleet.Load) (fleet.Fleet, error)
-}
+// A Cluster lets many servers run one game. The only one is the *Node of package cluster, which serves one server.
+type Cluster interface{ sealed }
+
+type sealed = fleet.Cluster
 
 // attach comes last in New, since the cluster reads the server's load from then on.
 func (s *Server) attach() (err error) {
@@ -31,7 +30,7 @@ func (s *Server) attach() (err error) {
 	if o.Store != nil {
 		return errors.New("a cluster keeps the saves itself, so the options Cluster and Store do not go together")
 	}
-	if s.fleet, err = o.Cluster.Attach(s.load); err != nil {
+	if s.fleet, err = fleet.Attach(o.Cluster, s.load); err != nil {
 		return err
 	}
 	o.Store, s.holds, s.tickets.key = s.fleet.Store(), s.fleet, s.fleet.TicketKey()

@@ -31,6 +31,17 @@ type Fleet interface {
 	Place(ctx context.Context, zone string, how How) (Place, error)
 }
 
+// A Socket attaches a server to its cluster, once. A type that embeds one is a [Cluster], and exports no method for it.
+type Socket func(load func() Load) (Fleet, error)
+
+func (s Socket) socket() Socket { return s }
+
+// A Cluster is what a game hands from package cluster to package server.
+type Cluster interface{ socket() Socket }
+
+// Attach makes a server part of a cluster, which reads its load from then on.
+func Attach(c Cluster, load func() Load) (Fleet, error) { return c.socket()(load) }
+
 // Load is how busy a server is.
 type Load struct {
 	Players, Zones int
