@@ -118,8 +118,8 @@ func (c *Client) Reload() {
 	c.load(saved)
 }
 
-// Leave closes the client.
-func (c *Client) Leave() {
+// Close leaves the zone for good.
+func (c *Client) Close() {
 	c.core.Close()
 	c.core.Dispatch(c.local())
 }

@@ -38,7 +38,7 @@ type simCommand struct {
 	Delay           simSpan `placeholder:"D" help:"Fix the view delay at this long behind arrival (default: adaptive)."`
 	Lead            simSpan `placeholder:"D" help:"Fix how far inputs run ahead of the server (default: adaptive)."`
 	TimerResolution simSpan `placeholder:"D" help:"Round the client's clock, as browsers do, such as 1ms."`
-	Transport       string  `default:"datagram" placeholder:"KIND" help:"datagram, as WebTransport (the default), or stream, as WebSocket."`
+	Transport       string  `default:"datagram" placeholder:"KIND" help:"datagram or webtransport (the default), or else stream or websocket."`
 
 	JSON   bool   `help:"Print the report as JSON."`
 	Frames string `placeholder:"FILE" help:"Write true_ms,render_ms,newest_ms for each frame."`
@@ -122,11 +122,11 @@ func (c *simCommand) Run(ctx context.Context, k *kong.Context) error {
 func (c *simCommand) options() (o sim.Options, err error) {
 	o = sim.Options{Seed: c.Seed, Duration: c.Duration.Duration, Rate: c.Rate, Client: netsim.ClientOptions{
 		FPS: c.FPS, SkewPPM: float64(c.Skew), TimerResolution: c.TimerResolution.Duration,
-		Lead: clock.LeadOptions{Fixed: c.Lead.orLeast()}, WebSocket: strings.EqualFold(c.Transport, "stream"),
+		Lead: clock.LeadOptions{Fixed: c.Lead.orLeast()}, WebSocket: c.transportIs("stream", "websocket"),
 	}}
 	o.Client.View.Delay = c.Delay.orLeast()
 	switch {
-	case !o.Client.WebSocket && !strings.EqualFold(c.Transport, "datagram"):
+	case !o.Client.WebSocket && !c.transportIs("datagram", "webtransport"):
 		return o, fmt.Errorf("--transport is %q: want datagram, as WebTransport, or stream, as WebSocket", c.Transport)
 	case c.Rate == 0 || c.FPS == 0 || c.Duration.given && o.Duration == 0:
 		return o, errors.New("--rate, --fps and --duration must be above 0")
@@ -175,4 +175,9 @@ func simOutput(flag, name string, write func(io.Writer) error) error {
 		return fmt.Errorf("%s: %w", flag, err)
 	}
 	return cmp.Or(write(f), f.Close())
+}
+
+// transportIs takes the names that the other commands use too.
+func (c *simCommand) transportIs(channel, protocol string) bool {
+	return strings.EqualFold(c.Transport, channel) || strings.EqualFold(c.Transport, protocol)
 }

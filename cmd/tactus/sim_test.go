@@ -64,6 +64,7 @@ func TestSimFlagsTakeEffect(t *testing.T) {
 		{"--link LAN --fps 59.94", "frames", 180, 1},
 		{"--link lan --rate 128", "inputs", 384, 3},
 		{"--link satellite --transport Stream", "rtt_median_ms", 615, 10},
+		{"--link satellite --transport WebSocket", "rtt_median_ms", 615, 10},
 		{"--link awful --seed 9", "loss", 0.2, 0.18},
 		{"--link lan", "resets", 0, 0}, {"--link lan", "snaps", 0, 0}, {"--link lan", "corrections", 0, 0},
 	} {

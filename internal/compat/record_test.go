@@ -47,6 +47,6 @@ func TestRecord(t *testing.T) {
 	w.Run(40 * time.Millisecond)
 	c.Link.Set(netsim.Link{})
 	w.Run(time.Second)
-	c.Leave()
+	c.Close()
 	w.Run(time.Second)
 }

@@ -74,7 +74,7 @@ func TestTheGameHearsOfEachJoinDropReturnAndLeave(t *testing.T) {
 		t.Error("still connected after 11 s of silence")
 	}
 	s.Run(10 * sec)
-	c.Leave()
+	c.Close()
 	if s.Run(sec); ships.Len(s.zone) != 0 || len(s.Zones()) != 1 {
 		t.Errorf("%d ships, in the zones %v", ships.Len(s.zone), s.Zones())
 	}
