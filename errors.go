@@ -4,6 +4,8 @@ import "github.com/tactus-netcode/tactus/internal/engine"
 
 // The errors of a client's messages and requests.
 var (
+	// ErrRefused matches, by [errors.Is], the error that a request's handler returned. That keeps its own text.
+	ErrRefused = engine.ErrRefused
 	// ErrOutcomeUnknown says that a request may or may not have taken effect: its session ended before the reply.
 	ErrOutcomeUnknown = engine.ErrOutcomeUnknown
 	// ErrNotJoined says that the client has not joined a zone yet, or has closed.

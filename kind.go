@@ -53,7 +53,7 @@ func (k *Kind[T]) Len(z *Zone) int { return z.core().Len(k.core) }
 func (k *Kind[T]) Teleport(z *Zone, id ID) { z.core().Teleport(k.core, id) }
 
 // SetOwner gives an entity to a player, or with nil to nobody. Its owner always sees it, exact and with the fields
-// tagged owner.
+// tagged owner. The entity outlasts its owner, unless that player controls it.
 func (k *Kind[T]) SetOwner(z *Zone, id ID, p *Player) { z.core().SetOwner(k.core, id, p.core()) }
 
 // Owner returns an entity's owner, or nil.

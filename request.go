@@ -36,8 +36,9 @@ func (q *Request[Q, R]) HandleLater(z *Zone, f func(from *Player, request Q, rep
 	})
 }
 
-// Send makes a request from a client. Done is called exactly once: at once if the request cannot be sent, and
-// otherwise with the reply, the handler's error or [ErrOutcomeUnknown].
+// Send makes a request from a client. Done, if it is not nil, is called exactly once: at once if the request cannot
+// be sent, and otherwise with the reply, an [ErrRefused] or [ErrOutcomeUnknown]. A reply is handled on arrival, so the
+// view shows what the request changed a little later.
 func (q *Request[Q, R]) Send(r *Replica, request Q, done func(reply R, err error)) {
 	finish := func(payload []byte, err error) {
 		var reply R

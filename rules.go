@@ -50,8 +50,10 @@ type Settings struct {
 	MaxRewind time.Duration
 }
 
-// A Match is the game's side of one zone. It may also implement any of [Leaver], [Dropper], [Drainer], [Closer] and
-// [Waker].
+// A Match is the game's side of one zone. It may also implement any of [Leaver], [Dropper], [Returner], [Drainer],
+// [Closer] and [Waker]. A method with another signature is never called, so have the compiler check those that you mean:
+//
+//	var _ tactus.Leaver = (*match)(nil)
 type Match interface {
 	// Join hears of a new player. An error refuses it, and is the reason that its client is given.
 	Join(z *Zone, p *Player) error
@@ -60,15 +62,19 @@ type Match interface {
 }
 
 // A Leaver hears that a player is going for good. The entity that it controls is despawned afterwards, unless Leave
-// calls [Player.Release].
+// calls [Player.Release]. Those that it merely owns stay, with no owner.
 type Leaver interface {
 	Leave(z *Zone, p *Player)
 }
 
-// A Dropper hears that a player's connection is lost, and that it is back. After a drop comes either Return or, once
-// [Settings.Linger] has passed, Leave.
+// A Dropper hears that a player's connection is lost. After a drop comes either Return or, once [Settings.Linger] has
+// passed, Leave.
 type Dropper interface {
 	Drop(z *Zone, p *Player)
+}
+
+// A Returner hears that a player whose connection was lost is back.
+type Returner interface {
 	Return(z *Zone, p *Player)
 }
 
@@ -108,7 +114,10 @@ func hooksOf(m Match, z *Zone) engine.Hooks {
 		h.Leave = about(m.Leave)
 	}
 	if m, ok := m.(Dropper); ok {
-		h.Drop, h.Return = about(m.Drop), about(m.Return)
+		h.Drop = about(m.Drop)
+	}
+	if m, ok := m.(Returner); ok {
+		h.Return = about(m.Return)
 	}
 	if m, ok := m.(Drainer); ok {
 		h.Drain = func() { m.Drain(z) }

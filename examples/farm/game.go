@@ -2,6 +2,8 @@
 // cooldown, and a bag that follows its player through the portal between two zones.
 //
 // Run it with `tactus demo --game farm --data DIR`, or give [Rules], [Authenticate] and [Page] to a server.
+//
+// It is a package only so that the demo can run it. Its names may change in any release: copy it, and do not import it.
 package farm
 
 import (

@@ -13,11 +13,18 @@ import (
 
 // The errors of sending. The root package documents and exports them.
 var (
+	ErrRefused         = errors.New("the zone refused the request")
 	ErrOutcomeUnknown  = errors.New("outcome unknown: the session ended before the reply came")
 	ErrNotJoined       = errors.New("the client is not in a zone")
 	ErrNotSynchronised = errors.New("the server's time is not known yet")
 	ErrBacklog         = fmt.Errorf("%d messages or %d bytes are waiting to be acknowledged", order.MaxOutbox, order.MaxOutboxBytes)
 )
+
+// A refusal is the text of a handler's error.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+func (refusal) Unwrap() error   { return ErrRefused }
 
 // maxCalls bounds the callbacks that wait for Dispatch. Past half of it unreliable messages are dropped. Reliable
 // ones are acknowledged only once dispatched, so the server's outbox keeps them inside the rest.
@@ -116,7 +123,7 @@ func (r *Replica) queueMessage(p *Payload, msg wire.Message) {
 		done := r.requests[i].done
 		r.requests = slices.Delete(r.requests, i, i+1)
 		if deliver = func() { done(payload, nil) }; msg.Error != "" {
-			deliver = func() { done(nil, errors.New(msg.Error)) }
+			deliver = func() { done(nil, refusal(msg.Error)) }
 		}
 	case msg.RequestID != 0: // asked before a reload, so nobody is waiting
 	case !plausible:
