@@ -28,7 +28,7 @@ func BenchmarkCosts(b *testing.B) {
 	} {
 		for _, workers := range []int{1, 8} {
 			b.Run(fmt.Sprint(op.name, "/", workers), func(b *testing.B) {
-				servers, url := startNATS(b)
+				servers, url := startNATS(b, true)
 				node, err := cluster.Join(b.Context(), cluster.Options{NATS: url, URL: freeAddr(), NATSOptions: onlyListed})
 				check(b, err)
 				f, err := node.attach(func() fleet.Load { return fleet.Load{} })

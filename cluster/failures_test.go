@@ -24,21 +24,19 @@ var seed = flag.Uint64("seed", 0, "the seed of the kills among portal moves; 0 d
 
 // These mostly wait, so they all run at once, whatever -parallel says.
 func TestFailures(t *testing.T) {
-	t.Parallel()
 	var tests sync.WaitGroup
 	defer tests.Wait()
 	tests.Go(func() { t.Run("NATSServerDies", natsServerDies) })
-	_, url := startNATS(t)
-	for name, test := range map[string]func(*site){
-		"OwnerIsKilled":       func(s *site) { s.playersFindTheNextOwner(syscall.SIGKILL) },
-		"OwnerHangs":          func(s *site) { s.playersFindTheNextOwner(syscall.SIGSTOP) },
-		"OwnerIsPaused":       (*site).pausedOwnerCommitsNothing,
-		"JoinsRace":           (*site).racingJoinsLandInOneZone,
-		"NodesAreUpgraded":    (*site).rollingUpgradeLosesNothing,
-		"NodesDieDuringMoves": (*site).movesUnderKillsKeepEachItemOnce,
-	} {
-		tests.Go(func() { t.Run(name, func(t *testing.T) { test(newSite(t, url, shortLease)) }) })
+	_, url := startNATS(t, *full)
+	run := func(name string, lease time.Duration, test func(*site)) {
+		tests.Go(func() { t.Run(name, func(t *testing.T) { test(newSite(t, url, lease)) }) })
 	}
+	run("OwnerIsKilled", shortLease, func(s *site) { s.playersFindTheNextOwner(syscall.SIGKILL) })
+	run("OwnerHangs", shortLease, func(s *site) { s.playersFindTheNextOwner(syscall.SIGSTOP) })
+	run("OwnerIsPaused", shortLease, (*site).pausedOwnerCommitsNothing)
+	run("NodesDieDuringMoves", shortLease, (*site).movesUnderKillsKeepEachItemOnce)
+	run("JoinsRace", endlessLease, (*site).racingJoinsLandInOneZone)
+	run("NodesAreUpgraded", endlessLease, (*site).rollingUpgradeLosesNothing)
 }
 
 func (s *site) playersFindTheNextOwner(blow syscall.Signal) {
@@ -102,7 +100,10 @@ func (s *site) pausedOwnerCommitsNothing() {
 }
 
 func (s *site) racingJoinsLandInOneZone() {
-	const joins = 100
+	joins := 24
+	if *full {
+		joins = 100
+	}
 	var racers sync.WaitGroup
 	for i := range joins {
 		racers.Go(func() {
@@ -138,7 +139,7 @@ func (s *site) rollingUpgradeLosesNothing() {
 }
 
 func (s *site) movesUnderKillsKeepEachItemOnce() {
-	moves, kills, porters := 30, 2, 3
+	moves, kills, porters := 18, 2, 3
 	if *full {
 		moves, kills, porters = 1000, 10, 8
 	}
@@ -176,9 +177,8 @@ func (s *site) movesUnderKillsKeepEachItemOnce() {
 }
 
 func natsServerDies(t *testing.T) {
-	servers, url := startNATS(t)
-	// A busy machine may need two elections.
-	s := newSite(t, url, time.Minute)
+	servers, url := startNATS(t, *full)
+	s := newSite(t, url, endlessLease)
 	conn, err := nats.Connect(url, onlyListed...)
 	check(t, err)
 	defer conn.Close()

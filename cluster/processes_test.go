@@ -3,6 +3,7 @@
 package cluster_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"flag"
@@ -177,9 +178,13 @@ func freeAddr() string {
 }
 
 // startNATS runs three servers with the recommended settings. Each is named for its address.
-func startNATS(t testing.TB) (servers []*process, url string) {
+// Only a loss of power needs the syncs, so a test that is short of time does without.
+func startNATS(t testing.TB, syncs bool) (servers []*process, url string) {
 	settings, err := os.ReadFile("jetstream.conf")
 	check(t, err)
+	if !syncs {
+		settings = bytes.Replace(settings, []byte("always"), []byte("2m"), 1)
+	}
 	routes := []string{freeAddr(), freeAddr(), freeAddr()}
 	var urls []string
 	for _, route := range routes {

@@ -10,10 +10,12 @@ import (
 )
 
 const (
-	// requestTimeout is how long one request waits. A stream with no leader answers nothing.
-	requestTimeout = 2 * time.Second
+	// readTimeout is short, since a stream with no leader leaves a read unanswered.
+	readTimeout = 3 * time.Second
+	// writeTimeout waits for a busy disk, which a repeat would only make busier. With no leader a write fails at once.
+	writeTimeout = 5 * time.Second
 	// patience is how long a failing operation is tried again: time for two elections in NATS.
-	patience              = 20 * time.Second
+	patience              = 25 * time.Second
 	firstPause, lastPause = 2 * time.Millisecond, 250 * time.Millisecond
 )
 

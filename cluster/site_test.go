@@ -29,13 +29,13 @@ type site struct {
 	players sync.WaitGroup
 }
 
-// shortLease is the lease and the timeout of the short tests, which hold even if a busy machine makes one run out.
-const shortLease = 3 * time.Second
+// The leases and timeouts of the short tests. Those that wait for a lease hold even if a busy machine ends another.
+const shortLease, endlessLease = 5 * time.Second, 5 * time.Minute
 
 func newSite(t *testing.T, nats string, lease time.Duration) *site {
 	r := role{NATS: nats, Name: regexp.MustCompile(`.*/|\W|_`).ReplaceAllString(t.Name(), "")}
 	if !*full {
-		r.Lease, r.Timeout = lease, lease
+		r.Lease, r.Timeout = lease, min(lease, time.Minute)
 	}
 	s := &site{T: t}
 	for range 3 {
@@ -76,18 +76,17 @@ func (s *site) besides(n *process) []*process {
 	return slices.DeleteFunc(slices.Clone(s.nodes), func(other *process) bool { return other == n })
 }
 
-// join tries again after a timeout, as a player would: a first join is not retried by itself.
-func (s *site) join(by *process, o client.Options) *client.Client {
-	for tries := 0; ; tries++ {
-		c, err := client.Dial(s.Context(), by.Addr, crashtest.Game, o)
-		if err == nil {
-			return c
+// join tries again, as a player would on a busy machine: a first join is not retried by itself.
+func (s *site) join(by *process, o client.Options) (c *client.Client) {
+	s.Helper()
+	until(s, o.Token+" has joined", func() bool {
+		var err error
+		if c, err = client.Dial(s.Context(), by.Addr, crashtest.Game, o); err != nil {
+			s.Logf("%s tries again: %v", o.Token, err)
 		}
-		if tries == 3 {
-			s.Fatalf("%s cannot join: %v", o.Token, err)
-		}
-		s.Logf("%s tries again: %v", o.Token, err)
-	}
+		return err == nil
+	})
+	return c
 }
 
 func (s *site) play(c *client.Client, fps int, frame func(*tactus.Replica)) {

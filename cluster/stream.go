@@ -45,7 +45,7 @@ func (b *bus) openStream(ctx context.Context, prefix string, config jetstream.St
 	}
 	s := &stream{js: b.js, prefix: prefix}
 	err := retry(ctx, func() (err error) {
-		s.handle, err = within(ctx, requestTimeout, func(ctx context.Context) (jetstream.Stream, error) {
+		s.handle, err = within(ctx, writeTimeout, func(ctx context.Context) (jetstream.Stream, error) {
 			handle, err := b.js.Stream(ctx, config.Name)
 			if errors.Is(err, jetstream.ErrStreamNotFound) {
 				return b.js.CreateStream(ctx, config)
@@ -77,14 +77,14 @@ func token(text string) string { return base64.RawURLEncoding.EncodeToString([]b
 // last returns a subject's newest message, or the zero message. A leader that has just been replaced may still
 // answer, so only a write that is conditional on the result proves it current.
 func (s *stream) last(ctx context.Context, subject string) (*jetstream.RawStreamMsg, error) {
-	return orNone(within(ctx, requestTimeout, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+	return orNone(within(ctx, readTimeout, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return s.handle.GetLastMsgForSubject(ctx, s.prefix+subject)
 	}))
 }
 
 // next returns a subject's first message at or after a sequence, or the zero message.
 func (s *stream) next(ctx context.Context, subject string, from uint64) (*jetstream.RawStreamMsg, error) {
-	return orNone(within(ctx, requestTimeout, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+	return orNone(within(ctx, readTimeout, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return s.handle.GetMsg(ctx, from, jetstream.WithGetMsgSubject(s.prefix+subject))
 	}))
 }
@@ -98,7 +98,7 @@ func orNone(msg *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamMsg, er
 
 // list returns the texts whose tokens follow kind in a subject, in no order.
 func (s *stream) list(ctx context.Context, kind string) (texts []string, err error) {
-	info, err := within(ctx, patience/4, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+	info, err := within(ctx, patience/2, func(ctx context.Context) (*jetstream.StreamInfo, error) {
 		// Info writes to its handle, and others are reading the shared one.
 		handle, err := s.js.Stream(ctx, s.handle.CachedInfo().Config.Name)
 		if err != nil {
@@ -143,7 +143,7 @@ func expiring(ttl time.Duration, msg *nats.Msg) *nats.Msg {
 
 // write stores all the messages or none, and returns the first one's sequence. The others follow it with no gap.
 func (s *stream) write(ctx context.Context, msgs ...*nats.Msg) (first uint64, err error) {
-	timeout := requestTimeout
+	timeout := writeTimeout
 	for _, msg := range msgs {
 		timeout += time.Duration(len(msg.Data))*time.Second/slowestWrite + 10*time.Millisecond
 	}
