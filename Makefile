@@ -59,6 +59,7 @@ fuzz:
 # A nats-server and three nodes of the demo on loopback. ARGS go to each node, as in `make cluster ARGS=--game=farm`.
 cluster:
 	@scripts/cluster.sh $(ARGS)
+
 # Takes about eight minutes. For one cell: make bench ARGS="--workloads rooms --servers tactus-ws --rounds 1"
 bench: $(NPM) bench/colyseus/node_modules/.package-lock.json
 	cd web && npx tsc -p ../bench/colyseus

@@ -177,7 +177,7 @@ func checkOneInFlight(t *testing.T, p netsim.Packet, streamed map[clock.Snapshot
 
 func TestCongestionCostsSnapshotsAndNotFreshness(t *testing.T) {
 	s := newStage(t)
-	for range 2400 {
+	for range 2750 {
 		rocks.Spawn(s.zone, Rock{VX: 100})
 	}
 	c := s.JoinWith("ada", netsim.Link{RTT: 80 * ms, Loss: 0.05}, netsim.ClientOptions{FPS: 5})

@@ -74,6 +74,15 @@ func (w *Writer) Uint(v uint64) {
 // Int writes a signed number in zigzag order.
 func (w *Writer) Int(v int64) { w.Uint(uint64(v<<1 ^ v>>63)) }
 
+// maxGammaZeros lets a gamma code count past MaxEntities.
+const maxGammaZeros = 20
+
+// gamma writes a number from 1 in Elias's code: a zero for each bit below its leading one, that one, and those bits.
+func (w *Writer) gamma(v uint64) {
+	n := uint(bits.Len64(v)) - 1
+	w.Bits((v^1<<n)<<(n+1)|1<<n, 2*n+1)
+}
+
 func (w *Writer) text(s string) {
 	w.Uint(uint64(len(s)))
 	for i := range len(s) {
@@ -163,6 +172,16 @@ func (r *Reader) Uint() uint64 {
 func (r *Reader) Int() int64 {
 	v := r.Uint()
 	return int64(v>>1) ^ -int64(v&1)
+}
+
+func (r *Reader) gamma() uint64 {
+	var n uint
+	for r.err == nil && !r.Bool() {
+		if n++; n > maxGammaZeros {
+			r.fail("a count of over %d bits", maxGammaZeros+1)
+		}
+	}
+	return 1<<n | r.Bits(n)
 }
 
 func (r *Reader) text() string {

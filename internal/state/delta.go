@@ -3,8 +3,8 @@ package state
 import "slices"
 
 // WriteDelta packs a sight against an earlier one. For each kind there is a bit that says whether it changed and, if
-// so, two lists of rising IDs, as gaps and each ended by a zero: the entities removed, and those added or changed,
-// each followed by its delta. A delta in which nothing changed has no bytes.
+// so, two lists in rising order of ID: the entities removed, and those added or changed, each followed by its delta.
+// A delta in which nothing changed has no bytes.
 func WriteDelta(w *Writer, now, base Sight) { writeDelta(w, now, base, nil) }
 
 func writeDelta(w *Writer, now, base Sight, shared *baseline) {
@@ -36,27 +36,41 @@ func writeRemoved(w *Writer, is, was rows) bool {
 	return last != 0
 }
 
+// A changed entity is named by how many of the baseline's it passes over, which stays small however sparse the IDs
+// of a view are. Passing none is the commonest case, and takes the code 1; passing n takes n+2.
+const (
+	codeNext = 1
+	codeByID = 2 // the gap to a new entity's ID follows, or the zero that ends the list
+)
+
 func writeUpdated(w *Writer, is, was rows, since uint64, kind int, shared *baseline) bool {
 	last, ids, changed, oldIDs, rest := ID(0), is.IDs, is.changed, was.IDs, was.picked
+	afterLast := len(rest) // how many of the baseline's come after last
 	for _, row := range is.picked {
-		id, oldRow := ids[row], 0
-		var existed bool
-		if rest, existed = seek(rest, oldIDs, id); existed {
-			if oldRow, rest = int(rest[0]), rest[1:]; changed[row] <= since {
-				continue
-			}
-		}
-		w.Uint(uint64(id - last))
-		last = id
-		switch {
-		case !existed:
+		id, existed := ids[row], false
+		if rest, existed = seek(rest, oldIDs, id); !existed {
+			w.gamma(codeByID)
+			w.Uint(uint64(id - last))
 			is.Layout.WriteDelta(w, is.Row(int(row)), is.Layout.zero)
-		case shared == nil:
+			last, afterLast = id, len(rest)
+			continue
+		}
+		oldRow, passed := int(rest[0]), afterLast-len(rest)
+		if rest = rest[1:]; changed[row] <= since {
+			continue
+		}
+		if last, afterLast = id, len(rest); passed == 0 {
+			w.gamma(codeNext)
+		} else {
+			w.gamma(uint64(passed) + codeByID)
+		}
+		if shared == nil {
 			is.Layout.WriteDelta(w, is.Row(int(row)), was.Row(oldRow))
-		default:
+		} else {
 			shared.writeEntity(w, kind, is.Table, int(row), was.Table, oldRow)
 		}
 	}
+	w.gamma(codeByID)
 	w.Uint(0)
 	return last != 0
 }
@@ -87,7 +101,7 @@ func (t *Table) readDelta(r *Reader, base *Table) {
 	for id := nextID(r, 0); id != noID; {
 		id = nextID(r, id)
 	}
-	removed, updated, from := nextID(&removals, 0), nextID(r, 0), 0
+	removed, updated, from := nextID(&removals, 0), nextUpdated(r, 0, base.IDs), 0
 	for r.err == nil {
 		id := min(removed, updated)
 		skip, existed := slices.BinarySearch(base.IDs[from:], id)
@@ -104,10 +118,10 @@ func (t *Table) readDelta(r *Reader, base *Table) {
 			r.fail("more than %d entities of one kind", MaxEntities)
 		case existed:
 			t.Layout.ReadDelta(r, t.append(id, base.Row(from)))
-			updated = nextID(r, id)
+			updated = nextUpdated(r, id, base.IDs[from+1:])
 		default:
 			t.Layout.ReadDelta(r, t.append(id, t.Layout.zero))
-			updated = nextID(r, id)
+			updated = nextUpdated(r, id, base.IDs[from:])
 		}
 		if existed {
 			from++
@@ -117,6 +131,22 @@ func (t *Table) readDelta(r *Reader, base *Table) {
 
 // noID ends a list, and sorts after every ID.
 const noID = ^ID(0)
+
+// nextUpdated is given the baseline's entities that come after last.
+func nextUpdated(r *Reader, last ID, later []ID) ID {
+	code := r.gamma()
+	if code == codeByID {
+		return nextID(r, last)
+	}
+	passed := max(code, codeByID) - codeByID
+	if passed >= uint64(len(later)) {
+		r.fail("changes an entity past the end of the baseline")
+	}
+	if r.err != nil {
+		return noID
+	}
+	return later[passed]
+}
 
 func nextID(r *Reader, last ID) ID {
 	id := last + ID(r.Uint())

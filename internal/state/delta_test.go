@@ -136,14 +136,19 @@ func TestDeltaThatContradictsItsBaselineIsRefused(t *testing.T) {
 	w := newWorld(Viewed)
 	w.live[0] = []resident{{id: 2, value: reflect.ValueOf(&rock{}).Elem()}}
 	base := w.capture()
-	// Each row is the gaps of the two lists, with their ends. Four zero bits are also an unchanged rock.
-	for cause, numbers := range map[string][]uint64{
-		"removes entity 1": {1, 0, 0}, "removes entity 2": {2, 0, 2, 0, 0}, "removes entity 3": {3, 0, 0}, "too large": {0, MaxSteps + 1, 0, 0},
+	// A positive number is a gap, and a negative one a code. Four zero bits are also an unchanged rock.
+	for cause, numbers := range map[string][]int64{
+		"removes entity 1": {1, 0, -codeByID, 0}, "removes entity 2": {2, 0, -codeNext, 0, -codeByID, 0}, "removes entity 3": {3, 0, -codeByID, 0},
+		"too large": {0, -codeByID, MaxSteps + 1, 0, -codeByID, 0}, "past the end": {0, -codeByID - 1}, "over 21 bits": {0, -1 << 21},
 	} {
 		var b Writer
 		b.Bool(true)
 		for _, n := range numbers {
-			b.Uint(n)
+			if n < 0 {
+				b.gamma(uint64(-n))
+			} else {
+				b.Uint(uint64(n))
+			}
 		}
 		b.Bool(false)
 		if _, err := ReadDelta(b.Bytes(), base); !errors.Is(err, ErrMalformed) || !strings.Contains(err.Error(), cause) {

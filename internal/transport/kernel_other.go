@@ -9,5 +9,7 @@ func eagerWriter(*net.TCPConn) func([]byte) int { return nil }
 
 func quietReader(conn *net.TCPConn) func([]byte) (int, error) { return conn.Read }
 
+func quietPackets(conn net.PacketConn) net.PacketConn { return conn }
+
 // receiveBuffer returns 0, for unknown.
 func receiveBuffer(net.PacketConn) int { return 0 }

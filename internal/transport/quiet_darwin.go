@@ -13,3 +13,5 @@ func send(fd uintptr, b []byte) int {
 }
 
 func quietReader(conn *net.TCPConn) func([]byte) (int, error) { return conn.Read }
+
+func quietPackets(conn net.PacketConn) net.PacketConn { return conn }

@@ -56,7 +56,7 @@ func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 	if err := u.locate(conn.LocalAddr()); err != nil {
 		return err
 	}
-	u.quic = &quic.Transport{Conn: conn, ConnContext: u.beginHandshake, VerifySourceAddress: u.busy}
+	u.quic = &quic.Transport{Conn: quietPackets(conn), ConnContext: u.beginHandshake, VerifySourceAddress: u.busy}
 	u.sessions = &webtransport.Server{
 		H3: &http3.Server{Handler: http.HandlerFunc(u.serveSession), ConnContext: withQUIC, MaxHeaderBytes: 16 << 10},
 		// Safari wants all three set.

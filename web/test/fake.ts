@@ -26,6 +26,10 @@ function recordOf(layout: Layout, entity: object | undefined) {
 /** Packs what viewers see of a world against an earlier one. */
 export function delta(game: Game, world: World, base: World = {}): Uint8Array {
   const w = new Writer();
+  const byGap = (gap: number) => {
+    w.bits(0b010, 3);
+    w.uint(gap);
+  };
   for (const { name, viewed } of game.kinds) {
     w.bool(true);
     w.uint(0);
@@ -34,11 +38,11 @@ export function delta(game: Game, world: World, base: World = {}): Uint8Array {
       const was = base[name]?.[i]?.[1];
       const [record, before] = [recordOf(viewed, entity), recordOf(viewed, was)];
       if (was && equal(viewed, record, before)) return;
-      w.uint(id - last);
+      byGap(id - last);
       writeDelta(viewed, w, record, before);
       last = id;
     });
-    w.uint(0);
+    byGap(0);
   }
   return w.bytes();
 }

@@ -90,6 +90,13 @@ export class Reader {
     return v & 1 ? (v + 1) / -2 : v / 2;
   }
 
+  /** Reads Elias's code: a zero for each bit below the number's leading one, that one, and those bits. */
+  gamma(): number {
+    let n = 0;
+    while (!this.bool()) if (++n > 20) malformed("a count of over 21 bits");
+    return (1 << n) + this.bits(n);
+  }
+
   text(): Uint8Array {
     const length = this.uint();
     if (length * 8 > this.left()) malformed("cut short");

@@ -20,7 +20,7 @@ function readTable(r: Reader, base: Table): Table {
   const table = new Table(layout, ids.length);
   const row = base.row(0);
   let gone = 0;
-  for (let from = 0, updated = nextId(r, 0); from < ids.length || updated < Infinity; ) {
+  for (let from = 0, updated = nextUpdated(r, 0, ids, 0); from < ids.length || updated < Infinity; ) {
     const existed = from < ids.length && ids[from] <= updated;
     const id = existed ? ids[from++] : updated;
     if (id !== updated && gone < removed.length && id === removed[gone]) {
@@ -31,10 +31,17 @@ function readTable(r: Reader, base: Table): Table {
     if (id !== updated) continue;
     if (table.ids.length > MAX_ENTITIES) malformed(`more than ${MAX_ENTITIES} entities of one kind`);
     readRecord(layout, r, table.row(table.ids.length - 1, row));
-    updated = nextId(r, id);
+    updated = nextUpdated(r, id, ids, from);
   }
   if (gone < removed.length) malformed(`removes entity ${removed[gone]}, which the baseline lacks or the delta keeps`);
   return table;
+}
+
+/** A changed entity is named by how many of the baseline's it passes over, from `from`, and a new one by its ID. */
+function nextUpdated(r: Reader, last: number, ids: number[], from: number): number {
+  const code = r.gamma();
+  if (code === 2) return nextId(r, last);
+  return ids[from + Math.max(0, code - 2)] ?? malformed("changes an entity past the end of the baseline");
 }
 
 /** The end of a list is Infinity, which sorts after every ID. */
