@@ -15,7 +15,7 @@ func (c *Client) logSamples(in *wire.ServerEnvelope) {
 	record := func(via string, s *wire.Snapshot) {
 		log.LogAttrs(c.life, slog.LevelDebug, "sample",
 			slog.String("zone", c.core.Zone()), slog.Uint64("epoch", uint64(in.Epoch)),
-			slog.Uint64("tick", uint64(s.Anchor.ServerTickID)), slog.Uint64("network_time_ms", uint64(s.Anchor.NetworkTimeMs)),
+			slog.Uint64("tick", uint64(s.Anchor.ServerTickID)), slog.Uint64("network_time_ms", s.Anchor.NetworkTimeMs),
 			slog.Uint64("session", c.core.PlayerID()), slog.String("transport", c.core.Stats().Transport),
 			slog.Uint64("snapshot_id", uint64(s.SnapshotID)), slog.Uint64("input_sequence", uint64(c.core.InputSequence())),
 			slog.Uint64("acknowledged_sequence", uint64(s.Inputs.AcknowledgedSequence)),
