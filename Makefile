@@ -6,11 +6,11 @@ NPM := web/node_modules/.package-lock.json
 
 MAKEFLAGS += --no-print-directory
 
-.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser generate format fuzz bench browser compile cluster
+.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser generate format fuzz bench browser compile cluster dist
 
 # Downloads overlap with compiling. The browser tests measure frames, so they get the machine to themselves.
 test:
-	@$(MAKE) -j4 compile browser $(NPM) $(GOLANGCI)
+	@$(MAKE) -j4 compile browser dist $(GOLANGCI)
 	@$(MAKE) -j2 lint
 	@$(MAKE) -j2 test-go test-web
 	@$(MAKE) test-browser
@@ -22,10 +22,10 @@ lint-go: $(GOLANGCI)
 	GOFLAGS=-race $(GOLANGCI) run ./...
 	cd tools && $(GOLANGCI) run ./...
 
-lint-web: $(NPM)
-	cd web && npm run --silent lint && npm run --silent check && npm run --silent build
+lint-web: dist
+	cd web && npm run --silent lint && npm run --silent check
 
-check-generated: $(NPM)
+check-generated: dist
 	go -C tools run ./wiregen -check
 	scripts/bundle.sh --check
 
@@ -33,7 +33,7 @@ test-go:
 	go test -race ./...
 	go -C tools test -count=1 ./...
 
-test-web: $(NPM)
+test-web: dist
 	cd web && npm run --silent test
 
 test-browser: $(NPM) browser
@@ -67,6 +67,9 @@ bench: $(NPM) bench/colyseus/node_modules/.package-lock.json
 
 bench/colyseus/node_modules/.package-lock.json: bench/colyseus/package-lock.json
 	cd bench/colyseus && npm ci --ignore-scripts --no-audit --no-fund --loglevel error
+
+dist: $(NPM)
+	cd web && npm run --silent build
 
 compile:
 	go build -race ./...

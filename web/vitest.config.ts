@@ -1,14 +1,25 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { buildDist, compiler } from "./build/dist.ts";
 
-const source = (path: string) => fileURLToPath(new URL(`src/${path}`, import.meta.url));
+// The package's name stands for what is published, so that a property that is wrongly shortened fails a test.
+await buildDist();
+const published = (path: string) => fileURLToPath(new URL(`dist/${path}`, import.meta.url));
 
 export default defineConfig({
+  plugins: [
+    {
+      // The twin test drives the engine from inside, so it is compiled together with it, as the package is.
+      name: "twin",
+      enforce: "pre",
+      load: (id) => (id.endsWith("/test/twin.test.ts") ? compiler()(id, id.replace(/ts$/, "js"), true) : undefined),
+    },
+  ],
   resolve: {
     alias: {
-      "tactus-netcode/testing": source("testing/index.ts"),
-      "tactus-netcode/panel": source("panel/index.ts"),
-      "tactus-netcode": source("index.ts"),
+      "tactus-netcode/testing": published("testing/index.js"),
+      "tactus-netcode/panel": published("panel/index.js"),
+      "tactus-netcode": published("node.js"),
     },
   },
   test: {

@@ -58,16 +58,15 @@ type Off = () => void;
 export class Client<G extends Game = AnyGame> {
   #driver: Driver;
   #r: Replica;
+  /** @internal */
+  declare readonly [replicaKey]: Replica;
 
   /** @internal */
   constructor(driver: Driver) {
     this.#driver = driver;
     this.#r = driver.replica;
-  }
-
-  /** @internal */
-  get [replicaKey](): Replica {
-    return this.#r;
+    // A computed member would keep this class in every bundle, used or not.
+    Object.defineProperty(this, replicaKey, { value: this.#r });
   }
 
   /** Where the client stands. */

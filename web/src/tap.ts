@@ -7,7 +7,7 @@ export type { Tap };
 /** The option of `connect` that holds a tap from the first packet on. */
 export const tapKey: unique symbol = Symbol.for("tactus.tap");
 
-/** The getter of a client that gives its replica. */
+/** The property of a client that gives its replica. */
 export const replicaKey: unique symbol = Symbol.for("tactus.replica");
 
 /** Adds a tap to a running client, and returns a function that removes it. */

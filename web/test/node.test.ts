@@ -1,8 +1,8 @@
 // The client under Node, against a real server.
 
+import { type ConnectOptions, connect } from "tactus-netcode";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
-import { type ConnectOptions, connect } from "../src/index.ts";
 import { decode } from "../src/wire/codec.ts";
 import { ClientEnvelope } from "../src/wire/messages.ts";
 import { type Program, startGo } from "./browser/harness.ts";

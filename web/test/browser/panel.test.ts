@@ -17,8 +17,8 @@ beforeAll(async () => {
   [browser, server, ...scripts] = await Promise.all([
     launchChromium(),
     startGo("./internal/probe/testdata/ailing"),
-    bundle("web/src/index.ts", "tactus"),
-    bundle("web/src/panel/index.ts", "panel"),
+    bundle("web/dist/index.js", "tactus"),
+    bundle("web/dist/panel/index.js", "panel"),
   ]);
   await tool("--version");
 });

@@ -24,7 +24,7 @@ test.each(["webtransport", "websocket"] as const)(
   "on %s a reload is the same player, and a duplicated tab is another",
   async (transport) => {
     const context = await browser.newContext();
-    await context.addInitScript(await bundle("web/src/index.ts", "tactus"));
+    await context.addInitScript(await bundle("web/dist/index.js", "tactus"));
     const page = await context.newPage();
     await page.goto(server.url);
     const first = await join(page, { transport, createRoom: true });
