@@ -8,7 +8,6 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/state"
-	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 // Settings mirrors tactus.Settings, which documents the fields.
@@ -87,24 +86,6 @@ func (r *Rules) Complete() error {
 func checkRate(rate int) error {
 	if rate < clock.MinRate || rate > clock.MaxRate {
 		return fmt.Errorf("a rate of %d ticks a second is not in %d to %d", rate, clock.MinRate, clock.MaxRate)
-	}
-	return nil
-}
-
-// Check decides whether a hello suits this game at all. A driver calls it before it spends anything on the hello.
-// It is safe for concurrent use.
-func (r *Rules) Check(h *wire.Hello) *wire.Goodbye {
-	switch {
-	case h.MinVersion > wire.Version || h.MaxVersion < wire.Version:
-		return farewell(CodeVersion, "the client speaks protocol versions %d to %d, and the server %d", h.MinVersion, h.MaxVersion, wire.Version)
-	case !hasClockSync(h.Capabilities):
-		return farewell(CodeCapability, "the client lacks the capability %s", wire.CapabilityClockSync)
-	case h.Game != "" && h.Game != r.Game.name:
-		return farewell(CodeSchema, "the client was built for the game %.64q, and the server runs %q", h.Game, r.Game.name)
-	case h.SchemaHash != "" && h.SchemaHash != r.Game.hash:
-		g := farewell(CodeSchema, "the client was built for another schema of the game %q", r.Game.name)
-		g.Schema = r.Game.schema
-		return g
 	}
 	return nil
 }

@@ -2,32 +2,10 @@ package engine
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
-
-// A Conn carries envelopes to the peer. No method blocks, calls back into the engine, or keeps the bytes.
-type Conn interface {
-	SendDatagram(b []byte)
-	SendReliable(b []byte)
-	// Congested reports whether what was sent before is still waiting to leave.
-	Congested() bool
-	// Close ends the connection, after what is on the reliable channel has been delivered.
-	Close()
-}
-
-// A Route says how a connection is carried.
-type Route struct {
-	// Transport is "webtransport" or "websocket".
-	Transport string
-	// FellBack says that WebTransport was wanted and could not be had.
-	FellBack bool
-}
-
-// streamOnly reports whether datagrams ride on the stream, and so have no limit on their size.
-func (r Route) streamOnly() bool { return r.Transport == "websocket" }
 
 // The codes of a goodbye.
 const (
@@ -74,22 +52,6 @@ func Redirect(c Conn, to wire.Redirect) {
 	out := wire.ServerEnvelope{Redirect: to, HasRedirect: true}
 	c.SendReliable(out.Append(nil))
 	c.Close()
-}
-
-// ReadHello decodes the first envelope of a connection. The hello shares no memory with b.
-func ReadHello(b []byte) (*wire.Hello, *wire.Goodbye) {
-	var in wire.ClientEnvelope
-	if err := in.Unmarshal(slices.Clone(b)); err != nil {
-		return nil, farewell(CodeMalformed, "%v", err)
-	}
-	if !in.HasHello {
-		return nil, farewell(CodeMalformed, "the first packet must be a hello")
-	}
-	return &in.Hello, nil
-}
-
-func hasClockSync(capabilities []string) bool {
-	return slices.Contains(capabilities, wire.CapabilityClockSync)
 }
 
 // printable makes a game's text fit a protobuf string of bounded size.

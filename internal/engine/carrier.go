@@ -1,0 +1,22 @@
+package engine
+
+// A Conn carries envelopes to the peer. No method blocks, calls back into the engine, or keeps the bytes.
+type Conn interface {
+	SendDatagram(b []byte)
+	SendReliable(b []byte)
+	// Congested reports whether what was sent before is still waiting to leave.
+	Congested() bool
+	// Close ends the connection, after what is on the reliable channel has been delivered.
+	Close()
+}
+
+// A Route says how a connection is carried.
+type Route struct {
+	// Transport is "webtransport" or "websocket".
+	Transport string
+	// FellBack says that WebTransport was wanted and could not be had.
+	FellBack bool
+}
+
+// streamOnly reports whether datagrams ride on the stream, and so have no limit on their size.
+func (r Route) streamOnly() bool { return r.Transport == "websocket" }
