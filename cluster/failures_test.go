@@ -17,6 +17,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/internal/crashtest"
 )
 
@@ -50,7 +51,7 @@ func (s *site) playersFindTheNextOwner(blow syscall.Signal) {
 	owner.signal(blow)
 	struck := time.Now()
 	for i, tr := range traders {
-		until(s, "a player is in the zone's next run", func() bool { return tr.worlds.Load() > worlds[i] })
+		await.Until(s, "a player is in the zone's next run", func() bool { return tr.worlds.Load() > worlds[i] })
 	}
 	took := time.Since(struck)
 	s.progress(traders...)
@@ -68,7 +69,7 @@ func (s *site) pausedOwnerCommitsNothing() {
 		c.Do(func(r *tactus.Replica) {
 			crashtest.Trades.Send(r, crashtest.Trade{Take: 5, Durable: durable}, func(crashtest.Receipt, error) { answered = true })
 		})
-		until(s, "the trade is answered", func() (done bool) {
+		await.Until(s, "the trade is answered", func() (done bool) {
 			c.Frame(func(*tactus.Replica) { done = answered })
 			return done
 		})
@@ -77,7 +78,7 @@ func (s *site) pausedOwnerCommitsNothing() {
 	c.Suspend()
 	owner.signal(syscall.SIGSTOP)
 	others := s.besides(owner)
-	until(s, "the lease has run out", func() bool { return others[0].state().Nodes == 2 && others[1].state().Nodes == 2 })
+	await.Until(s, "the lease has run out", func() bool { return others[0].state().Nodes == 2 && others[1].state().Nodes == 2 })
 	revisions := func() string {
 		zone, err := s.saves.Load(s.Context(), "zone/"+crashtest.East)
 		check(s, err)
@@ -88,7 +89,7 @@ func (s *site) pausedOwnerCommitsNothing() {
 	before := revisions()
 
 	owner.signal(syscall.SIGCONT)
-	until(s, "the old owner has stopped the zone and rejoined", func() bool {
+	await.Until(s, "the old owner has stopped the zone and rejoined", func() bool {
 		now := owner.state()
 		return now.LostLeases > 0 && now.Nodes == 3 && len(now.Zones) == 0
 	})
@@ -111,7 +112,7 @@ func (s *site) racingJoinsLandInOneZone() {
 		})
 	}
 	racers.Wait()
-	until(s, "one zone has all the players", func() bool {
+	await.Until(s, "one zone has all the players", func() bool {
 		var players []int
 		for _, n := range s.nodes {
 			for _, zone := range n.state().Zones {
@@ -155,7 +156,7 @@ func (s *site) movesUnderKillsKeepEachItemOnce() {
 		s.play(s.join(s.nodes[i%3], o), 50, ledger.Porter(account, dice.Uint64()))
 	}
 	reach := func(goal int) {
-		until(s, fmt.Sprint(goal, " moves are made"), func() bool { _, made := ledger.Counts(); return made >= goal })
+		await.Until(s, fmt.Sprint(goal, " moves are made"), func() bool { _, made := ledger.Counts(); return made >= goal })
 	}
 	apart, stretch := 0, moves/(kills+1)
 	for range kills {
@@ -192,7 +193,7 @@ func natsServerDies(t *testing.T) {
 	}
 	for i, name := range streams {
 		var leader string
-		until(t, name+" has three current replicas", func() bool {
+		await.Until(t, name+" has three current replicas", func() bool {
 			stream, err := js.Stream(t.Context(), name)
 			if err != nil {
 				return false

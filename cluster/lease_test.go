@@ -9,6 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/internal/fleet"
 	"github.com/tactus-netcode/tactus/internal/natstest"
 )
@@ -55,14 +56,14 @@ func TestNodeThatIsCutOffStopsBeforeItsSuccessorStarts(t *testing.T) {
 	if old.stands() || !errors.Is(context.Cause(zone.Lease), errExpired) {
 		t.Fatalf("the zone has two owners: %v", context.Cause(zone.Lease))
 	}
-	eventually(t, "the profile's holder has been told", profile.lost.Load)
+	await.Until(t, "the profile's holder has been told", profile.lost.Load)
 	if _, err := a.Place(t.Context(), "new", fleet.Open); !errors.Is(err, fleet.ErrCutOff) || a.Live() {
 		t.Errorf("a node with no lease places a zone: %v", err)
 	}
-	eventually(t, "only the successor's claim is left", func() bool { return b.claims(t) == 1 })
+	await.Until(t, "only the successor's claim is left", func() bool { return b.claims(t) == 1 })
 
 	wire.pull(false)
-	eventually(t, "the node is back", a.Live)
+	await.Until(t, "the node is back", a.Live)
 	if got := a.mustPlace(t, "7KMXPT", fleet.Open).URL; got != b.url {
 		t.Errorf("after its return, the node finds the zone at %q", got)
 	}
@@ -85,7 +86,7 @@ func TestStoreRefusesAnOldOwnerWhoseSuccessorHasNotSavedYet(t *testing.T) {
 	// It stops renewing without fencing itself out, and the commits below go round its own checks.
 	a.locked(func() { a.end(errClosed) })
 	a.workers.Wait()
-	eventually(t, "the lease has been ended from outside", func() bool {
+	await.Until(t, "the lease has been ended from outside", func() bool {
 		revision, _, err := b.directory.get(t.Context(), old.key(), new(report))
 		return err == nil && b.directory.remove(t.Context(), old.key(), revision) == nil
 	})
@@ -109,14 +110,14 @@ func TestLeaseOutlivesARenewalWhoseAnswerWasLost(t *testing.T) {
 	a := join(t, natstest.Start(t), "a")
 	l := a.latest()
 	var unheard uint64
-	eventually(t, "there is a renewal that the node does not know of", func() bool {
+	await.Until(t, "there is a renewal that the node does not know of", func() bool {
 		revision, _, err := a.directory.get(t.Context(), l.key(), new(report))
 		must(t, err)
 		unheard, err = a.directory.put(t.Context(), l.key(), revision, a.report(), 0)
 		return err == nil
 	})
 	request(a.renewNow)
-	eventually(t, "the node has renewed again", func() bool {
+	await.Until(t, "the node has renewed again", func() bool {
 		revision, _, err := a.directory.get(t.Context(), l.key(), new(report))
 		return err == nil && revision > unheard
 	})
@@ -132,7 +133,7 @@ func TestNodeThatClosesHandsOverWithoutAnEviction(t *testing.T) {
 	a.mustPlace(t, "farm", fleet.CreateHere)
 	h := a.granted(t, "profile/ada")
 	a.Close()
-	eventually(t, "the holder has been told", h.lost.Load)
+	await.Until(t, "the holder has been told", h.lost.Load)
 	b.granted(t, "profile/ada")
 	if p := b.mustPlace(t, "farm", fleet.Open); p.URL != "" || b.Stats().Evictions != 0 {
 		t.Errorf("the zone is at %q, with stats %+v", p.URL, b.Stats())

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/internal/fleet"
 	"github.com/tactus-netcode/tactus/internal/hold"
 	"github.com/tactus-netcode/tactus/internal/natstest"
@@ -39,24 +39,13 @@ func join(t testing.TB, url, name string, adjust ...func(*Options)) testNode {
 
 func shortLease(o *Options) { o.Lease = 2 * time.Second }
 
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	for !holds() {
-		if !sleep(ctx, 5*time.Millisecond) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 // acquaint waits until each node has the others' present loads.
 func acquaint(t testing.TB, nodes ...testNode) {
 	t.Helper()
 	for _, n := range nodes {
 		request(n.renewNow)
 		for _, other := range nodes {
-			eventually(t, "the nodes know each other", func() (knows bool) {
+			await.Until(t, "the nodes know each other", func() (knows bool) {
 				id := n.latest().id
 				other.locked(func() {
 					p := other.peers[id]
@@ -96,7 +85,7 @@ func (n testNode) claim(t testing.TB, key string) *holder {
 func (n testNode) granted(t testing.TB, key string) *holder {
 	t.Helper()
 	h := n.claim(t, key)
-	eventually(t, key+" is granted", h.granted.Load)
+	await.Until(t, key+" is granted", h.granted.Load)
 	return h
 }
 
@@ -174,7 +163,7 @@ func TestRoomIsFoundFromAnyNodeUntilItCloses(t *testing.T) {
 		}
 	}
 	room.Release()
-	eventually(t, "the room has gone", func() bool {
+	await.Until(t, "the room has gone", func() bool {
 		_, err := b.Place(t.Context(), "7KMXPT", fleet.Find)
 		return errors.Is(err, fleet.ErrNoZone)
 	})
@@ -185,13 +174,13 @@ func TestProfileIsHeldByOneNodeAtATime(t *testing.T) {
 	url := natstest.Start(t)
 	a, b := join(t, url, "a"), join(t, url, "b")
 	first, second := a.granted(t, "profile/ada"), b.claim(t, "profile/ada")
-	eventually(t, "the holder hears that it is wanted", first.wanted.Load)
+	await.Until(t, "the holder hears that it is wanted", first.wanted.Load)
 	if err := b.Store().Commit(t.Context(), put("profile/ada", "early", 0)); second.granted.Load() || !errors.Is(err, errFenced) {
 		t.Fatalf("the second node has the profile too: %v", err)
 	}
 	must(t, a.Store().Commit(t.Context(), put("profile/ada", "hat", 0)))
 	first.release()
-	eventually(t, "the second node has it", second.granted.Load)
+	await.Until(t, "the second node has it", second.granted.Load)
 	holds(t, b.Store(), "profile/ada", "hat")
 
 	b.hearWant(want{"profile/ada", 1})
@@ -201,7 +190,7 @@ func TestProfileIsHeldByOneNodeAtATime(t *testing.T) {
 		}
 	})
 	second.release()
-	eventually(t, "no claim is left", func() bool { return a.claims(t) == 0 })
+	await.Until(t, "no claim is left", func() bool { return a.claims(t) == 0 })
 }
 
 func TestClaimThatNobodyHoldsIsGivenUpWhenWanted(t *testing.T) {

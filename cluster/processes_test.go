@@ -25,6 +25,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/tactus-netcode/tactus/cluster"
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/internal/crashtest"
 	"github.com/tactus-netcode/tactus/internal/transport"
 	"github.com/tactus-netcode/tactus/server"
@@ -200,7 +201,7 @@ func startNATS(t testing.TB, syncs bool) (servers []*process, url string) {
 		servers, urls = append(servers, spawn(t, role{Config: config, Addr: addr})), append(urls, addr)
 	}
 	for _, addr := range urls {
-		until(t, "NATS listens", func() bool {
+		await.Until(t, "NATS listens", func() bool {
 			conn, err := nats.Connect(addr, onlyListed...)
 			conn.Close()
 			return err == nil
@@ -213,18 +214,5 @@ func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func until(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	polls, giveUp := time.NewTicker(25*time.Millisecond), time.After(90*time.Second)
-	defer polls.Stop()
-	for !holds() {
-		select {
-		case <-polls.C:
-		case <-giveUp:
-			t.Fatalf("gave up waiting until %s", what)
-		}
 	}
 }

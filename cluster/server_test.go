@@ -14,6 +14,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/internal/natstest"
 	"github.com/tactus-netcode/tactus/server"
 	"github.com/tactus-netcode/tactus/store"
@@ -116,7 +117,7 @@ func TestRoomCodesWorkFromAnyNode(t *testing.T) {
 		before := owner.Server.Stats().Joins
 		_, err := other.dial(t, client.Options{Zone: strings.ToLower(code[:3] + "-" + code[3:])})
 		must(t, err)
-		eventually(t, "the room's owner has the player", func() bool { return owner.Server.Stats().Joins > before })
+		await.Until(t, "the room's owner has the player", func() bool { return owner.Server.Stats().Joins > before })
 		if _, twice := other.Zones()[code]; twice {
 			t.Errorf("%s is open on both nodes", code)
 		}
@@ -182,14 +183,14 @@ func TestPlayersOfANodeThatIsCutOffMoveOnWithTheAbsenceApplied(t *testing.T) {
 	a := newHost(t, url, shortLease, wire.carry)
 	_, err := a.dial(t, client.Options{Token: "ada"})
 	must(t, err)
-	eventually(t, "the zone has been saved", func() bool { return a.Server.Stats().Saves > 0 })
+	await.Until(t, "the zone has been saved", func() bool { return a.Server.Stats().Saves > 0 })
 	b := newHost(t, url)
-	eventually(t, "a has heard of b", func() bool { return len(a.OtherURLs()) == 1 })
+	await.Until(t, "a has heard of b", func() bool { return len(a.OtherURLs()) == 1 })
 	_, err = a.dial(t, client.Options{Token: "bob"})
 	must(t, err)
 
 	wire.pull(true)
-	eventually(t, "a player has found the zone on b", func() bool { return b.Zones()["main"].Players > 0 })
+	await.Until(t, "a player has found the zone on b", func() bool { return b.Zones()["main"].Players > 0 })
 	if absence := time.Duration(b.absence.Load()); absence < time.Second {
 		t.Errorf("the zone was told of an absence of %v", absence)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
 	"github.com/tactus-netcode/tactus/cluster"
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/internal/crashtest"
 )
 
@@ -54,14 +55,14 @@ func newSite(t *testing.T, nats string, lease time.Duration) *site {
 
 func (s *site) assemble() {
 	s.Helper()
-	until(s, "three nodes know each other", func() bool {
+	await.Until(s, "three nodes know each other", func() bool {
 		return !slices.ContainsFunc(s.nodes, func(n *process) bool { return n.state().Nodes != 3 })
 	})
 }
 
 func (s *site) owner(zone string) (owner *process) {
 	s.Helper()
-	until(s, zone+" has an owner", func() bool {
+	await.Until(s, zone+" has an owner", func() bool {
 		for _, n := range s.nodes {
 			if _, has := n.state().Zones[zone]; has {
 				owner = n
@@ -79,7 +80,7 @@ func (s *site) besides(n *process) []*process {
 // join tries again, as a player would on a busy machine: a first join is not retried by itself.
 func (s *site) join(by *process, o client.Options) (c *client.Client) {
 	s.Helper()
-	until(s, o.Token+" has joined", func() bool {
+	await.Until(s, o.Token+" has joined", func() bool {
 		var err error
 		if c, err = client.Dial(s.Context(), by.Addr, crashtest.Game, o); err != nil {
 			s.Logf("%s tries again: %v", o.Token, err)
@@ -153,7 +154,7 @@ func (s *site) progress(traders ...*trader) {
 		before = append(before, tr.answers.Load())
 	}
 	for i, tr := range traders {
-		until(s, "a trade is answered", func() bool { return tr.answers.Load() >= before[i]+2 })
+		await.Until(s, "a trade is answered", func() bool { return tr.answers.Load() >= before[i]+2 })
 	}
 }
 

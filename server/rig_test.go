@@ -13,6 +13,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/server"
 )
 
@@ -136,28 +137,15 @@ func closedWith(t testing.TB, err error, code, reason string) {
 	}
 }
 
-func eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	polls, timeout := time.NewTicker(10*time.Millisecond), time.After(patience)
-	defer polls.Stop()
-	for !holds() {
-		select {
-		case <-polls.C:
-		case <-timeout:
-			t.Fatalf("still waiting for %s", what)
-		}
-	}
-}
-
 func (r *rig) counts(what string, holds func(server.Stats) bool) {
 	r.t.Helper()
-	eventually(r.t, what, func() bool { return holds(r.Stats()) })
+	await.Until(r.t, what, func() bool { return holds(r.Stats()) })
 }
 
 // playUntil runs frames until one is as wanted.
 func playUntil(t testing.TB, c *client.Client, what string, holds func(*tactus.Replica) bool) {
 	t.Helper()
-	eventually(t, what, func() (ok bool) {
+	await.Until(t, what, func() (ok bool) {
 		var err error
 		if c.Frame(func(r *tactus.Replica) { ok, err = holds(r), r.Err() }); !ok && err != nil {
 			t.Fatalf("waiting for %s: %v", what, err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/internal/crashtest"
 	"github.com/tactus-netcode/tactus/server"
 	"github.com/tactus-netcode/tactus/store"
@@ -113,7 +114,7 @@ func TestAFullDiskIsLoggedCountedAndRetried(t *testing.T) {
 	s.full.Store(true)
 	items := trade(t, c, crashtest.Trade{Take: 3, Durable: true})
 	r.counts("failed saves", func(st server.Stats) bool { return st.FailedSaves >= 2 })
-	eventually(t, "the cause in the log", func() bool { return strings.Contains(r.log.String(), "no space left") })
+	await.Until(t, "the cause in the log", func() bool { return strings.Contains(r.log.String(), "no space left") })
 	metrics := httptest.NewRecorder()
 	r.Metrics().ServeHTTP(metrics, httptest.NewRequest(http.MethodGet, "/", nil))
 	if text := metrics.Body.String(); !strings.Contains(text, "\ntactus_failed_saves_total ") || strings.Contains(text, "tactus_failed_saves_total 0") {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/server"
 )
 
@@ -39,7 +40,7 @@ func TestRooms(t *testing.T) {
 			t.Fatal(err)
 		}
 		r.join(client.Options{Zone: made})
-		eventually(t, "the list of zones", func() bool { z := r.Zones(); return z[made].Players == 1 && z[code].Players == 5 })
+		await.Until(t, "the list of zones", func() bool { z := r.Zones(); return z[made].Players == 1 && z[code].Players == 5 })
 	})
 }
 
@@ -101,7 +102,7 @@ func TestAPanicEndsOneZone(t *testing.T) {
 		r.refused(client.Options{Zone: "cursed"}, "failed", "game's code")
 		r.plays(safe)
 		r.plays(r.join(client.Options{Zone: "a"}))
-		eventually(t, "the stack in the log", func() bool {
+		await.Until(t, "the stack in the log", func() bool {
 			return strings.Contains(r.log.String(), "boom") && strings.Contains(r.log.String(), "zones_test.go")
 		})
 		if got := r.Stats().Panics; got != 2 {

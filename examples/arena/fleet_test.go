@@ -11,6 +11,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/server"
 )
 
@@ -33,13 +34,6 @@ func TestBotsComeToARoomAndLeaveAfterItsLastPerson(t *testing.T) {
 			t.Error(err)
 		}
 	}()
-	await := func(what string, holds func() bool) {
-		for poll := time.Tick(10 * time.Millisecond); !holds(); <-poll {
-			if ctx.Err() != nil {
-				t.Fatalf("still waiting until %s: %+v", what, s.Zones())
-			}
-		}
-	}
 
 	ada, err := client.Dial(ctx, web.URL, Game, client.Options{CreateRoom: true})
 	if err != nil {
@@ -50,9 +44,9 @@ func TestBotsComeToARoomAndLeaveAfterItsLastPerson(t *testing.T) {
 		room = r.Zone()
 		invite.Send(r, struct{}{}, func(struct{}, error) {})
 	})
-	await("the bots are in the room", func() bool { return s.Zones()[room].Players == 3 })
+	await.Until(t, "the bots are in the room", func() bool { return s.Zones()[room].Players == 3 })
 	ada.Close()
-	await("they have left, and the lobby's have not", func() bool {
+	await.Until(t, "they have left, and the lobby's have not", func() bool {
 		return s.Zones()[room].Players == 0 && s.Stats().Players == 2 && len(fleet.berths) == 0
 	})
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/coder/websocket"
+
+	"github.com/tactus-netcode/tactus/internal/await"
 )
 
 func noise(size int) []byte {
@@ -99,7 +101,7 @@ func TestPeerThatStopsReadingIsCongestedThenTooSlow(t *testing.T) {
 			t.Error("congested before sending")
 		}
 		server.SendReliable(make([]byte, 16<<20))
-		until(t, "congested", server.Congested)
+		await.Until(t, "congested", server.Congested)
 		if len(in.ended) > 0 {
 			t.Fatalf("a bootstrap ended it: %v", <-in.ended)
 		}
@@ -152,9 +154,9 @@ func TestCongestionIsSeenBeforeDatagramsPileUp(t *testing.T) {
 	// Past the window, but by so little that quic-go's own queue holds the rest.
 	for range window/MaxDatagram + 16 {
 		server.SendDatagram(make([]byte, MaxDatagram))
-		until(t, "handed over", func() bool { return conn.datagrams.size() == 0 })
+		await.Until(t, "handed over", func() bool { return conn.datagrams.size() == 0 })
 	}
-	until(t, "congested", server.Congested)
+	await.Until(t, "congested", server.Congested)
 
 	for range 200 {
 		server.SendDatagram(make([]byte, MaxDatagram))
@@ -164,7 +166,7 @@ func TestCongestionIsSeenBeforeDatagramsPileUp(t *testing.T) {
 	}
 
 	path.set(false)
-	until(t, "clear again", func() bool { return !server.Congested() })
+	await.Until(t, "clear again", func() bool { return !server.Congested() })
 	server.SendReliable([]byte("fresh"))
 	for string(within(t, in.messages).bytes) != "fresh" {
 		continue
@@ -186,7 +188,7 @@ func TestKernelHoldsFewStaleSnapshots(t *testing.T) {
 		t.Errorf("%d bytes were taken for a peer that reads nothing", sent)
 	}
 	go func() { _ = client.Serve(func([]byte, bool) {}) }()
-	until(t, "drained", func() bool { return out.size() == 0 && !server.Congested() })
+	await.Until(t, "drained", func() bool { return out.size() == 0 && !server.Congested() })
 }
 
 // exchange returns a function that sends one message each way, as a tick does.

@@ -157,19 +157,6 @@ func within[T any](t testing.TB, c <-chan T) T {
 	}
 }
 
-// until tries condition once a tick until it holds.
-func until(t testing.TB, what string, condition func() bool) {
-	t.Helper()
-	tick, giveUp := time.Tick(2*time.Millisecond), time.After(patience)
-	for !condition() {
-		select {
-		case <-tick:
-		case <-giveUp:
-			t.Fatalf("never came to pass: %s", what)
-		}
-	}
-}
-
 // relay passes UDP between one client and a server, and loses what it is told to.
 type relay struct {
 	mu   sync.Mutex

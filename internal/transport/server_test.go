@@ -20,6 +20,8 @@ import (
 	"github.com/coder/websocket"
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/webtransport-go"
+
+	"github.com/tactus-netcode/tactus/internal/await"
 )
 
 func TestCertificatesRotateWithOverlap(t *testing.T) {
@@ -142,7 +144,7 @@ func TestSessionWithoutAStreamTimesOut(t *testing.T) {
 	if session, err := r.session(t, ""); err == nil {
 		within(t, session.Context().Done())
 	}
-	until(t, "counted", func() bool { return r.Stats().ExpiredHandshakes == 1 && r.Server.udp.Load().handshakes.Load() == 0 })
+	await.Until(t, "counted", func() bool { return r.Stats().ExpiredHandshakes == 1 && r.Server.udp.Load().handshakes.Load() == 0 })
 }
 
 func TestHandshakesInProgressAreLimited(t *testing.T) {
@@ -157,7 +159,7 @@ func TestHandshakesInProgressAreLimited(t *testing.T) {
 		t.Fatalf("got %v, %+v", err, r.Stats())
 	}
 	release()
-	until(t, "places freed", func() bool { return udp.handshakes.Load() == 0 })
+	await.Until(t, "places freed", func() bool { return udp.handshakes.Load() == 0 })
 	serve(r.dial(t, r.url, WebTransport))
 	if within(t, r.accepted); udp.handshakes.Load() != 0 {
 		t.Error("an open connection still holds a place")
