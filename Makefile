@@ -6,7 +6,7 @@ NPM := web/node_modules/.package-lock.json
 
 MAKEFLAGS += --no-print-directory
 
-.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser generate format fuzz bench browser compile cluster dist
+.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser test-install generate format fuzz bench browser compile cluster dist
 
 # Downloads overlap with compiling. The browser tests measure frames, so they get the machine to themselves.
 test:
@@ -38,6 +38,10 @@ test-web: dist
 
 test-browser: $(NPM) browser
 	cd web && CHROMIUM="$$(../scripts/browser.sh)" npm run --silent test:browser
+
+# Installs the command, the module and the npm package outside the checkout, follows the guide, and builds for js/wasm.
+test-install: $(NPM) browser
+	cd web && CHROMIUM="$$(../scripts/browser.sh)" npx vitest run --config test/install/vitest.config.ts $(ARGS)
 
 # Writes the codecs, their vectors, the registry's tables and the examples' bundles.
 generate: $(NPM)

@@ -26,3 +26,6 @@ jobs:
       - run: make test
         env:
           CHROMIUM: google-chrome
+      - run: make test-install
+        env:
+          CHROMIUM: google-chrome

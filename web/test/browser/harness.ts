@@ -60,13 +60,19 @@ export async function startGo(pkg: string, ...args: string[]): Promise<Program> 
   const dir = await mkdtemp(join(tmpdir(), "tactus-"));
   const binary = join(dir, "program.exe");
   await promisify(execFile)("go", ["build", "-o", binary, pkg], { cwd: root });
-  const child = spawn(binary, args, { cwd: root, stdio: ["ignore", "pipe", "pipe"] });
+  const program = await start(binary, args, root);
+  return {
+    ...program,
+    stop: (signal) => program.stop(signal).finally(() => rm(dir, { recursive: true, force: true })),
+  };
+}
+
+/** Runs a program in the folder `cwd`, and waits for it to print a URL. */
+export async function start(binary: string, args: string[], cwd: string): Promise<Program> {
+  const child = spawn(binary, args, { cwd, stdio: ["ignore", "pipe", "pipe"] });
   const kill = () => child.kill("SIGKILL");
   process.once("exit", kill);
-  const gone = once(child, "close").finally(() => {
-    process.off("exit", kill);
-    return rm(dir, { recursive: true });
-  });
+  const gone = once(child, "close").finally(() => process.off("exit", kill));
   let output = "";
   const url = await new Promise<string>((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr]) {
@@ -76,7 +82,7 @@ export async function startGo(pkg: string, ...args: string[]): Promise<Program> 
         if (found) resolve(found[1]!);
       });
     }
-    gone.then(() => reject(new Error(`${pkg} ended before it printed a URL:\n${output}`)), reject);
+    gone.then(() => reject(new Error(`${binary} ended before it printed a URL:\n${output}`)), reject);
   });
   return {
     url,
