@@ -33,7 +33,7 @@ func main() {
 		window.Call("requestAnimationFrame", wake)
 		<-frames
 		c.Frame(func(r *tactus.Replica) {
-			stick.Set(r, Stick{DX: axis("ArrowLeft", "ArrowRight"), DY: axis("ArrowUp", "ArrowDown")})
+			_ = stick.Set(r, Stick{DX: axis("ArrowLeft", "ArrowRight"), DY: axis("ArrowUp", "ArrowDown")})
 			draw(pen, r)
 			readout.Set("value", fmt.Sprintf("%d corrections", r.Stats().Corrections))
 		})
