@@ -130,7 +130,7 @@ export class Client<G extends Game = AnyGame> {
     return this.#driver.onFrame.add(f);
   }
 
-  /** Runs a frame, for a game with `frameRate: 0`. `at` is the timestamp of `requestAnimationFrame`, if there is one. */
+  /** Runs a frame, for a game with `fps: 0`. `at` is the timestamp of `requestAnimationFrame`, if there is one. */
   frame(at?: number): void {
     this.#driver.frame(at);
   }

@@ -17,7 +17,7 @@ export interface ConnectOptions extends JoinOptions, DialOptions {
    * Frames a second, by a timer. With 0 the game calls `client.frame()` from its own loop. The default is
    * `requestAnimationFrame`, or 60 where there is none.
    */
-  frameRate?: number;
+  fps?: number;
   /** Where the session waits while the page reloads: `sessionStorage` unless set. With false, a reload joins anew. */
   storage?: SessionStorage | false;
   /** From `client.suspend()`: the session to go on with. */
@@ -93,14 +93,14 @@ export class Driver {
     if (this.#started) return;
     this.#started = true;
     this.#held = false;
-    const { frameRate = "requestAnimationFrame" in globalThis ? undefined : 60 } = this.#options;
+    const { fps = "requestAnimationFrame" in globalThis ? undefined : 60 } = this.#options;
     const animate = (at: number) => {
       if (this.replica.link.ended) return;
       requestAnimationFrame(animate);
       this.frame(at);
     };
-    if (frameRate === undefined) requestAnimationFrame(animate);
-    else if (frameRate > 0) this.#frames = setInterval(() => this.frame(), 1000 / frameRate);
+    if (fps === undefined) requestAnimationFrame(animate);
+    else if (fps > 0) this.#frames = setInterval(() => this.frame(), 1000 / fps);
     this.settle();
   }
 

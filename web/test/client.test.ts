@@ -147,7 +147,7 @@ describe("joining", () => {
 
 describe("frames", () => {
   test("come by a timer until the client closes", async () => {
-    const client = await join({ frameRate: 50 });
+    const client = await join({ fps: 50 });
     const onFrame = vi.fn();
     client.onFrame(onFrame);
     await pass(1000);
@@ -181,7 +181,7 @@ describe("frames", () => {
 
   test("a callback that throws is reported, and stops nothing else", async () => {
     const onError = vi.fn();
-    const client = await join({ onError, frameRate: 0 });
+    const client = await join({ onError, fps: 0 });
     const fail = () => {
       throw new Error("oops");
     };
@@ -195,7 +195,7 @@ describe("frames", () => {
   });
 
   test("a callback may close the client", async () => {
-    const client = await join({ frameRate: 0 });
+    const client = await join({ fps: 0 });
     const heard: string[] = [];
     client.onStatus((status) => heard.push(status));
     client.onFrame(() => client.close());
@@ -204,7 +204,7 @@ describe("frames", () => {
   });
 
   test("with no frames and no timers, a client takes messages and keeps its connection alive", async () => {
-    const client = await join({ frameRate: 0 });
+    const client = await join({ fps: 0 });
     const chat = vi.fn();
     client.onMessage("chat", chat);
     let now = performance.now();

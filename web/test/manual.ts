@@ -36,7 +36,7 @@ client.onFrame(() => {
 });
 await client.request("say", { text: "gl hf" });
 
-const bot = await connect<Arena>("http://localhost:8080", { WebSocket, frameRate: 30 });
+const bot = await connect<Arena>("http://localhost:8080", { WebSocket, fps: 30 });
 const saved = bot.suspend();
 await connect<Arena>("http://localhost:8080", { WebSocket, saved });
 
