@@ -11,7 +11,8 @@ import (
 )
 
 // An Event is something that happens at a tick, as a shot or an explosion does. Each client gets it once and in
-// order, when its render clock reaches that tick.
+// order, when its render clock reaches that tick. One that is kicked or moved, or whose zone closes, may miss the last
+// few, so send what must arrive, such as a match's result, as a [Message].
 type Event[T any] struct{ core *engine.Payload }
 
 // NewEvent declares an event.
@@ -30,7 +31,8 @@ func (e *Event[T]) EmitTo(p *Player, event T) {
 	p.core().Zone().EmitTo(p.core(), e.core, unsafe.Pointer(&event))
 }
 
-// EmitAbout records an event for the players who see an entity. It may have despawned in this tick.
+// EmitAbout records an event for the players who see an entity. It may have despawned in this tick: the event
+// then goes to those who saw it last and, unless its kind has a [Kind.VisibleIf], to those near where it ended.
 func (e *Event[T]) EmitAbout(z *Zone, id ID, event T) {
 	z.core().EmitAbout(id, e.core, unsafe.Pointer(&event))
 }

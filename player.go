@@ -42,6 +42,8 @@ func (p *Player) Follow() { p.core().Follow() }
 func (p *Player) Kick(reason string) { p.core().Kick(reason) }
 
 // Move takes the player out of this zone when the calling hook returns, and has its client join another by itself.
+// The name "" is the default zone's. A player that has been kicked, or whose Leave has begun, is not moved. If the
+// other zone refuses it, its client closes with that reason.
 func (p *Player) Move(zone string) { p.core().Move(zone) }
 
 // Stats returns what the server has measured of the player's link.

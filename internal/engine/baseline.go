@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -12,6 +13,7 @@ import (
 type baselines struct {
 	base      sent              // the newest that the client is known to hold; its frames are nil if there is none
 	inFlight  order.Queue[sent] // newer ones, oldest first
+	lapsed    sent              // the last one sent, while there is no other; it is no baseline, but says what was in sight
 	spareRows []state.Selection
 	crossings []crossing // since the baseline
 	lastOld   state.ID   // the zone's newest entity when the client was last up to date
@@ -42,6 +44,12 @@ func (b *baselines) newestSent() *sent {
 		return &b.base
 	}
 	return nil
+}
+
+// lastSight returns what the client was last sent, on any connection.
+func (b *baselines) lastSight() (sight state.Sight, ok bool) {
+	last := cmp.Or(b.newestSent(), &b.lapsed)
+	return last.sight, last.owned != nil
 }
 
 // hold copies what a session sees now, to be a baseline later.
@@ -76,6 +84,8 @@ func (s *session) remember(id clock.SnapshotID) {
 		s.release(s.inFlight.Pop())
 	}
 	s.inFlight.Push(s.hold(id))
+	s.release(s.lapsed)
+	s.lapsed = sent{}
 }
 
 // rebase makes the newest snapshot that the client has decoded the baseline.
@@ -94,12 +104,12 @@ func (s *session) rebase(at clock.Instant) {
 // cross notes what came into or went out of sight since the last snapshot. Of an entity's crossings only the newest
 // counts.
 func (s *session) cross(id clock.SnapshotID) {
-	last := s.newestSent()
-	if last == nil {
+	last, ok := s.lastSight()
+	if !ok {
 		return
 	}
 	older := len(s.crossings)
-	s.sight().Crossings(last.sight, s.lastOld, func(entity state.ID, entered bool) {
+	s.sight().Crossings(last, s.lastOld, func(entity state.ID, entered bool) {
 		c := crossing{entity: entity, entered: entered, snapshot: id}
 		if i := slices.IndexFunc(s.crossings[:older], func(c crossing) bool { return c.entity == entity }); i >= 0 {
 			s.crossings[i] = c
@@ -109,12 +119,22 @@ func (s *session) cross(id clock.SnapshotID) {
 	})
 }
 
-// forgetSnapshots drops every baseline, so that the next snapshot is whole.
-func (s *session) forgetSnapshots() {
+// dropBaselines makes the next snapshot whole. The crossings stay, since the client's view goes on.
+func (s *session) dropBaselines() {
+	if last := s.newestSent(); last != nil {
+		s.lapsed, *last = *last, s.lapsed
+	}
 	for s.inFlight.Len() > 0 {
 		s.release(s.inFlight.Pop())
 	}
 	s.release(s.base)
-	s.base, s.crossings = sent{}, nil
+	s.base = sent{}
 	s.awaitingBootstrap, s.streamed, s.stillFrom, s.quietUntil = false, 0, 0, 0
+}
+
+// forgetSnapshots lets go of every frame of a session that will be sent no more.
+func (s *session) forgetSnapshots() {
+	s.dropBaselines()
+	s.release(s.lapsed)
+	s.lapsed, s.crossings = sent{}, nil
 }

@@ -30,6 +30,9 @@ type emitted struct {
 	about    *Kind   // if set, it goes only to those who see cause.Entity
 	only     *Player // if set, it goes only to this player
 	logged   logged
+	// placed says that the entity has despawned at x, y, where no capture may ever have had it.
+	placed bool
+	x, y   float64
 }
 
 // A logged event is one on its way to a session.
@@ -92,13 +95,34 @@ func (z *Zone) Emitted(event *Payload, yield func(Cause, unsafe.Pointer) bool) {
 	}
 }
 
+// placeEvents notes where the entities that this tick's events are about have ended. The game's own rule of interest
+// cannot be asked about one that has gone, so such a kind is left to what each session saw last.
+func (z *Zone) placeEvents() {
+	for i := range z.emitted {
+		e := &z.emitted[i]
+		if e.about == nil || e.about.viewed.Axes() < 2 || z.table(e.about).visible != nil {
+			continue
+		}
+		if l, remains := e.about.viewed, z.table(e.about).at(e.cause.Entity).remains; remains != nil {
+			record := l.NewRecord()
+			e.placed = l.Capture(record, remains, l.Zero(), &z.scratch) == nil
+			e.x, e.y = l.Position(record)
+		}
+	}
+}
+
+func (e *emitted) near(p *Player) bool {
+	dx, dy := e.x-p.x, e.y-p.y
+	return e.placed && p.located && float64(dx*dx)+float64(dy*dy) <= p.radius*p.radius
+}
+
 // collect queues this tick's events that the session should get.
 func (s *session) collect() {
 	z := s.zone
 	for i := range z.emitted {
 		e := &z.emitted[i]
 		own := e.cause.Player == s.player
-		if e.only != nil && e.only != s.player || e.about != nil && !own && !s.sees(e.about, e.cause.Entity) {
+		if e.only != nil && e.only != s.player || e.about != nil && !own && !s.sees(e.about, e.cause.Entity) && !e.near(s.player) {
 			continue
 		}
 		l := e.logged

@@ -52,7 +52,10 @@ func (s *session) post(msg wire.Message) {
 		return
 	}
 	_ = s.outbox.Acknowledge(s.outbox.Newest) // the newest is always in range
-	if s.link != nil {
+	if s.link == nil && !s.heard {
+		// Join has filled it. A new session's client counts from 1, and hears of the loss by its first snapshot.
+		s.outbox, s.needsFullSync = order.Outbox[wire.Message]{}, true
+	} else if s.link != nil {
 		s.zone.stats.SlowClients++
 		s.drop(retryable(farewell(CodeSlow, "the client left %d messages or %d bytes unacknowledged", order.MaxOutbox, order.MaxOutboxBytes)))
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -24,9 +25,10 @@ type Player struct {
 	located bool    // there is such a centre
 	pinned  bool    // it does not follow the body
 
-	leaving  *wire.Goodbye // the game has asked for it to go
-	movingTo string
-	gone     bool
+	leaving   *wire.Goodbye // the game has asked for it to go
+	movingTo  string
+	departing bool // why and where to are settled
+	gone      bool
 
 	profile      unsafe.Pointer
 	holding      *holding // nil unless the profile is saved
@@ -96,11 +98,18 @@ func (p *Player) LookAt(x, y float64) {
 func (p *Player) Follow() { p.pinned = false }
 
 // Kick removes the player once the game's code returns.
-func (p *Player) Kick(reason string) { p.leaving, p.movingTo = farewell(CodeKicked, "%s", reason), "" }
+func (p *Player) Kick(reason string) {
+	if !p.departing {
+		p.leaving, p.movingTo = farewell(CodeKicked, "%s", reason), ""
+	}
+}
 
-// Move sends the player to another zone once the game's code returns.
+// Move sends the player to another zone once the game's code returns, unless it is to go for good.
 func (p *Player) Move(zone string) {
-	p.leaving, p.movingTo = farewell(CodeLeft, "moved to %q", zone), zone
+	if !p.departing && (p.leaving == nil || p.movingTo != "") {
+		p.movingTo = cmp.Or(zone, DefaultZone)
+		p.leaving = farewell(CodeLeft, "moved to %q", p.movingTo)
+	}
 }
 
 // Stats returns what the server has measured of the player's link.

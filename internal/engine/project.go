@@ -38,6 +38,7 @@ func (z *Zone) project() {
 	// A view can be a little older than the cap and still be between two moments inside it.
 	z.history.Add(state.Moment{Tick: z.tick, Time: z.time, Frame: z.frame.Retain()}, z.rules.MaxRewind+historySlack)
 	z.index()
+	z.placeEvents()
 	for _, p := range z.players {
 		p.session.look()
 		p.session.collect()
@@ -173,6 +174,6 @@ func (s *session) sees(k *Kind, id state.ID) bool {
 	if z.tables[k.index].visible == nil && (s.player.radius == 0 || k.viewed.Axes() < 2) || s.sight().Sees(k.index, id) {
 		return true
 	}
-	last := s.newestSent()
-	return z.find(k, id) == nil && last != nil && last.sight.Sees(k.index, id)
+	last, ok := s.lastSight()
+	return z.find(k, id) == nil && ok && last.Sees(k.index, id)
 }

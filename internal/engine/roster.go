@@ -176,7 +176,7 @@ func (z *Zone) settle() {
 
 func (z *Zone) remove(p *Player) {
 	s, why, movingTo := p.session, p.leaving, p.movingTo
-	if z.hooks.Leave != nil {
+	if p.departing = true; z.hooks.Leave != nil {
 		z.hooks.Leave(p)
 	}
 	s.flushMail()
@@ -185,11 +185,19 @@ func (z *Zone) remove(p *Player) {
 	if movingTo == "" {
 		s.hangUp(why)
 	} else {
-		z.moved, s.heardAt = append(z.moved, s), z.now
+		z.keepMoved(s)
 	}
 	if p.awaitsCommit = movingTo != "" && p.holding != nil; !p.awaitsCommit && z.host.Left != nil {
 		z.host.Left(p, movingTo, s.redirectTo)
 	}
+}
+
+func (z *Zone) keepMoved(s *session) {
+	if len(z.moved) == maxMoved {
+		z.moved[0].hangUp(retryable(farewell(CodeLimit, "more than %d players are on their way to other zones", maxMoved)))
+		z.moved = slices.Delete(z.moved, 0, 1)
+	}
+	z.moved, s.heardAt = append(z.moved, s), z.now
 }
 
 // dismiss takes a player out of the zone, and with it the entity that it controls.

@@ -65,7 +65,10 @@ func (s *session) begin(l *Link, hello *wire.Hello) {
 	s.zone.index()
 	s.look()
 	s.welcome(l, hello)
-	s.bootstrap()
+	// One that Join has kicked or moved is welcomed only for its messages and its goodbye.
+	if s.player.leaving == nil {
+		s.bootstrap()
+	}
 	s.send(true)
 	s.instead = wire.Resume{Secret: slices.Clone(hello.Resume.Secret), Attempt: hello.Resume.Attempt}
 }
@@ -80,7 +83,7 @@ func (s *session) resume(l *Link, hello *wire.Hello) {
 	s.heard = true
 	s.inputs.Abandon()
 	s.ledger.Resume(hello.Resume.AppliedSnapshotID)
-	s.forgetSnapshots()
+	s.dropBaselines()
 	// A claim beyond what was sent is ignored; the client's next acknowledgement is checked like any other.
 	_ = s.outbox.Acknowledge(hello.Resume.DeliveredMessageSequence)
 	s.outbox.Rewind()
@@ -170,6 +173,8 @@ func (s *session) drop(why *wire.Goodbye) {
 	if s.player.gone {
 		return
 	}
+	// A resume needs no baseline, and each holds a copy of the whole world.
+	s.dropBaselines()
 	s.zone.stats.Drops++
 	s.zone.notify(Dropped, s, why.Reason)
 	if s.heardAt = s.zone.now; (!why.Retry || !s.heard) && s.player.leaving == nil {

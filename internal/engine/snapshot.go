@@ -48,10 +48,11 @@ type outbound struct {
 
 // A header is what a repair resends.
 type header struct {
-	tick   clock.Tick
-	time   clock.NetworkTime
-	acked  clock.InputSequence
-	events []logged
+	tick     clock.Tick
+	time     clock.NetworkTime
+	acked    clock.InputSequence
+	events   []logged
+	fullSync bool
 }
 
 type pong struct {
@@ -142,7 +143,7 @@ func (z *Zone) stamp(a *wire.Anchor, tick clock.Tick, t clock.NetworkTime) {
 
 func (s *session) sendSnapshot() {
 	z := s.zone
-	h := header{tick: z.tick, time: z.time, acked: s.inputs.Acked}
+	h := header{tick: z.tick, time: z.time, acked: s.inputs.Acked, fullSync: s.needsFullSync}
 	if s.waiting.Len() > 0 {
 		h.events = slices.Clone(s.waiting.Items())
 	}
@@ -163,7 +164,7 @@ func (s *session) sendSnapshot() {
 		snapshot.Events = append(snapshot.Events, h.events[i].wire(&h))
 	}
 	if s.needsFullSync {
-		s.forgetSnapshots()
+		s.dropBaselines()
 		snapshot.FullSync, s.needsFullSync, s.syncedAt = true, false, id
 		z.stats.FullSyncs++
 		z.notify(FullSync, s, "")
@@ -250,7 +251,9 @@ func (s *session) repair(missing []clock.SnapshotID) {
 		if !due {
 			continue
 		}
-		snapshot := wire.Snapshot{SnapshotID: id, HasAnchor: true, Inputs: wire.InputReport{AcknowledgedSequence: h.acked}, HasInputs: true}
+		snapshot := wire.Snapshot{
+			SnapshotID: id, FullSync: h.fullSync, HasAnchor: true, Inputs: wire.InputReport{AcknowledgedSequence: h.acked}, HasInputs: true,
+		}
 		z.stamp(&snapshot.Anchor, h.tick, h.time)
 		for i := range h.events {
 			snapshot.Events = append(snapshot.Events, h.events[i].wire(&h))

@@ -25,11 +25,12 @@ type table struct {
 }
 
 type entity struct {
-	id    state.ID
-	kind  *Kind
-	value unsafe.Pointer // nil once despawned
-	jumps uint64
-	owner *Player
+	id      state.ID
+	kind    *Kind
+	value   unsafe.Pointer // nil once despawned
+	remains unsafe.Pointer // what value was, once despawned
+	jumps   uint64
+	owner   *Player
 	// The step that spawned it, if the owner's did.
 	cause      clock.InputSequence
 	causeIndex uint64
@@ -58,7 +59,7 @@ func (w *world) spawn(k *Kind, value unsafe.Pointer) *entity {
 
 func (w *world) despawn(e *entity) {
 	if e.value != nil {
-		e.value = nil
+		e.value, e.remains = nil, e.value
 		w.tables[e.kind.index].live--
 		e.setOwner(nil)
 	}

@@ -109,3 +109,45 @@ func TestAByteBudgetSkipsWholeSnapshotsAndLeavesNoGap(t *testing.T) {
 		t.Errorf("%d repairs, %d skips; %v", after.Repairs, s.zone.Stats().BudgetSkips, c.Report())
 	}
 }
+
+func TestAnEventAboutAnEntityThatHasGoneReachesThoseNearWhereItEnded(t *testing.T) {
+	s := newStageWith(t, tactus.Settings{ViewRadius: 50}, netsim.Options{})
+	c := s.Join("ada", usual)
+	var heard []int
+	notes.On(c.Replica(), func(n Note, _ tactus.Occurrence) { heard = append(heard, n.N) })
+	incoming := rocks.Spawn(s.zone, Rock{X: 500})
+	s.Run(sec)
+	rocks.Get(s.zone, incoming).X = 10
+	for n, id := range []tactus.ID{incoming, rocks.Spawn(s.zone, Rock{X: 10}), rocks.Spawn(s.zone, Rock{X: 51})} {
+		rocks.Despawn(s.zone, id)
+		notes.EmitAbout(s.zone, id, Note{N: n + 1})
+	}
+	if s.Run(sec); !slices.Equal(heard, []int{1, 2}) {
+		t.Errorf("heard %v, want the two that ended inside the radius", heard)
+	}
+}
+
+func TestCrossingTheViewIsToldApartAcrossAReconnect(t *testing.T) {
+	for name, interrupt := range map[string]func(*netsim.Client){
+		"a new address": func(c *netsim.Client) { c.Link.Reset() },
+		"a cut of 15 s": func(c *netsim.Client) { c.Link.Cut(15 * sec) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStageWith(t, tactus.Settings{ViewRadius: 50}, netsim.Options{})
+			going, coming, dying := rocks.Spawn(s.zone, Rock{}), rocks.Spawn(s.zone, Rock{X: 500}), rocks.Spawn(s.zone, Rock{})
+			c := s.Join("ada", usual)
+			s.Run(2 * sec)
+			got := map[tactus.ID]tactus.Why{}
+			rocks.OnChange(c.Replica(), func(c tactus.Change, _ Rock) { got[c.ID] = c.Why })
+			interrupt(c)
+			rocks.Get(s.zone, going).X, rocks.Get(s.zone, coming).X = 500, 0
+			rocks.Despawn(s.zone, dying)
+			born := rocks.Spawn(s.zone, Rock{})
+			s.Run(25 * sec)
+			want := map[tactus.ID]tactus.Why{going: tactus.Left, coming: tactus.Entered, dying: tactus.Despawned, born: tactus.Spawned}
+			if !maps.Equal(got, want) || c.Stats().Reconnects != 1 {
+				t.Errorf("got %v, want %v, after %d reconnects", got, want, c.Stats().Reconnects)
+			}
+		})
+	}
+}

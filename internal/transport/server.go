@@ -142,7 +142,11 @@ func (s *Server) serveInfo(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 	taken := &hijacker{ResponseWriter: w}
-	ws, err := websocket.Accept(taken, r, &websocket.AcceptOptions{InsecureSkipVerify: true}) // ServeHTTP checked the origin
+	ws, err := websocket.Accept(taken, r, &websocket.AcceptOptions{
+		InsecureSkipVerify: true, // ServeHTTP checked the origin
+		// The library answers each ping, which would let a peer that reads nothing fill the whole queue.
+		OnPingReceived: func(context.Context, []byte) bool { return taken.socket.out.Load().size() <= maxQueuedDatagrams },
+	})
 	if err != nil {
 		return // Accept has answered
 	}

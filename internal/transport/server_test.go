@@ -195,3 +195,21 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		t.Errorf("a taken port: %v", err)
 	}
 }
+
+func TestPingsFromAPeerThatReadsNothingDoNotPileUp(t *testing.T) {
+	r := newRig(t, setup{noUDP: true})
+	client := r.dial(t, r.url, WebSocket).(*wsConn)
+	server := within(t, r.accepted).Conn.(*wsConn)
+	defer server.abort(ErrClosed)
+	in := serve(server)
+	// A masked ping of 125 bytes, with a key of zeros. 16 MiB of answers is more than the kernel's buffers take.
+	ping := append([]byte{0x89, 0x80 | 125}, make([]byte, 4+125)...)
+	if err := client.out.put(nil, bytes.Repeat(ping, 16<<20/len(ping))); err != nil {
+		t.Fatal(err)
+	}
+	client.SendReliable([]byte("done"))
+	within(t, in.messages)
+	if queued := server.out.size(); queued > 2*maxQueuedDatagrams {
+		t.Errorf("%d bytes of pongs are waiting", queued)
+	}
+}

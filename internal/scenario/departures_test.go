@@ -1,0 +1,74 @@
+package scenario
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/netsim"
+)
+
+func TestAMoveToNoNameGoesToTheDefaultZone(t *testing.T) {
+	s := newStage(t)
+	c := s.JoinWith("ada", usual, netsim.ClientOptions{Zone: "cave"})
+	s.Run(sec)
+	p := s.matches["cave"].players["ada"]
+	p.Move(p.From())
+	if s.Run(2 * sec); c.Replica().Zone() != "main" || c.Replica().Status() != tactus.Playing {
+		t.Errorf("in %q, and %v: %v", c.Replica().Zone(), c.Replica().Status(), c.Replica().Err())
+	}
+}
+
+func TestAKickedPlayerIsNotMoved(t *testing.T) {
+	s := newStage(t)
+	c := s.Join("ada", usual)
+	s.Run(sec)
+	s.players["ada"].Kick("cheating")
+	s.players["ada"].Move("final")
+	s.Run(2 * sec)
+	wantClosed(t, c, "kicked", "cheating")
+}
+
+func TestAPlayerThatJoinKicksOrMovesIsSentNoState(t *testing.T) {
+	for name, dismiss := range map[string]func(*tactus.Player){
+		"kicked": func(p *tactus.Player) { p.Kick("not invited") },
+		"moved":  func(p *tactus.Player) { p.Move("cave") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newStageWith(t, tactus.Settings{}, netsim.Options{OnPacket: func(p netsim.Packet) {
+				if containsAtAnyShift(p.Bytes, []byte("treasure")) {
+					t.Error("the zone's state went to a player that it had turned away")
+				}
+			}})
+			rocks.Spawn(s.zone, Rock{Name: "treasure"})
+			s.onJoin = func(_ *tactus.Zone, p *tactus.Player) { dismiss(p) }
+			c := s.Join("ada", usual)
+			s.Run(2 * sec)
+			wantHooks(t, s.match, "join ada", "leave ada")
+			if r := c.Replica(); name == "kicked" {
+				wantClosed(t, c, "kicked", "not invited")
+			} else if r.Zone() != "cave" || r.Status() != tactus.Playing {
+				t.Errorf("in %q, and %v", r.Zone(), r.Status())
+			}
+		})
+	}
+}
+
+func TestAJoinThatOverfillsTheOutboxStillJoins(t *testing.T) {
+	s := newStage(t)
+	s.onJoin = func(_ *tactus.Zone, p *tactus.Player) {
+		for n := range 1030 {
+			_ = letter.SendTo(p, Note{N: n + 1})
+		}
+	}
+	var heard []int
+	missed := 0
+	c := s.JoinWith("ada", usual, netsim.ClientOptions{Setup: func(r *tactus.Replica) {
+		letter.On(r, func(n Note, _ tactus.Stamp[clock.Instant]) { heard = append(heard, n.N) })
+		r.OnMissed(func() { missed++ })
+	}})
+	if s.Run(2 * sec); c.Replica().Err() != nil || missed != 1 || !slices.Equal(heard, upTo(1030)[1024:]) {
+		t.Errorf("heard %v, was told of a loss %d times, and closed with %v", heard, missed, c.Replica().Err())
+	}
+}
