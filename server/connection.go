@@ -26,6 +26,7 @@ type connection struct {
 	server  *Server
 	conn    transport.Conn
 	address netip.Prefix
+	entered time.Time
 	hello   chan []byte // takes the first frame
 	greeted atomic.Bool
 	seat    atomic.Pointer[seat] // nil until it asks a zone

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/wire"
@@ -24,6 +25,10 @@ func notNow(code, format string, args ...any) *wire.Goodbye {
 
 func shuttingDown() *wire.Goodbye { return notNow(engine.CodeShutdown, "the server is shutting down") }
 
+// leastStay is how long even the briefest connection counts against its address. Each can cost a zone a whole
+// snapshot, so their rate needs a bound as much as their number.
+const leastStay = time.Second
+
 // enter counts a new connection and its handshake against the limits, or refuses it.
 func (s *Server) enter(c *connection) *wire.Goodbye {
 	s.mu.Lock()
@@ -39,7 +44,7 @@ func (s *Server) enter(c *connection) *wire.Goodbye {
 		s.stats.RefusedHandshakes++
 		return notNow(engine.CodeFull, "the server is busy: it takes %d joins at once", l.Handshakes)
 	}
-	s.connections[c] = struct{}{}
+	s.connections[c], c.entered = struct{}{}, time.Now()
 	s.perAddress[c.address]++
 	s.stats.Handshakes++
 	return nil
@@ -49,8 +54,21 @@ func (s *Server) leave(c *connection) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.connections, c)
-	if s.perAddress[c.address]--; s.perAddress[c.address] == 0 {
-		delete(s.perAddress, c.address)
+	rest := leastStay - time.Since(c.entered)
+	if rest <= 0 || !c.address.IsValid() {
+		s.uncount(c.address)
+		return
+	}
+	time.AfterFunc(rest, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.uncount(c.address)
+	})
+}
+
+func (s *Server) uncount(address netip.Prefix) {
+	if s.perAddress[address]--; s.perAddress[address] == 0 {
+		delete(s.perAddress, address)
 	}
 }
 

@@ -52,8 +52,8 @@ type Options struct {
 type Limits struct {
 	// Connections is how many may be open in all. The default is 20,000.
 	Connections int
-	// ConnectionsPerAddress is how many may be open from one IPv4 address or IPv6 /64. Loopback is exempt. The
-	// default is 256.
+	// ConnectionsPerAddress is how many may be open from one IPv4 address or IPv6 /64. Each counts for at least a
+	// second, so it is also the most in one second. Loopback is exempt. The default is 256.
 	ConnectionsPerAddress int
 	// Handshakes is how many connections may be on their way into a zone. The default is 2,048.
 	Handshakes int

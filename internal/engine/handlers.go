@@ -84,8 +84,13 @@ func (s *session) flushMail() {
 
 func (s *session) receiveMail(at clock.Instant, in *wire.ClientEnvelope) error {
 	if in.HasMessageAck {
+		before := s.outbox.Forgotten()
 		if err := s.outbox.Acknowledge(in.MessageAck.DeliveredMessageSequence); err != nil {
 			return err
+		}
+		// The game's own sending sets the rate of these, so they are not held against the client.
+		if s.outbox.Forgotten() > before {
+			s.packets.level--
 		}
 	}
 	for i := 0; i < len(in.Messages) && s.link != nil && s.player.leaving == nil; i++ {

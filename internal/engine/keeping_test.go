@@ -4,6 +4,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -60,4 +61,24 @@ func TestTheRepairOfAFullSyncSaysThatEventsWereMissed(t *testing.T) {
 	if len(repaired) != 1 || !repaired[0].FullSync {
 		t.Errorf("%d snapshots were repaired, and none as a full sync", len(repaired))
 	}
+}
+
+func TestAcknowledgingTheServersMessagesIsNeverOverTheLimit(t *testing.T) {
+	r := newRig(t)
+	p := r.join()
+	ack := func(n int) {
+		p.send(wire.ClientEnvelope{HasMessageAck: true, MessageAck: wire.MessageAck{DeliveredMessageSequence: clock.MessageSequence(n)}})
+	}
+	burst := int(packetLimit.burst)
+	for n := range 2 * burst {
+		p.link.Player().Send(r.rules.Game.messages[0], noteOf(1), 0)
+		ack(n + 1)
+	}
+	if p.closed {
+		t.Fatalf("dropped: %s", p.goodbye().Reason)
+	}
+	for range burst {
+		ack(2 * burst)
+	}
+	p.wantEnded(CodeLimit, "packets")
 }

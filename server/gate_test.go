@@ -1,0 +1,34 @@
+package server
+
+import (
+	"net/netip"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestAnAddressCannotConnectAndLeaveWithoutBound(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &Server{connections: map[*connection]struct{}{}, perAddress: map[netip.Prefix]int{}}
+		s.options.Limits = Limits{Connections: 1000, Handshakes: 1000, ConnectionsPerAddress: 3}
+		visits := func(lasting time.Duration) (admitted int) {
+			for range 10 {
+				if c := (&connection{address: netip.MustParsePrefix("192.0.2.1/32")}); s.enter(c) == nil {
+					admitted++
+					time.Sleep(lasting)
+					s.leave(c)
+				}
+			}
+			time.Sleep(leastStay)
+			synctest.Wait()
+			return admitted
+		}
+		if got := visits(0); got != 3 {
+			t.Errorf("%d brief visits were admitted in one instant", got)
+		}
+		s.options.Limits.ConnectionsPerAddress = 1
+		if got := visits(leastStay); got != 10 || len(s.perAddress) > 0 {
+			t.Errorf("%d longer visits were admitted, and %d addresses are remembered", got, len(s.perAddress))
+		}
+	})
+}
