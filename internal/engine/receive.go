@@ -46,7 +46,7 @@ func (z *Zone) Receive(at clock.Instant, l *Link, b []byte) {
 func (s *session) receive(at clock.Instant, b []byte) error {
 	z, in := s.zone, &s.zone.in
 	if !s.packets.spend(packetLimit, at, 1) || !s.bytes.spend(byteLimit, at, len(b)) {
-		return overLimit("more than %g packets or %g bytes a second", packetLimit.rate, byteLimit.rate)
+		return overLimit("more than %g packets or %.0f bytes a second", packetLimit.rate, byteLimit.rate)
 	}
 	if err := in.Unmarshal(b); err != nil {
 		return err
