@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"net"
 	"sync"
@@ -18,7 +19,7 @@ const (
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // outbox makes a blocking writer one that never blocks. While nothing waits, it
-// holds neither a goroutine nor a buffer.
+// holds no buffer and, but for keepWorker, no goroutine.
 type outbox struct {
 	write   func([]byte) (int, error) // writes some leading bytes, and may block
 	try     func([]byte) int          // optional: writes what it can without blocking
@@ -33,13 +34,32 @@ type outbox struct {
 	held     bool
 	draining bool
 	closed   bool
-	last     func() // runs when drain stops
+	worker   chan struct{} // wakes the goroutine that is kept, if there is one
+	last     func()        // runs when drain stops
 }
 
 func newOutbox(write func([]byte) (int, error), tooSlow func(error)) *outbox {
 	o := &outbox{write: write, tooSlow: tooSlow}
 	o.run = o.drain
 	return o
+}
+
+// keepWorker has one goroutine do the draining until ctx ends. A new one for each tick would grow its stack each time.
+func (o *outbox) keepWorker(ctx context.Context) {
+	// Only one drain is due at a time, so waking never blocks.
+	wake := make(chan struct{}, 1)
+	o.worker = wake
+	go func() {
+		for range wake {
+			o.drain()
+		}
+	}()
+	context.AfterFunc(ctx, func() {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		o.worker = nil
+		close(wake)
+	})
 }
 
 // put sends head and body with nothing in between.
@@ -133,7 +153,11 @@ func (o *outbox) start() {
 	if o.pending != nil && !o.draining {
 		o.draining, o.started = true, time.Now()
 		o.moved = o.started
-		go o.run()
+		if o.worker != nil {
+			o.worker <- struct{}{}
+		} else {
+			go o.run()
+		}
 	}
 }
 

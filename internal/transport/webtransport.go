@@ -40,6 +40,7 @@ func newWTConn(conn *quic.Conn, session *webtransport.Session, stream *webtransp
 	c := &wtConn{life: life{limits: lim, gone: conn.Context()}, quic: conn, session: session, stream: stream}
 	c.frames = newOutbox(c.writeFrames, c.abort)
 	c.datagrams = newOutbox(c.writeDatagram, c.abort)
+	c.datagrams.keepWorker(c.gone)
 	return c
 }
 
