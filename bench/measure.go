@@ -88,9 +88,9 @@ type mark struct {
 func markOf(server *process, clients fleet) (m mark, err error) {
 	var errs [4]error
 	m.server, errs[0] = usageOf(server.cmd.Process.Pid)
-	m.clients, errs[1] = clients.read()
+	m.harness, errs[1] = usageOf(os.Getpid())
 	errs[2] = server.ask(&m.ticks)
-	m.harness, errs[3] = usageOf(os.Getpid())
+	m.clients, errs[3] = clients.read()
 	return m, errors.Join(errs[:]...)
 }
 

@@ -1,5 +1,5 @@
 // Colyseus's own clients, steered as package load steers Tactus's. Once all have joined it prints a line, and then a
-// reading of each for every line of its input.
+// reading of each for the two lines of its input that open and close the window.
 import { createInterface } from "node:readline";
 import { Client, Room } from "@colyseus/sdk";
 import { rate, type State, Stick } from "./game.ts";
@@ -8,21 +8,25 @@ const [url, clients, zones] = [process.argv[2], Number(process.argv[3]), Number(
 const interval = 1000 / rate;
 const holdTicks = rate / 2;
 
-const bytesIn = new Map<Room, number>();
-// The SDK has no byte counter.
+// One core cannot decode for a hundred clients of the crowd as fast as it is sent, and clients that fell behind would
+// spare the server work. So patches are counted as they come, and decoded once the window has closed.
+const inboxes = new Map<Room, MessageEvent[]>();
 const socket = Room.prototype as unknown as { onMessageCallback(this: Room, event: MessageEvent): void };
-const receive = socket.onMessageCallback;
+const decode = socket.onMessageCallback;
 socket.onMessageCallback = function (event) {
-  bytesIn.set(this, (bytesIn.get(this) ?? 0) + event.data.byteLength);
-  receive.call(this, event);
+  const inbox = inboxes.get(this);
+  if (inbox) inbox.push(event);
+  else decode.call(this, event);
 };
 
-async function join(index: number): Promise<() => object> {
+type Reader = (closing: boolean) => object;
+
+async function join(index: number): Promise<Reader> {
   const room: Room = await new Client(url).joinOrCreate("drift", { zone: `load-${index % zones}` });
   const input = room.input({ type: Stick });
-  let snapshots = 0;
+  const inbox: MessageEvent[] = [];
+  inboxes.set(room, inbox);
   let inputs = 0;
-  room.onStateChange(() => snapshots++);
   let due = performance.now() + Math.random() * interval;
   const tick = (): void => {
     if (inputs++ % holdTicks === 0) {
@@ -34,14 +38,15 @@ async function join(index: number): Promise<() => object> {
     setTimeout(tick, Math.max(1, due - performance.now()));
   };
   tick();
-  return () => {
-    const { ships, rocks } = room.state as Partial<State>;
+  return (closing) => {
+    if (closing) for (const event of inbox) decode.call(room, event);
+    const { ships, rocks } = (room.state ?? {}) as Partial<State>;
     const entities = (ships?.size ?? 0) + (rocks?.size ?? 0);
-    return { snapshots, inputs, entities, bytesIn: bytesIn.get(room) };
+    return { snapshots: inbox.length, inputs, entities, bytesIn: inbox.reduce((sum, e) => sum + e.data.byteLength, 0) };
   };
 }
 
-const readers: (() => object)[] = [];
+const readers: Reader[] = [];
 // The first client of each zone goes alone, so that the zone is made once.
 for (let i = 0; i < zones; i++) readers.push(await join(i));
 while (readers.length < clients) {
@@ -49,7 +54,9 @@ while (readers.length < clients) {
   readers.push(...(await Promise.all(batch)));
 }
 console.log(JSON.stringify("joined"));
+let closing = false;
 for await (const _ of createInterface({ input: process.stdin })) {
-  console.log(JSON.stringify(readers.map((read) => read())));
+  console.log(JSON.stringify(readers.map((read) => read(closing))));
+  closing = true;
 }
 process.exit();
