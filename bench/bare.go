@@ -29,7 +29,7 @@ type bareConn struct {
 type bareDialer func(ctx context.Context, c cell, url string) (bareConn, error)
 
 func dialWebSocket(ctx context.Context, _ cell, url string) (bareConn, error) {
-	conn, _, err := websocket.Dial(ctx, url, nil) //nolint:bodyclose // The body is the connection.
+	conn, _, err := websocket.Dial(ctx, url, nil)
 	ctx = context.WithoutCancel(ctx)
 	return bareConn{
 		send: func(b []byte) error { return conn.Write(ctx, websocket.MessageBinary, b) },
@@ -50,7 +50,7 @@ func dialWebTransport(ctx context.Context, c cell, url string) (bareConn, error)
 		TLSClientConfig: &tls.Config{RootCAs: c.roots, NextProtos: []string{"h3"}},
 		QUICConfig:      &quic.Config{EnableDatagrams: true, EnableStreamResetPartialDelivery: true},
 	}
-	_, session, err := dialer.Dial(ctx, url, nil) //nolint:bodyclose // The body is the session.
+	_, session, err := dialer.Dial(ctx, url, nil)
 	return bareConn{
 		send: func(b []byte) error { return session.SendDatagram(b) },
 		receive: func() (int, error) {

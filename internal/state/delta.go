@@ -47,7 +47,8 @@ func writeUpdated(w *Writer, is, was rows, since uint64, kind int, shared *basel
 	last, ids, changed, oldIDs, rest := ID(0), is.IDs, is.changed, was.IDs, was.picked
 	afterLast := len(rest) // how many of the baseline's come after last
 	for _, row := range is.picked {
-		id, existed := ids[row], false
+		id := ids[row]
+		var existed bool
 		if rest, existed = seek(rest, oldIDs, id); !existed {
 			w.gamma(codeByID)
 			w.Uint(uint64(id - last))
