@@ -29,8 +29,12 @@ check-generated: dist
 	go -C tools run ./wiregen -check
 	scripts/bundle.sh --check
 
+# Long runs in virtual time have one goroutine, so the race detector would only make them ten times slower. The linter
+# has done the vetting.
+VIRTUAL := /(clock|playout|internal/(link|scenario|sim|probe|savetest)|bench/internal/drift)$$
 test-go:
-	go test -race ./...
+	go test -vet=off -race -p 3 $$(go list ./... | grep -Ev '$(VIRTUAL)')
+	go test -vet=off $$(go list ./... | grep -E '$(VIRTUAL)')
 	go -C tools test -count=1 ./...
 
 test-web: dist

@@ -89,13 +89,13 @@ func TestTheWorldCanBeAskedForAtAnyTimeInsideTheCap(t *testing.T) {
 	s := newStage(t)
 	id := rocks.Spawn(s.zone, Rock{VX: 100})
 	s.Run(2 * sec)
-	for ago, want := range map[time.Duration]float64{0: 200, 10: 199, 250: 175, 500: 150, 5000: 150, -5000: 200} {
+	for ago, want := range map[time.Duration]float64{0: 200, 10 * ms: 199, 250 * ms: 175, 500 * ms: 150, 5 * sec: 150, -5 * sec: 200} {
 		got := math.NaN()
-		for _, rock := range rocks.SeenAt(s.zone, tactus.ViewAt(s.zone.Now().Add(-ms*ago))) {
+		for _, rock := range rocks.SeenAt(s.zone, tactus.ViewAt(s.zone.Now().Add(-ago))) {
 			got = rock.X
 		}
 		if !near(got, want, 0.01) {
-			t.Errorf("%d ms ago the rock was at %g, want %g", ago, got, want)
+			t.Errorf("%v ago the rock was at %g, want %g", ago, got, want)
 		}
 	}
 	if x := rocks.Get(s.zone, id).X; !near(x, 200, 1e-6) {

@@ -73,7 +73,7 @@ func TestFramesFollowTheTraceAndAddUpToTheReport(t *testing.T) {
 		if at >= 3*sec && at < 3300*ms {
 			return netsim.Lost
 		}
-		return 20*ms + at/(20*ms)*7919%37*ms
+		return 20*ms + time.Duration(at.Milliseconds()/20*7919%37)*ms
 	})
 	var file bytes.Buffer
 	r := run(t, Options{Link: link, Duration: 20 * sec, Client: netsim.ClientOptions{FPS: 59.94}, Frames: &file})
@@ -85,7 +85,7 @@ func TestFramesFollowTheTraceAndAddUpToTheReport(t *testing.T) {
 		}
 		newest := 0.0
 		for tick := range time.Duration(600) {
-			if sent := tick * sec / 30; millis(sent)+millis(link.Trace.At(sent).Down) <= row[0] {
+			if sent := time.Duration(int64(tick)) * sec / 30; millis(sent)+millis(link.Trace.At(sent).Down) <= row[0] {
 				newest = millis(sent)
 			}
 		}
