@@ -32,8 +32,11 @@ check-generated: dist
 # Long runs in virtual time have one goroutine, so the race detector would only make them ten times slower. The linter
 # has done the vetting.
 VIRTUAL := /(clock|playout|internal/(link|scenario|sim|probe|savetest)|bench/internal/drift)$$
+# Under the race detector, 500 clients and their server in one process need more than two cores.
+STORM := TestFiveHundredClientsReconnectAtOnce
 test-go:
-	go test -vet=off -race -p 3 $$(go list ./... | grep -Ev '$(VIRTUAL)')
+	go test -vet=off -race -skip $(STORM) $$(go list ./... | grep -Ev '$(VIRTUAL)')
+	go test -vet=off -run $(STORM) ./server
 	go test -vet=off $$(go list ./... | grep -E '$(VIRTUAL)')
 	go -C tools test -count=1 ./...
 

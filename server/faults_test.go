@@ -106,12 +106,16 @@ func TestFiveHundredClientsReconnectAtOnce(t *testing.T) {
 	r := p.serve(t, slow)
 	clients := make([]*client.Client, n)
 	var work sync.WaitGroup
+	// A first join is not retried, so these take turns. It is the reconnects that come all at once.
+	turns := make(chan struct{}, 20)
 	for i := range clients {
+		turns <- struct{}{}
 		dialler := *r
 		if dialler.transport = "websocket"; i < *stormOverUDP {
 			dialler.transport = "webtransport"
 		}
 		work.Go(func() {
+			defer func() { <-turns }()
 			var err error
 			if clients[i], err = dialler.dial(client.Options{Zone: fmt.Sprint("zone ", i%25)}); err != nil {
 				t.Error(err)
