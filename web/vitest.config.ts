@@ -28,7 +28,12 @@ export default defineConfig({
       { extends: true, test: { name: "bench", include: ["bench/entities.ts"], testTimeout: 120_000 } },
       {
         extends: true,
-        test: { name: "unit", include: ["test/**/*.test.ts"], exclude: ["test/browser/**"], testTimeout: 60_000 },
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/{browser,install}/**"],
+          testTimeout: 60_000,
+        },
       },
       {
         extends: true,
