@@ -4,6 +4,10 @@ GOLANGCI_VERSION := 2.12.2
 GOLANGCI := $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 NPM := web/node_modules/.package-lock.json
 
+# The linter's cache names the files that it first saw. Shared with a checkout that is gone, it would report the
+# findings that those files' comments had waived.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint-results
+
 MAKEFLAGS += --no-print-directory
 
 .PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser test-install generate format fuzz bench browser compile cluster dist
