@@ -138,6 +138,20 @@ func TestAnAnchorCarriesExactTime(t *testing.T) {
 	}
 }
 
+func TestUTCTravelsUntilTheClientHoldsAnAnchor(t *testing.T) {
+	r := newRig(t)
+	p := r.join()
+	r.run(3)
+	if a := p.snapshot().Anchor; !a.HasServerTime {
+		t.Errorf("against the bootstrap, the anchor is %+v", a)
+	}
+	p.send(wire.ClientEnvelope{HasReceipt: true, Receipt: wire.Receipt{NewestSnapshotID: 2}})
+	r.run(1)
+	if s := p.snapshot(); s.BaselineAge != 2 || s.Anchor.HasServerTime {
+		t.Errorf("against snapshot 2, the snapshot is %+v", s)
+	}
+}
+
 func TestAPongLeavesOutTheWaitForATick(t *testing.T) {
 	r := newRig(t)
 	p := r.join()

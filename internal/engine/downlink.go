@@ -104,7 +104,9 @@ func (w *mirror) anchor(a *wire.Anchor) (bool, error) {
 		return false, nil
 	}
 	w.r.stats.ServerLag = milliseconds(a.ServerLagMs)
-	w.anchored, w.wall, w.wallAt = a.ServerTickID, a.ServerTime.Millis(), timeOf(a)
+	if w.anchored = a.ServerTickID; a.HasServerTime {
+		w.wall, w.wallAt = a.ServerTime.Millis(), wire.JoinTime(a.NetworkTimeMs, 0)
+	}
 	w.estimator.Anchor(timeOf(a).Add(w.r.stats.ServerLag), w.r.now)
 	return true, nil
 }

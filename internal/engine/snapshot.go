@@ -169,6 +169,8 @@ func (s *session) sendSnapshot() {
 		z.stats.FullSyncs++
 		z.notify(FullSync, s, "")
 	}
+	// UTC keeps step with network time for the whole epoch, so a client that holds one anchor knows every later one's.
+	snapshot.Anchor.HasServerTime = s.base.id == 0
 	s.describeChange(snapshot)
 	s.encode(snapshot)
 	s.remember(id)

@@ -3,6 +3,7 @@ package state
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"reflect"
 	"unsafe"
 )
@@ -133,13 +134,26 @@ func (n *number) write(w *Writer, v, base float64) {
 		w.Bool(v != 0)
 	case n.perUnit != 0:
 		w.Int(n.steps(v) - n.steps(base))
-	case n.single:
-		w.Bits(uint64(math.Float32bits(float32(v))), 32)
 	default:
-		raw := math.Float64bits(v)
-		w.Bits(raw&math.MaxUint32, 32)
-		w.Bits(raw>>32, 32)
+		raw, size := n.raw(v)
+		// A float that moves keeps its sign, its exponent and its leading digits, so only its low bytes travel.
+		if base != 0 {
+			old, _ := n.raw(base)
+			size = uint(bits.Len64(raw^old|1)+7) / 8
+			w.Bits(uint64(size-1), 3)
+		}
+		low := min(size, 4) * 8
+		w.Bits(raw&(1<<low-1), low)
+		w.Bits(raw>>32&(1<<(size*8-low)-1), size*8-low)
 	}
+}
+
+// raw returns a float's IEEE 754 form, and its size in bytes.
+func (n *number) raw(v float64) (raw uint64, size uint) {
+	if n.single {
+		return uint64(math.Float32bits(float32(v))), 4
+	}
+	return math.Float64bits(v), 8
 }
 
 func (n *number) read(r *Reader, base float64) float64 {
@@ -153,11 +167,17 @@ func (n *number) read(r *Reader, base float64) float64 {
 			return 0
 		}
 		return steps / n.perUnit
-	case n.single:
-		return float64(math.Float32frombits(uint32(r.Bits(32))))
-	default:
-		return math.Float64frombits(r.Bits(32) | r.Bits(32)<<32)
 	}
+	raw, size := n.raw(base)
+	if base != 0 {
+		size = uint(r.Bits(3)) + 1
+	}
+	low := min(size, 4) * 8
+	raw = raw>>(size*8)<<(size*8) | r.Bits(low) | r.Bits(size*8-low)<<32
+	if n.single {
+		return float64(math.Float32frombits(uint32(raw)))
+	}
+	return math.Float64frombits(raw)
 }
 
 func wrapAngle(v float64) float64 {

@@ -209,6 +209,8 @@ type Anchor struct {
 	NetworkTimeMs uint64
 	// The part below a millisecond, 0 to 999,999.
 	NetworkTimeNs uint32
+	// A snapshot whose baseline has an anchor leaves this out: it is the baseline's, plus the network time between
+	// them.
 	ServerTime    Timestamp
 	HasServerTime bool
 	// How long after the tick's time the server sent this, rounded down.

@@ -81,9 +81,8 @@ function anchor(w: Mirror, a: Anchor): boolean {
   if (a.serverTickId <= w.anchored) return false;
   w.r.serverLag = a.serverLagMs;
   w.anchored = a.serverTickId;
-  w.wall = millisOf(a.serverTime);
-  w.wallAt = timeOf(a);
-  w.estimator.anchor((w.wallAt + a.serverLagMs) as NetworkTime, w.r.now);
+  if (a.serverTime) w.wallOffset = millisOf(a.serverTime) - a.networkTimeMs;
+  w.estimator.anchor((timeOf(a) + a.serverLagMs) as NetworkTime, w.r.now);
   return true;
 }
 

@@ -39,8 +39,8 @@ export class Mirror {
   readonly estimator = new Estimator();
   /** The newest anchor's tick, UTC and time. */
   anchored = 0;
-  wall = 0;
-  wallAt = 0;
+  /** The server's UTC less network time. */
+  wallOffset = 0;
 
   readonly assembler = new Assembler();
   /** Stands for the time before the first snapshot. */

@@ -1,7 +1,7 @@
 import { malformed, type Reader, type Writer } from "./bits.ts";
 import { MAX_STEPS, type Type } from "./type.ts";
 
-const scratch = new DataView(new ArrayBuffer(8));
+const scratch = new DataView(new ArrayBuffer(16));
 const TURN = 2 * Math.PI;
 
 export const wrapAngle = (v: number): number => v - TURN * Math.floor(v / TURN + 0.5);
@@ -55,9 +55,13 @@ export class Numeric {
     if (this.boolean) w.bits(v, 1);
     else if (this.perUnit) w.int(this.#steps(v) - this.#steps(base));
     else {
-      if (this.single) scratch.setFloat32(0, v, true);
-      else scratch.setFloat64(0, v, true);
-      for (let i = 0; i < (this.single ? 4 : 8); i += 2) w.bits(scratch.getUint16(i, true), 16);
+      let size = this.#lay(v, 0);
+      if (base) {
+        this.#lay(base, 8);
+        while (size > 1 && scratch.getUint8(size - 1) === scratch.getUint8(size + 7)) size--;
+        w.bits(size - 1, 3);
+      }
+      for (let i = 0; i < size; i++) w.bits(scratch.getUint8(i), 8);
     }
   }
 
@@ -68,8 +72,16 @@ export class Numeric {
       if (Math.abs(steps) > MAX_STEPS) malformed("a number is too many steps from zero");
       return steps / this.perUnit;
     }
-    for (let i = 0; i < (this.single ? 4 : 8); i += 2) scratch.setUint16(i, r.bits(16), true);
+    let size = this.#lay(base, 0);
+    if (base) size = r.bits(3) + 1;
+    for (let i = 0; i < size; i++) scratch.setUint8(i, r.bits(8));
     return this.single ? scratch.getFloat32(0, true) : scratch.getFloat64(0, true);
+  }
+
+  /** Puts a float's bytes in the scratch space, low byte first, and returns how many there are. */
+  #lay(v: number, at: number): number {
+    scratch[this.single ? "setFloat32" : "setFloat64"](at, v, true);
+    return this.single ? 4 : 8;
   }
 
   #steps(v: number): number {

@@ -277,6 +277,7 @@ export interface Anchor {
   networkTimeMs: number;
   /** The part below a millisecond, 0 to 999,999. */
   networkTimeNs: number;
+  /** A snapshot whose baseline has an anchor leaves this out: it is the baseline's, plus the network time between them. */
   serverTime?: Timestamp;
   /** How long after the tick's time the server sent this, rounded down. */
   serverLagMs: number;
