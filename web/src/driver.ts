@@ -122,9 +122,10 @@ export class Driver {
     for (const check of this.waiters) check();
     const url = dialDue(r, now());
     if (url) this.#dial(url);
-    // A timer that is early does no harm, so one that is pending is moved only forward.
+    // A timer that is early does no harm, so one that is pending is moved only forward. But a hidden tab may hold one
+    // that timers have set for a minute, longer than a session waits, so a dial gets a new one.
     const due = deadline(r);
-    if (due < this.#timerAt || r.link.ended) {
+    if (due < this.#timerAt || !r.link.conn) {
       clearTimeout(this.#timer);
       this.#timerAt = due;
       if (due < Infinity) this.#timer = setTimeout(this.#wake, Math.max(0, Math.ceil(due - now())));

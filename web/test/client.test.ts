@@ -341,6 +341,15 @@ describe("a page's life", () => {
     expect((await joining).zone).toBe("EFGH");
   });
 
+  test("a hidden tab reconnects without waiting for a timer that the browser holds back", async () => {
+    await join({ fps: 0 });
+    vi.clearAllTimers();
+    await pass(5000);
+    last().onClose!("lost");
+    await pass(150);
+    expect(conns).toHaveLength(2);
+  });
+
   test("storage that throws costs only the resumption", async () => {
     const refuse = () => {
       throw new Error("forbidden");
