@@ -11,8 +11,8 @@ import (
 )
 
 // An Event is something that happens at a tick, as a shot or an explosion does. Each client gets it once and in
-// order, when its render clock reaches that tick. One that is kicked or moved, or whose zone closes, may miss the last
-// few, so send what must arrive, such as a match's result, as a [Message].
+// order, when its render clock reaches that tick. One that is kicked or moved, or whose zone closes, gets the last
+// few at once.
 type Event[T any] struct{ core *engine.Payload }
 
 // NewEvent declares an event.

@@ -38,7 +38,8 @@ func (p *Player) LookAt(x, y float64) { p.core().LookAt(x, y) }
 // Follow undoes LookAt: the area is centred on the entity that the player controls, or where it last was.
 func (p *Player) Follow() { p.core().Follow() }
 
-// Kick removes the player when the calling hook returns. The reason goes to its client.
+// Kick removes the player when the calling hook returns. Its client is told as by [Zone.Close], an offline one too.
+// It may join again, unless the game's Join refuses it.
 func (p *Player) Kick(reason string) { p.core().Kick(reason) }
 
 // Move takes the player out of this zone when the calling hook returns, and has its client join another by itself.

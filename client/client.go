@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"sync"
 	"time"
 
@@ -40,8 +41,10 @@ type Client struct {
 // Dial joins the game at url, and returns once the client is playing. A nil game takes any schema from the server, for
 // a tool. ctx bounds only the joining. If the server cannot be reached or refuses, the error is a *[tactus.CloseError].
 func Dial(ctx context.Context, url string, game *tactus.Game, o Options) (*Client, error) {
+	// The query is left out of the replica's URLs, so that this call's own applies to a saved session and a redirect.
+	address, _, _ := strings.Cut(url, "?")
 	core, err := engine.NewReplica(engine.ReplicaOptions{
-		Game: (*engine.Game)(game), URL: url, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: o.Saved,
+		Game: (*engine.Game)(game), URL: address, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: o.Saved,
 		View: o.View, Lead: o.Lead, GiveUpAfter: o.GiveUpAfter, Seed: rand.Uint64(),
 	}, realtime.Now())
 	if err != nil {
@@ -61,7 +64,10 @@ func Dial(ctx context.Context, url string, game *tactus.Game, o Options) (*Clien
 		o.Setup(c.replica())
 	}
 	if err := c.await(ctx, func() bool { return core.Status() == engine.StatusPlaying }); err != nil {
-		c.locked(core.Close)
+		c.locked(func() {
+			core.Close()
+			core.Dispatch(realtime.Now())
+		})
 		return nil, err
 	}
 	return c, nil

@@ -19,9 +19,24 @@ func (c *Client) connect(url string) {
 	}
 	conn = c.capture.Wrap(conn, wire.FromClient)
 	route := engine.Route{Transport: string(conn.Kind()), FellBack: conn.Stats().Fallback != nil}
+	conn = &counted{Conn: conn, core: c.core}
 	c.locked(func() { c.core.Connected(realtime.Now(), conn, route, token) })
 	cause := conn.Serve(func(b []byte, _ bool) { c.receive(conn, b) })
 	c.locked(func() { c.core.Disconnected(realtime.Now(), conn, cause.Error()) })
+}
+
+// A counted connection tells the replica, which alone sends on it, of the datagrams that it drops.
+type counted struct {
+	transport.Conn
+	core    *engine.Replica
+	dropped uint64
+}
+
+func (c *counted) SendDatagram(b []byte) {
+	c.Conn.SendDatagram(b)
+	dropped := c.Stats().DroppedDatagrams
+	c.core.CountDroppedDatagrams(dropped - c.dropped)
+	c.dropped = dropped
 }
 
 func (c *Client) dial(url string) (conn transport.Conn, token string, err error) {

@@ -22,8 +22,9 @@ type ClientOptions struct {
 	Zone string
 	// CreateRoom asks for a new zone under a room code.
 	CreateRoom bool
-	// WebSocket sends everything on the stream, in place of WebTransport's datagrams.
-	WebSocket bool
+	// Transport is as in package client: "websocket" sends everything on the stream. The default, "auto", is
+	// "webtransport" here.
+	Transport string
 
 	// FPS is the frame rate, from 1 to 1,000. The default is 60.
 	FPS float64
@@ -43,6 +44,8 @@ type ClientOptions struct {
 // Validate returns an error that names the first option that makes no sense.
 func (o ClientOptions) Validate() error {
 	switch {
+	case !slices.Contains([]string{"", "auto", "webtransport", "websocket"}, o.Transport):
+		return fmt.Errorf("unknown transport %q: choose auto, webtransport or websocket", o.Transport)
 	case o.FPS != 0 && !(o.FPS >= 1 && o.FPS <= 1000):
 		return fmt.Errorf("a frame rate of %g is not in 1 to 1000", o.FPS)
 	case !(o.SkewPPM >= -1e5 && o.SkewPPM <= 1e5):
@@ -169,7 +172,7 @@ func (c *Client) act() {
 
 func (c *Client) dial() {
 	mode, route := link.Datagram, engine.Route{Transport: "webtransport"}
-	if c.options.WebSocket {
+	if c.options.Transport == "websocket" {
 		mode, route.Transport = link.Stream, "websocket"
 	}
 	c.conn = &conn{client: c, link: c.Link.connect(mode), route: route, forgetAt: clock.Never}

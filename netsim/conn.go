@@ -58,7 +58,10 @@ func (e end) send(b []byte, reliable bool) {
 		w.options.OnPacket(Packet{Client: e.client, Up: e.up, Reliable: reliable, Bytes: b})
 	}
 	if !reliable {
-		lane.SendDatagram(w.now, b)
+		before := lane.Stats().Dropped
+		if lane.SendDatagram(w.now, b); e.up {
+			e.client.core.CountDroppedDatagrams(uint64(lane.Stats().Dropped - before))
+		}
 	} else if lane.SendReliable(w.now, b) != nil {
 		e.Close()
 	}

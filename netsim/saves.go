@@ -26,6 +26,7 @@ func (w *World) Restart(downtime time.Duration) {
 		z.crash()
 	}
 	clear(w.tickets)
+	w.remains = nil
 	w.options.Start = w.options.Start.Add(downtime)
 }
 

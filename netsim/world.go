@@ -55,6 +55,7 @@ type World struct {
 	zones   []*zone
 	clients []*Client
 	tickets map[string]ticket
+	remains []remains
 	// The server does nothing until stalledUntil, and each tick takes it tickCost.
 	stalledUntil clock.Instant
 	tickCost     time.Duration

@@ -32,6 +32,16 @@ type ticket struct {
 	who  engine.Identity
 }
 
+type remains struct {
+	*engine.Remains
+	until clock.Instant
+}
+
+func (w *World) unexpired() []remains {
+	w.remains = slices.DeleteFunc(w.remains, func(r remains) bool { return r.until <= w.now })
+	return w.remains
+}
+
 // Zone returns a zone, which it opens if need be. The empty name is the default zone. Between runs a test may read
 // and change it as the game's own code would. Time passes if the zone has to wait for the store.
 func (w *World) Zone(name string) *tactus.Zone {
@@ -167,6 +177,9 @@ func (z *zone) act() {
 	switch {
 	case z.core.Done():
 		w.forget(z)
+		if r := z.core.Remains(); r != nil {
+			w.remains = append(w.unexpired(), remains{r, w.now.Add(w.rules.Linger)})
+		}
 	case z.core.Step(w.now):
 		z.stepped, z.busyUntil = true, w.now.Add(w.tickCost)
 		if w.options.TimerSlack > 0 {
@@ -181,12 +194,20 @@ func (w *World) greet(c *conn, b []byte) {
 	if refusal == nil {
 		refusal = w.rules.Check(hello)
 	}
+	if refusal == nil && slices.ContainsFunc(w.unexpired(), func(r remains) bool { return r.Answer(c.serverEnd(), c.route, hello) }) {
+		return
+	}
 	var z *zone
 	var who engine.Identity
 	if refusal == nil {
 		who.Account = hello.Token
 		if t, ok := w.tickets[hello.Ticket]; ok && t.zone == hello.Zone {
 			who = t.who
+			who.Spend = func() bool {
+				_, unspent := w.tickets[hello.Ticket]
+				delete(w.tickets, hello.Ticket)
+				return unspent
+			}
 		}
 		z, refusal = w.route(hello, who.From != "")
 	}

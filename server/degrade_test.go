@@ -61,7 +61,7 @@ func BenchmarkViewDelay(b *testing.B) {
 		b.Fatal(err)
 	}
 	simulated := map[string]*netsim.Client{
-		"webtransport": world.Join("", link), "websocket": world.JoinWith("", link, netsim.ClientOptions{WebSocket: true}),
+		"webtransport": world.Join("", link), "websocket": world.JoinWith("", link, netsim.ClientOptions{Transport: "websocket"}),
 	}
 	world.Run(span)
 	for _, transport := range []string{"webtransport", "websocket"} {

@@ -82,12 +82,16 @@ func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) 
 	case len(s.zones) >= s.options.Limits.Zones:
 		s.stats.RefusedZones++
 		return nil, false, notNow(engine.CodeFull, "the server is full: it takes %d zones", s.options.Limits.Zones)
+	case s.perAddress.zones[to.opener] >= s.options.Limits.ZonesPerAddress:
+		s.stats.RefusedAddressZones++
+		return nil, false, notNow(engine.CodeLimit, "the server keeps %d zones open for one address", s.options.Limits.ZonesPerAddress)
 	}
 	for to.name == "" || s.zones[to.name] != nil {
 		to.name = newRoomCode()
 	}
 	z = s.newZone(to.name)
-	s.zones[z.name], z.place = z, to.place
+	s.zones[z.name], z.place, z.opener = z, to.place, to.opener
+	s.perAddress.zones.add(z.opener)
 	s.stats.OpenedZones++
 	go z.run()
 	return z, true, nil
@@ -98,5 +102,6 @@ func (s *Server) retire(z *zone) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.zones, z.name)
+	s.perAddress.zones.remove(z.opener)
 	addZone(&s.stats.Zone, z.readings(), false)
 }

@@ -37,7 +37,7 @@ func (s *Server) enter(c *connection) *wire.Goodbye {
 	case len(s.connections) >= l.Connections:
 		s.stats.RefusedConnections++
 		return notNow(engine.CodeFull, "the server is full: it takes %d connections", l.Connections)
-	case c.address.IsValid() && s.perAddress[c.address] >= l.ConnectionsPerAddress:
+	case s.perAddress.connections[c.address] >= l.ConnectionsPerAddress:
 		s.stats.RefusedAddresses++
 		return notNow(engine.CodeLimit, "the server takes %d connections from one address", l.ConnectionsPerAddress)
 	case s.stats.Handshakes >= l.Handshakes:
@@ -45,7 +45,7 @@ func (s *Server) enter(c *connection) *wire.Goodbye {
 		return notNow(engine.CodeFull, "the server is busy: it takes %d joins at once", l.Handshakes)
 	}
 	s.connections[c], c.entered = struct{}{}, time.Now()
-	s.perAddress[c.address]++
+	s.perAddress.connections.add(c.address)
 	s.stats.Handshakes++
 	return nil
 }
@@ -56,19 +56,50 @@ func (s *Server) leave(c *connection) {
 	delete(s.connections, c)
 	rest := leastStay - time.Since(c.entered)
 	if rest <= 0 || !c.address.IsValid() {
-		s.uncount(c.address)
+		s.perAddress.connections.remove(c.address)
 		return
 	}
 	time.AfterFunc(rest, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.uncount(c.address)
+		s.perAddress.connections.remove(c.address)
 	})
 }
 
-func (s *Server) uncount(address netip.Prefix) {
-	if s.perAddress[address]--; s.perAddress[address] == 0 {
-		delete(s.perAddress, address)
+// reservePlayer returns the [engine.Identity.Reserve] of a client at an address. A player counts until it has left its
+// zone, which may be long after its connection has ended.
+func (s *Server) reservePlayer(address netip.Prefix) func() (func(), *wire.Goodbye) {
+	return func() (func(), *wire.Goodbye) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if most := s.options.Limits.PlayersPerAddress; s.perAddress.players[address] >= most {
+			s.stats.RefusedAddressPlayers++
+			return nil, notNow(engine.CodeLimit, "the server takes %d players from one address, dropped ones included", most)
+		}
+		s.perAddress.players.add(address)
+		return func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.perAddress.players.remove(address)
+		}, nil
+	}
+}
+
+// A tally is how many of something each address holds. One that is exempt never holds any.
+type tally map[netip.Prefix]int
+
+func (t *tally) add(address netip.Prefix) {
+	if *t == nil {
+		*t = tally{}
+	}
+	if address.IsValid() {
+		(*t)[address]++
+	}
+}
+
+func (t *tally) remove(address netip.Prefix) {
+	if (*t)[address]--; (*t)[address] <= 0 {
+		delete(*t, address)
 	}
 }
 

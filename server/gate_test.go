@@ -9,7 +9,7 @@ import (
 
 func TestAnAddressCannotConnectAndLeaveWithoutBound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &Server{connections: map[*connection]struct{}{}, perAddress: map[netip.Prefix]int{}}
+		s := &Server{connections: map[*connection]struct{}{}}
 		s.options.Limits = Limits{Connections: 1000, Handshakes: 1000, ConnectionsPerAddress: 3}
 		visits := func(lasting time.Duration) (admitted int) {
 			for range 10 {
@@ -27,8 +27,8 @@ func TestAnAddressCannotConnectAndLeaveWithoutBound(t *testing.T) {
 			t.Errorf("%d brief visits were admitted in one instant", got)
 		}
 		s.options.Limits.ConnectionsPerAddress = 1
-		if got := visits(leastStay); got != 10 || len(s.perAddress) > 0 {
-			t.Errorf("%d longer visits were admitted, and %d addresses are remembered", got, len(s.perAddress))
+		if got := visits(leastStay); got != 10 || len(s.perAddress.connections) > 0 {
+			t.Errorf("%d longer visits were admitted, and %d addresses are remembered", got, len(s.perAddress.connections))
 		}
 	})
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"log/slog"
 	"strings"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
@@ -12,11 +13,13 @@ import (
 func (c *connection) identify(ctx context.Context, hello *wire.Hello, zone string) (who engine.Identity, ok bool) {
 	s := c.server
 	if hello.Ticket != "" {
-		who, err := s.tickets.redeem(hello.Ticket, zone)
-		if err != nil {
-			c.refuseAs(refusal(engine.CodeAuth, "the ticket for the move was refused: %v", err), func(st *Stats) { st.RefusedTickets++ })
+		moved, err := s.tickets.redeem(hello.Ticket, zone)
+		if err == nil {
+			return moved, true
 		}
-		return who, err == nil
+		// An outage or a restart is enough to void a ticket. The client then stands where any other would.
+		s.count(func(st *Stats) { st.RefusedTickets++ })
+		s.log.add(slog.LevelDebug, "ticket refused", slog.String("detail", err.Error()))
 	}
 
 	// A function that ignores its context keeps this handshake's place, so such calls cannot pile up. The client is

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"net/netip"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/fleet"
@@ -19,6 +20,8 @@ type destination struct {
 	mustExist bool
 	// place is the cluster's word that the zone is this server's. A zone that opens takes it over.
 	place fleet.Place
+	// opener is the address that a zone which has to be opened counts against, if that is valid.
+	opener netip.Prefix
 }
 
 // A seat is a connection's place in one zone.
@@ -54,9 +57,14 @@ func (c *connection) join(ctx context.Context, hello *wire.Hello) bool {
 		}
 	}
 	// The secret is proof enough, so a session outlives its token, and a wave of reconnects asks nothing of Authenticate.
-	if z := s.find(to.name); z != nil && hello.HasResume {
-		if a := c.ask(ctx, z, hello, nil); a != passed {
-			return a == admitted
+	if hello.HasResume || hello.Ticket != "" {
+		if z := s.find(to.name); z != nil {
+			if a := c.ask(ctx, z, hello, nil); a != passed {
+				return a == admitted
+			}
+		}
+		if s.remains.answer(c, to.name, hello) {
+			return false
 		}
 	}
 	// A zone that has been offered to this server stays its own while the token is checked.
@@ -69,7 +77,8 @@ func (c *connection) join(ctx context.Context, hello *wire.Hello) bool {
 	if !ok {
 		return false
 	}
-	to.mustExist = to.mustExist && who.From == ""
+	to.mustExist, to.opener = to.mustExist && who.From == "", c.address
+	who.Reserve = s.reservePlayer(c.address)
 	for attempt := 0; ; attempt++ {
 		placed := to
 		if !c.route(ctx, &placed) {
@@ -106,8 +115,7 @@ func (c *connection) ask(ctx context.Context, z *zone, hello *wire.Hello, who *e
 			answers <- passed
 			return
 		}
-		route := engine.Route{Transport: string(c.conn.Kind())}
-		z.core.Enter(realtime.Now(), c.conn, route, hello, identity, func(l *engine.Link) {
+		z.core.Enter(realtime.Now(), c.conn, c.carriage(), hello, identity, func(l *engine.Link) {
 			if seat.link = l; l == nil {
 				answers <- turnedAway
 				return
@@ -131,6 +139,8 @@ func (c *connection) ask(ctx context.Context, z *zone, hello *wire.Hello, who *e
 		return passed
 	}
 }
+
+func (c *connection) carriage() engine.Route { return engine.Route{Transport: string(c.conn.Kind())} }
 
 // vacate tells the zone that the connection has ended, after all that came over it.
 func (s *seat) vacate(cause error) {

@@ -68,17 +68,9 @@ func TestLimits(t *testing.T) {
 }
 
 func TestConnectionsPerAddressBehindAProxy(t *testing.T) {
-	t.Parallel()
-	r := start(t, rules, server.Options{
-		Limits: server.Limits{ConnectionsPerAddress: 1}, Proxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")},
-	}).over("websocket")
+	r, from := behindProxy(t, server.Limits{ConnectionsPerAddress: 1})
 	r.join(client.Options{})
 	r.join(client.Options{}) // loopback is exempt
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		req.Header.Set("X-Forwarded-For", req.URL.Query().Get("for"))
-		r.ServeHTTP(w, req)
-	}))
-	defer proxy.Close()
 	for _, test := range []struct {
 		forwarded string
 		admitted  bool
@@ -86,7 +78,7 @@ func TestConnectionsPerAddressBehindAProxy(t *testing.T) {
 		{"192.0.2.1", true}, {"192.0.2.1", false}, {"192.0.2.9,192.0.2.1", false}, {"::ffff:192.0.2.1", false}, {"192.0.2.2", true},
 		{"2001:db8::1", true}, {"2001:db8::2", false}, {"2001:db8:1::1", true},
 	} {
-		if r.url = proxy.URL + "?for=" + test.forwarded; test.admitted {
+		if from(test.forwarded); test.admitted {
 			r.join(client.Options{})
 		} else {
 			r.refused(client.Options{}, "limit", "one address")
@@ -142,4 +134,59 @@ func TestANegativeLimitIsRefused(t *testing.T) {
 	if _, err := server.New(rules, server.Options{Limits: server.Limits{Zones: -1}}); err == nil || !strings.Contains(err.Error(), "Zones") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// behindProxy returns a server, and a function that sets the address that it sees the next clients at.
+func behindProxy(t *testing.T, l server.Limits) (r *rig, from func(address string)) {
+	t.Parallel()
+	r = start(t, rules, server.Options{Limits: l, Proxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}}).over("websocket")
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		req.Header.Set("X-Forwarded-For", req.URL.Query().Get("for"))
+		r.ServeHTTP(w, req)
+	}))
+	t.Cleanup(proxy.Close)
+	return r, func(address string) { r.url = proxy.URL + "?for=" + address }
+}
+
+func TestOneAddressCannotTakeEveryZone(t *testing.T) {
+	r, from := behindProxy(t, server.Limits{ZonesPerAddress: 2})
+	for _, zone := range []string{"a", "b", "c"} {
+		r.join(client.Options{Zone: zone}) // loopback is exempt
+	}
+	from("192.0.2.1")
+	r.join(client.Options{Zone: "d"}).Close()
+	r.join(client.Options{CreateRoom: true})
+	r.refused(client.Options{Zone: "e"}, "limit", "2 zones open for one address")
+	r.refused(client.Options{CreateRoom: true}, "limit", "2 zones open for one address")
+	r.join(client.Options{Zone: "a"})
+	ask(r, "d", func(z *tactus.Zone) bool { z.Close(""); return true })
+	r.counts("the zone to close", func(s server.Stats) bool { return s.Zones == 4 && s.RefusedAddressZones == 2 })
+	r.join(client.Options{Zone: "e"})
+	from("192.0.2.2")
+	r.join(client.Options{Zone: "f"})
+}
+
+func TestOneAddressCannotFillZonesWithDroppedPlayers(t *testing.T) {
+	r, from := behindProxy(t, server.Limits{PlayersPerAddress: 2})
+	for range 3 {
+		r.join(client.Options{}) // loopback is exempt
+	}
+	from("192.0.2.1")
+	drop := func(zone string) []byte {
+		c := r.join(client.Options{Zone: zone})
+		if err := c.WaitSynchronised(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		return c.Suspend()
+	}
+	saved, _ := drop("main"), drop("other")
+	r.refused(client.Options{}, "limit", "2 players from one address")
+	r.join(client.Options{Saved: saved}).Close()
+	ask(r, "other", func(*tactus.Zone) bool { return true })
+	_ = r.Post("other", func(*tactus.Zone) { panic("boom") })
+	r.counts("both to leave", func(s server.Stats) bool { return s.Players == 3 && s.Zones == 1 && s.RefusedAddressPlayers == 1 })
+	drop("main")
+	drop("main")
+	from("192.0.2.2")
+	r.join(client.Options{})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math"
 	"net/http"
 	"net/netip"
 	"time"
@@ -28,7 +29,7 @@ type Options struct {
 	// Origins lists the pages that may connect besides the server's own, as "https://example.com", "*.example.com",
 	// "localhost:*" or "*".
 	Origins []string
-	// Proxies lists the reverse proxies whose X-Forwarded-For header is believed, for [Limits.ConnectionsPerAddress].
+	// Proxies lists the reverse proxies whose X-Forwarded-For header is believed, for the [Limits] on one address.
 	Proxies []netip.Prefix
 	// Store keeps the game's persistent zones and its profiles: see package filestore. Close it after the server has
 	// stopped. The default keeps them in memory, for as long as the process lasts.
@@ -55,6 +56,12 @@ type Limits struct {
 	// ConnectionsPerAddress is how many may be open from one IPv4 address or IPv6 /64. Each counts for at least a
 	// second, so it is also the most in one second. Loopback is exempt. The default is 256.
 	ConnectionsPerAddress int
+	// PlayersPerAddress is how many players that joined from one such address may be in all zones together, those
+	// that have dropped and may return included. The default is twice ConnectionsPerAddress.
+	PlayersPerAddress int
+	// ZonesPerAddress is how many of the open zones may have been opened by a join from one such address. The default
+	// is ConnectionsPerAddress.
+	ZonesPerAddress int
 	// Handshakes is how many connections may be on their way into a zone. The default is 2,048.
 	Handshakes int
 	// HelloTimeout is how long a new connection has to say hello. The default is 10 s.
@@ -74,9 +81,13 @@ func (o *Options) complete() error {
 		o.Handler = http.NotFoundHandler()
 	}
 	l := &o.Limits
+	if err := limit("ConnectionsPerAddress", &l.ConnectionsPerAddress, 256); err != nil {
+		return err
+	}
 	return cmp.Or(
 		limit("Connections", &l.Connections, 20_000),
-		limit("ConnectionsPerAddress", &l.ConnectionsPerAddress, 256),
+		limit("PlayersPerAddress", &l.PlayersPerAddress, 2*min(l.ConnectionsPerAddress, math.MaxInt/2)),
+		limit("ZonesPerAddress", &l.ZonesPerAddress, l.ConnectionsPerAddress),
 		limit("Handshakes", &l.Handshakes, 2048),
 		limit("HelloTimeout", &l.HelloTimeout, 10*time.Second),
 		limit("AuthTimeout", &l.AuthTimeout, 5*time.Second),

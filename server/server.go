@@ -10,7 +10,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,6 +28,7 @@ type Server struct {
 	options   Options
 	transport *transport.Server
 	tickets   *tickets
+	remains   remains
 	holds     hold.Table
 	fleet     fleet.Fleet // nil for a server that stands alone
 	log       *logQueue
@@ -43,7 +43,7 @@ type Server struct {
 	mu          sync.Mutex
 	zones       map[string]*zone
 	connections map[*connection]struct{}
-	perAddress  map[netip.Prefix]int
+	perAddress  struct{ connections, zones, players tally }
 	stats       Stats // with the counters of ended zones only
 }
 
@@ -58,7 +58,7 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 	}
 	s := &Server{
 		rules: core, options: o, tickets: newTickets(core.Linger), log: &logQueue{handler: o.Logger.Handler()}, timings: newTimings(),
-		zones: map[string]*zone{}, connections: map[*connection]struct{}{}, perAddress: map[netip.Prefix]int{},
+		zones: map[string]*zone{}, connections: map[*connection]struct{}{}, remains: remains{life: core.Linger, most: o.Limits.Zones},
 	}
 	if err := s.prepareSaves(); err != nil {
 		return nil, err

@@ -27,11 +27,13 @@ type Stats struct {
 	// RefusedConnections, RefusedAddresses, RefusedHandshakes, RefusedZones, HelloTimeouts, AuthTimeouts and
 	// InboxOverflows count what went over each of the [Limits].
 	RefusedConnections, RefusedAddresses, RefusedHandshakes, RefusedZones, HelloTimeouts, AuthTimeouts, InboxOverflows uint64
+	// RefusedAddressPlayers and RefusedAddressZones went over [Limits.PlayersPerAddress] and [Limits.ZonesPerAddress].
+	RefusedAddressPlayers, RefusedAddressZones uint64
 	// RefusedOrigins came from a page that is not allowed. RefusedHellos were malformed, or for another version, game
 	// or schema.
 	RefusedOrigins, RefusedHellos uint64
-	// RefusedTokens and RefusedTickets were forged or had run out. RefusedNames asked for a zone that cannot be, a
-	// room that is not open, or what [Options.AllowZone] refused.
+	// RefusedTokens and RefusedTickets were forged, used or had run out; a client with such a ticket goes by its token.
+	// RefusedNames asked for a zone that cannot be, a room that is not open, or what [Options.AllowZone] refused.
 	RefusedTokens, RefusedTickets, RefusedNames uint64
 	// StalledConnections ended because the client stopped reading, and OversizeFrames because a frame was too large.
 	StalledConnections, OversizeFrames uint64

@@ -3,6 +3,7 @@ package server
 import (
 	"crypto/rand"
 	mathrand "math/rand/v2"
+	"net/netip"
 	"sync"
 	"time"
 
@@ -21,6 +22,7 @@ type zone struct {
 	epoch  clock.Epoch
 	inbox  inbox
 	place  fleet.Place
+	opener netip.Prefix
 
 	// Only the zone's goroutine touches these.
 	core  *engine.Zone
@@ -85,6 +87,7 @@ func (z *zone) run() {
 	}
 	z.inbox.close()
 	z.ended = z.core.Ended()
+	z.server.remains.keep(z.core)
 	z.server.retire(z)
 	disown()
 	close(z.done)

@@ -122,11 +122,14 @@ func (c *simCommand) Run(ctx context.Context, k *kong.Context) error {
 func (c *simCommand) options() (o sim.Options, err error) {
 	o = sim.Options{Seed: c.Seed, Duration: c.Duration.Duration, Rate: c.Rate, Client: netsim.ClientOptions{
 		FPS: c.FPS, SkewPPM: float64(c.Skew), TimerResolution: c.TimerResolution.Duration,
-		Lead: clock.LeadOptions{Fixed: c.Lead.orLeast()}, WebSocket: c.transportIs("stream", "websocket"),
+		Lead: clock.LeadOptions{Fixed: c.Lead.orLeast()},
 	}}
 	o.Client.View.Delay = c.Delay.orLeast()
+	if c.transportIs("stream", "websocket") {
+		o.Client.Transport = "websocket"
+	}
 	switch {
-	case !o.Client.WebSocket && !c.transportIs("datagram", "webtransport"):
+	case o.Client.Transport == "" && !c.transportIs("datagram", "webtransport"):
 		return o, fmt.Errorf("--transport is %q: want datagram, as WebTransport, or stream, as WebSocket", c.Transport)
 	case c.Rate == 0 || c.FPS == 0 || c.Duration.given && o.Duration == 0:
 		return o, errors.New("--rate, --fps and --duration must be above 0")

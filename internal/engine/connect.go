@@ -160,7 +160,9 @@ func (r *Replica) interrupt() {
 }
 
 func (r *Replica) end(why *wire.Goodbye) {
-	r.disconnect()
+	if r.disconnect(); why.Code != CodeLeft {
+		r.playOut()
+	}
 	r.ended, r.dialAt = why, clock.Never
 	r.resetMail()
 	r.setStatus(StatusClosed)
@@ -224,7 +226,9 @@ func (r *Replica) receiveGoodbye(g wire.Goodbye) {
 	if g.Schema != "" && r.options.Game != nil {
 		g.Reason += ": " + state.Difference(r.game.schema, g.Schema)
 	}
-	g.Schema = ""
+	if g.Schema = ""; g.Code == CodeShutdown {
+		r.playOut()
+	}
 	r.lose(&g)
 }
 

@@ -116,17 +116,24 @@ func (e *emitted) near(p *Player) bool {
 	return e.placed && p.located && float64(dx*dx)+float64(dy*dy) <= p.radius*p.radius
 }
 
-// collect queues this tick's events that the session should get.
-func (s *session) collect() {
+// concerns reports whether the session should get an event.
+func (s *session) concerns(e *emitted) bool {
+	if e.only != nil {
+		return e.only == s.player
+	}
+	return e.about == nil || e.cause.Player == s.player || s.sees(e.about, e.cause.Entity) || e.near(s.player)
+}
+
+// collect queues the chosen of this tick's events.
+func (s *session) collect(chosen func(*emitted) bool) {
 	z := s.zone
 	for i := range z.emitted {
 		e := &z.emitted[i]
-		own := e.cause.Player == s.player
-		if e.only != nil && e.only != s.player || e.about != nil && !own && !s.sees(e.about, e.cause.Entity) && !e.near(s.player) {
+		if !chosen(e) {
 			continue
 		}
 		l := e.logged
-		if l.tick, l.time = z.tick, z.time; own {
+		if l.tick, l.time = z.tick, z.time; e.cause.Player == s.player {
 			l.sequence = e.sequence
 		}
 		s.waiting.Push(l)

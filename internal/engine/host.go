@@ -42,6 +42,10 @@ type Identity struct {
 	From string
 	// Refusal is set if the hello may only resume a session, as when its profile does not load.
 	Refusal *wire.Goodbye
+	// Spend is set if all this comes from the hello's ticket. It uses that up, or reports that it was used already.
+	Spend func() bool
+	// Reserve, if set, is asked before a new player joins. Unless it refuses, release is called once that player is gone.
+	Reserve func() (release func(), refusal *wire.Goodbye)
 }
 
 // A Notice is something that happened in a zone.

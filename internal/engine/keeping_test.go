@@ -26,11 +26,11 @@ func TestSessionsThatHaveMovedOnAreBounded(t *testing.T) {
 		return nil
 	}
 	var last *peer
-	for range maxMoved + 10 {
+	for range maxDeparted + 10 {
 		last = r.admit(goodHello())
 	}
-	if len(r.moved) != maxMoved || r.moved[maxMoved-1] != last.link.session {
-		t.Errorf("%d are kept, want the newest %d", len(r.moved), maxMoved)
+	if len(r.departed) != maxDeparted || r.departed[maxDeparted-1] != last.link.session {
+		t.Errorf("%d are kept, want the newest %d", len(r.departed), maxDeparted)
 	}
 }
 

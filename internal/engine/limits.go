@@ -24,9 +24,9 @@ const (
 	maxCrossings = 4096
 	// maxEarliness bounds the arrivals that one report lists. The newest are kept.
 	maxEarliness = 64
-	// maxMoved bounds the sessions that are kept for players who have gone to another zone. Past it the oldest goes,
-	// and if its client missed the redirect it joins this zone anew.
-	maxMoved = 4096
+	// maxDeparted bounds the sessions that are kept after their players were moved, kicked or replaced. Past it the
+	// oldest goes, and if its client missed the news it joins this zone anew.
+	maxDeparted = 4096
 	// maxPongs bounds the pings that wait for one tick.
 	maxPongs = 16
 	// baselineWindow and baselineAge bound the snapshots that wait for a receipt to become the baseline.

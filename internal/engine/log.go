@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
@@ -94,6 +95,13 @@ func (w *mirror) playLog(until clock.NetworkTime) {
 	}
 	if w.stage.Len() == 0 {
 		w.withdrawEvents(w.quietAck)
+	}
+}
+
+// playOut has the game hear the rest of the log without waiting for a render clock that will never get there.
+func (r *Replica) playOut() {
+	if w := r.world; w != nil {
+		r.calls.Push(func() { w.playLog(order.NoClock) })
 	}
 }
 

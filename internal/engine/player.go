@@ -15,6 +15,8 @@ type Player struct {
 	id      uint64
 	who     Identity
 	session *session
+	// unreserve is from [Identity.Reserve], or nil.
+	unreserve func()
 
 	owned []*entity
 	body  *entity // the one that input steps

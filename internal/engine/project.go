@@ -41,7 +41,7 @@ func (z *Zone) project() {
 	z.placeEvents()
 	for _, p := range z.players {
 		p.session.look()
-		p.session.collect()
+		p.session.collect(p.session.concerns)
 	}
 	clear(z.emitted)
 	z.emitted, z.unsent = z.emitted[:0], true

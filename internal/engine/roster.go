@@ -28,16 +28,21 @@ func (z *Zone) refuse(conn Conn, why *wire.Goodbye) {
 	Refuse(conn, why)
 }
 
-// Holds reports whether a hello would resume one of the zone's sessions.
+// Holds reports whether a hello would go on with one of the zone's sessions.
 func (z *Zone) Holds(hello *wire.Hello) bool { return z.sessionOf(hello) != nil }
 
+// sessionOf finds a session by its secret, or by the ticket that began it.
 func (z *Zone) sessionOf(hello *wire.Hello) *session {
-	matches := func(s *session) bool { return subtle.ConstantTimeCompare(s.secret, hello.Resume.Secret) == 1 }
-	if !hello.HasResume {
+	if !hello.HasResume && hello.Ticket == "" {
 		return nil
 	}
-	if i := slices.IndexFunc(z.moved, matches); i >= 0 {
-		return z.moved[i]
+	proof := []byte(hello.Ticket)
+	matches := func(s *session) bool { return subtle.ConstantTimeCompare(s.ticket, proof) == 1 }
+	if hello.HasResume {
+		matches = func(s *session) bool { return subtle.ConstantTimeCompare(s.secret, hello.Resume.Secret) == 1 }
+	}
+	if i := slices.IndexFunc(z.departed, matches); i >= 0 {
+		return z.departed[i]
 	}
 	for _, p := range z.players {
 		if matches(p.session) {
@@ -49,14 +54,7 @@ func (z *Zone) sessionOf(hello *wire.Hello) *session {
 
 func (z *Zone) admit(l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Goodbye) {
 	if s := z.sessionOf(hello); s != nil {
-		replaced := farewell(CodeReplaced, "the session went on over another connection")
-		if hello.Resume.Attempt < s.attempt {
-			return nil, replaced
-		}
-		s.hangUp(replaced)
-		s.attempt = hello.Resume.Attempt
-		s.resume(l, hello)
-		return l, nil
+		return s.reconnect(l, hello)
 	}
 	if hello.HasResume {
 		z.stats.RefusedResumes++
@@ -69,18 +67,7 @@ func (z *Zone) admit(l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Goo
 	case who.Refusal != nil:
 		return nil, who.Refusal
 	case known >= 0:
-		p := z.players[known]
-		p.session.hangUp(farewell(CodeReplaced, "the account joined again from elsewhere"))
-		old := p.session
-		old.forgetSnapshots()
-		p.session = newSession(p)
-		p.session.inputs.Stepped = old.inputs.Stepped
-		for _, e := range p.owned {
-			e.cause = 0
-		}
-		p.session.begin(l, hello)
-		z.welcomeBack(p.session, old.announced)
-		return l, nil
+		return z.takeOver(z.players[known], l, hello, who)
 	case z.draining:
 		return nil, retryable(farewell(CodeShutdown, "the server is shutting down"))
 	case len(z.players) >= z.rules.MaxPlayers:
@@ -89,10 +76,52 @@ func (z *Zone) admit(l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Goo
 	return z.join(l, hello, who)
 }
 
+// spend uses up the ticket that an identity rests on, if there is one.
+func (who Identity) spend(hello *wire.Hello) (ticket []byte, refusal *wire.Goodbye) {
+	switch {
+	case who.Spend == nil:
+		return nil, nil
+	case who.Spend():
+		return []byte(hello.Ticket), nil
+	}
+	// The next attempt finds it spent from the start, and goes by its token.
+	return nil, retryable(farewell(CodeAuth, "the ticket for the move has been used"))
+}
+
+// takeOver gives a player a new session, for its account's joining again.
+func (z *Zone) takeOver(p *Player, l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Goodbye) {
+	ticket, refusal := who.spend(hello)
+	if refusal != nil {
+		return nil, refusal
+	}
+	old := p.session
+	old.part(farewell(CodeReplaced, "the account joined again from elsewhere"))
+	old.forgetSnapshots()
+	p.session = newSession(p, ticket)
+	p.session.inputs.Stepped = old.inputs.Stepped
+	for _, e := range p.owned {
+		e.cause = 0
+	}
+	p.session.begin(l, hello)
+	z.welcomeBack(p.session, old.announced)
+	return l, nil
+}
+
 func (z *Zone) join(l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Goodbye) {
+	p := &Player{zone: z, who: who}
+	var refusal *wire.Goodbye
+	if who.Reserve != nil {
+		if p.unreserve, refusal = who.Reserve(); refusal != nil {
+			return nil, refusal
+		}
+	}
+	ticket, refusal := who.spend(hello)
+	if refusal != nil {
+		call(p.unreserve)
+		return nil, refusal
+	}
 	z.lastPlayer++
-	p := &Player{zone: z, id: z.lastPlayer, who: who}
-	p.session = newSession(p)
+	p.id, p.session = z.lastPlayer, newSession(p, ticket)
 	p.SetViewRadius(z.rules.ViewRadius)
 	z.players = append(z.players, p)
 	z.saver.attach(p)
@@ -132,7 +161,7 @@ func (z *Zone) expire() {
 	for _, p := range z.players {
 		p.session.expire()
 	}
-	z.moved = slices.DeleteFunc(z.moved, func(s *session) bool {
+	z.departed = slices.DeleteFunc(z.departed, func(s *session) bool {
 		over := z.now.Sub(s.heardAt) >= z.rules.Linger
 		if over {
 			s.hangUp(retryable(farewell(CodeTimeout, "the move to another zone took too long")))
@@ -140,9 +169,9 @@ func (z *Zone) expire() {
 		return over
 	})
 	switch {
-	case z.draining && z.connected() == 0 && !slices.ContainsFunc(z.moved, func(s *session) bool { return s.link != nil }):
+	case z.draining && z.connected() == 0 && !slices.ContainsFunc(z.departed, func(s *session) bool { return s.link != nil }):
 		z.closing = retryable(farewell(CodeShutdown, "the server is shutting down"))
-	case len(z.players)+len(z.moved) > 0:
+	case len(z.players) > 0 || slices.ContainsFunc(z.departed, func(s *session) bool { return s.parting == nil }):
 		z.emptySince = z.time
 	case z.rules.CloseAfter > 0 && z.time.Sub(z.emptySince) >= z.rules.CloseAfter:
 		z.closing = retryable(farewell(CodeClosed, "the zone was empty"))
@@ -172,45 +201,4 @@ func (z *Zone) settle() {
 			z.end(z.closing)
 		}
 	}
-}
-
-func (z *Zone) remove(p *Player) {
-	s, why, movingTo := p.session, p.leaving, p.movingTo
-	if p.departing = true; z.hooks.Leave != nil {
-		z.hooks.Leave(p)
-	}
-	s.flushMail()
-	z.dismiss(p)
-	z.notify(Left, s, why.Reason)
-	if movingTo == "" {
-		s.hangUp(why)
-	} else {
-		z.keepMoved(s)
-	}
-	if p.awaitsCommit = movingTo != "" && p.holding != nil; !p.awaitsCommit && z.host.Left != nil {
-		z.host.Left(p, movingTo, s.redirectTo)
-	}
-}
-
-func (z *Zone) keepMoved(s *session) {
-	if len(z.moved) == maxMoved {
-		z.moved[0].hangUp(retryable(farewell(CodeLimit, "more than %d players are on their way to other zones", maxMoved)))
-		z.moved = slices.Delete(z.moved, 0, 1)
-	}
-	z.moved, s.heardAt = append(z.moved, s), z.now
-}
-
-// dismiss takes a player out of the zone, and with it the entity that it controls.
-func (z *Zone) dismiss(p *Player) {
-	if p.body != nil {
-		z.despawn(p.body)
-	}
-	for len(p.owned) > 0 {
-		p.owned[len(p.owned)-1].setOwner(nil)
-	}
-	p.gone = true
-	z.saver.detach(p)
-	p.session.forgetSnapshots()
-	// A new slice, since game code may be ranging over the old one.
-	z.players = slices.DeleteFunc(slices.Clone(z.players), func(o *Player) bool { return o == p })
 }

@@ -28,6 +28,7 @@ type session struct {
 	zone    *Zone
 	player  *Player
 	secret  []byte
+	ticket  []byte // that began it, if any; it stands in for the secret until the client has been heard
 	attempt uint32 // of the newest hello that resumed it
 	// instead is the resume that came too late for an older session, and began this one.
 	instead wire.Resume
@@ -37,7 +38,9 @@ type session struct {
 	heardAt   clock.Instant
 	heard     bool // the client has sent something since its first hello, so it knows the secret
 	announced bool // the game thinks of the player as connected
-	redirect  *wire.Redirect
+	// Once it is over, where its client is to go or else why it ended.
+	redirect *wire.Redirect
+	parting  *wire.Goodbye
 
 	inputWindow time.Duration
 	measured    stats.Player
@@ -49,9 +52,9 @@ type session struct {
 	mail
 }
 
-func newSession(p *Player) *session {
+func newSession(p *Player, ticket []byte) *session {
 	z := p.zone
-	s := &session{zone: z, player: p, secret: z.host.Secret(), mail: newMail(z.rules.Game)}
+	s := &session{zone: z, player: p, secret: z.host.Secret(), ticket: ticket, mail: newMail(z.rules.Game)}
 	s.inputs.Stepped = z.tick
 	s.ownedPool = state.NewPool(z.rules.Game.exact, 16)
 	s.owned = s.ownedPool.Empty().Retain()
@@ -79,6 +82,42 @@ func (s *session) overtook(r *wire.Resume) bool {
 	return r.Attempt < s.instead.Attempt && subtle.ConstantTimeCompare(r.Secret, s.instead.Secret) == 1
 }
 
+// reconnect answers a hello that has shown the session's secret or ticket.
+func (s *session) reconnect(l *Link, hello *wire.Hello) (*Link, *wire.Goodbye) {
+	replaced := farewell(CodeReplaced, "the session went on over another connection")
+	switch {
+	case !hello.HasResume && !s.heard:
+		// It may be this hello that is the older one, so the other connection is free to resume.
+		s.hangUp(retryable(replaced))
+		s.beginAgain(l, hello)
+	case !hello.HasResume || hello.Resume.Attempt < s.attempt:
+		return nil, replaced
+	default:
+		s.hangUp(replaced)
+		s.attempt = hello.Resume.Attempt
+		s.resume(l, hello)
+	}
+	if s.parting != nil || s.player.gone {
+		s.seeOff()
+	} else {
+		s.zone.welcomeBack(s, s.announced)
+	}
+	return l, nil
+}
+
+// beginAgain is for a client that missed its welcome.
+func (s *session) beginAgain(l *Link, hello *wire.Hello) {
+	s.ledger.Resume(0)
+	s.outbox.Rewind()
+	if s.player.gone {
+		s.welcome(l, hello)
+		s.send(true)
+		return
+	}
+	s.forgetSnapshots()
+	s.begin(l, hello)
+}
+
 func (s *session) resume(l *Link, hello *wire.Hello) {
 	s.heard = true
 	s.inputs.Abandon()
@@ -95,14 +134,6 @@ func (s *session) resume(l *Link, hello *wire.Hello) {
 		w.DiscardedMessageSequence = forgotten
 	}
 	s.send(true)
-	if !s.player.gone {
-		s.zone.welcomeBack(s, s.announced)
-		return
-	}
-	// The player has moved on, perhaps by a request whose reply the client has yet to get.
-	if s.flushMail(); s.redirect != nil {
-		s.redirectTo(*s.redirect)
-	}
 }
 
 // welcome attaches a connection, and leaves its welcome in the zone's envelope.
@@ -177,7 +208,7 @@ func (s *session) drop(why *wire.Goodbye) {
 	s.dropBaselines()
 	s.zone.stats.Drops++
 	s.zone.notify(Dropped, s, why.Reason)
-	if s.heardAt = s.zone.now; (!why.Retry || !s.heard) && s.player.leaving == nil {
+	if s.heardAt = s.zone.now; (!why.Retry || !s.heard && s.ticket == nil) && s.player.leaving == nil {
 		s.player.leaving = why
 	}
 }
@@ -198,14 +229,5 @@ func (s *session) expire() {
 	case s.heardAt.Sub(s.progressAt) >= z.rules.Timeout:
 		z.stats.SlowClients++
 		s.drop(retryable(farewell(CodeSlow, "the client took no snapshot for %v", z.rules.Timeout)))
-	}
-}
-
-// redirectTo sends the client on to the zone that its player has moved to, now or when it next resumes.
-func (s *session) redirectTo(to wire.Redirect) {
-	to.Moved = true
-	if s.redirect = &to; s.link != nil {
-		Redirect(s.link.conn, to)
-		s.link = nil
 	}
 }

@@ -32,6 +32,9 @@ func (r *Replica) InputSequence() clock.InputSequence {
 // SetDroppedCaptureLines takes that reading from the driver, which owns the capture.
 func (r *Replica) SetDroppedCaptureLines(n uint64) { r.stats.DroppedCaptureLines = n }
 
+// CountDroppedDatagrams counts what the driver's connection has just declined to send.
+func (r *Replica) CountDroppedDatagrams(n uint64) { r.stats.DroppedDatagrams += n }
+
 func (r *Replica) tapSampled(sequence clock.InputSequence, tick clock.Tick) {
 	for _, t := range r.taps {
 		if t.Sampled != nil {

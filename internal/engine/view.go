@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -46,9 +47,35 @@ type view struct {
 
 func (v *view) enqueue(s sample) {
 	for v.ahead.Len() >= maxAhead || v.ahead.Len() > 2 && s.time.Sub(v.ahead.Items()[0].time) > maxAheadAge {
-		v.ahead.Pop().release()
+		v.skip()
 	}
 	v.ahead.Push(s.retain())
+}
+
+// skip drops the oldest sample that waits. The next takes over those of its crossings that the game will still be told of.
+func (v *view) skip() {
+	old := v.ahead.Pop()
+	next := &v.ahead.Items()[0]
+	next.left = carry(old.left, next.left, func(id uint64) bool {
+		_, returned := slices.BinarySearch(next.entered, id)
+		return !returned && v.at.holds(id)
+	})
+	next.entered = carry(old.entered, next.entered, next.holds)
+	old.release()
+}
+
+// carry returns the sorted union of own and the chosen of older, and changes neither.
+func carry(older, own []uint64, chosen func(uint64) bool) []uint64 {
+	all := append(slices.DeleteFunc(slices.Clone(older), func(id uint64) bool { return !chosen(id) }), own...)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func (s *sample) holds(id uint64) bool {
+	return s.viewed != nil && slices.ContainsFunc(s.viewed.Tables, func(t state.Table) bool {
+		_, ok := t.Find(state.ID(id))
+		return ok
+	})
 }
 
 // draw moves the render clock, works out every pose, and then tells the game what the clock has passed.

@@ -41,7 +41,7 @@ type Zone struct {
 	step     Step
 
 	players    []*Player
-	moved      []*session // whose players have gone to another zone, kept to tell a late resume so
+	departed   []*session // that are over, kept to tell a client that comes back why, or where to go
 	lastPlayer uint64
 	cutscenes  uint32
 	emptySince clock.NetworkTime
@@ -223,15 +223,15 @@ func (z *Zone) end(why *wire.Goodbye) {
 	}
 	z.ended = why
 	for _, p := range z.players {
-		p.session.flushMail()
-		p.session.hangUp(why)
+		p.session.part(why)
+		call(p.unreserve)
 	}
-	for _, s := range z.moved {
+	for _, s := range z.departed {
 		if !s.player.awaitsCommit {
 			s.hangUp(retryable(farewell(why.Code, "%s", why.Reason)))
 		}
 	}
-	z.players, z.moved = nil, nil
+	z.players = nil
 	z.notify(Closed, nil, why.Reason)
 }
 

@@ -111,6 +111,17 @@ func (l *Ledger[T]) Repair(id clock.SnapshotID) (v T, due, gone bool) {
 	return e.value, due, false
 }
 
+// Kept returns the entries that can still be repaired, oldest first.
+func (l *Ledger[T]) Kept() []T { return values(l.kept.Items()) }
+
+func values[T any](items []kept[T]) []T {
+	all := make([]T, len(items))
+	for i, k := range items {
+		all[i] = k.value
+	}
+	return all
+}
+
 // Resume starts a new connection, on which the client says that it has applied the log up to some ID.
 func (l *Ledger[T]) Resume(applied clock.SnapshotID) {
 	l.acknowledge(max(l.Acked, min(applied, l.Newest)))

@@ -67,10 +67,4 @@ func (o *Outbox[T]) Forgotten() clock.MessageSequence {
 }
 
 // Kept returns the messages that have not been acknowledged.
-func (o *Outbox[T]) Kept() []T {
-	values := make([]T, o.kept.Len())
-	for i, k := range o.kept.Items() {
-		values[i] = k.value
-	}
-	return values
-}
+func (o *Outbox[T]) Kept() []T { return values(o.kept.Items()) }

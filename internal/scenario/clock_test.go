@@ -86,7 +86,7 @@ func TestTimelinesSettleAfterAStepInRoundTrip(t *testing.T) {
 func TestNoInputIsLateAtZeroLatency(t *testing.T) {
 	for i, rate := range []int{10, 30, 60, 128} {
 		s := newStageWith(t, tactus.Settings{Rate: rate}, netsim.Options{Seed: uint64(i)})
-		f := s.film(netsim.Link{}, netsim.ClientOptions{FPS: 59.94, WebSocket: i%2 == 1})
+		f := s.film(netsim.Link{}, netsim.ClientOptions{FPS: 59.94, Transport: transports[i%2]})
 		s.Run(8 * sec)
 		if flawless(t, f.Report()); s.zone.Stats().LateInputs > 0 {
 			t.Errorf("%d Hz, from the very first input: %+v", rate, s.zone.Stats())

@@ -112,7 +112,7 @@ func TestClientsConvergeAndEventsFireOnceInOrder(t *testing.T) {
 		var clients []*netsim.Client
 		var on bool
 		for i, account := range accounts {
-			c := s.JoinWith(account, usual, netsim.ClientOptions{WebSocket: i == 2, Setup: func(r *tactus.Replica) {
+			c := s.JoinWith(account, usual, netsim.ClientOptions{Transport: transports[i/2%2], Setup: func(r *tactus.Replica) {
 				notes.On(r, func(n Note, _ tactus.Occurrence) { heard[i] = append(heard[i], n.N) })
 				r.OnMissed(func() { t.Errorf("%s missed events", account) })
 			}})
@@ -161,7 +161,7 @@ func TestRequestsTakeEffectOnceThroughCutsAndReloads(t *testing.T) {
 		})
 		accounts, heard, asked, on, emitted := []string{"ada", "bob", "cy"}, map[string][]int{}, map[string]int{}, false, 0
 		for i, account := range accounts {
-			c := s.JoinWith(account, usual, netsim.ClientOptions{WebSocket: i == 2, Setup: func(r *tactus.Replica) {
+			c := s.JoinWith(account, usual, netsim.ClientOptions{Transport: transports[i/2%2], Setup: func(r *tactus.Replica) {
 				notes.On(r, func(n Note, _ tactus.Occurrence) { heard[account] = append(heard[account], n.N) })
 				r.OnMissed(func() { t.Errorf("%s missed events", account) })
 			}})

@@ -21,6 +21,8 @@ const (
 // usual is the link of a story that names none.
 var usual = netsim.Link{RTT: 80 * ms}
 
+var transports = []string{"webtransport", "websocket"}
+
 type Ship struct {
 	X       float64 `tactus:"lerp,step=0.01,axis=x"`
 	Y       float64 `tactus:"lerp,step=0.01,axis=y"`

@@ -12,7 +12,7 @@ import (
 func TestAClientsAbandonedHelloDoesNotEvictItAfterALongOutage(t *testing.T) {
 	seeds(t, 16, func(t *testing.T, seed uint64, r *rand.Rand) {
 		s := newStageWith(t, tactus.Settings{CloseAfter: -1}, netsim.Options{Seed: seed})
-		c := s.JoinWith("ada", usual, netsim.ClientOptions{FPS: 10, WebSocket: seed%2 == 1})
+		c := s.JoinWith("ada", usual, netsim.ClientOptions{FPS: 10, Transport: transports[seed%2]})
 		s.Run(sec)
 		outage := 41*sec + time.Duration(r.IntN(30_000))*ms
 		c.Link.Cut(outage)

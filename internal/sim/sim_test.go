@@ -138,7 +138,7 @@ func TestAConstantLinkHasNoBadFrameAtAnyRate(t *testing.T) {
 
 func TestTheBoundHoldsAndRenderTimeNeverGoesBack(t *testing.T) {
 	for i, name := range netsim.Names() {
-		for _, client := range []netsim.ClientOptions{{SkewPPM: 450, TimerResolution: ms}, {SkewPPM: -450, WebSocket: true}} {
+		for _, client := range []netsim.ClientOptions{{SkewPPM: 450, TimerResolution: ms}, {SkewPPM: -450, Transport: "websocket"}} {
 			r := run(t, Options{Name: name, Link: named(t, name), Seed: uint64(i), Duration: 40 * sec, Client: client})
 			if r.ClockBoundHeld < 1 || r.BackwardFrames > 0 {
 				t.Errorf("%s: %v", r.title(), r.Report)

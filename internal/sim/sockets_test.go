@@ -20,7 +20,7 @@ func BenchmarkRealSockets(b *testing.B) {
 	for _, transport := range []string{"webtransport", "websocket"} {
 		b.Run(transport, func(b *testing.B) {
 			wifi := named(b, "wifi")
-			simulated := millis(run(b, Options{Link: wifi, Seed: 1, Client: netsim.ClientOptions{WebSocket: transport == "websocket"}}).ViewDelay)
+			simulated := millis(run(b, Options{Link: wifi, Seed: 1, Client: netsim.ClientOptions{Transport: transport}}).ViewDelay)
 			var measured float64
 			for b.Loop() {
 				measured = realViewDelay(b, serve(b, wifi), transport)

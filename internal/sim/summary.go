@@ -13,7 +13,7 @@ import (
 type line struct{ Subject, Text string }
 
 func (r *Result) transport() string {
-	if r.Options.Client.WebSocket {
+	if r.Options.Client.Transport == "websocket" {
 		return "stream"
 	}
 	return "datagram"

@@ -49,6 +49,8 @@ export interface Counters {
   reconnects: number;
   /** The connections that had to use WebSocket. */
   fallbacks: number;
+  /** Never left the client: they found its connection's queue full. */
+  droppedDatagrams: number;
   bytesIn: number;
   bytesOut: number;
   packetsIn: number;

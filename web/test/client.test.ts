@@ -17,6 +17,7 @@ const game = gameOf(
       { name: "level", mode: "shared", type },
     ],
     inputs: [{ name: "stick", kind: "duck", type }],
+    events: [{ name: "over", type }],
     messages: [
       { name: "ask", mode: "request", type, reply: type },
       { name: "chat", mode: "reliable", type },
@@ -297,6 +298,58 @@ describe("reconnecting", () => {
     last().onClose!("lost");
     await pass(200);
     expect([conns.length, last().closed, last().sent, vi.getTimerCount()]).toEqual([2, true, [], 0]);
+  });
+});
+
+describe("what a client is told", () => {
+  const ducks = (...ids: number[]) => delta(game, { duck: ids.map((id) => [id, { x: 0 }]) });
+
+  test("a hidden tab tells crossing the view from spawning", async () => {
+    const joining = connect(url, { fps: 0 });
+    await pass();
+    admit({}, { stateSnapshot: { entities: ducks(1, 2, 3) } });
+    const client = await joining;
+    client.frame();
+    const changes: string[] = [];
+    client.onChange("duck", ({ id, why }) => changes.push(`${id} ${why}`));
+    const story: Record<number, Loose> = {
+      10: { entities: ducks(3, 4, 5), left: [1, 2], entered: [4] },
+      20: { entities: ducks(2, 3, 4, 5), entered: [2] },
+      30: { entities: ducks(4, 5) },
+    };
+    for (let tick = 1, entities = ducks(1, 2, 3); tick <= 300; tick++) {
+      entities = story[tick]?.entities ?? entities;
+      await pass(1000 / 30);
+      last().deliver({ stateSnapshot: snapshotAt(tick, { entities, ...story[tick] }) });
+    }
+    client.frame();
+    expect(changes).toEqual(["4 entered", "5 spawned", "1 left", "2 despawned", "3 despawned"]);
+  });
+
+  test.each([
+    ["closed", false, "closed"],
+    ["shutdown", true, "reconnecting"],
+  ])("the last events come before a goodbye of %s", async (code, retry, status) => {
+    const client = await join({ fps: 0 });
+    const heard: unknown[] = [];
+    client.on("over", ({ x }) => heard.push(x));
+    client.onStatus((status) => heard.push(status));
+    const events = [{ payload: game.events[0].codec.marshal({ x: 7 }) }];
+    last().deliver({ repair: { snapshots: [snapshotAt(1, {}), snapshotAt(2, { events })] } });
+    last().deliver({ goodbye: { code, retry } });
+    expect(heard).toEqual([7, status]);
+  });
+
+  test("dropped datagrams are counted over every connection", async () => {
+    const client = await join();
+    for (const total of [1, 2]) {
+      vi.spyOn(last(), "sendDatagram").mockImplementationOnce(() => last().droppedDatagrams++);
+      await pass(500);
+      last().onClose!("lost");
+      await pass(200);
+      admit({ resumed: true });
+      expect(client.stats().droppedDatagrams).toBe(total);
+    }
   });
 });
 

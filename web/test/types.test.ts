@@ -1,6 +1,6 @@
 import { expect, expectTypeOf, test } from "vitest";
 import type { Game, Move, Name } from "../src/game.ts";
-import { type OddGame, type Ship, type ShipInput, schemaHash } from "./generated/odd.ts";
+import { type OddGame, type Ship, type ShipCargo, type ShipInput, type ShipPos, schemaHash } from "./generated/odd.ts";
 
 test("generated types suit the client, and a time takes a sum without a cast", () => {
   expectTypeOf<OddGame>().toExtend<Game>();
@@ -13,4 +13,9 @@ test("generated types suit the client, and a time takes a sum without a cast", (
   };
   expectTypeOf(move).toBeFunction();
   expect(schemaHash).toMatch(/^[0-9a-f]{16}$/);
+});
+
+test("one Go struct is one type wherever it is used, whatever each use is called", () => {
+  expectTypeOf<Ship["pos"]>().toEqualTypeOf<ShipCargo>();
+  expectTypeOf<Ship["pos"]>().toEqualTypeOf<ShipPos>();
 });

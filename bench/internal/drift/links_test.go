@@ -17,7 +17,7 @@ func BenchmarkLinks(b *testing.B) {
 		for _, transport := range []string{"webtransport", "websocket"} {
 			b.Run(name+"/"+transport, func(b *testing.B) {
 				for b.Loop() {
-					playRoom(b, name, netsim.ClientOptions{WebSocket: transport == "websocket"})
+					playRoom(b, name, netsim.ClientOptions{Transport: transport})
 				}
 				b.ReportMetric(0, "ns/op")
 			})

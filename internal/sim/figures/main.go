@@ -123,7 +123,7 @@ func main() {
 
 	fmt.Println("\n| On `mobile` | View delay, bad frames | Input delay, late inputs |\n|---|---|---|")
 	for i, name := range []string{"Datagrams (WebTransport)", "Stream (WebSocket)"} {
-		r := run("mobile", func(o *netsim.ClientOptions) { o.WebSocket = i == 1 })
+		r := run("mobile", func(o *netsim.ClientOptions) { o.Transport = []string{"webtransport", "websocket"}[i] })
 		fmt.Printf("| %s | %s | %s |\n", name, view.outcome(r), lead.outcome(r))
 	}
 

@@ -5,6 +5,7 @@ import { decode, encode } from "../wire/codec.ts";
 import { type Redirect, type Resume, SavedSession } from "../wire/messages.ts";
 import { CAPABILITY_CLOCK_SYNC, VERSION } from "../wire/wire.ts";
 import { resetMail } from "./correspondence.ts";
+import { playOut } from "./log.ts";
 import type { Replica } from "./replica.ts";
 import { send } from "./uplink.ts";
 
@@ -126,6 +127,7 @@ export function lose(r: Replica, why: CloseError): void {
   // A saved session is worth a few attempts. So is a server that the client was sent on to: it may have died, and the
   // one that sent it there will know better by now.
   const hopeful = (link.secret || link.url !== host.url) && link.attempts < maxRedirects;
+  if (why.code === "shutdown") playOut(r);
   if ((joining && !hopeful) || tired) {
     end(r, why);
     return;
@@ -156,6 +158,7 @@ export function interrupt(r: Replica): void {
 
 export function end(r: Replica, why: CloseError): void {
   disconnect(r);
+  if (why.code !== "left") playOut(r);
   r.link.ended = why;
   resetMail(r);
   setStatus(r, "closed");

@@ -1,10 +1,12 @@
 import type { InputSequence, NetworkTime, Revision, Tick } from "../clock/domains.ts";
 import type { Loose } from "../game.ts";
+import { NO_CLOCK } from "../order/stage.ts";
 import type { SnapshotStats } from "../stats.ts";
 import type { Snapshot } from "../wire/messages.ts";
 import { timeOf, type Whole } from "./downlink.ts";
 import type { Payload } from "./game.ts";
 import type { Mirror, Sample } from "./mirror.ts";
+import type { Replica } from "./replica.ts";
 import { missed } from "./welcome.ts";
 
 /** Says when an event happened. One that was lost and repaired fires late, with its own time. */
@@ -77,4 +79,9 @@ export function playLog(w: Mirror, until: number): void {
     effects.withdrawEvents(entry.acked);
   }
   if (!stage.len) effects.withdrawEvents(w.sampler.quietAck);
+}
+
+/** Has the game hear the rest of the log without waiting for a render clock that will never get there. */
+export function playOut({ world, calls }: Replica): void {
+  if (world) calls.push(() => playLog(world, NO_CLOCK));
 }

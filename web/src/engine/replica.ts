@@ -98,6 +98,7 @@ export class Replica {
     refusedStamps: 0,
     reconnects: 0,
     fallbacks: 0,
+    droppedDatagrams: 0,
     bytesIn: 0,
     bytesOut: 0,
     packetsIn: 0,

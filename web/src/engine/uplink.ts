@@ -99,4 +99,6 @@ export function send(r: Replica, reliable: boolean, out: Init<ClientEnvelope>): 
   for (const tap of r.taps) tap.envelope?.("out", packet, conn.kind);
   if (reliable || packet.length > MAX_DATAGRAM) conn.sendReliable(packet);
   else conn.sendDatagram(packet);
+  r.counters.droppedDatagrams += conn.droppedDatagrams;
+  conn.droppedDatagrams = 0;
 }

@@ -18,6 +18,8 @@ const instant = 1e-3;
 /** The whole nanoseconds between two times. Go counts in those, and a claim must round as it does there. */
 const between = (from: number, to: number) => Math.round((to - from) * 1e6);
 
+const holds = (sample: Sample, id: number) => sample.viewed.tables.some((table) => table.find(id));
+
 /** The world as it is drawn. */
 export class View {
   readonly clock: Clock;
@@ -51,7 +53,12 @@ export class View {
   enqueue(sample: Sample): void {
     const { ahead } = this;
     while (ahead.length >= maxAhead || (ahead.length > 2 && between(ahead[0].time, sample.time) > maxAheadAge * 1e6)) {
-      ahead.shift();
+      // The next takes over those of its crossings that the game will still be told of.
+      const { entered = [], left = [] } = ahead.shift()!;
+      const next = { ...ahead[0], entered: new Set(ahead[0].entered), left: new Set(ahead[0].left) };
+      for (const id of left) if (!next.entered.has(id) && holds(this.at, id)) next.left.add(id);
+      for (const id of entered) if (holds(next, id)) next.entered.add(id);
+      ahead[0] = next;
     }
     ahead.push(sample);
   }

@@ -52,6 +52,7 @@ export function counters({ view, pacer, clock, ...s }: ClientStats): Row[] {
     ["Snaps", pacer.snaps],
     ["Dropped ticks", pacer.droppedTicks],
     ["Clock resyncs", clock.resyncs],
+    ["Dropped datagrams", s.droppedDatagrams],
     ["Foreign packets", s.foreignPackets],
     ["Stale messages", s.staleMessages],
     ["Refused stamps", s.refusedStamps],

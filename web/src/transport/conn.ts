@@ -18,7 +18,7 @@ export interface Connection {
   readonly kind: TransportKind;
   /** Why `dial`, left to choose, settled for WebSocket. Undefined otherwise. */
   fellBack?: string;
-  /** Counts the datagrams that were too large, or behind a long queue. */
+  /** Counts the datagrams that were too large, or behind a long queue. Its reader may clear it. */
   droppedDatagrams: number;
   /** What was sent earlier has not left this machine yet. */
   readonly congested: boolean;

@@ -1,0 +1,184 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/netsim"
+)
+
+// A listener keeps what its client hears, across reloads too.
+type listener struct {
+	*netsim.Client
+	events, letters []int
+	missed          int
+	afterClosing    bool
+}
+
+func (s *stage) listen(account string, l netsim.Link) *listener {
+	c := new(listener)
+	c.Client = s.JoinWith(account, l, netsim.ClientOptions{Setup: func(r *tactus.Replica) {
+		closed := false
+		r.OnStatus(func(status tactus.Status) { closed = status == tactus.Closed })
+		r.OnMissed(func() { c.missed++ })
+		notes.On(r, func(n Note, _ tactus.Occurrence) { c.events, c.afterClosing = append(c.events, n.N), closed })
+		letter.On(r, func(n Note, _ tactus.Stamp[clock.Instant]) { c.letters = append(c.letters, n.N) })
+	}})
+	return c
+}
+
+func TestAClientHearsEverythingUpToItsDeparture(t *testing.T) {
+	ends := map[string]func(*tactus.Zone, *tactus.Player){
+		"closed":           func(z *tactus.Zone, _ *tactus.Player) { z.Close("over") },
+		"kicked":           func(_ *tactus.Zone, p *tactus.Player) { p.Kick("over") },
+		"kicked, and shut": func(z *tactus.Zone, p *tactus.Player) { p.Kick("over"); z.Close("") },
+		"moved":            func(_ *tactus.Zone, p *tactus.Player) { p.Move("cave") },
+		"moved, and shut":  func(z *tactus.Zone, p *tactus.Player) { p.Move("cave"); z.Close("") },
+	}
+	troubles := map[string]func(*netsim.Client){
+		"on a lossy link": func(c *netsim.Client) { c.Link.Set(netsim.Link{RTT: 80 * ms, Loss: 0.2}) },
+		"in a hidden tab": func(c *netsim.Client) { c.Hide(10 * sec) },
+		"while offline":   func(c *netsim.Client) { c.Link.Cut(8 * sec); c.Link.Reset() },
+		"while cut off":   func(c *netsim.Client) { c.Link.Cut(20 * sec) },
+		"while reloading": func(c *netsim.Client) { c.Link.Cut(3 * sec); c.Reload() },
+	}
+	for how, end := range ends {
+		for when, trouble := range troubles {
+			t.Run(how+" "+when, func(t *testing.T) {
+				s := newStage(t)
+				c := s.listen("ada", usual)
+				s.Run(sec)
+				trouble(c.Client)
+				n := 0
+				s.onTick = func(z *tactus.Zone) {
+					n++
+					notes.Emit(z, Note{N: n})
+					if _ = letter.SendTo(s.players["ada"], Note{N: n}); n == 30 {
+						end(z, s.players["ada"])
+					}
+				}
+				s.Run(28 * sec)
+				if want := upTo(30); !slices.Equal(c.events, want) || !slices.Equal(c.letters, want) || c.missed > 0 || c.afterClosing {
+					t.Errorf("events %v, messages %v, told of a loss %d times, events after closing: %v", c.events, c.letters, c.missed, c.afterClosing)
+				}
+				if r := c.Replica(); how[:5] != "moved" {
+					wantClosed(t, c.Client, how[:6], "over")
+				} else if r.Zone() != "cave" || r.Status() != tactus.Playing {
+					t.Errorf("in %q, and %v", r.Zone(), r.Status())
+				}
+				if s.matches["main"] != s.match || s.zone.Stats().Joins != 1 {
+					t.Errorf("it joined anew: %v", s.matches["main"].hooks)
+				}
+			})
+		}
+	}
+}
+
+func TestTheLastEventsGoOnlyToThoseTheyAreFor(t *testing.T) {
+	s := newStageWith(t, tactus.Settings{ViewRadius: 50}, netsim.Options{})
+	far := rocks.Spawn(s.zone, Rock{X: 1000})
+	ada, bob := s.listen("ada", usual), s.listen("bob", usual)
+	s.Run(sec)
+	s.onJoin = func(z *tactus.Zone, p *tactus.Player) {
+		notes.Emit(z, Note{N: 1})
+		notes.EmitTo(p, Note{N: 2})
+		p.Kick("not invited")
+	}
+	cy := s.listen("cy", usual)
+	s.Run(sec)
+	s.onTick = func(z *tactus.Zone) {
+		notes.EmitAbout(z, far, Note{N: 3})
+		notes.EmitAbout(z, rocks.Spawn(z, Rock{X: 10}), Note{N: 4})
+		notes.EmitTo(s.players["bob"], Note{N: 5})
+		z.Close("over")
+	}
+	s.Run(sec)
+	if got := fmt.Sprint(ada.events, bob.events, cy.events); got != "[1 4] [1 4 5] [2]" {
+		t.Errorf("the three heard %s", got)
+	}
+}
+
+func TestADepartureWithMoreEventsThanAreKeptSaysSo(t *testing.T) {
+	s := newStage(t)
+	c := s.listen("ada", usual)
+	s.Run(sec)
+	c.Link.Cut(20 * sec)
+	n, text := 0, string(make([]byte, 40_000))
+	// The session is sent nothing while its link is down, so these wait, and the oldest go.
+	s.onTick = func(z *tactus.Zone) {
+		if n++; n > 400 {
+			notes.Emit(z, Note{N: n, Text: text})
+		}
+		if n == 510 {
+			z.Close("over")
+		}
+	}
+	s.Run(40 * sec)
+	if wantClosed(t, c.Client, "closed", "over"); c.missed == 0 || !slices.Contains(c.events, 510) {
+		t.Errorf("heard %v, and was told of a loss %d times", c.events, c.missed)
+	}
+}
+
+func TestAClientThatWasReplacedWhileOfflineDoesNotTakeItsPlayerBack(t *testing.T) {
+	s := newStage(t)
+	phone := s.Join("ada", usual)
+	s.Run(sec)
+	phone.Link.Cut(20 * sec)
+	s.Run(12 * sec)
+	laptop := s.Join("ada", usual)
+	s.Run(20 * sec)
+	if wantClosed(t, phone, "replaced", "joined again"); laptop.Replica().Status() != tactus.Playing {
+		t.Errorf("the newer client is %v: %v", laptop.Replica().Status(), laptop.Replica().Err())
+	}
+}
+
+func TestAMoveSurvivesTheLossOfItsWelcome(t *testing.T) {
+	for _, outage := range []time.Duration{0, 15 * sec} {
+		s := newStage(t)
+		c := s.listen("", usual)
+		s.Run(sec)
+		s.Zone("cave")
+		cave := s.matches["cave"]
+		cave.onJoin = func(_ *tactus.Zone, p *tactus.Player) {
+			_ = letter.SendTo(p, Note{N: 1})
+			c.Link.Cut(outage)
+			c.Link.Reset()
+		}
+		s.players[""].Move("cave")
+		s.Run(outage + 15*sec)
+		if r := c.Replica(); r.Status() != tactus.Playing || s.Zone("cave").Stats().Joins != 1 || cave.players[""].From() != "main" || len(c.letters) != 1 {
+			t.Errorf("after %v it is %v, with the messages %v and the hooks %v", outage, r.Status(), c.letters, cave.hooks)
+		}
+	}
+}
+
+func TestAHiddenTabTellsCrossingFromSpawning(t *testing.T) {
+	s := newStageWith(t, tactus.Settings{ViewRadius: 50}, netsim.Options{})
+	s.onTick = func(z *tactus.Zone) { level.Get(z).Gate++ }
+	coming, going := rocks.Spawn(s.zone, Rock{X: 100}), rocks.Spawn(s.zone, Rock{})
+	back, doomed := rocks.Spawn(s.zone, Rock{}), rocks.Spawn(s.zone, Rock{})
+	c := s.Join("ada", usual)
+	s.Run(2 * sec)
+	got := map[tactus.ID]tactus.Why{}
+	rocks.OnChange(c.Replica(), func(c tactus.Change, _ Rock) { got[c.ID] += c.Why })
+	c.Hide(10 * sec)
+	s.Run(sec)
+	rocks.Get(s.zone, coming).X, rocks.Get(s.zone, going).X, rocks.Get(s.zone, back).X = 0, 100, 100
+	born := rocks.Spawn(s.zone, Rock{})
+	s.Run(sec)
+	rocks.Get(s.zone, back).X = 0
+	s.Run(sec)
+	rocks.Despawn(s.zone, back)
+	rocks.Despawn(s.zone, doomed)
+	s.Run(9 * sec)
+	want := map[tactus.ID]tactus.Why{
+		coming: tactus.Entered, going: tactus.Left, born: tactus.Spawned, back: tactus.Despawned, doomed: tactus.Despawned,
+	}
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
