@@ -35,8 +35,9 @@ export async function connect<G extends Game = AnyGame>(
     return new Client<G>(driver);
   };
   const stored = !options.saved && new Shelf(addressOf(game), options).take();
-  // The stored session may be of a room that has closed since, which is no answer to what the page asks for.
-  return stored ? join(stored).catch(() => join()) : join(options.saved);
+  // The stored session may be of a room that has closed since, which is no answer to what the page asks for. A kick is.
+  const anew = (why: CloseError) => (why.code === "kicked" ? Promise.reject(why) : join());
+  return stored ? join(stored).catch(anew) : join(options.saved);
 }
 
 /** What a player sends each tick to steer an entity. */

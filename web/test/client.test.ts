@@ -127,7 +127,8 @@ describe("joining", () => {
     const client = await join();
     expect(() => client.view("goose")).toThrow('the game "pond" has no kind "goose": it has "duck"');
     expect(() => client.send("ask", {})).toThrow('no message "ask": it has "chat", "wave"');
-    expect(() => client.on("shot", () => {})).toThrow("it has none");
+    expect(() => client.on("shot", () => {})).toThrow('it has "over"');
+    expect(() => client.motion("duck", () => true)).toThrow("it has none");
     expect(() => client.motion("duck", () => true)).toThrow("no moving kind");
     await expect(client.request("chat", {})).rejects.toThrow('it has "ask"');
     expect(() => client.input("stick").set({ x: NaN })).toThrow('input "stick": field x is NaN');
@@ -379,6 +380,18 @@ describe("a page's life", () => {
     await join();
     await pass(1000);
     expect(stored.size).toBe(0);
+  });
+
+  test("a player that was kicked while its page reloaded is told", async () => {
+    await join();
+    fire("pagehide", false);
+    loadPage();
+    const joining = connect(url).catch((error) => error);
+    await pass();
+    last().deliver({ welcome: welcomeTo(game, { resumed: true }), goodbye: { code: "kicked", reason: "rude" } });
+    await pass();
+    expect(conns).toHaveLength(2);
+    expect(await joining).toMatchObject({ code: "kicked", message: "rude" });
   });
 
   test("a stored session that is refused gives way to a fresh join", async () => {
