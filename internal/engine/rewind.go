@@ -42,14 +42,23 @@ func (s *session) show(tick clock.Tick) {
 	}
 }
 
+// wasShown looks from the newest tick back, since a view is nearly always of the last few.
+func (s *session) wasShown(tick clock.Tick) bool {
+	for _, shown := range slices.Backward(s.shown.Items()) {
+		if shown <= tick {
+			return shown == tick
+		}
+	}
+	return false
+}
+
 // verify turns what the input of a tick claims into a view that the game can rely on.
 func (s *session) verify(c claim, tick clock.Tick) View {
 	if c.from == 0 {
 		return View{}
 	}
 	z := s.zone
-	_, sentFrom := slices.BinarySearch(s.shown.Items(), c.from)
-	if _, sentTo := slices.BinarySearch(s.shown.Items(), c.to); !sentFrom || !sentTo {
+	if !s.wasShown(c.from) || !s.wasShown(c.to) {
 		z.stats.RefusedViews++
 		return View{}
 	}

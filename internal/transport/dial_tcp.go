@@ -89,11 +89,25 @@ func (w *webClient) dialWebSocket(ctx context.Context) (Conn, error) {
 		used.Store(s)
 	}})
 	//nolint:bodyclose // The library owns the body.
-	ws, _, err := websocket.Dial(ctx, under(w.game, webSocketRoute).String(), &websocket.DialOptions{HTTPClient: &w.Client})
+	ws, _, err := websocket.Dial(ctx, under(w.game, webSocketRoute).String(), &websocket.DialOptions{HTTPClient: &http.Client{Transport: upgrader{w.Transport}}})
 	if err != nil {
 		return nil, fmt.Errorf("WebSocket: %w", withoutURL(err))
 	}
 	return used.Load().carry(ws, clientLimits), nil
+}
+
+// An upgrader makes the connection of a WebSocket's handshake an [unexpectedEnd].
+type upgrader struct{ http.RoundTripper }
+
+func (u upgrader) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := u.RoundTripper.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	if conn, ok := response.Body.(io.ReadWriteCloser); ok {
+		response.Body = unexpectedEnd{conn}
+	}
+	return response, nil
 }
 
 // withoutURL drops the part of an error that quotes the query.

@@ -2,12 +2,15 @@
 
 package transport
 
-import "net"
+import (
+	"io"
+	"net"
+)
 
 // eagerWriter returns nil: here every write goes through the outbox's goroutine.
 func eagerWriter(*net.TCPConn) func([]byte) int { return nil }
 
-func quietReader(conn *net.TCPConn) func([]byte) (int, error) { return conn.Read }
+func quietReader(conn *net.TCPConn) io.Reader { return unexpectedEnd{conn} }
 
 func quietPackets(conn net.PacketConn) net.PacketConn { return conn }
 

@@ -23,17 +23,19 @@ func eagerWriter(conn *net.TCPConn) func([]byte) int {
 	_ = raw.Control(func(fd uintptr) {
 		_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, maxUnsent)
 	})
-	var data []byte
-	var written int
+	var call struct {
+		data    []byte
+		written int
+	}
 	write := func(fd uintptr) bool {
-		written = send(fd, data)
+		call.written = send(fd, call.data)
 		return true
 	}
 	return func(b []byte) int {
-		data, written = b, 0
+		call.data, call.written = b, 0
 		_ = raw.Write(write)
-		data = nil
-		return written
+		call.data = nil
+		return call.written
 	}
 }
 

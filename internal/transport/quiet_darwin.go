@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"io"
 	"net"
 
 	"golang.org/x/sys/unix"
@@ -12,6 +13,6 @@ func send(fd uintptr, b []byte) int {
 	return n
 }
 
-func quietReader(conn *net.TCPConn) func([]byte) (int, error) { return conn.Read }
+func quietReader(conn *net.TCPConn) io.Reader { return unexpectedEnd{conn} }
 
 func quietPackets(conn net.PacketConn) net.PacketConn { return conn }

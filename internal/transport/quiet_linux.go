@@ -4,6 +4,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -22,33 +23,44 @@ func send(fd uintptr, b []byte) int {
 	return int(n)
 }
 
-// quietReader returns conn's Read, for one goroutine at a time.
-func quietReader(conn *net.TCPConn) func([]byte) (int, error) {
+// quietReader reads conn as [unexpectedEnd] would, for one goroutine at a time.
+func quietReader(conn *net.TCPConn) io.Reader {
 	raw, err := conn.SyscallConn()
 	if err != nil {
-		return conn.Read
+		return unexpectedEnd{conn}
 	}
-	var into []byte
-	var n uintptr
-	var errno unix.Errno
-	receive := func(fd uintptr) bool {
-		n, _, errno = unix.RawSyscall6(unix.SYS_RECVFROM, fd, uintptr(unsafe.Pointer(unsafe.SliceData(into))), uintptr(len(into)), 0, 0, 0)
-		return errno != unix.EAGAIN
+	r := &rawReader{raw: raw}
+	r.try = r.receive
+	return r
+}
+
+// A rawReader keeps a call's arguments and results side by side, where one cache miss finds them all.
+type rawReader struct {
+	raw   syscall.RawConn
+	try   func(fd uintptr) bool // receive, bound once
+	into  []byte
+	n     uintptr
+	errno unix.Errno
+}
+
+func (r *rawReader) receive(fd uintptr) bool {
+	r.n, _, r.errno = unix.RawSyscall6(unix.SYS_RECVFROM, fd, uintptr(unsafe.Pointer(unsafe.SliceData(r.into))), uintptr(len(r.into)), 0, 0, 0)
+	return r.errno != unix.EAGAIN
+}
+
+func (r *rawReader) Read(b []byte) (int, error) {
+	if len(b) == 0 {
+		return 0, nil
 	}
-	return func(b []byte) (int, error) {
-		if len(b) == 0 {
-			return 0, nil
-		}
-		into = b
-		err := raw.Read(receive)
-		switch into = nil; {
-		case err != nil:
-			return 0, err
-		case errno != 0:
-			return 0, os.NewSyscallError("read", errno)
-		case n == 0:
-			return 0, io.EOF
-		}
-		return int(n), nil
+	r.into = b
+	err := r.raw.Read(r.try)
+	switch r.into = nil; {
+	case err != nil:
+		return 0, err
+	case r.errno != 0:
+		return 0, os.NewSyscallError("read", r.errno)
+	case r.n == 0:
+		return 0, io.ErrUnexpectedEOF
 	}
+	return int(r.n), nil
 }

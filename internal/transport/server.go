@@ -3,13 +3,11 @@
 package transport
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"net"
 	"net/http"
 	"strings"
 	"sync"
@@ -151,6 +149,7 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered
 	}
 	conn := taken.socket.carry(ws, serverLimits)
+	conn.shortcut = taken.shortcut()
 	s.admit(conn.gone, r, conn)
 }
 
@@ -169,24 +168,4 @@ func (s *Server) admit(gone context.Context, r *http.Request, conn Conn) {
 		delete(s.conns, conn)
 	})
 	go s.accept(r.WithContext(context.WithoutCancel(r.Context())), conn)
-}
-
-// hijacker sees to it that the WebSocket library writes to a socket.
-type hijacker struct {
-	http.ResponseWriter
-	socket *socket
-}
-
-func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	conn, buffered, err := http.NewResponseController(h.ResponseWriter).Hijack()
-	if err != nil {
-		return nil, nil, err
-	}
-	var found bool
-	if h.socket, found = socketUnder(conn); !found {
-		h.socket = &socket{Conn: conn}
-		conn = h.socket
-	}
-	buffered.Writer.Reset(conn)
-	return conn, buffered, nil
 }

@@ -5,6 +5,8 @@ package transport
 import (
 	"context"
 	"crypto/tls"
+	"errors"
+	"io"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -22,7 +24,7 @@ const lingerTime = time.Second
 type socket struct {
 	net.Conn
 	out       atomic.Pointer[outbox]
-	read      atomic.Pointer[func([]byte) (int, error)] // nil for the connection's own
+	read      atomic.Pointer[io.Reader] // nil for the connection's own
 	closeOnce sync.Once
 	markGone  context.CancelFunc
 }
@@ -55,7 +57,7 @@ func (s *socket) carry(ws *websocket.Conn, lim limits) *wsConn {
 
 func (s *socket) Read(b []byte) (int, error) {
 	if read := s.read.Load(); read != nil {
-		return (*read)(b)
+		return (*read).Read(b)
 	}
 	return s.Conn.Read(b)
 }
@@ -95,4 +97,16 @@ func (s *socket) Close() error {
 func (s *socket) cut() {
 	_ = s.Conn.Close()
 	s.markGone()
+}
+
+// unexpectedEnd hides io.EOF from the WebSocket library, which would take it for the end of a message that was cut
+// short. A WebSocket that ends in order ends with a frame.
+type unexpectedEnd struct{ io.ReadWriteCloser }
+
+func (u unexpectedEnd) Read(b []byte) (int, error) {
+	n, err := u.ReadWriteCloser.Read(b)
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
 }

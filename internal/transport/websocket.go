@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/coder/websocket"
 )
@@ -18,10 +19,13 @@ const wholeWrite = 4096 - 14
 type wsConn struct {
 	life
 	ws       *websocket.Conn
-	out      *outbox // nil in a browser, which keeps its own queue
-	cut      func()  // drops the connection with no handshake
+	out      *outbox  // nil in a browser, which keeps its own queue
+	shortcut shortcut // zero on a client
+	cut      func()   // drops the connection with no handshake
 	fallback error
-	sending  sync.Mutex
+
+	sending       sync.Mutex
+	shortcutReads bool // set by Serve, under sending
 }
 
 func newWSConn(ws *websocket.Conn, lim limits) *wsConn {
@@ -46,6 +50,8 @@ func (c *wsConn) SendDatagram(b []byte) {
 }
 
 func (c *wsConn) SendReliable(b []byte) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
 	if c.ending() {
 		return
 	}
@@ -53,20 +59,33 @@ func (c *wsConn) SendReliable(b []byte) {
 		c.abort(tooLarge(uint64(len(b)), c.limits.send))
 		return
 	}
-	c.sending.Lock()
-	defer c.sending.Unlock()
 	if len(b) > wholeWrite && c.out != nil {
 		c.out.hold()
 		defer c.out.release()
 	}
-	_ = c.ws.Write(context.Background(), websocket.MessageBinary, b) // Serve reports the failure
+	if c.shortcut.out != nil {
+		c.shortcut.write(b)
+	} else {
+		_ = c.ws.Write(context.Background(), websocket.MessageBinary, b) // Serve reports the failure
+	}
 }
 
+// Close waits for the peer's answer. Closing sooner, with bytes unread, would reset the connection and could lose the
+// last frame.
 func (c *wsConn) Close() {
-	if c.end(ErrClosed) {
-		// The library waits 5 s for the peer's answer. Closing sooner, with bytes
-		// unread, would reset the connection and could lose the last frame.
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	switch {
+	case !c.end(ErrClosed):
+	case !c.shortcutReads:
 		go func() { _ = c.ws.Close(websocket.StatusNormalClosure, "") }()
+	default:
+		// The library's Close would read the answer beside the shortcut. Serve reads it, and the library's echo of it
+		// finds the outbox closed.
+		_, _ = c.shortcut.out.Write(normalClosure)
+		c.out.close(func() {})
+		giveUp := time.AfterFunc(CloseTimeout, c.cut)
+		context.AfterFunc(c.gone, func() { giveUp.Stop() })
 	}
 }
 
@@ -77,29 +96,38 @@ func (c *wsConn) abort(cause error) {
 
 func (c *wsConn) Serve(receive func(b []byte, reliable bool)) error {
 	defer func() { _ = c.ws.CloseNow() }()
-	var message bytes.Buffer
+	c.sending.Lock()
+	c.shortcutReads = c.shortcut.in != nil && !c.ending()
+	c.sending.Unlock()
+	var buffer bytes.Buffer
 	for {
-		if err := c.read(&message); err != nil {
+		message, err := c.read(&buffer)
+		if err != nil {
 			c.end(c.explain(err))
 			return c.why()
 		}
 		if !c.ending() {
-			receive(message.Bytes(), true)
+			receive(message, true)
 		}
-		recycle(&message)
+		recycle(&buffer)
 	}
 }
 
-func (c *wsConn) read(into *bytes.Buffer) error {
+func (c *wsConn) read(buffer *bytes.Buffer) ([]byte, error) {
+	if c.shortcutReads {
+		if message, taken, err := c.shortcut.read(); taken || err != nil {
+			return message, err
+		}
+	}
 	kind, r, err := c.ws.Reader(context.Background())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if kind != websocket.MessageBinary {
-		return errors.New("the peer sent text, and frames are binary")
+		return nil, errors.New("the peer sent text, and frames are binary")
 	}
-	_, err = into.ReadFrom(r)
-	return err
+	_, err = buffer.ReadFrom(r)
+	return buffer.Bytes(), err
 }
 
 func (c *wsConn) explain(err error) error {

@@ -53,7 +53,9 @@ func open(z *tactus.Zone) tactus.Match {
 }
 
 func main() {
-	page := func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "<!doctype html><title>pond</title>") }
+	page := func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprint(w, "<!doctype html><title>pond</title>")
+	}
 	s, err := server.New(tactus.Rules{Game: game, Open: open}, server.Options{Handler: http.HandlerFunc(page)})
 	if err == nil {
 		err = s.ListenAndServe(context.Background(), server.ListenOptions{Addr: "127.0.0.1:0"})
