@@ -23,11 +23,11 @@ type remnant struct {
 	expiry *time.Timer
 }
 
-func (r *remains) keep(of *engine.Zone) {
-	rest := &remnant{Remains: of.Remains()}
-	if rest.Remains == nil {
+func (r *remains) keep(of *engine.Remains) {
+	if of == nil {
 		return
 	}
+	rest := &remnant{Remains: of}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.kept) == r.most {

@@ -87,7 +87,7 @@ func (z *zone) run() {
 	}
 	z.inbox.close()
 	z.ended = z.core.Ended()
-	z.server.remains.keep(z.core)
+	z.server.remains.keep(z.core.Remains())
 	z.server.retire(z)
 	disown()
 	close(z.done)

@@ -156,6 +156,22 @@ func TestAMoveSurvivesTheLossOfItsWelcome(t *testing.T) {
 	}
 }
 
+func TestDatagramsThatTheClientDropsAreCounted(t *testing.T) {
+	s := newStage(t)
+	c := s.Join("ada", usual)
+	s.Run(2 * sec)
+	if got := c.Stats().DroppedDatagrams; got != 0 {
+		t.Fatalf("%d on a good link", got)
+	}
+	c.Link.Cut(9 * sec)
+	for range 200 {
+		_ = wave.Send(c.Replica(), Note{Text: string(make([]byte, 1000))})
+	}
+	if s.Run(9 * sec); c.Stats().DroppedDatagrams == 0 {
+		t.Error("none in an outage that outlasts the queue")
+	}
+}
+
 func TestAHiddenTabTellsCrossingFromSpawning(t *testing.T) {
 	s := newStageWith(t, tactus.Settings{ViewRadius: 50}, netsim.Options{})
 	s.onTick = func(z *tactus.Zone) { level.Get(z).Gate++ }
