@@ -49,7 +49,7 @@ type Client struct {
 	// Transport is that of the current connection: "webtransport" or "websocket".
 	Transport string
 
-	// DroppedDatagrams never left the client: they found its connection's queue full.
+	// DroppedDatagrams never left the client: they found its queue full, or were unreliable messages on a busy or lost link.
 	DroppedDatagrams uint64
 	// DroppedCaptureLines found the disk slow or full, or the capture's file at its limit.
 	DroppedCaptureLines uint64

@@ -43,6 +43,8 @@ type Zone struct {
 	// Messages and Requests reached the game. StaleMessages were overtaken by a newer one, and DuplicateMessages
 	// were repeated after a reconnect. RefusedStamps lay too far in the future.
 	Messages, Requests, StaleMessages, DuplicateMessages, RefusedStamps uint64
+	// CongestedMessages were unreliable, or an intent's first copy, and were left out for a busy link.
+	CongestedMessages uint64
 	// LimitedMessages and LimitedPings were dropped for coming too fast.
 	LimitedMessages, LimitedPings uint64
 

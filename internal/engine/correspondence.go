@@ -62,7 +62,11 @@ func (r *Replica) Send(p *Payload, payload []byte, at clock.Instant, done func(p
 	if done != nil {
 		r.requests = append(r.requests, request{id: r.outbox.Newest, done: done})
 	}
-	if datagram && r.welcomed && !r.conn.Congested() {
+	switch {
+	case !datagram:
+	case !r.welcomed || r.conn.Congested():
+		r.stats.DroppedDatagrams++
+	default:
 		out := r.envelope()
 		out.Messages = append(out.Messages, msg)
 		r.send(false)

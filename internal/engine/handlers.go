@@ -35,7 +35,11 @@ func (p *Player) Send(message *Payload, payload []byte, stamp clock.NetworkTime)
 		return
 	}
 	msg, datagram, reliable := s.compose(message, payload, stamp)
-	if datagram && s.link != nil && !s.link.conn.Congested() {
+	switch {
+	case !datagram || s.link == nil:
+	case s.link.conn.Congested():
+		p.zone.stats.CongestedMessages++
+	default:
 		out := p.zone.envelope()
 		out.Messages = append(out.Messages, msg)
 		s.send(false)

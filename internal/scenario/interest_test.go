@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -149,5 +150,32 @@ func TestCrossingTheViewIsToldApartAcrossAReconnect(t *testing.T) {
 				t.Errorf("got %v, want %v, after %d reconnects", got, want, c.Stats().Reconnects)
 			}
 		})
+	}
+}
+
+func TestAHiddenTabTellsCrossingFromSpawning(t *testing.T) {
+	s := newStageWith(t, tactus.Settings{ViewRadius: 50}, netsim.Options{})
+	s.onTick = func(z *tactus.Zone) { level.Get(z).Gate++ }
+	coming, going := rocks.Spawn(s.zone, Rock{X: 100}), rocks.Spawn(s.zone, Rock{})
+	back, doomed := rocks.Spawn(s.zone, Rock{}), rocks.Spawn(s.zone, Rock{})
+	c := s.Join("ada", usual)
+	s.Run(2 * sec)
+	got := map[tactus.ID]tactus.Why{}
+	rocks.OnChange(c.Replica(), func(c tactus.Change, _ Rock) { got[c.ID] += c.Why })
+	c.Hide(10 * sec)
+	s.Run(sec)
+	rocks.Get(s.zone, coming).X, rocks.Get(s.zone, going).X, rocks.Get(s.zone, back).X = 0, 100, 100
+	born := rocks.Spawn(s.zone, Rock{})
+	s.Run(sec)
+	rocks.Get(s.zone, back).X = 0
+	s.Run(sec)
+	rocks.Despawn(s.zone, back)
+	rocks.Despawn(s.zone, doomed)
+	s.Run(9 * sec)
+	want := map[tactus.ID]tactus.Why{
+		coming: tactus.Entered, going: tactus.Left, born: tactus.Spawned, back: tactus.Despawned, doomed: tactus.Despawned,
+	}
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -49,7 +49,7 @@ export interface Counters {
   reconnects: number;
   /** The connections that had to use WebSocket. */
   fallbacks: number;
-  /** Never left the client: they found its connection's queue full. */
+  /** Never left the client: they found its queue full, or were unreliable messages on a busy or lost link. */
   droppedDatagrams: number;
   bytesIn: number;
   bytesOut: number;

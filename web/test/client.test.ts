@@ -351,6 +351,10 @@ describe("what a client is told", () => {
       admit({ resumed: true });
       expect(client.stats().droppedDatagrams).toBe(total);
     }
+    last().congested = true;
+    client.send("wave", { x: 1 });
+    client.send("chat", { x: 1 });
+    expect(client.stats().droppedDatagrams).toBe(3);
   });
 });
 

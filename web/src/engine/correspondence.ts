@@ -43,6 +43,7 @@ export function sendMessage(r: Replica, p: Payload, value: unknown, at: Instant,
   }
   if (asker) mail.requests.set(mail.outbox.newest, asker);
   if (sequenced(p) && link.welcomed && !link.conn!.congested) send(r, false, { messages: [message] });
+  else if (sequenced(p)) r.counters.droppedDatagrams++;
   flushMail(r);
 }
 
