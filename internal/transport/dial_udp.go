@@ -24,7 +24,7 @@ func dialWebTransport(ctx context.Context, game *url.URL, offered *offer, config
 	target := under(game, webTransportRoute+offered.Pass)
 	target.Scheme = "https"
 	target.Host = net.JoinHostPort(cmp.Or(offered.Host, game.Hostname()), strconv.Itoa(offered.Port))
-	conn, err := quic.DialAddr(ctx, target.Host, pinned(config, offered.Hashes), quicConfig())
+	conn, err := dialQUIC(ctx, target, pinned(config, offered.Hashes))
 	if err != nil {
 		return nil, fmt.Errorf("WebTransport on UDP %s: %w", target.Host, err)
 	}
@@ -40,6 +40,17 @@ func dialWebTransport(ctx context.Context, game *url.URL, offered *offer, config
 		return nil, fmt.Errorf("WebTransport on UDP %s: %w", target.Host, err)
 	}
 	return c, nil
+}
+
+// dialQUIC looks the host up itself, since quic-go does that without looking at ctx. Like quic-go, it prefers IPv4.
+func dialQUIC(ctx context.Context, target *url.URL, config *tls.Config) (*quic.Conn, error) {
+	ips, err := net.DefaultResolver.LookupIPAddr(ctx, target.Hostname())
+	if err != nil {
+		return nil, err
+	}
+	ip := ips[max(0, slices.IndexFunc(ips, func(ip net.IPAddr) bool { return ip.IP.To4() != nil }))]
+	config.ServerName = cmp.Or(config.ServerName, target.Hostname())
+	return quic.DialAddr(ctx, net.JoinHostPort(ip.String(), target.Port()), config, quicConfig())
 }
 
 func openSession(ctx context.Context, conn *quic.Conn, target *url.URL) (*wtConn, error) {

@@ -124,7 +124,7 @@ func (s *Server) refuseOrigin(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) serveInfo(w http.ResponseWriter, r *http.Request) {
 	answer := info{Tactus: true}
-	if udp := s.udp.Load(); udp != nil {
+	if udp := s.udp.Load(); udp != nil && !udp.stopped.Load() {
 		var err error
 		if answer.WebTransport, err = udp.offer(r); err != nil {
 			s.log.Error("cannot offer WebTransport", "error", err)

@@ -47,6 +47,7 @@ type udpServer struct {
 	quic       *quic.Transport
 	sessions   *webtransport.Server
 	handshakes atomic.Int64
+	stopped    atomic.Bool
 	serving    sync.WaitGroup
 }
 
@@ -74,6 +75,10 @@ func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 		for {
 			conn, err := listener.Accept(context.Background())
 			if err != nil {
+				// quic-go gives up on the socket at the first error in reading it.
+				if !u.stopped.Swap(true) {
+					u.log.Error("WebTransport has stopped, so clients get WebSocket", "error", err)
+				}
 				return
 			}
 			u.serving.Go(func() { u.serveQUIC(conn) })
@@ -151,6 +156,7 @@ func (u *udpServer) offeredHost(name string) string {
 }
 
 func (u *udpServer) close() {
+	u.stopped.Store(true)
 	_ = u.sessions.Close()
 	_ = u.quic.Close()
 	_ = u.quic.Conn.Close()

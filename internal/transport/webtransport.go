@@ -20,6 +20,8 @@ import (
 const (
 	// minPacketOverhead is the least that QUIC's header, tag and framing add to a packet.
 	minPacketOverhead = 20
+	// closeSilence, and the round trips of a few resends, is how long a peer has to acknowledge some of a Close.
+	closeSilence = time.Second
 
 	prefixSize = 4
 	noError    = quic.ApplicationErrorCode(http3.ErrCodeNoError)
@@ -106,13 +108,21 @@ func (c *wtConn) Close() {
 		return
 	}
 	c.frames.close(func() { _ = c.stream.Close() })
-	go func() {
-		select {
-		case <-c.session.Context().Done():
-		case <-time.After(CloseTimeout):
+	go c.linger(c.quic.ConnectionStats())
+}
+
+// linger does not wait out a peer that acknowledges nothing. UDP says no more than that of a browser that has quit.
+func (c *wtConn) linger(before quic.ConnectionStats) {
+	defer c.cut()
+	ctx, cancel := context.WithTimeout(c.session.Context(), CloseTimeout)
+	defer cancel()
+	select {
+	case <-ctx.Done():
+	case <-time.After(closeSilence + 4*before.SmoothedRTT):
+		if c.quic.ConnectionStats().PacketsReceived > before.PacketsReceived {
+			<-ctx.Done()
 		}
-		c.cut()
-	}()
+	}
 }
 
 func (c *wtConn) abort(cause error) {
