@@ -36,6 +36,7 @@ type certificateFiles struct {
 
 	mu       sync.Mutex
 	versions [2]fileVersion // of the last attempt
+	failed   bool           // it is repeated, since mending a file's owner leaves its version as it was
 	current  *tls.Certificate
 }
 
@@ -60,14 +61,16 @@ func (f *certificateFiles) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 
 func (f *certificateFiles) reload() error {
 	versions := [2]fileVersion{versionOf(f.certFile), versionOf(f.keyFile)}
-	if f.current != nil && versions == f.versions {
+	same := f.current != nil && versions == f.versions
+	if same && !f.failed {
 		return nil
 	}
 	f.versions = versions
 	pair, err := tls.LoadX509KeyPair(f.certFile, f.keyFile)
-	if err != nil {
+	if f.failed = err != nil; !f.failed {
+		f.current = &pair
+	} else if !same {
 		return fmt.Errorf("the certificate in %s with the key in %s: %w", f.certFile, f.keyFile, err)
 	}
-	f.current = &pair
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -157,8 +158,13 @@ func TestCertificatesReload(t *testing.T) {
 		old := certify(t, certFile, keyFile, time.Unix(1000, 0))
 		r := listen(t, rules, server.Options{}, server.ListenOptions{CertFile: certFile, KeyFile: keyFile, Drain: -1}).over(transport)
 		before := r.join(client.Options{TLS: old})
-		certify(t, certFile, keyFile+".not-yet", time.Unix(2000, 0))
+		renewed := certify(t, certFile, keyFile+".not-yet", time.Unix(2000, 0))
 		r.join(client.Options{TLS: old})
+		// The key becomes usable with no change of time or size, as when its owner is mended.
+		if err := errors.Join(os.Rename(keyFile+".not-yet", keyFile), os.Chtimes(keyFile, time.Time{}, time.Unix(1000, 0))); err != nil {
+			t.Fatal(err)
+		}
+		r.join(client.Options{TLS: renewed})
 		r.join(client.Options{TLS: certify(t, certFile, keyFile, time.Unix(3000, 0))})
 		r.refused(client.Options{TLS: old}, "unreachable", "certificate")
 		r.plays(before)
