@@ -15,8 +15,12 @@ import (
 	"github.com/tactus-netcode/tactus/store"
 )
 
-// maxGroup is the most commits that share a transaction. The rest wait for the next.
-const maxGroup = 256
+const (
+	// maxGroup is the most commits that share a transaction. The rest wait for the next.
+	maxGroup = 256
+	// maxGrowth is the most that the file grows past what a commit needs.
+	maxGrowth = 16 << 20
+)
 
 type request struct {
 	commit store.Commit
@@ -71,6 +75,8 @@ func (s *Store) writeGroup(first request) (wrote bool) {
 	group, refusals, made := []request{first}, [maxGroup]error{}, uint64(0)
 	err := s.use(func() error {
 		group = s.gather(group)
+		// Under a large mapping bbolt adds this much whenever the file grows, however small it is.
+		s.db.AllocSize = int(min(s.leastSize, maxGrowth))
 		return s.db.Update(func(tx *bbolt.Tx) error {
 			b := tx.Bucket([]byte(bucketName))
 			t, err := parseTally(b.Get([]byte(tallyKey)))

@@ -71,8 +71,7 @@ func (s *Store) renewCopy() error {
 	return fmt.Errorf("copying store file %s: %w", s.path, err)
 }
 
-// writeCopy reads the file, not its mapping, so it needs no guard and commits go on meanwhile. Only one that must
-// enlarge the mapping waits, since bbolt does not remap under an open transaction.
+// writeCopy reads the file, not its mapping, so it needs no guard and commits go on meanwhile.
 func (s *Store) writeCopy(tx *bbolt.Tx) error {
 	draft := s.copyPath() + ".new"
 	defer discard(draft)

@@ -11,6 +11,8 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -209,6 +211,22 @@ func TestCopyIsRenewedWhenThereIsNews(t *testing.T) {
 		must(t, errors.Join(put(s, "k", "last"), s.Close()))
 		expect(0, "last", 3)
 	})
+}
+
+func TestCommitThatGrowsTheFileDoesNotWaitForACopy(t *testing.T) {
+	if runtime.GOOS == "windows" || strconv.IntSize < 64 {
+		t.Skip("here it does")
+	}
+	s := open(t, newPath(t), Options{})
+	copying, err := s.db.Begin(false)
+	must(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	err = s.Commit(ctx, store.NewCommit(store.Write{Key: "k", Value: make([]byte, 1<<20)}))
+	must(t, errors.Join(err, copying.Rollback()))
+	if size := len(read(t, s.path)); size > 2<<20 {
+		t.Errorf("1 MiB made a file of %d bytes", size)
+	}
 }
 
 func TestFailedCopyIsCountedAndTriedAgain(t *testing.T) {

@@ -7,12 +7,17 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"sync"
 	"time"
 
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 )
+
+// mappedRoom is how far the file can grow before bbolt must map it again, which waits for a copy that is under way.
+// It takes addresses, and no memory.
+const mappedRoom = 4 << 30
 
 // Open checks the whole file at path and opens it. If neither it nor its copy exists, Open creates it, and its folder.
 func Open(path string, options Options) (*Store, error) {
@@ -76,9 +81,15 @@ func (s *Store) open() error {
 }
 
 func (s *Store) openBolt(readOnly bool) (err error) {
+	var mapped int64
+	// Windows would make the file itself that large, and 32 bits have no addresses to spare.
+	if !readOnly && s.makesCopies() && runtime.GOOS != "windows" && strconv.IntSize == 64 {
+		mapped = s.opened.Size() + mappedRoom
+	}
 	s.db, err = bbolt.Open(s.path, 0, &bbolt.Options{
-		ReadOnly: readOnly,
-		Timeout:  time.Nanosecond, // one try: zero would wait for ever
+		ReadOnly:        readOnly,
+		InitialMmapSize: int(mapped),
+		Timeout:         time.Nanosecond, // one try: zero would wait for ever
 		OpenFile: func(name string, flag int, _ os.FileMode) (_ *os.File, err error) {
 			if s.file, err = os.OpenFile(name, flag&^os.O_CREATE, 0); err == nil {
 				s.opened, err = s.file.Stat()
