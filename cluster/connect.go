@@ -12,8 +12,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// oldestNATS is the first release with atomic batches.
-var oldestNATS = []int{2, 12}
+// oldestNATS is the oldest release that is known to keep a batch's conditions. Atomic batches came in 2.12, but up to
+// 2.14.3 a condition on another subject can be recorded under the wrong one.
+var oldestNATS = []int{2, 14, 5}
 
 // A bus is a connection to a NATS server that has passed the checks.
 type bus struct {
@@ -32,6 +33,8 @@ func connect(ctx context.Context, o Options) (*bus, error) {
 		nats.MaxReconnects(-1), nats.ReconnectWait(250 * time.Millisecond), nats.IgnoreAuthErrorAbort(),
 		// A server that hangs must be left well within a lease.
 		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3),
+		// A write that it does not take holds up everything else, the pings too.
+		nats.FlusherTimeout(3 * time.Second), nats.ReconnectOnFlusherError(),
 		// A write that waited out a disconnection would arrive after its caller had given up on it.
 		nats.ReconnectBufSize(-1),
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) {
@@ -40,6 +43,10 @@ func connect(ctx context.Context, o Options) (*bus, error) {
 			}
 		}),
 		nats.ReconnectHandler(func(c *nats.Conn) { o.Logger.Info("reconnected to NATS", "server", c.ConnectedAddr()) }),
+		// After an error from the server that it does not know, the client never reconnects.
+		nats.NoCallbacksAfterClientClose(), nats.ClosedHandler(func(c *nats.Conn) {
+			o.Logger.Error("NATS has closed the connection for good, so restart this process", "error", c.LastError())
+		}),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
 			o.Logger.Error("NATS reports an error", "error", err)
 		}),
@@ -64,11 +71,11 @@ var credentials = regexp.MustCompile(`[^\s/,"]*@`)
 func withoutCredentials(text string) string { return credentials.ReplaceAllString(text, "") }
 
 func (b *bus) check(ctx context.Context) error {
-	version := make([]int, 2)
-	_, _ = fmt.Sscanf(b.conn.ConnectedServerVersion(), "%d.%d", &version[0], &version[1])
+	version := make([]int, 3)
+	_, _ = fmt.Sscanf(b.conn.ConnectedServerVersion(), "%d.%d.%d", &version[0], &version[1], &version[2])
 	if slices.Compare(version, oldestNATS) < 0 {
-		return fmt.Errorf("the server is too old: it is %s, and atomic batches need %d.%d or later",
-			b.conn.ConnectedServerVersion(), oldestNATS[0], oldestNATS[1])
+		return fmt.Errorf("the server is too old: it is %s, and saves need %d.%d.%d or later",
+			b.conn.ConnectedServerVersion(), oldestNATS[0], oldestNATS[1], oldestNATS[2])
 	}
 	return retry(ctx, func() error {
 		_, err := within(ctx, readTimeout, b.js.AccountInfo)

@@ -15,7 +15,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/natstest"
 )
 
-// oldServer greets as NATS 2.10 does, and answers pings.
+// oldServer greets as NATS 2.14.3 does, and answers pings.
 func oldServer(t *testing.T) string {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
@@ -26,7 +26,7 @@ func oldServer(t *testing.T) string {
 			return
 		}
 		defer conn.Close()
-		fmt.Fprint(conn, `INFO {"version":"2.10.29","max_payload":1048576,"headers":true,"jetstream":true}`+"\r\n")
+		fmt.Fprint(conn, `INFO {"version":"2.14.3","max_payload":1048576,"headers":true,"jetstream":true}`+"\r\n")
 		for lines := bufio.NewScanner(conn); lines.Scan(); {
 			if lines.Text() == "PING" {
 				fmt.Fprint(conn, "PONG\r\n")
@@ -41,10 +41,15 @@ func TestJoinSaysInOneLineWhatIsWrong(t *testing.T) {
 	const own = "http://localhost:8080"
 	good := natstest.Start(t)
 	taken := join(t, good, "taken")
-	_, err := taken.bus.js.CreateStream(t.Context(), jetstream.StreamConfig{
-		Name: "forgetful_saves", MaxAge: time.Hour, MaxMsgsPerSubject: 2, AllowAtomicPublish: true, Discard: jetstream.DiscardNew,
-	})
-	must(t, err)
+	for _, c := range []jetstream.StreamConfig{
+		{Name: "forgetful_saves", MaxAge: time.Hour},
+		{Name: "memory_saves", Storage: jetstream.MemoryStorage},
+		{Name: "interest_saves", Retention: jetstream.InterestPolicy},
+	} {
+		c.MaxMsgsPerSubject, c.AllowAtomicPublish, c.Discard = 2, true, jetstream.DiscardNew
+		_, err := taken.bus.js.CreateStream(t.Context(), c)
+		must(t, err)
+	}
 	guarded := natstest.Start(t, func(o *natsd.Options) { o.Username, o.Password = "game", "right" })
 	hangsUp, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
@@ -59,9 +64,11 @@ func TestJoinSaysInOneLineWhatIsWrong(t *testing.T) {
 		"cannot connect to NATS at nats://127.0.0.1:": {NATS: "nats://game:hunter2@" + hangsUp.Addr().String(), URL: own},
 		"Authorization Violation":                     {NATS: strings.Replace(guarded, "//", "//game:hunter2@", 1), URL: own},
 		"JetStream is off":                            {NATS: natstest.Start(t, func(o *natsd.Options) { o.JetStream = false }), URL: own},
-		"too old: it is 2.10.29":                      {NATS: oldServer(t), URL: own},
+		"too old: it is 2.14.3":                       {NATS: oldServer(t), URL: own},
 		"with 3 replicas":                             {NATS: good, URL: own, Name: "three", Replicas: 3},
 		"settings that could lose data":               {NATS: good, URL: own, Name: "forgetful"},
+		"file storage":                                {NATS: good, URL: own, Name: "memory"},
+		"retention limits":                            {NATS: good, URL: own, Name: "interest"},
 		"already has the URL":                         {NATS: good, URL: taken.url},
 		"needs the URL":                               {NATS: good},
 		"players cannot dial":                         {NATS: good, URL: "0.0.0.0:8080"},

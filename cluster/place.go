@@ -72,16 +72,19 @@ func (n *Node) place(ctx context.Context, zone string, how fleet.How, c *claim) 
 			return none, final{errWait}
 		}
 	}
-	if how == fleet.Find && !c.Offered {
-		// Another hello may have opened it here since the first look.
-		return n.own(ctx, zone, l, nil)
+	missing, lighter := how == fleet.Find && !c.Offered, ""
+	if !missing && how != fleet.CreateHere && (c.Lease != l.id || !n.takesZones()) {
+		lighter = n.lighterPeer(ctx)
 	}
-	if how != fleet.CreateHere && (c.Lease != l.id || !n.takesZones()) {
-		if id := n.lighterPeer(ctx); id != "" {
-			return n.offer(ctx, zone, l, revision, id)
+	return n.unlessOwned(ctx, zone, l, func() (fleet.Place, error) {
+		switch {
+		case missing:
+			return none, final{fleet.ErrNoZone}
+		case lighter != "":
+			return n.offer(ctx, zone, revision, lighter)
 		}
-	}
-	return n.own(ctx, zone, l, &revision)
+		return n.own(ctx, zone, revision, l)
+	})
 }
 
 func (n *Node) sendTo(leaseID string) (fleet.Place, error) {
@@ -93,10 +96,9 @@ func (n *Node) sendTo(leaseID string) (fleet.Place, error) {
 	return fleet.Place{}, errChanged
 }
 
-// offer has the zone's turn, since the claim that it replaces may be one that this node has only just made.
-func (n *Node) offer(ctx context.Context, zone string, l *lease, revision uint64, to string) (fleet.Place, error) {
-	key := zoneKind + token(zone)
-	done, err := n.turn(ctx, key)
+// unlessOwned has the zone's turn, and calls write unless another hello has opened the zone here meanwhile.
+func (n *Node) unlessOwned(ctx context.Context, zone string, l *lease, write func() (fleet.Place, error)) (fleet.Place, error) {
+	done, err := n.turn(ctx, zoneKind+token(zone))
 	if err != nil {
 		return fleet.Place{}, err
 	}
@@ -104,7 +106,11 @@ func (n *Node) offer(ctx context.Context, zone string, l *lease, revision uint64
 	if p, ok := n.share(zone, l); ok {
 		return p, nil
 	}
-	if _, err := n.directory.put(ctx, key, revision, claim{Lease: to, Offered: true}, offerLife); err != nil {
+	return write()
+}
+
+func (n *Node) offer(ctx context.Context, zone string, revision uint64, to string) (fleet.Place, error) {
+	if _, err := n.directory.put(ctx, zoneKind+token(zone), revision, claim{Lease: to, Offered: true}, offerLife); err != nil {
 		return fleet.Place{}, err
 	}
 	n.locked(func() {
@@ -115,21 +121,9 @@ func (n *Node) offer(ctx context.Context, zone string, l *lease, revision uint64
 	return n.sendTo(to)
 }
 
-// own takes a share in a zone. If the node does not own it yet, it writes its claim at a revision, unless that is nil.
-func (n *Node) own(ctx context.Context, zone string, l *lease, revision *uint64) (fleet.Place, error) {
-	key := zoneKind + token(zone)
-	done, err := n.turn(ctx, key)
-	if err != nil {
-		return fleet.Place{}, err
-	}
-	defer done()
-	if p, ok := n.share(zone, l); ok {
-		return p, nil
-	}
-	if revision == nil {
-		return fleet.Place{}, final{fleet.ErrNoZone}
-	}
-	if _, err := n.directory.put(ctx, key, *revision, claim{Lease: l.id}, 0); err != nil {
+// own writes this node's claim on a zone, and takes the first share in it.
+func (n *Node) own(ctx context.Context, zone string, revision uint64, l *lease) (fleet.Place, error) {
+	if _, err := n.directory.put(ctx, zoneKind+token(zone), revision, claim{Lease: l.id}, 0); err != nil {
 		if !errors.Is(err, errChanged) {
 			go n.vacate(zone)
 		}

@@ -64,9 +64,11 @@ func (b *bus) openStream(ctx context.Context, prefix string, config jetstream.St
 		return nil, fmt.Errorf("cannot open the stream %s with %d replicas: %w", config.Name, config.Replicas, err)
 	}
 	if has := s.handle.CachedInfo().Config; has.MaxMsgsPerSubject != config.MaxMsgsPerSubject || has.MaxAge != 0 ||
-		has.Discard != config.Discard || has.AllowAtomicPublish != config.AllowAtomicPublish || has.AllowDirect {
-		return nil, fmt.Errorf("the stream %s has settings that could lose data: it needs max_msgs_per_subject %d, "+
-			"no max_age, discard new, allow_atomic %t and no allow_direct", config.Name, config.MaxMsgsPerSubject, config.AllowAtomicPublish)
+		has.Discard != config.Discard || has.AllowAtomicPublish != config.AllowAtomicPublish || has.AllowDirect ||
+		has.Storage != jetstream.FileStorage || has.Retention != jetstream.LimitsPolicy {
+		return nil, fmt.Errorf("the stream %s has settings that could lose data: it needs file storage, retention limits, "+
+			"max_msgs_per_subject %d, no max_age, discard new, allow_atomic %t and no allow_direct",
+			config.Name, config.MaxMsgsPerSubject, config.AllowAtomicPublish)
 	}
 	return s, nil
 }
@@ -99,12 +101,7 @@ func orNone(msg *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamMsg, er
 // list returns the texts whose tokens follow kind in a subject, in no order.
 func (s *stream) list(ctx context.Context, kind string) (texts []string, err error) {
 	info, err := within(ctx, patience/2, func(ctx context.Context) (*jetstream.StreamInfo, error) {
-		// Info writes to its handle, and others are reading the shared one.
-		handle, err := s.js.Stream(ctx, s.handle.CachedInfo().Config.Name)
-		if err != nil {
-			return nil, err
-		}
-		return handle.Info(ctx, jetstream.WithSubjectFilter(s.prefix+kind+"*"))
+		return s.handle.Info(ctx, jetstream.WithSubjectFilter(s.prefix+kind+"*"))
 	})
 	if err != nil {
 		return nil, err
@@ -155,11 +152,7 @@ func (s *stream) write(ctx context.Context, msgs ...*nats.Msg) (first uint64, er
 			}
 			return ack.Sequence, nil
 		}
-		ack, err := jetstreamext.PublishMsgBatch(ctx, s.js, msgs, jetstreamext.BatchFlowControl{AckEvery: batchWindow, AckTimeout: timeout})
-		if err != nil {
-			return 0, err
-		}
-		return ack.Sequence, nil
+		return s.writeBatch(ctx, msgs, timeout)
 	})
 	if api, ok := errors.AsType[*jetstream.APIError](err); ok {
 		switch api.ErrorCode {
@@ -173,4 +166,25 @@ func (s *stream) write(ctx context.Context, msgs ...*nats.Msg) (first uint64, er
 		return 0, err
 	}
 	return last + 1 - uint64(len(msgs)), nil
+}
+
+// writeBatch returns the last message's sequence. The library looks at ctx only for that message, which commits the
+// batch, so one that is left behind stores nothing that it would not have anyway.
+func (s *stream) writeBatch(ctx context.Context, msgs []*nats.Msg, timeout time.Duration) (uint64, error) {
+	var ack *jetstreamext.BatchAck
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		ack, err = jetstreamext.PublishMsgBatch(ctx, s.js, msgs, jetstreamext.BatchFlowControl{AckEvery: batchWindow, AckTimeout: timeout})
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return 0, err
+		}
+		return ack.Sequence, nil
+	}
 }
