@@ -8,8 +8,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/coder/websocket"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/internal/transport"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/server"
 )
@@ -189,4 +192,19 @@ func TestOneAddressCannotFillZonesWithDroppedPlayers(t *testing.T) {
 	drop("main")
 	from("192.0.2.2")
 	r.join(client.Options{})
+}
+
+func TestAnOversizeFrameEndsItsConnectionAndIsCounted(t *testing.T) {
+	t.Parallel()
+	r := start(t, rules, server.Options{})
+	// Tactus's own transport would refuse to send it.
+	conn, _, err := websocket.Dial(t.Context(), r.url+"/tactus/ws", nil) //nolint:bodyclose // Dial closes it
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = conn.CloseNow() }()
+	conn.CloseRead(t.Context())
+	_ = conn.Write(t.Context(), websocket.MessageBinary, make([]byte, transport.MaxClientFrame+1))
+	r.counts("the frame", func(s server.Stats) bool { return s.OversizeFrames == 1 && s.Connections == 0 })
+	r.plays(r.join(client.Options{}))
 }
