@@ -12,6 +12,11 @@ MAKEFLAGS += --no-print-directory
 
 .PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser test-install generate format fuzz bench browser compile cluster dist
 
+# On a fresh machine most of the time goes to the compiler and the linter. These spare them a quarter of it.
+CHECKS := test lint lint-go check-generated test-go test-web test-browser compile
+$(CHECKS): export GOFLAGS := -gcflags=all=-dwarf=false -ldflags=-w
+$(CHECKS): export GOGC := 400
+
 # Downloads overlap with compiling. The browser tests measure frames, so they get the machine to themselves.
 test:
 	@$(MAKE) -j4 compile browser dist $(GOLANGCI)
@@ -23,7 +28,7 @@ lint: lint-go lint-web check-generated
 
 # The linter compiles what it reads. With -race that is the build which the tests need anyway.
 lint-go: $(GOLANGCI)
-	GOFLAGS=-race $(GOLANGCI) run ./...
+	GOFLAGS="$$GOFLAGS -race" $(GOLANGCI) run ./...
 	cd tools && $(GOLANGCI) run ./...
 
 lint-web: dist
@@ -52,6 +57,7 @@ test-browser: $(NPM) browser
 
 # Installs the command, the module and the npm package outside the checkout, follows the guide, and builds for js/wasm.
 test-install: $(NPM) browser
+	GOOS=js GOARCH=wasm go test -exec "$$(go env GOROOT)/lib/wasm/go_js_wasm_exec" -run Browser ./internal/transport
 	cd web && CHROMIUM="$$(../scripts/browser.sh)" npx vitest run --config test/install/vitest.config.ts $(ARGS)
 
 # Writes the codecs, their vectors, the registry's tables and the examples' bundles.
