@@ -38,5 +38,10 @@ func dial(ctx context.Context, game *url.URL, opts DialOptions) (Conn, error) {
 	return c, nil
 }
 
+// closeNow stands in for the library's CloseNow, whose status a browser refuses to send, leaving the socket open.
+func closeNow(ws *websocket.Conn) {
+	go func() { _ = ws.Close(websocket.StatusNormalClosure, "") }()
+}
+
 // withoutURL drops the library's outer message, which quotes the query.
 func withoutURL(err error) error { return errors.Unwrap(err) }

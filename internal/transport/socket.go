@@ -110,3 +110,5 @@ func (u unexpectedEnd) Read(b []byte) (int, error) {
 	}
 	return n, err
 }
+
+func closeNow(ws *websocket.Conn) { _ = ws.CloseNow() }

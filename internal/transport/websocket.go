@@ -30,7 +30,7 @@ type wsConn struct {
 
 func newWSConn(ws *websocket.Conn, lim limits) *wsConn {
 	ws.SetReadLimit(int64(lim.receive))
-	return &wsConn{life: life{limits: lim}, ws: ws, cut: func() { _ = ws.CloseNow() }}
+	return &wsConn{life: life{limits: lim}, ws: ws, cut: func() { closeNow(ws) }}
 }
 
 func (c *wsConn) Kind() Kind { return WebSocket }
@@ -95,7 +95,7 @@ func (c *wsConn) abort(cause error) {
 }
 
 func (c *wsConn) Serve(receive func(b []byte, reliable bool)) error {
-	defer func() { _ = c.ws.CloseNow() }()
+	defer closeNow(c.ws)
 	c.sending.Lock()
 	c.shortcutReads = c.shortcut.in != nil && !c.ending()
 	c.sending.Unlock()
