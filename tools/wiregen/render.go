@@ -17,7 +17,7 @@ import (
 var templateFiles embed.FS
 
 var templates = template.Must(template.New("").
-	Funcs(template.FuncMap{"title": title, "upper": strings.ToUpper, "wrap": wrap}).
+	Funcs(template.FuncMap{"title": title, "wrap": wrap}).
 	ParseFS(templateFiles, "templates/*"))
 
 // render returns a generated file, from the template of the same name.

@@ -5,10 +5,11 @@
 
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
-import { buildSync } from "esbuild";
+import { basename, relative } from "node:path";
+import { build, type Plugin } from "esbuild";
 import { minify } from "terser";
-import { filesUnder, internalNames, sourcesOf } from "./names.ts";
+import { compact } from "./compact.ts";
+import { filesUnder, shortNames, sourceOf, sourcesOf } from "./names.ts";
 
 /** The source of each of the package's entry points, the client's first. */
 function entries(): string[] {
@@ -20,32 +21,52 @@ function entries(): string[] {
 /** Whether an entry point holds the client, or reaches into one. The others keep all their names. */
 const meetsClient = (entry: string) => sourcesOf([entry]).includes("src/tap.ts");
 
+const folders = ["playout", "clock", "state", "wire", "order", "engine", "transport"];
+
+/** Stands for an entry point, and loads one folder after another, since gzip pays less for a repeat that is near. */
+function inOrder(entry: string): string {
+  const sources = sourcesOf([entry]);
+  const first = folders.flatMap((folder) => sources.filter((path) => path.startsWith(`src/${folder}/`)));
+  const specifier = (path: string) => JSON.stringify(`./${relative(".", path)}`);
+  return `${first.map((path) => `import ${specifier(path)};`).join("")} export * from ${specifier(entry)};`;
+}
+
 /** Returns a function that compiles an entry point. All that it compiles agree on the short names. */
 export function compiler() {
-  const mangleProps = new RegExp(`^(${internalNames(entries().filter(meetsClient)).join("|")})$`);
-  let mangleCache: Record<string, string | false> | undefined = {};
+  const mangleCache = shortNames(entries().filter(meetsClient));
+  const mangleProps = new RegExp(`^(${Object.keys(mangleCache).join("|").replaceAll("$", "\\$")})$`);
+  const load: Plugin = {
+    name: "load",
+    setup: ({ onLoad }) =>
+      onLoad({ filter: /\.ts$/ }, ({ path }) => ({ loader: "ts", contents: sourceOf(relative(".", path)) })),
+  };
   return async (entry: string, outfile: string, shorten = meetsClient(entry)) => {
-    const built = buildSync({
-      entryPoints: [entry],
+    const built = await build({
+      stdin: { contents: inOrder(entry), resolveDir: "." },
+      // Or the imports that set the order would be dropped.
+      ignoreAnnotations: true,
       outfile,
       bundle: true,
       packages: "external",
       format: "esm",
       target: "es2022",
       minifySyntax: true,
-      ...(shorten && { mangleProps, mangleCache }),
+      ...(shorten && { mangleProps, mangleCache, plugins: [load] }),
       sourcemap: "external",
       write: false,
     });
-    mangleCache = built.mangleCache ?? mangleCache;
+    // Two members of one object with one short name are only a warning to esbuild.
+    if (built.warnings.length) throw new Error(`${entry}: ${built.warnings[0].text}`);
     const [content, bundle] = built.outputFiles.map(({ text }) => text);
-    const { code, map } = await minify(bundle, {
+    // Terser's types leave out that it takes a syntax tree.
+    const { code, map } = await minify(compact(bundle) as never, {
+      parse: { spidermonkey: true } as never,
       module: true,
       ecma: 2020,
       mangle: false,
       // Inlining functions makes the text shorter, and its gzip longer.
-      compress: { passes: 2, inline: 1, reduce_funcs: false },
-      format: { preserve_annotations: true, semicolons: false },
+      compress: { passes: 2, inline: 1, reduce_funcs: false, pure_getters: true },
+      format: { semicolons: false },
       sourceMap: { content, includeSources: true },
     });
     return { code: code!, map: map as string };

@@ -1,43 +1,43 @@
 // Works out which property names never leave the package, and so may be shortened. A name is kept on any doubt.
 
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { buildSync, transformSync } from "esbuild";
+import { buildSync } from "esbuild";
+import { assignLetters } from "./letters.ts";
+import { read, scan } from "./scan.ts";
 
-/** The code that has no clock, socket or page. Only names that it alone uses are shortened. */
+/** The code that has no clock, socket or page. */
 const core = /^src\/(clock|engine|order|playout|state|wire)\//;
 
-const read = (path: string) => readFileSync(path, "utf8");
-const words = (text: string) => text.match(/[A-Za-z_$][\w$]*/g) ?? [];
 const uncommented = (text: string) => text.replace(/\/\*[\s\S]*?\*\//g, "");
+/** The members that some declarations list. Parameters are not among them. */
+const membersIn = (text: string) => text.match(/(?<=(?:^|[{;]) +(?:[a-z]+ )*)[\w$]+(?=\??[:(<;]| =)/gm) ?? [];
 const declarationOf = (source: string) => source.replace(/^src(.*)\.ts$/, "dist$1.d.ts");
 
 export const filesUnder = (dir: string) =>
   readdirSync(dir, { recursive: true, encoding: "utf8" }).map((name) => join(dir, name));
 
 export function sourcesOf(entryPoints: string[]): string[] {
-  const options = { bundle: true, write: false, metafile: true, outdir: "dist", packages: "external" } as const;
-  return Object.keys(buildSync({ entryPoints, ...options }).metafile.inputs);
+  const { metafile } = buildSync({
+    entryPoints,
+    bundle: true,
+    write: false,
+    metafile: true,
+    outdir: "dist",
+    format: "esm",
+    packages: "external",
+  });
+  return Object.keys(metafile.inputs);
 }
 
-/** The properties that a file names in its code, and the strings in it that could name one. */
-function scan(source: string): { properties: string[]; strings: string[] } {
-  const { mangleCache = {} } = transformSync(read(source), { loader: "ts", mangleProps: /./, mangleCache: {} });
-  const { code } = transformSync(read(source), { loader: "ts", minifyWhitespace: true });
-  return { properties: Object.keys(mangleCache), strings: code.match(/(?<=["'`])[\w$]+(?=["'`])/g) ?? [] };
+/** The members in some of TypeScript's own declarations, but for deprecated ones, such as a string's `link`. */
+function declaredInLib(files: RegExp): string[] {
+  const libs = filesUnder("node_modules/@typescript").filter((path) => files.test(path));
+  if (!libs.length) throw new Error(`no file under node_modules/@typescript matches ${files}`);
+  return libs.flatMap((path) => membersIn(uncommented(read(path).replace(/@deprecated[\s\S]*?\*\/\n.*/g, "*/"))));
 }
 
-/** Every member that the language declares, and those of the text codecs, which are all that the core has of its host. */
-function builtIn(): string[] {
-  const libs = filesUnder("node_modules/@typescript").filter((path) => /lib\.es[\w.]+\.d\.ts$/.test(path));
-  if (!libs.length) throw new Error("TypeScript's lib.es*.d.ts files are not under node_modules/@typescript");
-  const members = libs.flatMap((path) => uncommented(read(path)).match(/[\w$]+(?=\??[:(<])/g) ?? []);
-  for (const name in new TextEncoder()) members.push(name);
-  for (const name in new TextDecoder()) members.push(name);
-  return members;
-}
-
-/** Every word in the declarations of some sources, and in each declaration that those lead to. */
+/** Every member in the declarations of some sources, and in each declaration that those lead to. */
 function declaredBy(sources: string[]): Set<string> {
   const found = new Set<string>();
   const visited = new Set<string>();
@@ -53,7 +53,7 @@ function declaredBy(sources: string[]): Set<string> {
           if (name ? name === ours : verb === "export") visit(join(source, "..", from), theirs);
         }
       } else if (!name || name === /(?:class|const|function|interface|type) ([\w$]+)/.exec(statement)?.[1]) {
-        for (const word of words(statement)) found.add(word);
+        for (const member of membersIn(statement)) found.add(member);
         for (const type of statement.match(/\b[A-Z][\w$]*|(?<=typeof )[\w$]+/g) ?? []) visit(source, type);
       }
     }
@@ -62,18 +62,30 @@ function declaredBy(sources: string[]): Set<string> {
   return found;
 }
 
-/** The names that may be shortened in entry points that hand objects to each other. It reads dist's types. */
-export function internalNames(entries: string[]): string[] {
-  const sources = sourcesOf(entries).map((path) => ({ path, ...scan(path) }));
+/** The short names for entry points that hand objects to each other, the client's first. It reads dist's types. */
+export function shortNames(entries: string[]): Record<string, string> {
+  const client = sourcesOf(entries.slice(0, 1));
+  const sources = sourcesOf(entries).map((path) => ({ path, ...scan(sourceOf(path)) }));
+  const ours = new Set([
+    ...sources.filter(({ path }) => core.test(path)).flatMap(({ properties }) => properties),
+    ...client.flatMap((path) => membersIn(uncommented(read(declarationOf(path))))),
+  ]);
   // The names in JSON are the other end's to choose.
-  const json = sources.filter(({ path }) => /\bJSON\.|\.json\(/.test(read(path)));
-  // A browser has properties that no declaration lists, and a tool may show or save an object key by key.
+  const json = sources.filter(({ path }) => /\bJSON\.\w|\.json\(/.test(read(path)));
+  const browser = new Set(declaredInLib(/lib\.dom\.d\.ts$/));
   const outer = sources.filter(({ path }) => !core.test(path));
   const kept = new Set([
-    ...builtIn(),
+    ...declaredInLib(/lib\.es(?![\w.]*(intl|temporal))[\w.]+\.d\.ts$/),
+    ...outer.flatMap(({ properties }) => properties).filter((name) => browser.has(name)),
     ...declaredBy([...entries, ...json.map(({ path }) => path).filter((path) => core.test(path))]),
-    ...[...json, ...outer].flatMap(({ properties }) => properties),
+    ...json.flatMap(({ properties }) => properties),
     ...sources.flatMap(({ strings }) => strings),
   ]);
-  return [...new Set(sources.flatMap(({ properties }) => properties))].filter((name) => !kept.has(name)).sort();
+  const used = new Set(sources.flatMap(({ properties }) => properties));
+  return assignLetters([...used].filter((name) => ours.has(name) && !kept.has(name)).sort(), sources);
+}
+
+/** A source, with the core's private members made ordinary. A client's stay private: they lead to its secret. */
+export function sourceOf(path: string): string {
+  return core.test(path) ? read(path).replace(/(?<=\.|^ +(?:readonly |async )?)#(?=[a-z])/gm, "$$") : read(path);
 }

@@ -1,5 +1,5 @@
 import type { Instant, NetworkTime, Tick, WallMillis } from "./clock/domains.ts";
-import { addressOf, type ConnectOptions, Driver, now, unreachable } from "./driver.ts";
+import { type ConnectOptions, type Driver, drive, now } from "./driver.ts";
 import { close, type Status, suspend } from "./engine/connect.ts";
 import { type Stamp, sendMessage } from "./engine/correspondence.ts";
 import type { Occurrence } from "./engine/log.ts";
@@ -7,12 +7,12 @@ import { type Change, controlled, poseOf, poses, shared } from "./engine/poses.t
 import { serverTimeAt, stats, wall } from "./engine/readings.ts";
 import type { Replica } from "./engine/replica.ts";
 import { setInput } from "./engine/sampler.ts";
-import { type CloseError, messageOf } from "./errors.ts";
+import type { CloseError } from "./errors.ts";
 import type { AnyGame, EntityId, Game, Loose, Motion, Move, Name, Part } from "./game.ts";
 import type { ClientStats, SnapshotStats } from "./stats.ts";
-import { Shelf } from "./storage.ts";
+import { shelfOf } from "./storage.ts";
 import { replicaKey } from "./tap.ts";
-import { parseURL } from "./transport/address.ts";
+import { addressOf, parseURL } from "./transport/address.ts";
 
 /**
  * Joins a zone of the game at `url`, which in a page may be relative. It resolves once the client is playing, and
@@ -22,19 +22,15 @@ export async function connect<G extends Game = AnyGame>(
   url: string | URL,
   options: ConnectOptions = {},
 ): Promise<Client<G>> {
-  let game: URL;
-  try {
-    game = parseURL(url);
-  } catch (error) {
-    throw unreachable(messageOf(error));
-  }
+  const game = parseURL(url);
+  const shelf = shelfOf(addressOf(game), options);
   const join = async (saved?: Uint8Array) => {
-    const driver = new Driver(game, options, saved);
+    const driver = drive(game, options, shelf, saved);
     await driver.until(() => driver.replica.link.status === "playing");
-    setTimeout(() => driver.start());
+    setTimeout(driver.start);
     return new Client<G>(driver);
   };
-  const stored = !options.saved && new Shelf(addressOf(game), options).take();
+  const stored = !options.saved && shelf.take();
   // The stored session may be of a room that has closed since, which is no answer to what the page asks for. A kick is.
   const anew = (why: CloseError) => (why.code === "kicked" ? Promise.reject(why) : join());
   return stored ? join(stored).catch(anew) : join(options.saved);

@@ -1,12 +1,14 @@
 import type { Instant } from "./clock/domains.ts";
 import { connected, dialDue, disconnected, interrupt, restore, save } from "./engine/connect.ts";
 import { receive } from "./engine/downlink.ts";
-import type { Listeners } from "./engine/listeners.ts";
 import { type JoinOptions, Replica, type Tap } from "./engine/replica.ts";
 import { deadline, poll } from "./engine/uplink.ts";
 import { CloseError, messageOf } from "./errors.ts";
-import { type SessionStorage, Shelf } from "./storage.ts";
+import { max } from "./math.ts";
+import type { SessionStorage, Shelf } from "./storage.ts";
 import { tapKey } from "./tap.ts";
+import { addressOf } from "./transport/address.ts";
+import { unreachable } from "./transport/conn.ts";
 import { type DialOptions, dial } from "./transport/dial.ts";
 
 /** The choices of `connect`. All times are in milliseconds. */
@@ -30,173 +32,152 @@ export interface ConnectOptions extends JoinOptions, DialOptions {
 
 export const now = () => performance.now() as Instant;
 
-export const unreachable = (cause: string) => new CloseError("unreachable", cause);
+export type Driver = ReturnType<typeof drive>;
 
 /** Runs a replica by the real clock, on real connections, and through the life of a page. */
-export class Driver {
-  readonly replica: Replica;
-  readonly onFrame: Listeners<[elapsed: number]>;
+export function drive(game: URL, options: ConnectOptions, shelf: Shelf, saved: Uint8Array | undefined) {
+  const report = options.onError ?? ((error: unknown) => (globalThis.reportError ?? console.error)(error));
+  // The query is left out of the replica's URLs, so that each page's own applies to a saved session and a redirect.
+  const r = new Replica(options, { url: addressOf(game), random: Math.random, report }, now());
+  const { link } = r;
+  const onFrame = r.listeners<[elapsed: number]>();
   /** Are called after everything that happens, whether or not the game's callbacks are held. */
-  readonly waiters = new Set<() => void>();
-  #options: ConnectOptions;
-  #query: string;
-  #shelf: Shelf;
+  const waiters = new Set<() => void>();
 
-  /** The game's callbacks wait, since it has yet to add them or is inside one. */
-  #held = true;
-  #started = false;
+  let started = false;
+  /** The game's callbacks wait while it is inside one. */
+  let inGame = false;
   /** Counts the dials, so that one which the page's hiding has cut across is let go of. */
-  #dials = 0;
-  #hidden: Uint8Array | undefined;
-  #timer: ReturnType<typeof setTimeout> | undefined;
-  #timerAt = Infinity;
-  #frames: ReturnType<typeof setInterval> | undefined;
-
-  constructor(game: URL, options: ConnectOptions, saved: Uint8Array | undefined) {
-    // The query is left out of the replica's URLs, so that each page's own applies to a saved session and a redirect.
-    const url = addressOf(game);
-    const report = options.onError ?? ((error: unknown) => (globalThis.reportError ?? console.error)(error));
-    const r = new Replica(options, { url, random: Math.random, report }, now());
-    try {
-      restore(r, saved);
-    } catch (error) {
-      throw new CloseError("malformed", `the saved session: ${messageOf(error)}`);
-    }
-    if (options[tapKey]) r.taps.add(options[tapKey]);
-    this.replica = r;
-    this.onFrame = r.listeners();
-    this.#options = options;
-    this.#query = game.search;
-    this.#shelf = new Shelf(url, options);
-    globalThis.addEventListener?.("pagehide", this.#hide);
-    globalThis.addEventListener?.("pageshow", this.#show);
-    this.settle();
-  }
+  let dials = 0;
+  let hidden: Uint8Array | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let timerAt = Infinity;
+  let frames: ReturnType<typeof setInterval> | undefined;
 
   /** Resolves once a condition holds, and rejects if the client closes first. */
-  until(holds: () => boolean): Promise<void> {
-    return new Promise((resolve, reject) => {
+  const until = (holds: () => boolean) =>
+    new Promise<void>((resolve, reject) => {
       const check = () => {
-        const { ended } = this.replica.link;
-        if (ended) reject(ended);
+        if (link.ended) reject(link.ended);
         else if (holds()) resolve();
         else return;
-        this.waiters.delete(check);
+        waiters.delete(check);
       };
-      this.waiters.add(check);
+      waiters.add(check);
       check();
     });
-  }
 
   /** Lets the game's callbacks run, and starts its frames. */
-  start(): void {
-    if (this.#started) return;
-    this.#started = true;
-    this.#held = false;
-    const { fps = "requestAnimationFrame" in globalThis ? undefined : 60 } = this.#options;
+  const start = () => {
+    if (started) return;
+    started = true;
+    const { fps = "requestAnimationFrame" in globalThis ? undefined : 60 } = options;
     const animate = (at: number) => {
-      if (this.replica.link.ended) return;
+      if (link.ended) return;
       requestAnimationFrame(animate);
-      this.frame(at);
+      frame(at);
     };
     if (fps === undefined) requestAnimationFrame(animate);
-    else if (fps > 0) this.#frames = setInterval(() => this.frame(), 1000 / fps);
-    this.settle();
-  }
+    else if (fps > 0) frames = setInterval(() => frame(), 1000 / fps);
+    settle();
+  };
 
-  frame(at?: number): void {
-    const r = this.replica;
-    this.start();
-    if (r.link.ended) return;
-    this.#callGame(() => {
+  const frame = (at?: number) => {
+    start();
+    if (link.ended) return;
+    callGame(() => {
       r.frame(now(), at as Instant | undefined);
-      this.onFrame.call("", r.world.view.frame?.elapsed ?? 0);
+      onFrame.call("", r.world.view.frame?.elapsed ?? 0);
     });
-    this.settle();
-  }
+    settle();
+  };
 
   /** Does what follows from anything that has happened: callbacks, a dial, the next timer, or the end of all three. */
-  settle(): void {
-    const r = this.replica;
-    this.#callGame(() => r.dispatch(now()));
-    for (const check of this.waiters) check();
+  const settle = (): void => {
+    callGame(() => r.dispatch(now()));
+    for (const check of waiters) check();
     const url = dialDue(r, now());
-    if (url) this.#dial(url);
+    if (url) attempt(url);
     // A timer that is early does no harm, so one that is pending is moved only forward. But a hidden tab may hold one
     // that timers have set for a minute, longer than a session waits, so a dial gets a new one.
     const due = deadline(r);
-    if (due < this.#timerAt || !r.link.conn) {
-      clearTimeout(this.#timer);
-      this.#timerAt = due;
-      if (due < Infinity) this.#timer = setTimeout(this.#wake, Math.max(0, Math.ceil(due - now())));
+    if (due < timerAt || !link.conn) {
+      clearTimeout(timer);
+      timerAt = due;
+      if (due < Infinity) timer = setTimeout(wake, max(0, Math.ceil(due - now())));
     }
-    if (r.link.ended) {
-      clearInterval(this.#frames);
-      globalThis.removeEventListener?.("pagehide", this.#hide);
-      globalThis.removeEventListener?.("pageshow", this.#show);
+    if (link.ended) {
+      clearInterval(frames);
+      globalThis.removeEventListener?.("pagehide", hide);
+      globalThis.removeEventListener?.("pageshow", show);
     }
-  }
+  };
 
-  #callGame(f: () => void): void {
-    if (this.#held) return;
-    this.#held = true;
+  const callGame = (f: () => void) => {
+    if (inGame || !started) return;
+    inGame = true;
     try {
       f();
     } finally {
-      this.#held = false;
+      inGame = false;
     }
-  }
-
-  #wake = () => {
-    this.#timerAt = Infinity;
-    poll(this.replica, now());
-    this.settle();
   };
 
-  async #dial(url: string): Promise<void> {
-    const r = this.replica;
-    const { token = "" } = this.#options;
-    const attempt = ++this.#dials;
+  const wake = () => {
+    timerAt = Infinity;
+    poll(r, now());
+    settle();
+  };
+
+  const attempt = async (url: string) => {
+    const { token = "" } = options;
+    const number = ++dials;
     let doing = "get a token: ";
     try {
       const text = await (typeof token === "function" ? token() : token);
       doing = "";
-      const conn = await dial(url.includes("?") ? url : url + this.#query, this.#options);
-      if (attempt !== this.#dials) return conn.close();
+      const conn = await dial(url.includes("?") ? url : url + game.search, options);
+      if (number !== dials) return conn.close();
       conn.onReceive = (bytes) => {
         receive(r, now(), conn, bytes);
-        this.settle();
+        settle();
       };
       conn.onClose = (reason) => {
         disconnected(r, now(), conn, unreachable(reason));
-        this.settle();
+        settle();
       };
       connected(r, now(), conn, text);
     } catch (error) {
-      if (attempt === this.#dials) disconnected(r, now(), r.link.conn, unreachable(doing + messageOf(error)));
+      if (number === dials) disconnected(r, now(), link.conn, unreachable(doing + messageOf(error)));
     }
-    this.settle();
-  }
+    settle();
+  };
 
   // The page may be gone for good, or come back from the back/forward cache with this client still in it.
-  #hide = () => {
-    const r = this.replica;
-    this.#dials++;
-    this.#hidden = save(r);
-    if (this.#hidden) this.#shelf.put(r.link.zone, this.#hidden);
+  const hide = () => {
+    dials++;
+    hidden = save(r);
+    if (hidden) shelf.put(link.zone, hidden);
     interrupt(r);
   };
 
-  #show = ({ persisted }: PageTransitionEvent) => {
+  const show = ({ persisted }: PageTransitionEvent) => {
     if (!persisted) return;
-    const r = this.replica;
-    const saved = this.#shelf.take(r.link.zone);
+    const saved = shelf.take(link.zone);
     // A page that was shown meanwhile may have gone on with the session.
-    if (saved && `${saved}` !== `${this.#hidden}`) restore(r, saved);
-    r.link.dialAt = r.link.lostAt = now();
-    this.settle();
+    if (saved && `${saved}` !== `${hidden}`) restore(r, saved);
+    link.dialAt = link.lostAt = now();
+    settle();
   };
-}
 
-/** A game's URL without its query. */
-export const addressOf = (game: URL): string => game.origin + game.pathname.replace(/\/+$/, "");
+  try {
+    restore(r, saved);
+  } catch (error) {
+    throw new CloseError("malformed", `the saved session: ${messageOf(error)}`);
+  }
+  if (options[tapKey]) r.taps.add(options[tapKey]);
+  globalThis.addEventListener?.("pagehide", hide);
+  globalThis.addEventListener?.("pageshow", show);
+  settle();
+  return { replica: r, onFrame, until, start, frame, settle };
+}

@@ -131,7 +131,7 @@ describe("joining", () => {
     expect(() => client.motion("duck", () => true)).toThrow("it has none");
     expect(() => client.motion("duck", () => true)).toThrow("no moving kind");
     await expect(client.request("chat", {})).rejects.toThrow('it has "ask"');
-    expect(() => client.input("stick").set({ x: NaN })).toThrow('input "stick": field x is NaN');
+    expect(() => client.input("stick").set({ x: NaN })).toThrow("field stick.x is NaN");
   });
 
   test("a tap sees every envelope", async () => {

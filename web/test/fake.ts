@@ -9,7 +9,7 @@ import { capture, equal, writeDelta } from "../src/state/record.ts";
 import type { Connection } from "../src/transport/conn.ts";
 import { decode, encode, type Init } from "../src/wire/codec.ts";
 import { ClientEnvelope, ServerEnvelope, type Snapshot, type Welcome } from "../src/wire/messages.ts";
-import { scheduleOf, splitTime } from "../src/wire/time.ts";
+import { splitTime } from "../src/wire/time.ts";
 import { CAPABILITY_CLOCK_SYNC, VERSION } from "../src/wire/wire.ts";
 
 export const schedule = newSchedule(30);
@@ -64,7 +64,7 @@ export function welcomeTo(game: Game, rest: Init<Welcome> = {}): Init<Welcome> {
     playerId: 1,
     resumeSecret: Uint8Array.of(1, 2, 3),
     schema: game.schema,
-    schedule: scheduleOf(schedule),
+    schedule: { before: { rate: schedule.before.rate } },
     heartbeatMs: 250,
     timeoutMs: 10_000,
     ...rest,

@@ -57,23 +57,27 @@ test.each([
 });
 
 test("an outbox repeats only what is unacknowledged", () => {
-  const outbox = new Outbox<string>();
-  const send = () => drain(() => outbox.next()).join("");
-  for (const message of "abc") outbox.add(message, 1);
-  expect([send(), send()]).toEqual(["abc", ""]);
-  outbox.rewind();
+  const outbox = new Outbox();
+  const send = () =>
+    drain(() => outbox.next())
+      .map(({ messageSequence, type }) => [messageSequence, type])
+      .join(" ");
+  for (const type of [7, 8, 9]) outbox.add({ type, payload: new Uint8Array(1) });
+  expect([send(), send()]).toEqual(["1,7 2,8 3,9", ""]);
+  outbox.flushed = 0;
   outbox.acknowledge(1);
   outbox.acknowledge(0);
   expect(() => outbox.acknowledge(4)).toThrow(MalformedError);
-  expect([send(), outbox.kept(), outbox.forgotten()]).toEqual(["bc", ["b", "c"], 1]);
+  expect([send(), outbox.kept.length]).toEqual(["2,8 3,9", 2]);
 });
 
 test.each([
   [1, MAX_OUTBOX],
   [MAX_OUTBOX_BYTES / 4, 4],
 ])("an outbox has room for messages of %i bytes %i times", (size, room) => {
-  const outbox = new Outbox<number>();
-  while (outbox.fits(size)) outbox.add(0, size);
+  const outbox = new Outbox();
+  const message = { payload: new Uint8Array(size) };
+  while (outbox.add(message));
   outbox.acknowledge(1);
-  expect([outbox.newest, outbox.fits(size)]).toEqual([room, true]);
+  expect([outbox.newest, outbox.add(message)]).toEqual([room, true]);
 });

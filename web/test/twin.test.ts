@@ -77,36 +77,44 @@ function snap(got: Loose, want: Loose): Loose {
   return Object.fromEntries(Object.entries(got).map(([key, field]) => [key, snap(field, want?.[key])]));
 }
 
+/** Its members that have the engine's names are private, since those names are shortened as in the package. */
 class Twin {
-  r!: Replica;
-  conn!: Connection;
+  #r!: Replica;
+  #conn!: Connection;
   now = 0 as Instant;
-  congested = false;
+  #congested = false;
   notes: Loose[][] = [];
 
   note = (...note: Loose[]) => void this.notes.push(plain(note));
 
-  calls: Record<string, (...args: Loose[]) => void> = {
+  #calls: Record<string, (...args: Loose[]) => void> = {
     load: (saved, schemaHash) => this.load(bytesOf(saved), schemaHash),
     connected: () => this.connect(),
-    disconnected: () => disconnected(this.r, this.now, this.conn, new CloseError("unreachable", "dropped")),
-    receive: (bytes) => receive(this.r, this.now, this.conn, bytesOf(bytes)),
-    poll: () => poll(this.r, this.now),
+    disconnected: () => disconnected(this.#r, this.now, this.#conn, new CloseError("unreachable", "dropped")),
+    receive: (bytes) => receive(this.#r, this.now, this.#conn, bytesOf(bytes)),
+    poll: () => poll(this.#r, this.now),
     frame: () => this.frame(),
-    input: ([dx, aim, fire, dash]) => setInput(this.r, this.r.game.input("stick"), { dx, aim, fire, dash }),
+    input: ([dx, aim, fire, dash]) => setInput(this.#r, this.#r.game.input("stick"), { dx, aim, fire, dash }),
     send: (name, n) => this.send(name, n),
-    prediction: (on) => Object.assign(this.r, { noPrediction: !on }),
-    interpolation: (on) => Object.assign(this.r, { noInterpolation: !on }),
-    reset: () => this.r.world.view.clock.reset(),
-    suspend: () => this.note("saved", suspend(this.r)),
-    close: () => close(this.r),
+    prediction: (on) => Object.assign(this.#r, { noPrediction: !on }),
+    interpolation: (on) => Object.assign(this.#r, { noInterpolation: !on }),
+    reset: () => this.#r.world.view.clock.reset(),
+    suspend: () => this.note("saved", suspend(this.#r)),
+    close: () => close(this.#r),
     readings: () => {
-      const { r } = this;
+      const r = this.#r;
       r.dispatch(this.now);
       this.note("readings", wall(r) ?? 0, r.link.zone, r.link.playerId, deadline(r));
       this.notes.push(["stats", named(stats(r))]);
     },
   };
+
+  play(elapsed: number, congested: boolean, call: string, args: Loose[]) {
+    this.now = (this.now + elapsed) as Instant;
+    this.#congested = congested;
+    this.#calls[call](...args);
+    this.#r.dispatch(this.now);
+  }
 
   load(saved: Uint8Array, schemaHash: string) {
     const { note } = this;
@@ -125,28 +133,28 @@ class Twin {
     for (const name of ["shot", "bell"]) r.onEvent.add((...args) => note(name, ...args), name);
     r.onWithdrawn.add((...args) => note("unshot", ...args), "shot");
     for (const name of ["chat", "wave", "goto"]) r.onMessage.add((...args) => note(name, ...args), name);
-    this.r = r;
+    this.#r = r;
   }
 
   connect() {
     const twin = this;
-    expect(dialDue(this.r, this.now)).toBe("url");
-    this.conn = {
+    expect(dialDue(this.#r, this.now)).toBe("url");
+    this.#conn = {
       kind: "webtransport",
       droppedDatagrams: 0,
       get congested() {
-        return twin.congested;
+        return twin.#congested;
       },
       sendDatagram: (bytes) => this.note("datagram", bytes),
       sendReliable: (bytes) => this.note("reliable", bytes),
       close: () => this.note("close"),
     };
-    connected(this.r, this.now, this.conn, "token");
+    connected(this.#r, this.now, this.#conn, "token");
   }
 
   frame() {
-    this.r.frame(this.now);
-    const { world: w, game } = this.r;
+    this.#r.frame(this.now);
+    const { world: w, game } = this.#r;
     if (!w?.view.frame) return;
     const level = shared(w, game.shared("level"));
     const views = kinds.map(game.kind).map((kind) =>
@@ -159,7 +167,8 @@ class Twin {
   }
 
   send(name: string, n: number) {
-    const { r, now, note } = this;
+    const r = this.#r;
+    const { now, note } = this;
     const asker = { resolve: (reply: Loose) => note("reply", reply), reject: (e: Error) => note("failed", e.message) };
     try {
       if (name === "ask") sendMessage(r, r.game.request(name), { n }, now, asker);
@@ -178,10 +187,7 @@ test("every frame, callback and packet is the Go client's", () => {
   let frames = 0;
   for (const line of recording.toString().trim().split("\n")) {
     const [elapsed, congested, [call, ...args], ...notes] = JSON.parse(line);
-    twin.now = (twin.now + elapsed) as Instant;
-    twin.congested = congested;
-    twin.calls[call](...args);
-    twin.r.dispatch(twin.now);
+    twin.play(elapsed, congested, call, args);
     const [got, want] = [twin.notes.splice(0), notes].map((list) => arrivalsFirst(list).map(comparable));
     expect(snap(got, want), `${call} at ${twin.now} ms`).toEqual(want);
     if (call === "frame") frames++;

@@ -1,18 +1,18 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import type { NetworkTime, SnapshotId, Tick, WallMillis } from "../src/clock/domains.ts";
-import { Schedule } from "../src/clock/schedule.ts";
-import { decode, encode, type Table } from "../src/wire/codec.ts";
+import type { NetworkTime, SnapshotId, Tick } from "../src/clock/domains.ts";
+import { type Pace, Schedule } from "../src/clock/schedule.ts";
+import { decode, encode, STRING, type Table, UINT32, UNUSED } from "../src/wire/codec.ts";
 import * as messages from "../src/wire/messages.ts";
 import { packets } from "../src/wire/packet.ts";
-import { clockSchedule, joinTime, millisOf, scheduleOf, splitTime, timestampOf } from "../src/wire/time.ts";
+import { clockSchedule, joinTime, millisOf, splitTime } from "../src/wire/time.ts";
 import { MalformedError } from "../src/wire/wire.ts";
 
 interface Vectors {
   message: { message: keyof typeof messages; hex: string; canonical?: string; value: unknown; packets?: unknown };
   malformed: { hex: string; error: string };
   time: { time: NetworkTime; ms: number; ns: number };
-  wall: { wall: WallMillis; seconds: number; nanos: number; back: number };
+  wall: { seconds: number; nanos: number; back: number };
 }
 
 function vectors<Kind extends keyof Vectors>(kind: Kind): Vectors[Kind][] {
@@ -46,7 +46,11 @@ test("an envelope's packets are listed as in Go", () => {
 
 test("malformed envelopes are refused for the same reason as in Go", () => {
   for (const vector of vectors("malformed")) {
-    const reason = vector.error.replace(/^\w+\.| of \w+/, "").replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+    // Go names a field that it knows, and TypeScript gives its number.
+    const reason = vector.error.replace(/ of \w+/, "").replace(/^(\w+)\.(\w+)/, (_, message, field: string) => {
+      const name = field.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+      return `field ${Object.keys(tables.get(message)!).indexOf(name) + 1}`;
+    });
     const read = () => decode(messages.ClientEnvelope, unhex(vector.hex));
     expect(read).toThrow(MalformedError);
     expect(read).toThrow(reason);
@@ -60,7 +64,7 @@ test("a number that a float cannot hold is refused", () => {
 
 test("a number that does not fit its field is not sent", () => {
   for (const pingId of [-1, 0.5, 2 ** 32, Number.NaN]) {
-    expect(() => encode(messages.Ping, { pingId })).toThrow(`pingId cannot hold ${pingId}`);
+    expect(() => encode(messages.Ping, { pingId })).toThrow("field 1 does not fit in 32 bits");
   }
   expect(() => encode(messages.Ping, { clockOffsetUs: 0.5 })).toThrow(RangeError);
 });
@@ -70,6 +74,12 @@ test("any field may be left out, and a long payload goes whole", () => {
   const got = decode(messages.ClientEnvelope, encode(messages.ClientEnvelope, { ping: {}, messages: [{ payload }] }));
   expect(got).toMatchObject({ epoch: 0, hello: undefined, ping: { pingId: 0 } });
   expect(hex(got.messages[0].payload)).toBe(hex(payload));
+});
+
+test("a field keeps its number after one that is not in use", () => {
+  const table: Table<{ id: number; name: string }> = { id: UINT32, unused2: UNUSED, name: STRING };
+  expect(hex(encode(table, { id: 5, name: "a" }))).toBe("08051a0161");
+  expect(decode(table, unhex("08051201ff1a0161"))).toEqual({ id: 5, name: "a" });
 });
 
 test("a field takes only its own time domain", () => {
@@ -84,18 +94,17 @@ test("times split and join as in Go", () => {
     expect(joinTime(ms, ns)).toBeCloseTo(Math.max(0, time), 7);
   }
   expect(joinTime(1, 2 ** 32 - 1)).toBeCloseTo(1.999999, 7);
-  for (const { wall, seconds, nanos, back } of vectors("wall")) {
-    expect(timestampOf(wall)).toEqual({ seconds, nanos });
-    expect(millisOf({ seconds, nanos })).toBe(back);
-  }
-  expect(millisOf(undefined)).toBe(0);
+  for (const { seconds, nanos, back } of vectors("wall")) expect(millisOf({ seconds, nanos })).toBe(back);
 });
 
 test("a schedule travels, and an impossible one is refused", () => {
   const before = { tick: 10 as Tick, ms: 166, ns: 666_666, rate: 60 };
   const after = { tick: 100 as Tick, ms: 1666, ns: 666_666, rate: 128 };
-  const arrive = (sent: Schedule) =>
-    clockSchedule(decode(messages.Schedule, encode(messages.Schedule, scheduleOf(sent))));
+  const paceOf = ({ tick, ms, ns, rate }: Pace) => ({ serverTickId: tick, networkTimeMs: ms, networkTimeNs: ns, rate });
+  const arrive = (sent: Schedule) => {
+    const bytes = encode(messages.Schedule, { before: paceOf(sent.before), after: sent.after && paceOf(sent.after) });
+    return clockSchedule(decode(messages.Schedule, bytes));
+  };
   for (const sent of [new Schedule(before), new Schedule(before, after)]) expect(arrive(sent)).toEqual(sent);
   for (const wrong of [{ rate: 0 }, { rate: 241 }, { tick: 9 as Tick }, { ms: 166, ns: 0 }]) {
     expect(() => arrive(new Schedule(before, { ...after, ...wrong }))).toThrow(MalformedError);

@@ -1,4 +1,4 @@
-import { clamp } from "./clamp.ts";
+import { clamp, floor, min, sqrt } from "../math.ts";
 
 // Point i stands for (i/4)² ms: a tenth of a millisecond apart near 0, and 11 apart at 500.
 const last = 127;
@@ -12,10 +12,10 @@ export class Tail {
   /** Shares a sample between the points on either side, so that a tiny change in it has a tiny effect. */
   add(sample: number): void {
     const excess = clamp(sample, 0, pointAt(last));
-    const i = Math.min(Math.floor(Math.sqrt(excess) * 4), last - 1);
+    const i = min(floor(sqrt(excess) * 4), last - 1);
     const share = (excess - pointAt(i)) / (pointAt(i + 1) - pointAt(i));
-    this.#weights[i] = this.#weight(i) + (1 - share);
-    this.#weights[i + 1] = this.#weight(i + 1) + share;
+    this.#weights[i] += 1 - share;
+    this.#weights[i + 1] += share;
     this.#total++;
   }
 
@@ -42,11 +42,11 @@ export class Tail {
     let farSum = 0;
     for (let i = last, far = last; i >= 0; i--) {
       const m = pointAt(i);
-      count += this.#weight(i);
-      sum += this.#weight(i) * m;
+      count += this.#weights[i];
+      sum += this.#weights[i] * m;
       for (; pointAt(far) > m + frame || far === last; far--) {
-        farCount += this.#weight(far);
-        farSum += this.#weight(far) * pointAt(far);
+        farCount += this.#weights[far];
+        farSum += this.#weights[far] * pointAt(far);
       }
       const late = farCount + (sum - farSum - m * (count - farCount)) / frame;
       const cost = m * this.#total + penalty * late;
@@ -56,9 +56,5 @@ export class Tail {
       }
     }
     return best;
-  }
-
-  #weight(i: number): number {
-    return this.#weights[i] as number;
   }
 }

@@ -1,6 +1,8 @@
-import type { Epoch, Instant, MessageSequence, SnapshotId } from "../clock/domains.ts";
+import type { Epoch, Instant, SnapshotId } from "../clock/domains.ts";
 import { CloseError } from "../errors.ts";
+import { clamp, floor, max, min } from "../math.ts";
 import type { Connection, TransportKind } from "../transport/conn.ts";
+import { unreachable } from "../transport/conn.ts";
 import { decode, encode } from "../wire/codec.ts";
 import { type Redirect, type Resume, SavedSession } from "../wire/messages.ts";
 import { CAPABILITY_CLOCK_SYNC, VERSION } from "../wire/wire.ts";
@@ -71,7 +73,7 @@ export function dialDue(r: Replica, now: Instant): string | undefined {
   return r.link.url;
 }
 
-const wholeMs = (ms = 0) => Math.max(0, Math.min(Math.floor(ms), 2 ** 32 - 1)) || 0;
+const wholeMs = (ms = 0) => clamp(floor(ms), 0, 2 ** 32 - 1) || 0;
 
 /** Gives the replica the connection that it asked for, and says hello. */
 export function connected(r: Replica, now: Instant, conn: Connection, token: string): void {
@@ -136,7 +138,7 @@ export function lose(r: Replica, why: CloseError): void {
   // The first attempt goes to the same server, and later ones round all that are known.
   const urls = [host.url, ...link.otherUrls];
   if (link.attempts || joining) link.url = urls[link.attempts % urls.length];
-  const backoff = Math.min(firstBackoff * 2 ** link.attempts++, longestBackoff);
+  const backoff = min(firstBackoff * 2 ** link.attempts++, longestBackoff);
   link.dialAt = (r.now + backoff * (0.5 + host.random())) as Instant;
 }
 
@@ -176,7 +178,7 @@ export function close(r: Replica): void {
 export function save(r: Replica): Uint8Array | undefined {
   const { ended, zone, url, ticket, secret } = r.link;
   if (ended || !(secret || ticket)) return;
-  return encode(SavedSession, { zone, url, ticket, resume: resumption(r), outbox: r.mail.outbox.kept() });
+  return encode(SavedSession, { zone, url, ticket, resume: resumption(r), outbox: r.mail.outbox.kept });
 }
 
 /** Closes the replica without leaving the zone, and returns what `save` does. */
@@ -187,7 +189,7 @@ export function suspend(r: Replica): Uint8Array | undefined {
 }
 
 /** Forgets the replica's session, and takes up a saved one if there is any. It throws if the bytes are malformed. */
-export function restore(r: Replica, bytes: Uint8Array = new Uint8Array()): void {
+export function restore(r: Replica, bytes: Iterable<number> = []): void {
   const { zone, url, ticket, resume, outbox } = decode(SavedSession, Uint8Array.from(bytes));
   resetMail(r);
   const { link, mail } = r;
@@ -196,12 +198,12 @@ export function restore(r: Replica, bytes: Uint8Array = new Uint8Array()): void 
   link.ticket = ticket;
   link.secret = resume?.secret;
   link.applied = resume?.appliedSnapshotId;
-  link.hellos = Math.max(link.hellos, resume?.attempt ?? 0);
+  link.hellos = max(link.hellos, resume?.attempt ?? 0);
   if (resume) mail.delivered = mail.received = resume.deliveredMessageSequence;
-  if (outbox.length) mail.outbox.newest = (outbox[0].messageSequence - 1) as MessageSequence;
+  if (outbox.length) mail.outbox.newest = outbox[0].messageSequence - 1;
   for (const message of outbox) {
-    mail.keep(message);
-    mail.lastIntent = Math.max(mail.lastIntent, message.intentSequence);
+    mail.outbox.add(message);
+    mail.lastIntent = max(mail.lastIntent, message.intentSequence);
   }
 }
 
@@ -209,7 +211,7 @@ export function receiveRedirect(r: Replica, to: Redirect): void {
   const { link } = r;
   if (++link.redirects > maxRedirects) {
     link.redirects = 0;
-    lose(r, new CloseError("unreachable", `redirected more than ${maxRedirects} times in a row`));
+    lose(r, unreachable(`redirected more than ${maxRedirects} times in a row`));
     return;
   }
   interrupt(r);

@@ -1,11 +1,13 @@
 import type { Instant, MessageSequence } from "../clock/domains.ts";
 import { SendError } from "../errors.ts";
 import type { Loose } from "../game.ts";
+import { max } from "../math.ts";
 import { MAX_OUTBOX, MAX_OUTBOX_BYTES } from "../order/outbox.ts";
 import type { Message, ServerEnvelope, Welcome } from "../wire/messages.ts";
 import { joinTime } from "../wire/time.ts";
+import { malformed } from "../wire/wire.ts";
 import { type Payload, pack } from "./game.ts";
-import { type Asker, Mail, sequenced, unpack } from "./mail.ts";
+import { type Asker, Mail, sequenced } from "./mail.ts";
 import { serverTimeAt } from "./readings.ts";
 import type { Replica } from "./replica.ts";
 import { send } from "./uplink.ts";
@@ -35,7 +37,7 @@ export function sendMessage(r: Replica, p: Payload, value: unknown, at: Instant,
   const stamp = serverTimeAt(r, at);
   if (p.stamped && stamp === undefined) throw new SendError("not_synchronised", "the server's time is not known yet");
   const message = mail.compose(p, payload, stamp);
-  if (p.mode !== "unreliable" && (mail.requests.size >= MAX_OUTBOX || !mail.keep(message))) {
+  if (p.mode !== "unreliable" && (mail.requests.size >= MAX_OUTBOX || !mail.outbox.add(message))) {
     throw new SendError(
       "backlog",
       `${MAX_OUTBOX} messages or ${MAX_OUTBOX_BYTES} bytes are waiting to be acknowledged`,
@@ -63,10 +65,12 @@ export function receiveMail(r: Replica, { messageAck, messages }: ServerEnvelope
   const { mail, calls } = r;
   if (messageAck) mail.outbox.acknowledge(messageAck.deliveredMessageSequence);
   for (const message of messages) {
-    const [p, value] = unpack(r.game, message);
+    const p = r.game.messages[message.type];
+    const codec = (message.requestId ? p?.replyCodec : p?.codec) ?? malformed(`unknown message type ${message.type}`);
+    const value = message.requestId && message.error ? undefined : codec.unmarshal(message.payload);
     const sequence = message.messageSequence;
-    if (sequence > mail.received + 1) throw new Error(`reliable message ${sequence} follows ${mail.received}`);
-    if (calls.length >= maxCalls) throw new Error(`${maxCalls} messages are waiting for the game to take them`);
+    if (sequence > mail.received + 1) malformed(`message ${sequence} follows ${mail.received}`);
+    if (calls.length >= maxCalls) throw new Error(`${maxCalls} messages are waiting for the game`);
     if (!sequence && calls.length >= maxCalls / 2) r.counters.staleMessages++;
     else if (!sequence || sequence > mail.received) queueDelivery(r, sequence, deliveryOf(r, p, message, value));
   }
@@ -108,9 +112,9 @@ export function resumeMail(r: Replica, welcome: Welcome): void {
   const { mail } = r;
   const { deliveredMessageSequence: handled, discardedMessageSequence: discarded } = welcome;
   // After a reload the outbox may not know how far the session had counted.
-  mail.outbox.acknowledge(Math.min(handled, mail.outbox.newest));
-  if (handled > mail.outbox.newest) mail.outbox.newest = handled;
-  mail.lastIntent = Math.max(mail.lastIntent, welcome.intentSequence);
+  mail.outbox.newest = max(mail.outbox.newest, handled);
+  mail.outbox.acknowledge(handled);
+  mail.lastIntent = max(mail.lastIntent, welcome.intentSequence);
   if (discarded > mail.received) {
     queueDelivery(r, discarded);
     failRequests(r, handled);

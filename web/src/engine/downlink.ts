@@ -1,10 +1,12 @@
 import type { Instant, NetworkTime, Tick } from "../clock/domains.ts";
 import { CloseError, messageOf } from "../errors.ts";
+import { clamp, floor, min } from "../math.ts";
 import { readDelta } from "../state/delta.ts";
 import type { Connection } from "../transport/conn.ts";
 import { decode } from "../wire/codec.ts";
 import { Anchor, type Heartbeat, InputReport, ServerEnvelope, type Snapshot } from "../wire/messages.ts";
 import { clockSchedule, joinTime, millisOf } from "../wire/time.ts";
+import { malformed } from "../wire/wire.ts";
 import { end, lose, receiveRedirect, setStatus } from "./connect.ts";
 import { receiveMail } from "./correspondence.ts";
 import { describe, log } from "./log.ts";
@@ -18,8 +20,8 @@ import { receiveWelcome } from "./welcome.ts";
 export type Whole<T> = T & { anchor: Anchor; inputs: InputReport };
 
 const whole = <T extends Snapshot | Heartbeat>(packet: T): Whole<T> => {
-  packet.anchor ??= decode(Anchor, new Uint8Array());
-  packet.inputs ??= decode(InputReport, new Uint8Array());
+  packet.anchor ??= decode(Anchor);
+  packet.inputs ??= decode(InputReport);
   return packet as Whole<T>;
 };
 
@@ -35,7 +37,7 @@ export function receive(r: Replica, now: Instant, conn: Connection, bytes: Uint8
   try {
     open(r, bytes, false);
   } catch (error) {
-    end(r, new CloseError("malformed", `from the server: ${messageOf(error)}`));
+    end(r, error instanceof CloseError ? error : new CloseError("malformed", `from the server: ${messageOf(error)}`));
   }
   // A hidden tab's timers may fire once a minute, but its packets still arrive.
   poll(r, now);
@@ -46,7 +48,6 @@ function open(r: Replica, bytes: Uint8Array, assembled: boolean): void {
   const envelope = decode(ServerEnvelope, bytes);
   const { epoch, welcome, goodbye, redirect, fragment } = envelope;
   if (welcome) receiveWelcome(r, epoch, welcome);
-  if (link.ended) return;
   if (link.welcomed && epoch === r.world.epoch) receiveInWorld(r.world, envelope, bytes.length);
   else if (link.welcomed && epoch) {
     r.counters.foreignPackets++;
@@ -55,8 +56,8 @@ function open(r: Replica, bytes: Uint8Array, assembled: boolean): void {
   link.heardAt = r.now;
   if (goodbye) (goodbye.retry ? lose : end)(r, new CloseError(goodbye.code, goodbye.reason));
   else if (redirect) receiveRedirect(r, redirect);
-  else if (fragment && assembled) throw new Error("a fragment inside fragments");
   else if (fragment && link.welcomed) {
+    if (assembled) malformed("a fragment inside fragments");
     const joined = r.world.assembler.add(fragment.snapshotId, fragment.index, fragment.count, fragment.data);
     if (joined) open(r, joined, true);
   }
@@ -69,7 +70,7 @@ function receiveInWorld(w: Mirror, envelope: ServerEnvelope, size: number): void
   else if (stateSnapshot) receiveBootstrap(w, whole({ ...stateSnapshot, anchor: undefined }));
   if (heartbeat) receiveHeartbeat(w, whole(heartbeat));
   for (const s of repair?.snapshots.map(whole) ?? []) {
-    log(w, s, describe(w, s, Math.floor(size / repair!.snapshots.length), undefined, true));
+    log(w, s, describe(w, s, floor(size / repair!.snapshots.length), undefined, true));
   }
   receiveMail(w.r, envelope);
   for (const tap of w.r.taps) tap.received?.(envelope);
@@ -156,13 +157,13 @@ function accept(w: Mirror, next: Sample, s: Whole<Snapshot>): void {
       last = { ...last, tick: until, time: unchangedUntil, entered: undefined, left: undefined };
       view.enqueue(last);
     }
-    const skipped = last.tick && Math.max(0, Math.min(next.tick - last.tick - (next.id - last.id), 1 << 20));
+    const skipped = last.tick && clamp(next.tick - last.tick - (next.id - last.id), 0, 1 << 20);
     const interval = schedule.intervalAt(next.tick);
     view.clock.arrive({ time: next.time, at: r.now, interval, still: next.still, skipped, unchangedUntil });
   }
   view.enqueue(next);
   w.predictor.rebase(next, next.tick, s.inputs);
   w.newest = next;
-  w.uplink.receiptAt = Math.min(w.uplink.receiptAt, r.now);
+  w.uplink.receiptAt = min(w.uplink.receiptAt, r.now);
   setStatus(r, "playing");
 }

@@ -1,5 +1,6 @@
 import type { InputSequence, Revision, Tick } from "../clock/domains.ts";
 import type { EntityId } from "../game.ts";
+import { min } from "../math.ts";
 import type { Table } from "../state/frame.ts";
 import { MARK_CAUSE, MARK_CAUSE_INDEX } from "../state/layout.ts";
 import { capture, load } from "../state/record.ts";
@@ -82,8 +83,7 @@ export class Effects {
     // Without its motion it would hang in the air, and then jump.
     if (spawns.length === maxEffects || (kind.mode === "moving" && !this.#motionOf(kind))) return 0;
     const record = kind.exact.newRecord();
-    const error = capture(kind.exact, record, value, kind.exact.zero);
-    if (error) throw new RangeError(`a spawn of "${kind.name}": ${error.message}`);
+    capture(kind.exact, record, value, kind.exact.zero);
     const index = spawns.filter((earlier) => earlier.kind === kind && earlier.sequence === sequence).length;
     const s: Spawn = Object.assign(new Body(kind, ++this.#provisional), { sequence, index });
     // Its motion runs in the tick that spawns it, as on the server.
@@ -100,7 +100,7 @@ export class Effects {
   #tell(s: Spawn, why: Why, was = 0): void {
     const { r } = this.#w;
     const change = { id: s.id, why, was };
-    r.calls.push(() => r.onChange.call(s.kind.name, change, load(s.kind.exact, undefined, s.now)));
+    r.calls.push(() => r.onChange.call(s.kind.name, change, load(s.kind.exact, s.now)));
   }
 
   #hide(s: Spawn, why: Why): void {
@@ -113,7 +113,7 @@ export class Effects {
   move(s: Spawn): void {
     const { predictor } = this.#w;
     const motion = this.#motionOf(s.kind);
-    while (motion && !s.gone && s.tick < Math.min(predictor.tick, predictor.base.tick + predictor.horizon())) {
+    while (motion && !s.gone && s.tick < min(predictor.tick, predictor.base.tick + predictor.horizon())) {
       if (!runStep(this.#w, s, motion)) this.#hide(s, "despawned");
     }
   }

@@ -1,16 +1,18 @@
 import { Codec } from "../state/codec.ts";
 import { EXACT, INPUT, Layout, VIEWED } from "../state/layout.ts";
-import { type Declaration, index, parseSchema } from "../state/schema.ts";
+import { type Declaration, parseSchema } from "../state/schema.ts";
 
 /** The most bytes in one packed event, message, request or reply. */
-export const maxPayload = 64 << 10;
+const maxPayload = 64 << 10;
 
-interface Declared extends Declaration {
+interface Declared {
+  name: string;
   index: number;
 }
 
 /** A type of entity, or a shared state. */
 export interface Kind extends Declared {
+  mode: Declaration["mode"];
   viewed: Layout;
   exact: Layout;
 }
@@ -22,6 +24,8 @@ export interface Input extends Declared {
 
 /** A type of event or message. */
 export interface Payload extends Declared {
+  mode: Declaration["mode"];
+  stamped: boolean | undefined;
   codec: Codec;
   replyCodec: Codec | undefined;
 }
@@ -31,30 +35,42 @@ export type Game = ReturnType<typeof gameOf>;
 /** Builds a game from a server's schema. Its functions find a declaration by name, or throw. */
 export function gameOf(schema: string) {
   const s = parseSchema(schema);
-  const payload = (d: Declaration, index: number): Payload => ({
-    ...d,
+  const payload = ({ name, mode, type, reply, stamped }: Declaration, index: number): Payload => ({
+    name,
+    mode,
     index,
-    codec: new Codec(d.type),
-    replyCodec: d.reply && new Codec(d.reply),
+    stamped,
+    codec: new Codec(type, name),
+    replyCodec: reply && new Codec(reply, name),
   });
   const kinds = s.kinds.map(
-    (d, index): Kind => ({ ...d, index, viewed: new Layout(d.type, VIEWED), exact: new Layout(d.type, EXACT) }),
+    ({ name, mode, type }, index): Kind => ({
+      name,
+      mode,
+      index,
+      viewed: new Layout(type, name, VIEWED),
+      exact: new Layout(type, name, EXACT),
+    }),
   );
   const inputs = s.inputs.map(
-    (d, i): Input => ({ ...d, index: i, steps: kinds[index(s.kinds, d.kind)], layout: new Layout(d.type, INPUT) }),
+    ({ name, kind, type }, index): Input => ({
+      name,
+      index,
+      steps: kinds.find(({ name }) => name === kind)!,
+      layout: new Layout(type, name, INPUT),
+    }),
   );
   const events = s.events.map(payload);
   const messages = s.messages.map(payload);
 
-  const finder = <T extends Declared>(noun: string, list: T[], fits = (_: T) => true) => {
-    const byName = new Map(list.filter(fits).map((d) => [d.name, d]));
-    return (name: string): T => {
-      const found = byName.get(name);
+  const finder =
+    <T extends Declared>(noun: string, list: T[], fits = (_: T) => true) =>
+    (name: string): T => {
+      const found = list.find((d) => d.name === name && fits(d));
       if (found) return found;
-      const names = [...byName.keys()].map((known) => `"${known}"`).join(", ");
-      throw new Error(`the game "${s.game}" has no ${noun} "${name}": it has ${names || "none"}`);
+      const names = list.filter(fits).map((d) => `"${d.name}"`);
+      throw new Error(`the game "${s.game}" has no ${noun} "${name}": it has ${names.join(", ") || "none"}`);
     };
-  };
   return {
     schema,
     kinds,
@@ -73,11 +89,8 @@ export function gameOf(schema: string) {
 
 /** Packs a value, or throws a RangeError that names what cannot travel. */
 export function pack({ name, codec }: Payload, value: unknown): Uint8Array {
-  try {
-    const bytes = codec.marshal(value);
-    if (bytes.length > maxPayload) throw new Error(`it packs to ${bytes.length} bytes, and the limit is ${maxPayload}`);
-    return bytes;
-  } catch (error) {
-    throw new RangeError(`"${name}": ${(error as Error).message}`);
-  }
+  const bytes = codec.marshal(value);
+  if (bytes.length > maxPayload)
+    throw new RangeError(`"${name}" has ${bytes.length} bytes, and its bound is ${maxPayload}`);
+  return bytes;
 }

@@ -3,8 +3,7 @@ export type Report = (error: unknown) => void;
 
 /** One sort of callback, by name where a game has several of the sort. Names, unlike indices, outlive a schema. */
 export class Listeners<Args extends unknown[]> {
-  // A list is replaced and never changed, so a callback may add or remove others.
-  #byName = new Map<string, { f: (...args: Args) => void }[]>();
+  #entries = new Set<[name: string, f: (...args: Args) => void]>();
   #report: Report;
 
   constructor(report: Report) {
@@ -13,23 +12,21 @@ export class Listeners<Args extends unknown[]> {
 
   /** Returns a function that removes the callback. */
   add(f: (...args: Args) => void, name = ""): () => void {
-    const entry = { f };
-    const others = () => this.#byName.get(name)?.filter((other) => other !== entry) ?? [];
-    this.#byName.set(name, [...others(), entry]);
-    return () => {
-      entry.f = () => {};
-      this.#byName.set(name, others());
-    };
+    const entry: [string, typeof f] = [name, f];
+    this.#entries.add(entry);
+    return () => this.#entries.delete(entry);
   }
 
   has(name: string): boolean {
-    return !!this.#byName.get(name)?.length;
+    return [...this.#entries].some((entry) => entry[0] === name);
   }
 
+  /** A callback may add others, which wait for the next call, or remove them. */
   call(name: string, ...args: Args): void {
-    for (const { f } of this.#byName.get(name) ?? []) {
+    for (const entry of [...this.#entries]) {
+      const [wanted, f] = entry;
       try {
-        f(...args);
+        if (wanted === name && this.#entries.has(entry)) f(...args);
       } catch (error) {
         this.#report(error);
       }

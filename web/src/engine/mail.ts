@@ -4,7 +4,7 @@ import { Outbox } from "../order/outbox.ts";
 import type { Init } from "../wire/codec.ts";
 import type { Message } from "../wire/messages.ts";
 import { splitTime } from "../wire/time.ts";
-import { type Game, maxPayload, type Payload } from "./game.ts";
+import type { Payload } from "./game.ts";
 
 /** Is given a request's outcome, once. */
 export interface Asker {
@@ -17,7 +17,7 @@ export const sequenced = ({ mode }: Payload): boolean => mode === "unreliable" |
 
 /** The client's half of one session's messages. */
 export class Mail {
-  readonly outbox = new Outbox<Init<Message>>();
+  readonly outbox = new Outbox();
   /** By rising ID. */
   readonly requests = new Map<number, Asker>();
   lastIntent = 0;
@@ -39,15 +39,6 @@ export class Mail {
     return message;
   }
 
-  /** Puts a message in the outbox, if there is room. */
-  keep(message: Init<Message>): boolean {
-    const { outbox } = this;
-    const size = message.payload!.length;
-    if (!outbox.fits(size)) return false;
-    outbox.add({ ...message, messageSequence: (outbox.newest + 1) as MessageSequence }, size);
-    return true;
-  }
-
   /** Whether a newer message of the same type has been seen. If not, it notes this one. */
   overtaken({ intentSequence, type }: Message): boolean {
     if (!intentSequence) return false;
@@ -55,19 +46,4 @@ export class Mail {
     this.#newestByType[type] = intentSequence;
     return false;
   }
-}
-
-/** Checks a message against the schema, and returns its declaration and its value. */
-export function unpack(game: Game, message: Message): [Payload, Loose] {
-  const p = game.messages[message.type];
-  if (!p) throw new Error(`message type ${message.type}, and the game has ${game.messages.length}`);
-  const { requestId, intentSequence, messageSequence, payload } = message;
-  const codec = requestId ? p.replyCodec : p.codec;
-  if (!codec || sequenced(p) !== intentSequence > 0 || !(intentSequence || messageSequence)) {
-    throw new Error(`message "${p.name}" is not numbered as its mode, ${p.mode}, requires`);
-  }
-  if ((p.stamped && !message.stamp) || payload.length > maxPayload) {
-    throw new Error(`message "${p.name}" lacks its stamp, or has over ${maxPayload} bytes`);
-  }
-  return [p, requestId && message.error ? undefined : codec.unmarshal(payload)];
 }

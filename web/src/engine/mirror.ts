@@ -3,7 +3,7 @@ import { Estimator } from "../clock/estimator.ts";
 import type { Schedule } from "../clock/schedule.ts";
 import { Assembler } from "../order/fragments.ts";
 import { NO_CLOCK, Stage } from "../order/stage.ts";
-import { emptyFrame, type Frame } from "../state/frame.ts";
+import { type Frame, Table } from "../state/frame.ts";
 import { Effects } from "./effects.ts";
 import type { Game } from "./game.ts";
 import type { Entry } from "./log.ts";
@@ -37,7 +37,7 @@ export class Mirror {
 
   schedule: Schedule;
   readonly estimator = new Estimator();
-  /** The newest anchor's tick, UTC and time. */
+  /** The newest anchor's tick. */
   anchored = 0;
   /** The server's UTC less network time. */
   wallOffset = 0;
@@ -67,8 +67,8 @@ export class Mirror {
     this.epoch = epoch;
     this.schedule = schedule;
     this.stage = new Stage(applied);
-    const viewed = emptyFrame(r.game.kinds.map((k) => k.viewed));
-    const owned = emptyFrame(r.game.kinds.map((k) => k.exact));
+    const viewed = { tables: r.game.kinds.map((k) => new Table(k.viewed)) };
+    const owned = { tables: r.game.kinds.map((k) => new Table(k.exact)) };
     this.none = this.newest = { id: 0, tick: 0, time: 0, viewed, owned, still: false } as Sample;
     this.view = new View(r.options.view, this.none);
     this.predictor = new Predictor(this);

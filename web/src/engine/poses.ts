@@ -24,7 +24,7 @@ export interface Change {
 }
 
 // Every form of a kind puts a field in the same slot, so the exact layout loads them all.
-const entityOf = (kind: Kind, record: Row): Loose => load(kind.exact, undefined, record);
+const entityOf = (kind: Kind, record: Row): Loose => load(kind.exact, record);
 
 export const sees = (sample: Sample, { kind, id }: Body): boolean => !!sample.viewed.tables[kind.index].find(id);
 

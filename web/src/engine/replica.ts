@@ -1,9 +1,10 @@
 // The client's machine, as in Go's internal/engine, whose files of the same names explain the method. It is pure: a
 // driver passes in the time and the packets that arrived, and asks for the next deadline.
 
-import type { InputSequence, Instant, Tick } from "../clock/domains.ts";
+import type { Instant } from "../clock/domains.ts";
 import type { LeadOptions } from "../clock/lead.ts";
 import type { AnyGame, Loose, Motion, Move } from "../game.ts";
+import { max, min } from "../math.ts";
 import type { Options as ViewOptions } from "../playout/types.ts";
 import type { Counters, SnapshotStats } from "../stats.ts";
 import type { TransportKind } from "../transport/conn.ts";
@@ -54,7 +55,6 @@ export interface Host {
 export interface Tap {
   /** Sees each envelope as it travels. The bytes may hold secrets, and must not be changed. */
   envelope?(direction: "in" | "out", bytes: Uint8Array, transport: TransportKind): void;
-  sampled?(sequence: InputSequence, tick: Tick): void;
   /** Sees each envelope of inputs, receipt and ping before it leaves. It may add a ping with an ID of 2 ** 14 or more. */
   updating?(envelope: Init<ClientEnvelope>): void;
   /** Sees each envelope of the current world once it has been handled, and a split one when it is whole. */
@@ -136,7 +136,7 @@ export class Replica {
 
   /** Notes the time of a driver's call. */
   advance(now: Instant): void {
-    this.now = Math.max(this.now, now) as Instant;
+    this.now = max(this.now, now) as Instant;
   }
 
   /** Queues a call of the game's callbacks. */
@@ -150,7 +150,7 @@ export class Replica {
    */
   frame(now: Instant, at = now): void {
     this.dispatch(now);
-    this.frameAt = Math.max(this.frameAt, Math.min(at, this.now)) as Instant;
+    this.frameAt = max(this.frameAt, min(at, this.now)) as Instant;
     if (!this.world) return;
     if (tickInputs(this.world)) sendUpdate(this, true);
     draw(this.world);

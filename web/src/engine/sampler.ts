@@ -1,8 +1,9 @@
 import type { InputSequence, Tick } from "../clock/domains.ts";
 import { guess, type Sampling } from "../clock/steering.ts";
 import { CloseError } from "../errors.ts";
+import { max } from "../math.ts";
 import { enforce, latch, neutralise, rises } from "../state/input.ts";
-import type { Row } from "../state/layout.ts";
+import type { Layout, Row } from "../state/layout.ts";
 import { capture } from "../state/record.ts";
 import type { InputReport } from "../wire/messages.ts";
 import type { Claim } from "./batch.ts";
@@ -16,11 +17,16 @@ import type { Replica } from "./replica.ts";
 const earlinessUnits = 10;
 const lastSequence = 2 ** 32 - 2;
 
+interface Aim {
+  record: Row;
+  view: Claim;
+}
+
 /** What the game last set one type of input to. Its records are replaced, and never changed. */
 export interface Control {
   value: Row;
   /** A press since the last tick, with what the player was aiming at and seeing then. */
-  latched?: { record: Row; view: Claim };
+  latched?: Aim;
 }
 
 export function newControl({ layout }: Input): Control {
@@ -30,25 +36,25 @@ export function newControl({ layout }: Input): Control {
 }
 
 /** Sets what the coming ticks will sample. If it throws, the input stays as it was. */
-export function setInput(r: Replica, { index, layout, name }: Input, value: unknown): void {
+export function setInput(r: Replica, { index, layout }: Input, value: unknown): void {
   const control = r.controls[index];
   const next = layout.newRecord();
-  const error = capture(layout, next, value, control.value);
-  if (error) throw new RangeError(`input "${name}": ${error.message}`);
+  capture(layout, next, value, control.value);
   enforce(layout, next);
-  if (rises(layout, next, control.value)) {
-    const { latched } = control;
-    const record = copyOf(layout, next);
-    if (latched) latch(layout, record, latched.record);
-    control.latched = { record, view: latched?.view ?? r.world.view.claim };
-  }
+  const pressed = rises(layout, next, control.value);
   control.value = next;
+  if (pressed) control.latched = aim(control, layout, r.world.view.claim);
 }
 
-interface Pending {
+/** What a tick would sample now: the input with any press that is latched, and the view that goes with it. */
+function aim({ value, latched }: Control, layout: Layout, claim: Claim): Aim {
+  const record = copyOf(layout, value);
+  if (latched) latch(layout, record, latched.record);
+  return { record, view: latched?.view ?? claim };
+}
+
+interface Pending extends Aim {
   tick: Tick;
-  view: Claim;
-  record: Row;
   sequence: InputSequence;
   sampling: Sampling;
   reported?: boolean;
@@ -100,13 +106,9 @@ function sample({ r, sampler, predictor, view }: Mirror, { index, layout }: Inpu
   while (pending.length && tick - pending[0].tick > predictor.horizon()) pending.shift();
   const sequence = ++sampler.sequence as InputSequence;
   const control = r.controls[index];
-  const { latched } = control;
-  const record = copyOf(layout, control.value);
-  if (latched) latch(layout, record, latched.record);
+  pending.push({ ...aim(control, layout, view.claim), tick, sequence, sampling: predictor.pacer.sampling(tick) });
   control.latched = undefined;
-  pending.push({ tick, view: latched?.view ?? view.claim, record, sequence, sampling: predictor.pacer.sampling(tick) });
   r.counters.inputs++;
-  for (const tap of r.taps) tap.sampled?.(sequence, tick);
   return true;
 }
 
@@ -114,7 +116,7 @@ function sample({ r, sampler, predictor, view }: Mirror, { index, layout }: Inpu
 export function receiveReport({ r, sampler, predictor }: Mirror, report: InputReport): void {
   const { pending } = sampler;
   const { acknowledgedSequence, newestAhead, earliness } = report;
-  sampler.acked = Math.max(sampler.acked, acknowledgedSequence);
+  sampler.acked = max(sampler.acked, acknowledgedSequence);
   if (!pending.length) return;
   const first = acknowledgedSequence + newestAhead - (earliness.length - 1) - pending[0].sequence;
   earliness.forEach((units, i) => {

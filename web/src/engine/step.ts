@@ -16,7 +16,7 @@ export function runStep(w: Mirror, body: Body, f: (step: Step, entity: Loose) =>
   const { game, schedule, effects, predictor } = w;
   const { exact } = body.kind;
   const tick = (body.tick + 1) as Tick;
-  const entity = load(exact, undefined, body.now);
+  const entity = load(exact, body.now);
   const next = copyOf(exact, body.now);
   const step: Step = {
     dt: 1 / schedule.rateAt(tick),
@@ -26,7 +26,7 @@ export function runStep(w: Mirror, body: Body, f: (step: Step, entity: Loose) =>
     shared: (name) => predictor.shared(game.shared(name)),
     emit: (name, value) => fresh && effects.emit(game.event(name), value, tick, fresh),
     spawn: (name, value) => (fresh ? effects.spawn(game.kind(name), value, tick, fresh) : 0),
-    teleport: () => exact.setMark(next, MARK_JUMPS, exact.mark(next, MARK_JUMPS) + 1),
+    teleport: () => next.nums[exact.marks + MARK_JUMPS]++,
   };
   let result: unknown = true;
   try {
@@ -34,8 +34,11 @@ export function runStep(w: Mirror, body: Body, f: (step: Step, entity: Loose) =>
   } catch (error) {
     fault(w, error);
   }
-  const error = capture(exact, next, entity, body.now);
-  if (error) fault(w, new RangeError(`a step of "${body.kind.name}": ${error.message}`));
+  try {
+    capture(exact, next, entity, body.now);
+  } catch (error) {
+    fault(w, error);
+  }
   body.last = body.now;
   body.now = next;
   body.tick = tick;

@@ -1,4 +1,4 @@
-import { blend, coast, extrapolate } from "../state/blend.ts";
+import { blend, extrapolate } from "../state/blend.ts";
 import { type Frame, Table } from "../state/frame.ts";
 import type { Row } from "../state/layout.ts";
 import { set } from "../state/record.ts";
@@ -41,13 +41,10 @@ export class Track {
       const { layout, ids, blobs } = sampled;
       const to = next?.tables[kind] ?? sampled;
       if (!ids.length || !layout.blended.length || (to === sampled && !p.ahead && !p.ghostWeight)) return sampled;
-      const table = Object.assign(new Table(layout), { ids, blobs, nums: sampled.nums.slice() });
+      const table = new Table(layout, sampled.nums.slice(), ids, blobs);
       if (next) pair(table, to, (row, other) => other && blend(layout, row, other, p.fraction));
-      else if (p.ahead) {
-        pair(table, before?.tables[kind], (row, from) =>
-          from ? extrapolate(layout, row, from, p.span, p.ahead) : coast(layout, row, p.ahead),
-        );
-      }
+      else if (p.ahead)
+        pair(table, before?.tables[kind], (row, from) => extrapolate(layout, row, from, p.span, p.ahead));
       if (p.ghostWeight) this.#fade(table, kind, p);
       return table;
     });

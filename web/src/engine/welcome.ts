@@ -1,9 +1,9 @@
 import type { Epoch } from "../clock/domains.ts";
 import { CloseError, messageOf } from "../errors.ts";
+import { min } from "../math.ts";
 import type { Welcome } from "../wire/messages.ts";
 import { clockSchedule } from "../wire/time.ts";
-import { CAPABILITY_CLOCK_SYNC, VERSION } from "../wire/wire.ts";
-import { end } from "./connect.ts";
+import { CAPABILITY_CLOCK_SYNC, malformed, VERSION } from "../wire/wire.ts";
 import { flushMail, resetMail, resumeMail } from "./correspondence.ts";
 import { type Game, gameOf } from "./game.ts";
 import { Mirror } from "./mirror.ts";
@@ -13,21 +13,17 @@ import { leave } from "./view.ts";
 
 const baselineWindow = 256;
 
-/** Enters a world, or goes on in the old one. A welcome that is refused changes nothing. */
+/** Enters a world, or goes on in the old one. A welcome that is refused throws, and changes nothing. */
 export function receiveWelcome(r: Replica, epoch: Epoch, welcome: Welcome): void {
   const { link, world: old } = r;
   const game = checkWelcome(r, welcome);
-  if (game instanceof CloseError) {
-    end(r, game);
-    return;
-  }
   const schedule = clockSchedule(welcome.schedule);
   const inSession = old && link.applied === undefined;
   if (link.welcomed || !epoch || !welcome.timeoutMs || !welcome.heartbeatMs) {
-    throw new Error("a second welcome, or one without an epoch, a timeout or a heartbeat");
+    malformed("a second welcome, or one without an epoch, a timeout or a heartbeat");
   }
   if (welcome.resumed && (!link.secret || (inSession && old.epoch !== epoch))) {
-    throw new Error("a welcome resumes a session that the client did not have");
+    malformed("a welcome resumes an unknown session");
   }
 
   if (game !== r.game) {
@@ -51,7 +47,7 @@ export function receiveWelcome(r: Replica, epoch: Epoch, welcome: Welcome): void
   w.setSchedule(schedule);
   w.grace = welcome.reorderGraceMs;
   w.uplink.heartbeat = welcome.heartbeatMs;
-  w.baselineWindow = Math.min(welcome.baselineWindow || baselineWindow, 16 * baselineWindow);
+  w.baselineWindow = min(welcome.baselineWindow || baselineWindow, 16 * baselineWindow);
   w.decoded = [];
   restart(w, welcome.acknowledgedSequence);
 
@@ -64,21 +60,21 @@ export function receiveWelcome(r: Replica, epoch: Epoch, welcome: Welcome): void
   link.applied = undefined;
   link.ticket = "";
   link.otherUrls = welcome.otherUrls;
-  r.mail.outbox.rewind();
+  r.mail.outbox.flushed = 0;
   flushMail(r);
 }
 
-function checkWelcome(r: Replica, { version, capabilities, schema }: Welcome): Game | CloseError {
+function checkWelcome(r: Replica, { version, capabilities, schema }: Welcome): Game {
   if (version !== VERSION) {
-    return new CloseError("version", `the server speaks protocol version ${version}, and the client ${VERSION}`);
+    throw new CloseError("version", `the server speaks protocol version ${version}, and the client ${VERSION}`);
   }
   if (!capabilities.includes(CAPABILITY_CLOCK_SYNC)) {
-    return new CloseError("capability", `the server lacks the capability ${CAPABILITY_CLOCK_SYNC}`);
+    throw new CloseError("capability", `the server lacks the capability ${CAPABILITY_CLOCK_SYNC}`);
   }
   try {
     return r.game?.schema === schema ? r.game : gameOf(schema);
   } catch (error) {
-    return new CloseError("schema", `the server's ${messageOf(error)}`);
+    throw new CloseError("schema", `the server's schema: ${messageOf(error)}`);
   }
 }
 

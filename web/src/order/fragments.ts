@@ -1,4 +1,6 @@
-import { MalformedError } from "../wire/wire.ts";
+import { concat } from "../bytes.ts";
+import { min } from "../math.ts";
+import { malformed } from "../wire/wire.ts";
 
 /** The most datagrams that one snapshot is split over. */
 export const MAX_FRAGMENTS = 8;
@@ -12,20 +14,14 @@ export class Assembler {
   /** Takes in one fragment, and returns the whole once every part has come. */
   add(id: number, index: number, count: number, data: Uint8Array): Uint8Array | undefined {
     const partial = this.#partial;
-    const parts = partial.get(id) ?? Array.from({ length: Math.min(count, MAX_FRAGMENTS) }, () => undefined);
+    const parts = partial.get(id) ?? Array(min(count, MAX_FRAGMENTS));
     if (count !== parts.length || index >= count || !data.length) {
-      throw new MalformedError(`fragment ${index} of ${count} of snapshot ${id}, with ${data.length} bytes`);
+      malformed(`fragment ${index} of ${count} of snapshot ${id}, with ${data.length} bytes`);
     }
-    if (partial.set(id, parts).size > MAX_PARTIAL) partial.delete(partial.keys().next().value!);
+    if (partial.set(id, parts).size > MAX_PARTIAL) partial.delete([...partial.keys()][0]);
     parts[index] ??= data.slice();
     if (parts.includes(undefined)) return undefined;
     partial.delete(id);
-    const whole = new Uint8Array(parts.reduce((length, part) => length + part!.length, 0));
-    let at = 0;
-    for (const part of parts) {
-      whole.set(part!, at);
-      at += part!.length;
-    }
-    return whole;
+    return concat(parts as Uint8Array[]);
   }
 }

@@ -1,4 +1,4 @@
-import { abs, clamp, max, min, nearest } from "./millis.ts";
+import { abs, clamp, max, min, nearest } from "../math.ts";
 
 const cadenceMemory = 100; // frames
 export const fpsWindow = 10; // frames

@@ -1,7 +1,8 @@
 import type { Instant, NetworkTime } from "../clock/domains.ts";
+import { abs, clamp, max, min, nearest, sqrt } from "../math.ts";
 import { Cadence, fpsWindow } from "./cadence.ts";
 import { Forecast, recentTicks } from "./forecast.ts";
-import { abs, clamp, max, millis, min, nearest, sqrt } from "./millis.ts";
+import { millis } from "./millis.ts";
 import { gentleSlew, maxSkew, maxSlew, Plan, rungStep } from "./plan.ts";
 import type { Arrival, Frame, Options, Stats } from "./types.ts";
 

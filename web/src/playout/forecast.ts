@@ -1,4 +1,4 @@
-import { abs, floor, max, min, sqrt } from "./millis.ts";
+import { abs, floor, max, min, sqrt } from "../math.ts";
 
 const recentMemory = 1800; // ms
 const habitMemory = 20_000; // ms

@@ -1,6 +1,6 @@
+import { abs, clamp, floor, max, min, nearest } from "../math.ts";
 import type { Cadence } from "./cadence.ts";
 import { type Forecast, rungs } from "./forecast.ts";
-import { abs, clamp, floor, max, min, nearest } from "./millis.ts";
 
 export const maxSlew = 0.1; // of real time
 export const gentleSlew = 0.02; // of real time

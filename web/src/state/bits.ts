@@ -1,4 +1,6 @@
-import { MalformedError } from "../wire/wire.ts";
+import { unzigzag, zigzag } from "../bytes.ts";
+import { floor } from "../math.ts";
+import { malformed } from "../wire/wire.ts";
 
 /** Packs bits, least significant first. */
 export class Writer {
@@ -6,19 +8,14 @@ export class Writer {
   len = 0;
   #data: number[] = [];
 
-  reset() {
-    this.len = this.#data.length = 0;
-  }
-
-  /** Pads with zeros to a whole byte and returns a copy of everything written. */
+  /** A copy of everything written, padded with zeros to a whole byte. */
   bytes(): Uint8Array<ArrayBuffer> {
-    this.len += -this.len & 7;
     return Uint8Array.from(this.#data);
   }
 
   /** Writes the `n` low bits of `v`. */
   bits(v: number, n: number) {
-    for (; n > 0; n--, v = Math.floor(v / 2)) this.#data[this.len >> 3] |= (v % 2) << (this.len++ & 7);
+    for (; n > 0; n--, v = floor(v / 2)) this.#data[this.len >> 3] |= (v % 2) << (this.len++ & 7);
   }
 
   bool(v: boolean) {
@@ -35,7 +32,7 @@ export class Writer {
 
   /** Writes a signed number in zigzag order. */
   int(v: number) {
-    this.uint(v < 0 ? -2 * v - 1 : 2 * v);
+    this.uint(zigzag(v));
   }
 
   text(bytes: Uint8Array) {
@@ -86,14 +83,13 @@ export class Reader {
   }
 
   int(): number {
-    const v = this.uint();
-    return v & 1 ? (v + 1) / -2 : v / 2;
+    return unzigzag(this.uint());
   }
 
   /** Reads Elias's code: a zero for each bit below the number's leading one, that one, and those bits. */
   gamma(): number {
     let n = 0;
-    while (!this.bool()) if (++n > 20) malformed("a count of over 21 bits");
+    while (!this.bool()) if (++n > 20) malformed(`a number of ${n + 1} bits`);
     return (1 << n) + this.bits(n);
   }
 
@@ -102,8 +98,4 @@ export class Reader {
     if (length * 8 > this.left()) malformed("cut short");
     return new Uint8Array(length).map(() => this.bits(8));
   }
-}
-
-export function malformed(cause: string): never {
-  throw new MalformedError(cause);
 }

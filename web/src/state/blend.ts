@@ -1,6 +1,6 @@
+import { abs, max, wrapAngle } from "../math.ts";
 import { lerp, lerpAngle, slerp } from "../playout/interpolate.ts";
 import type { Layout, Row } from "./layout.ts";
-import { wrapAngle } from "./number.ts";
 import { same } from "./record.ts";
 
 const jumped = (l: Layout, a: Row, b: Row) => a.nums[a.at + l.marks] !== b.nums[b.at + l.marks];
@@ -23,40 +23,27 @@ function turn(dst: Row, to: Row, slot: number, f: number) {
 export function blend(l: Layout, dst: Row, to: Row, f: number) {
   if (jumped(l, dst, to)) return;
   const { nums, at } = dst;
-  for (let i = 0; i < l.blended.length; i++) {
-    const { slot, blend } = l.blended[i];
-    if (blend === "quat") {
-      turn(dst, to, slot, f);
-      i += 3;
-    } else if (blend === "angle") nums[at + slot] = lerpAngle(nums[at + slot], to.nums[to.at + slot], f);
+  for (const { slot, blend } of l.blended) {
+    if (blend === "quat") turn(dst, to, slot, f);
+    else if (blend === "angle") nums[at + slot] = lerpAngle(nums[at + slot], to.nums[to.at + slot], f);
     else nums[at + slot] = lerp(nums[at + slot], to.nums[to.at + slot], f);
   }
 }
 
 /**
  * Moves `dst` on by some seconds, given the entity's record of `span` seconds before. A declared velocity is trusted
- * over the two records, unless they show the field at rest.
+ * over the two records, unless they show the field at rest. With no earlier record, or across a teleport, it is all
+ * that there is to go by.
  */
-export function extrapolate(l: Layout, dst: Row, before: Row, span: number, seconds: number): void {
-  if (jumped(l, dst, before)) {
-    coast(l, dst, seconds);
-    return;
-  }
+export function extrapolate(l: Layout, dst: Row, before: Row | undefined, span: number, seconds: number): void {
   const { nums, at } = dst;
-  for (let i = 0; i < l.blended.length; i++) {
-    const { slot, blend, velocity } = l.blended[i];
+  if (!before || jumped(l, dst, before)) before = dst;
+  for (const { slot, blend, velocity } of l.blended) {
     const moved = nums[at + slot] - before.nums[before.at + slot];
-    if (blend === "quat") {
-      turn(dst, before, slot, -seconds / span);
-      i += 3;
-    } else if (velocity >= 0 && moved) nums[at + slot] += nums[at + velocity] * seconds;
-    else nums[at + slot] += ((blend === "angle" ? wrapAngle(moved) : moved) * seconds) / span;
+    if (velocity >= 0 && (moved || before === dst)) nums[at + slot] += nums[at + velocity] * seconds;
+    else if (blend !== "quat") nums[at + slot] += ((blend === "angle" ? wrapAngle(moved) : moved) * seconds) / span;
+    else if (before !== dst) turn(dst, before, slot, -seconds / span);
   }
-}
-
-/** Moves `dst` on by its declared velocities alone, for an entity that has no earlier record. */
-export function coast(l: Layout, { nums, at }: Row, seconds: number) {
-  for (const f of l.blended) if (f.velocity >= 0) nums[at + f.slot] += nums[at + f.velocity] * seconds;
 }
 
 /**
@@ -68,8 +55,8 @@ export function differs(l: Layout, a: Row, b: Row): boolean {
     if (f.blob) return !same(f, a, b);
     const v = a.nums[a.at + f.slot];
     const apart = v - b.nums[b.at + f.slot];
-    const allowed = f.number.perUnit ? 0 : Math.max(f.step, 1e-6, 1e-6 * Math.abs(v));
-    return f.slot < l.marks && Math.abs(f.blend === "angle" ? wrapAngle(apart) : apart) > allowed;
+    const allowed = f.scalar.perUnit ? 0 : max(f.step, 1e-6, 1e-6 * abs(v));
+    return f.slot < l.marks && abs(f.blend === "angle" ? wrapAngle(apart) : apart) > allowed;
   });
 }
 
@@ -77,31 +64,25 @@ export function differs(l: Layout, a: Row, b: Row): boolean {
  * Adds to `offset`, which has a number for each slot, what keeps an entity where it was drawn when its record changes
  * from `was` to `is`. A teleport clears the offset.
  */
-export function absorb(l: Layout, offset: Float64Array | number[], was: Row, is: Row) {
+export function absorb(l: Layout, offset: Float64Array, was: Row, is: Row) {
   if (jumped(l, was, is)) {
     offset.fill(0);
     return;
   }
-  for (let i = 0; i < l.blended.length; i++) {
-    const { slot, blend } = l.blended[i];
+  for (const { slot, blend } of l.blended) {
     const apart = was.nums[was.at + slot] - is.nums[is.at + slot];
     if (blend === "quat") {
       // At its end, a slerp from is to was gives was with the sign that lies nearer.
       slerp(quat(is, slot), quat(was, slot), 1).forEach((v, j) => {
         offset[slot + j] += v - is.nums[is.at + slot + j];
       });
-      i += 3;
     } else offset[slot] += blend === "angle" ? wrapAngle(apart) : apart;
   }
 }
 
 /** Adds an offset to the interpolated fields of `dst`. */
-export function displace(l: Layout, dst: Row, offset: Float64Array | number[]) {
-  for (const f of l.blended) dst.nums[dst.at + f.slot] += offset[f.slot];
-  for (let i = 0; i < l.blended.length; i++) {
-    if (l.blended[i].blend !== "quat") continue;
-    // A slerp gives unit length.
-    turn(dst, dst, l.blended[i].slot, 0);
-    i += 3;
-  }
+export function displace(l: Layout, dst: Row, offset: Float64Array) {
+  for (let slot = 0; slot < l.nums; slot++) dst.nums[dst.at + slot] += offset[slot];
+  // A slerp gives unit length.
+  for (const { slot, blend } of l.blended) if (blend === "quat") turn(dst, dst, slot, 0);
 }

@@ -1,33 +1,28 @@
+import { binary, fromUtf8, toUtf8 } from "../bytes.ts";
 import type { Loose } from "../game.ts";
-import { malformed, Reader, Writer } from "./bits.ts";
-import { Numeric, refuse } from "./number.ts";
+import { malformed, refuse, reject } from "../wire/wire.ts";
+import { Reader, Writer } from "./bits.ts";
+import { Numeric } from "./number.ts";
 import type { Type } from "./type.ts";
-
-const fromUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-const toUtf8 = new TextEncoder();
-
-const reject = (path: string, fault: string) => malformed(`field ${path} ${fault}`);
-
-export const join = (path: string, name = ""): string => (path ? `${path}.${name}` : name);
 
 /** Packs whole values of one type: an event, a message, or a string, slice or map inside a record. */
 export class Codec {
   readonly type: Type;
   readonly path: string;
-  readonly number: Numeric;
+  readonly scalar: Numeric;
   /** The fields of a struct; or the element of a collection, and then a map's key. */
   readonly #parts: Codec[];
   /** Set for what clients send, where a number outside its declared range is an error. */
   readonly #ranged: boolean;
 
-  constructor(t: Type, exact = false, ranged = true, path = "") {
+  constructor(t: Type, path: string, exact = false, ranged = true) {
     const parts = { struct: t.fields, array: [t.elem!], slice: [t.elem!], map: [t.elem!, t.key!] }[t.kind as "map"];
     this.type = t;
     this.path = path;
-    this.number = new Numeric(t, exact);
+    this.scalar = new Numeric(t, exact);
     this.#ranged = ranged;
     this.#parts = (parts ?? []).map(
-      (p) => new Codec(p, exact, ranged, t.kind === "struct" ? join(path, p.name) : path),
+      (p) => new Codec(p, t.kind === "struct" ? `${path}.${p.name}` : path, exact, ranged),
     );
   }
 
@@ -54,14 +49,14 @@ export class Codec {
     } else if (kind === "string") {
       value ??= "";
       if (typeof value !== "string" || /\p{Cs}/u.test(value)) refuse(this.path, "is not valid text");
-      const bytes = toUtf8.encode(value);
+      const bytes = toUtf8(value);
       this.#bound(bytes.length, refuse);
       w.text(bytes);
     } else if (key) {
       value ??= new Map();
       if (!(value instanceof Map)) refuse(this.path, "is not a Map");
       w.uint(this.#bound(value.size, refuse));
-      for (const k of [...value.keys()].sort(key.type.kind === "int" ? (a, b) => a - b : byUtf8)) {
+      for (const k of [...value.keys()].sort(byKey)) {
         key.#write(w, k);
         elem.#write(w, value.get(k));
       }
@@ -72,7 +67,7 @@ export class Codec {
       if (kind === "slice") w.uint(value.length);
       for (let i = 0; i < (kind === "slice" ? value.length : len); i++) elem.#write(w, value[i]);
     } else {
-      this.number.write(w, this.#check(this.number.round(value, this.path), refuse), 0);
+      this.scalar.write(w, this.#check(this.scalar.round(value, this.path), refuse), 0);
     }
   }
 
@@ -83,13 +78,9 @@ export class Codec {
     if (kind === "string") {
       const bytes = r.text();
       this.#bound(bytes.length, reject);
-      try {
-        return fromUtf8.decode(bytes);
-      } catch {
-        reject(this.path, "is not valid UTF-8");
-      }
+      return fromUtf8(this.path, bytes);
     }
-    if (!elem) return this.number.value(this.#check(this.number.read(r, 0), reject));
+    if (!elem) return this.scalar.value(this.#check(this.scalar.read(r, 0), reject));
     const length = kind === "array" ? len! : this.#bound(r.uint(), reject);
     // Every element takes at least a bit, so a short input cannot ask for much memory.
     if (length > r.left()) malformed("cut short");
@@ -104,7 +95,7 @@ export class Codec {
   }
 
   #check(v: number, fail: typeof refuse): number {
-    const { lo, hi } = this.number;
+    const { lo, hi } = this.scalar;
     if (!Number.isFinite(v)) fail(this.path, "is NaN or infinite");
     if (this.#ranged && (v < lo || v > hi)) fail(this.path, `is ${v}, outside its range of ${lo} to ${hi}`);
     return v;
@@ -118,9 +109,5 @@ export function own(value: Loose, name: string | number): unknown {
 }
 
 /** Go orders strings by their bytes, which differs from JavaScript's order beyond the basic plane. */
-function byUtf8(a: string, b: string): number {
-  return binary(toUtf8.encode(a)) < binary(toUtf8.encode(b)) ? -1 : 1;
-}
-
-/** Holds bytes as a string of one character each, which compares by value. */
-export const binary = (bytes: Uint8Array): string => bytes.reduce((s, byte) => s + String.fromCharCode(byte), "");
+const byKey = (a: string | number, b: string | number): number => (rank(a) < rank(b) ? -1 : 1);
+const rank = (key: string | number) => (typeof key === "string" ? binary(toUtf8(key)) : key);

@@ -1,4 +1,6 @@
-import { malformed, Reader } from "./bits.ts";
+import { max } from "../math.ts";
+import { malformed } from "../wire/wire.ts";
+import { Reader } from "./bits.ts";
 import { type Frame, MAX_ENTITIES, Table } from "./frame.ts";
 import { readDelta as readRecord } from "./record.ts";
 import { MAX_STEPS } from "./type.ts";
@@ -17,7 +19,7 @@ function readTable(r: Reader, base: Table): Table {
   const { layout, ids } = base;
   const removed: number[] = [];
   for (let id = nextId(r, 0); id < Infinity; id = nextId(r, id)) removed.push(id);
-  const table = new Table(layout, ids.length);
+  const table = new Table(layout, new Float64Array(ids.length * layout.nums));
   const row = base.row(0);
   let gone = 0;
   for (let from = 0, updated = nextUpdated(r, 0, ids, 0); from < ids.length || updated < Infinity; ) {
@@ -33,7 +35,7 @@ function readTable(r: Reader, base: Table): Table {
     readRecord(layout, r, table.row(table.ids.length - 1, row));
     updated = nextUpdated(r, id, ids, from);
   }
-  if (gone < removed.length) malformed(`removes entity ${removed[gone]}, which the baseline lacks or the delta keeps`);
+  if (gone < removed.length) malformed(`removes entity ${removed[gone]}, which is absent or changed`);
   return table;
 }
 
@@ -41,7 +43,7 @@ function readTable(r: Reader, base: Table): Table {
 function nextUpdated(r: Reader, last: number, ids: number[], from: number): number {
   const code = r.gamma();
   if (code === 2) return nextId(r, last);
-  return ids[from + Math.max(0, code - 2)] ?? malformed("changes an entity past the end of the baseline");
+  return ids[from + max(0, code - 2)] ?? malformed("changes an entity that is absent");
 }
 
 /** The end of a list is Infinity, which sorts after every ID. */

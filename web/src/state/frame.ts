@@ -6,14 +6,16 @@ export const MAX_ENTITIES = 2 ** 20;
 /** Holds the records of one kind, in rising order of ID. */
 export class Table {
   readonly layout: Layout;
-  ids: number[] = [];
   /** Row after row, and then room for more. */
   nums: Float64Array;
-  blobs: string[] = [];
+  readonly ids: number[];
+  readonly blobs: string[];
 
-  constructor(layout: Layout, room = 0) {
+  constructor(layout: Layout, nums: Float64Array = new Float64Array(), ids: number[] = [], blobs: string[] = []) {
     this.layout = layout;
-    this.nums = new Float64Array(room * layout.nums);
+    this.nums = nums;
+    this.ids = ids;
+    this.blobs = blobs;
   }
 
   /** A record, which shares the table's memory. A loop passes the last result as `into`, which is pointed anew. */
@@ -42,14 +44,6 @@ export class Table {
     return cursor;
   }
 
-  /** Makes this a copy of another table. */
-  set(other: Table) {
-    if (this.nums.length < other.nums.length) this.nums = other.nums.slice();
-    else this.nums.set(other.nums);
-    this.ids = other.ids.slice();
-    this.blobs = other.blobs.slice();
-  }
-
   /** Adds a copy of a record, with an ID above all the others. Records got before may no longer share its memory. */
   append(id: number, r: Row) {
     const { nums, blobs } = this.layout;
@@ -68,6 +62,3 @@ export class Table {
 export interface Frame {
   readonly tables: Table[];
 }
-
-/** A frame with no entities. */
-export const emptyFrame = (layouts: Layout[]): Frame => ({ tables: layouts.map((l) => new Table(l)) });

@@ -1,16 +1,11 @@
+import { clamp } from "../math.ts";
 import type { Layout, Row } from "./layout.ts";
 import { copy } from "./record.ts";
 
-/** Brings each number of a captured input into its declared range, and reports whether any was outside. */
-export function enforce(l: Layout, r: Row): boolean {
-  let clamped = false;
-  for (const f of l.leaves) {
-    if (f.blob) continue;
-    const v = r.nums[r.at + f.slot];
-    r.nums[r.at + f.slot] = f.number.clamp(v);
-    clamped ||= r.nums[r.at + f.slot] !== v;
-  }
-  return clamped;
+/** Brings each number of a captured input into its declared range. */
+export function enforce(l: Layout, { nums, at }: Row) {
+  for (const { blob, slot, scalar } of l.leaves)
+    if (!blob) nums[at + slot] = clamp(nums[at + slot], scalar.lo, scalar.hi);
 }
 
 /** Turns an input into the one that fills a tick without any: as near zero as its ranges allow, but for hold fields. */

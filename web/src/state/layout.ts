@@ -1,4 +1,4 @@
-import { Codec, join } from "./codec.ts";
+import { Codec } from "./codec.ts";
 import type { Numeric } from "./number.ts";
 import type { Type } from "./type.ts";
 
@@ -37,22 +37,23 @@ export interface Leaf {
   path: string;
   parts: Leaf[] | undefined;
   array: boolean;
-  number: Numeric;
+  scalar: Numeric;
   blob: Codec | undefined;
   slot: number;
   blend: string | undefined;
   /** A slot, or -1. */
   velocity: number;
   step: number;
-  owner: boolean;
-  press: boolean;
-  hold: boolean;
+  owner: boolean | undefined;
+  press: boolean | undefined;
+  hold: boolean | undefined;
 }
 
 /** Spreads a struct's nested fields and arrays out into a flat record. All forms put a field in the same slot. */
 export class Layout {
   /** In wire order, the marks last. */
   readonly leaves: Leaf[];
+  /** Those that are interpolated. The first of a quaternion's four stands for them all. */
   readonly blended: Leaf[];
   readonly root: Leaf;
   /** The slots in a record, and the first mark's. */
@@ -62,33 +63,33 @@ export class Layout {
   /** The record of a zero struct. It must not be written to. */
   readonly zero: Row;
 
-  constructor(type: Type, form: typeof VIEWED | typeof EXACT | typeof INPUT) {
+  constructor(type: Type, name: string, form: typeof VIEWED | typeof EXACT | typeof INPUT) {
     const leaves: Leaf[] = [];
     const spread = (t: Type, key: string | number, path: string, outer?: Leaf): Leaf => {
       const array = t.kind === "array";
       const nested = array || t.kind === "struct";
-      const codec = new Codec(nested ? { kind: "struct" } : t, form === EXACT, form === INPUT, path);
+      const codec = new Codec(nested ? { kind: "struct" } : t, path, form === EXACT, form === INPUT);
       const blob = ["string", "slice", "map"].includes(t.kind) ? codec : undefined;
       const f: Leaf = {
         key,
         path,
         parts: undefined,
         array,
-        number: codec.number,
+        scalar: codec.scalar,
         blob,
         slot: blob ? this.blobs++ : nested ? this.nums : this.nums++,
         blend: blob ? undefined : t.blend,
         velocity: -1,
         step: t.step ?? 0,
-        owner: !!(t.owner || outer?.owner),
-        press: !!(t.press || outer?.press),
-        hold: !!(t.hold || outer?.hold),
+        owner: t.owner || outer?.owner,
+        press: t.press || outer?.press,
+        hold: t.hold || outer?.hold,
       };
       if (!nested) leaves.push(f);
       else if (array) f.parts = Array.from({ length: t.len! }, (_, i) => spread(t.elem!, i, `${path}[${i}]`, f));
       else {
         const fields = t.fields ?? [];
-        const parts = fields.map((field) => spread(field, field.name!, join(path, field.name), f));
+        const parts = fields.map((field) => spread(field, field.name!, `${path}.${field.name}`, f));
         const follow = (part: Leaf, by: number) => {
           part.velocity = part.slot + by;
           for (const inner of part.parts ?? []) follow(inner, by);
@@ -100,11 +101,12 @@ export class Layout {
       }
       return f;
     };
-    this.root = spread(type, "", "");
+    this.root = spread(type, "", name);
     this.marks = this.nums;
     for (let i = [1, 4, 0][form]; i > 0; i--) spread({ kind: "int" }, "", "");
     this.leaves = leaves.filter((f) => form !== VIEWED || !f.owner);
-    this.blended = this.leaves.filter((f) => f.blend);
+    let quatParts = 0;
+    this.blended = this.leaves.filter((f) => (f.blend === "quat" ? quatParts++ % 4 === 0 : f.blend));
     this.zero = this.newRecord();
   }
 
@@ -115,9 +117,5 @@ export class Layout {
 
   mark(r: Row, mark: number): number {
     return r.nums[r.at + this.marks + mark];
-  }
-
-  setMark(r: Row, mark: number, v: number) {
-    r.nums[r.at + this.marks + mark] = v;
   }
 }

@@ -1,10 +1,9 @@
-import { malformed, type Reader, type Writer } from "./bits.ts";
+import { abs, floor, nearest, wrapAngle } from "../math.ts";
+import { malformed, refuse } from "../wire/wire.ts";
+import type { Reader, Writer } from "./bits.ts";
 import { MAX_STEPS, type Type } from "./type.ts";
 
 const scratch = new DataView(new ArrayBuffer(16));
-const TURN = 2 * Math.PI;
-
-export const wrapAngle = (v: number): number => v - TURN * Math.floor(v / TURN + 0.5);
 
 /** Says how one bool, integer or float is rounded and packed. */
 export class Numeric {
@@ -25,7 +24,7 @@ export class Numeric {
     this.perUnit = perUnit;
     // Clamping must land on a step, or the value would change again on the wire. Adding zero turns -0 into 0.
     this.lo = perUnit ? Math.ceil(lo * perUnit - 1e-6) / perUnit + 0 : (this.value(lo) as number);
-    this.hi = perUnit ? Math.floor(hi * perUnit + 1e-6) / perUnit : (this.value(hi) as number);
+    this.hi = perUnit ? floor(hi * perUnit + 1e-6) / perUnit : (this.value(hi) as number);
   }
 
   /** The nearest value that the wire can carry. Halves go up, negative ones too. A missing value is zero. */
@@ -37,17 +36,13 @@ export class Numeric {
     if (!Number.isFinite(v)) refuse(path, "is NaN or infinite");
     if (!this.perUnit) return v;
     const steps = this.#steps(this.wraps ? wrapAngle(v) : v);
-    if (Math.abs(steps) > MAX_STEPS) refuse(path, `is ${v}, which is too many steps from zero`);
+    if (abs(steps) > MAX_STEPS) refuse(path, `is ${v}, too many steps from zero`);
     return steps / this.perUnit;
   }
 
   /** The value that a game gets. */
   value(v: number): number | boolean {
     return this.boolean ? v !== 0 : this.single ? Math.fround(v) : v;
-  }
-
-  clamp(v: number): number {
-    return Math.max(this.lo, Math.min(v, this.hi));
   }
 
   /** Packs a rounded value, given the one that the reader holds. */
@@ -69,7 +64,7 @@ export class Numeric {
     if (this.boolean) return r.bits(1);
     if (this.perUnit) {
       const steps = this.#steps(base) + r.int();
-      if (Math.abs(steps) > MAX_STEPS) malformed("a number is too many steps from zero");
+      if (abs(steps) > MAX_STEPS) malformed("a number is too many steps from zero");
       return steps / this.perUnit;
     }
     let size = this.#lay(base, 0);
@@ -85,11 +80,6 @@ export class Numeric {
   }
 
   #steps(v: number): number {
-    return Math.floor(v * this.perUnit + 0.5);
+    return nearest(v * this.perUnit);
   }
-}
-
-/** Throws the RangeError of a value that cannot travel. */
-export function refuse(path: string, fault: string): never {
-  throw new RangeError(`field ${path} ${fault}`);
 }

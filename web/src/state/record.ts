@@ -1,11 +1,10 @@
+import { binary, bytesOf, toUtf8 } from "../bytes.ts";
 import type { Loose } from "../game.ts";
 import type { Reader, Writer } from "./bits.ts";
-import { binary, type Codec, own } from "./codec.ts";
+import { type Codec, own } from "./codec.ts";
 import type { Layout, Leaf, Row } from "./layout.ts";
 
 const isText = (blob: Codec) => blob.type.kind === "string";
-const bytesOf = (blob: string) => Uint8Array.from(blob, (c) => c.charCodeAt(0));
-const unpack = (codec: Codec, blob: string) => codec.unmarshal(bytesOf(blob || "\0"));
 
 /** Whether two records hold the same values. */
 export function equal(l: Layout, a: Row, b: Row): boolean {
@@ -31,47 +30,42 @@ export function copy(f: Leaf, dst: Row, src: Row) {
 
 /**
  * Copies an object into `dst`, leaving the marks alone. A missing field is zero. A field that cannot travel takes its
- * value from `last`, and the error that is returned names the first such field.
+ * value from `last`. Once the rest are copied, a RangeError names the first such field.
  */
-export function capture(l: Layout, dst: Row, value: unknown, last: Row): Error | undefined {
-  let first: Error | undefined;
+export function capture(l: Layout, dst: Row, value: unknown, last: Row): void {
+  let first: unknown;
   const visit = (f: Leaf, v: unknown) => {
     try {
       if (f.parts) for (const part of f.parts) visit(part, own(v, part.key));
-      else if (!f.blob) dst.nums[dst.at + f.slot] = f.number.round(v, f.path);
+      else if (!f.blob) dst.nums[dst.at + f.slot] = f.scalar.round(v, f.path);
       else {
         const packed = f.blob.marshal(v);
         const empty = packed.length === 1 && !packed[0];
         dst.blobs[dst.blobAt + f.slot] = empty ? "" : isText(f.blob) ? (v as string) : binary(packed);
       }
     } catch (error) {
-      first ??= error as Error;
+      first ??= error;
       copy(f, dst, last);
     }
   };
   visit(l.root, value);
-  return first;
+  if (first) throw first;
 }
 
-/**
- * Sets every field of `into` from a record, and returns it. Its nested structs and arrays are reused; slices and
- * maps are made anew.
- */
-export function load(l: Layout, into: Loose | undefined, r: Row): Loose {
-  return fill(l.root, into, r);
-}
+/** Makes an object from a record. */
+export const load = (l: Layout, r: Row): Loose => build(l.root, r);
 
-function fill(outer: Leaf, into: Loose, r: Row): Loose {
-  if (!into || typeof into !== "object") into = outer.array ? [] : {};
+function build(outer: Leaf, r: Row): Loose {
+  const value: Loose = outer.array ? [] : {};
   for (const f of outer.parts!) {
-    if (f.parts) into[f.key] = fill(f, into[f.key], r);
-    else if (!f.blob) into[f.key] = f.number.value(r.nums[r.at + f.slot]);
+    if (f.parts) value[f.key] = build(f, r);
+    else if (!f.blob) value[f.key] = f.scalar.value(r.nums[r.at + f.slot]);
     else {
       const blob = r.blobs[r.blobAt + f.slot];
-      into[f.key] = isText(f.blob) ? blob : unpack(f.blob, blob);
+      value[f.key] = isText(f.blob) ? blob : f.blob.unmarshal(bytesOf(blob || "\0"));
     }
   }
-  return into;
+  return value;
 }
 
 /** Packs, for each field, a bit that says whether it differs from `base`, and then its value if so. */
@@ -81,8 +75,8 @@ export function writeDelta(l: Layout, w: Writer, r: Row, base: Row) {
     w.bool(changed);
     if (!changed) continue;
     const blob = r.blobs[r.blobAt + f.slot];
-    if (f.blob) w.text(isText(f.blob) ? new TextEncoder().encode(blob) : bytesOf(blob));
-    else f.number.write(w, r.nums[r.at + f.slot], base.nums[base.at + f.slot]);
+    if (f.blob) w.text(isText(f.blob) ? toUtf8(blob) : bytesOf(blob));
+    else f.scalar.write(w, r.nums[r.at + f.slot], base.nums[base.at + f.slot]);
   }
 }
 
@@ -90,7 +84,7 @@ export function writeDelta(l: Layout, w: Writer, r: Row, base: Row) {
 export function readDelta(l: Layout, r: Reader, dst: Row) {
   for (const f of l.leaves) {
     if (!r.bool()) continue;
-    if (!f.blob) dst.nums[dst.at + f.slot] = f.number.read(r, dst.nums[dst.at + f.slot]);
+    if (!f.blob) dst.nums[dst.at + f.slot] = f.scalar.read(r, dst.nums[dst.at + f.slot]);
     else if (isText(f.blob)) dst.blobs[dst.blobAt + f.slot] = f.blob.read(r);
     else {
       const packed = r.text();

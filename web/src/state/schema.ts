@@ -1,4 +1,4 @@
-import { malformed } from "./bits.ts";
+import { refuse } from "../wire/wire.ts";
 import { MAX_FIELDS, type Type, validate } from "./type.ts";
 
 /** A named struct. */
@@ -23,25 +23,18 @@ export interface Schema {
   messages: Declaration[];
 }
 
-/** Reads and checks a peer's schema, or throws a MalformedError. */
+/** Reads and checks a peer's schema, or throws. */
 export function parseSchema(text: string): Schema {
-  try {
-    const schema: Schema = JSON.parse(text);
-    let fields = 0;
-    for (const list of ["kinds", "inputs", "events", "messages"] as const) {
-      schema[list] ??= [];
-      for (const d of schema[list]) {
-        fields += validate(d.type, d.name);
-        if (d.mode === "request" || d.reply) validate(d.reply, d.name);
-        if (list === "inputs" && index(schema.kinds, d.kind) < 0) throw new Error(`${d.name} steps an unknown kind`);
-      }
+  const schema: Schema = JSON.parse(text);
+  let fields = 0;
+  for (const list of ["kinds", "inputs", "events", "messages"] as const) {
+    schema[list] ??= [];
+    for (const d of schema[list]) {
+      fields += validate(d.type, d.name);
+      if (d.mode === "request" || d.reply) validate(d.reply, d.name);
+      if (list === "inputs" && !schema.kinds.some(({ name }) => name === d.kind)) refuse(d.name, "has a bad kind");
     }
-    if (fields > 16 * MAX_FIELDS) throw new Error("too many fields");
-    return schema;
-  } catch (error) {
-    return malformed(`schema: ${(error as Error).message}`);
   }
+  if (fields > 16 * MAX_FIELDS) throw new Error("too many fields");
+  return schema;
 }
-
-/** The place of a name in a list, or -1. */
-export const index = (list: Declaration[], name?: string): number => list.findIndex((d) => d.name === name);

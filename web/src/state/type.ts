@@ -1,3 +1,5 @@
+import { refuse } from "../wire/wire.ts";
+
 /** Bounds integers and quantised floats, so that they and their differences are exact in a float64. */
 export const MAX_STEPS = 1e15;
 /** The most numbers, strings, slices and maps in one struct, with arrays spread out. */
@@ -28,9 +30,7 @@ export interface Type {
 
 /** Checks what packing relies on. It returns the type's size: its fields spread out, an empty struct counting as one. */
 export function validate(t: Type | undefined, path: string, depth = 1): number {
-  const need = (ok: unknown, what: string) => {
-    if (!ok) throw new Error(`field ${path}: bad ${what}`);
-  };
+  const need = (ok: unknown, what: string) => ok || refuse(path, `has a bad ${what}`);
   need(t && depth <= MAX_DEPTH && (depth > 1 || t.kind === "struct"), "type");
   const { kind, len = 0, step, range, fields = [], key, elem } = t!;
   const inner = (part?: Type, name = path) => validate(part, name, depth + 1);

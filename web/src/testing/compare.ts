@@ -1,5 +1,5 @@
 import type { Loose } from "../game.ts";
-import { wrapAngle } from "../state/number.ts";
+import { wrapAngle } from "../math.ts";
 import type { Type } from "../state/type.ts";
 
 const ZERO: Record<string, unknown> = { bool: false, string: "", int: 0, float: 0 };

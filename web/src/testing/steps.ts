@@ -114,7 +114,7 @@ function replay(schema: Schema, call: Call, shared: Packed[], f: Loose, toleranc
     want.forEach(({ name, value }, i) => {
       const event = group === "events";
       const d = named(event ? schema.events : schema.kinds, name);
-      const wanted = event ? new Codec(d.type).unmarshal(bytesOf(value)) : unpack(d, EXACT, value);
+      const wanted = event ? new Codec(d.type, d.name).unmarshal(bytesOf(value)) : unpack(d, EXACT, value);
       fail(compare(d.type, did[group][i].value, wanted, `${group}[${i}]: ${name}`, tolerance, event));
     });
   }
@@ -129,8 +129,8 @@ function named<T extends { name: string }>(list: T[], name: string): T {
 const bytesOf = (base64?: string | null) => Uint8Array.from(atob(base64 ?? ""), (c) => c.charCodeAt(0));
 
 function unpack(d: Declaration, form: 0 | 1 | 2, base64?: string | null): Loose {
-  const layout = new Layout(d.type, form);
+  const layout = new Layout(d.type, d.name, form);
   const record = layout.newRecord();
   readDelta(layout, new Reader(bytesOf(base64)), record);
-  return load(layout, undefined, record);
+  return load(layout, record);
 }

@@ -1,3 +1,5 @@
+import { unreachable } from "./conn.ts";
+
 /**
  * Reads a game's URL as people type it. In a page, one without a scheme is relative to the page unless it starts with
  * a host and a port. The result is http or https, and has no fragment.
@@ -13,10 +15,12 @@ export function parseURL(typed: string | URL): URL {
     url.hash = "";
     if (/^https?:/.test(url.protocol)) return url;
   } catch {}
-  throw new Error(`"${typed}" is not a game's URL, such as http://localhost:8080`);
+  throw unreachable(`"${typed}" is not a game's URL, such as http://localhost:8080`);
 }
 
+/** A game's URL without its query. */
+export const addressOf = (game: URL, origin = game.origin): string => origin + game.pathname.replace(/\/+$/, "");
+
 /** Returns the URL of one of the server's routes under the game's, with the same query. */
-export function under(game: URL, route: string, origin = game.origin): string {
-  return `${origin}${game.pathname.replace(/\/+$/, "")}/tactus/${route}${game.search}`;
-}
+export const under = (game: URL, route: string, origin?: string): string =>
+  `${addressOf(game, origin)}/tactus/${route}${game.search}`;

@@ -1,3 +1,5 @@
+import { CloseError } from "../errors.ts";
+
 /** Names a transport. */
 export type TransportKind = "webtransport" | "websocket";
 
@@ -9,6 +11,8 @@ export const maxServerFrame = 32 << 20;
 export const closed = "connection closed";
 /** The reason given when the server closed it in good order. */
 export const peerClosed = "connection closed by the peer";
+
+export const unreachable = (cause: string) => new CloseError("unreachable", cause);
 
 /**
  * Two channels to a server: datagrams, and one reliable ordered stream of frames. Nothing blocks or throws, and what

@@ -1,4 +1,5 @@
-import { parseURL, under } from "./address.ts";
+import { messageOf } from "../errors.ts";
+import { addressOf, parseURL, under } from "./address.ts";
 import type { Attempt, Connection, TransportKind } from "./conn.ts";
 import { openWebSocket, type WebSocketConstructor } from "./websocket.ts";
 import { openWebTransport } from "./webtransport.ts";
@@ -29,10 +30,10 @@ export async function dial(url: string | URL, options: DialOptions = {}): Promis
   const timedOut = new Promise<never>((_, reject) => {
     signal.onabort = () => reject(signal.reason);
   });
-  const attempts: Attempt[] = [];
+  const attempts = new Map<TransportKind, Attempt>();
   let winner: Connection | undefined;
-  const start = (attempt: Attempt) => {
-    attempts.push(attempt);
+  const start = (kind: TransportKind, attempt: Attempt) => {
+    attempts.set(kind, attempt);
     return attempt[0];
   };
 
@@ -51,11 +52,12 @@ export async function dial(url: string | URL, options: DialOptions = {}): Promis
       if (!offer) throw new Error("the server offers no WebTransport");
       if (!globalThis.WebTransport) throw new Error("WebTransport is not available here");
       const host = offer.host?.replace(/.*:.*/, "[$&]") ?? game.hostname;
-      return start(openWebTransport(under(game, `wt/${offer.pass}`, `https://${host}:${offer.port}`), offer.hashes));
+      const url = under(game, `wt/${offer.pass}`, `https://${host}:${offer.port}`);
+      return start("webtransport", openWebTransport(url, offer.hashes));
     };
     const tcp = async () => {
       if (!Socket) throw new Error('no WebSocket here: pass the one from the "ws" package as an option');
-      return start(openWebSocket(under(game, "ws").replace("http", "ws"), Socket));
+      return start("websocket", openWebSocket(under(game, "ws").replace("http", "ws"), Socket));
     };
     // WebTransport gets the round trips that it needs, and time to resend a lost packet.
     return transport === "auto" ? race(500 + 3 * roundTrip, udp, tcp) : transport === "websocket" ? tcp() : udp();
@@ -65,12 +67,9 @@ export async function dial(url: string | URL, options: DialOptions = {}): Promis
     winner = await Promise.race([connect(), timedOut]);
     return winner;
   } catch (error) {
-    throw new Error(`connect to ${game.origin}${game.pathname}: ${(error as Error).message}`);
+    throw new Error(`connect to ${addressOf(game)}: ${messageOf(error)}`);
   } finally {
-    for (const [opened, abandon] of attempts) {
-      // A winner has resolved, so it comes before the undefined of one still opening.
-      Promise.race([opened, undefined]).then((conn) => (conn && conn === winner) || abandon(), abandon);
-    }
+    for (const [kind, [, abandon]] of attempts) if (kind !== winner?.kind) abandon();
   }
 }
 
@@ -85,13 +84,7 @@ export async function race(
   const outcome = preferred.catch((error) => {
     why = error.message;
   });
-  const wait = () => {
-    let timer: ReturnType<typeof setTimeout>;
-    const expired = new Promise<void>((resolve) => {
-      timer = setTimeout(resolve, grace / 2);
-    });
-    return Promise.race([outcome, expired]).finally(() => clearTimeout(timer));
-  };
+  const wait = () => Promise.race([outcome, new Promise((resolve) => setTimeout(resolve, grace / 2))]);
   if (await wait()) return preferred;
   const spare = second();
   spare.catch(() => {});

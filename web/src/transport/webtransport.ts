@@ -1,3 +1,4 @@
+import { bytesOf } from "../bytes.ts";
 import { type Attempt, type Connection, closed, maxDatagram, peerClosed } from "./conn.ts";
 import { frame, splitFrames } from "./frames.ts";
 
@@ -13,7 +14,7 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
   const session = new WebTransport(url, {
     serverCertificateHashes: hashes?.map((hash) => ({
       algorithm: "sha-256",
-      value: Uint8Array.from(atob(hash), (c) => c.charCodeAt(0)),
+      value: bytesOf(atob(hash)),
     })),
   });
   const ignore = () => {};
@@ -80,7 +81,5 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
   return [open(), hangUp];
 }
 
-async function pump(source: ReadableStream<Uint8Array>, take: (chunk: Uint8Array) => void): Promise<void> {
-  const reader = source.getReader();
-  for (let read = await reader.read(); !read.done; read = await reader.read()) take(read.value);
-}
+const pump = (source: ReadableStream<Uint8Array>, write: (chunk: Uint8Array) => void): Promise<void> =>
+  source.pipeTo(new WritableStream({ write }));

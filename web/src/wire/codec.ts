@@ -1,28 +1,37 @@
-// The protobuf codec, driven by the tables of messages.ts.
+// The protobuf codec, driven by the tables of messages.ts. Its errors name a field by its number, since the published
+// package has short names for them.
 
-import { DELIMITED, FOUR_BYTES, Reader, VARINT } from "./reader.ts";
+import { concat, fromUtf8, toUtf8, unzigzag, zigzag } from "../bytes.ts";
+import type { Loose } from "../game.ts";
+import { floor } from "../math.ts";
+import { DELIMITED, FOUR_BYTES, VARINT, type Visit, walk } from "./reader.ts";
+import { refuse, reject } from "./wire.ts";
 
+/** Holds the place of a field number that is not in use. */
+export const UNUSED = 0;
 // The scalar types. Those from STRING on are length-delimited.
-export const UINT32 = 0;
-export const SINT32 = 1;
-export const FIXED32 = 2;
-export const UINT64 = 3;
-export const SINT64 = 4;
-export const BOOL = 5;
-export const STRING = 6;
-export const BYTES = 7;
+export const UINT32 = 1;
+export const SINT32 = 2;
+export const FIXED32 = 3;
+export const UINT64 = 4;
+export const SINT64 = 5;
+export const BOOL = 6;
+export const STRING = 7;
+export const BYTES = 8;
 // Only a Timestamp has these two, and no peer sends a time before 1970.
-export const INT32 = 0;
-export const INT64 = 3;
+export const INT32 = 1;
+export const INT64 = 4;
+
+/** By type. */
+const zeros = [undefined, 0, 0, 0, 0, 0, false, "", new Uint8Array()];
 
 type Kind = number | Table<unknown>;
-type Fields = Record<string, unknown>;
 
 declare const message: unique symbol;
 
-/** The fields of message T, by number. A repeated field has the most values that it may hold. */
+/** The fields of message T, in the order of their numbers from 1. A repeated field has the most values it may hold. */
 export interface Table<T> {
-  readonly [field: number]: readonly [name: string, kind: Kind, most?: number];
+  readonly [name: string]: Kind | readonly [kind: Kind, most: number];
   readonly [message]?: T;
 }
 
@@ -33,109 +42,72 @@ export type Init<T> = T extends Uint8Array | number | string | boolean
     ? readonly Init<Item>[]
     : { [Name in keyof T]?: Init<T[Name]> };
 
-const NO_BYTES = new Uint8Array();
-const fromUtf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-const toUtf8 = new TextEncoder();
-
+const fieldsOf = (table: Table<unknown>) =>
+  Object.entries(table).map((entry) => entry.flat() as [name: string, kind: Kind, most?: number]);
 const wireType = (kind: Kind) =>
   typeof kind === "object" || kind >= STRING ? DELIMITED : kind === FIXED32 ? FOUR_BYTES : VARINT;
-const signed = (kind: Kind) => kind === SINT32 || kind === SINT64;
-const fits = (kind: number, n: number) => Number.isSafeInteger(n) && n >= 0 && (kind >= UINT64 || n < 2 ** 32);
+const signed = (kind: number) => kind === SINT32 || kind === SINT64;
 
-/**
- * Decodes a message. Absent scalars and lists get their defaults, absent messages are undefined, unknown fields are
- * skipped, and bytes fields alias the input. It throws a MalformedError, also for a number of 2^53 or more.
- */
-export function decode<T>(table: Table<T>, bytes: Uint8Array): T {
-  return merge(table, bytes) as T;
+function checked(field: number, kind: number, n: number, fail: typeof reject): number {
+  const bits = kind < UINT64 ? 32 : 53;
+  return n >= 0 && n < 2 ** bits ? n : fail(field, `does not fit in ${bits} bits`);
 }
 
-function merge(table: Table<unknown>, bytes: Uint8Array, into = empty(table)): Fields {
-  const r = new Reader(bytes, table);
-  while (r.next()) {
-    if (!table[r.field]) continue;
-    const [name, kind, most] = table[r.field];
-    const put = (value: unknown) => {
+/**
+ * Decodes a message, or more of one. Absent scalars and lists get their defaults, absent messages are undefined,
+ * unknown fields are skipped, and bytes fields alias the input. It throws a MalformedError, also for a number of 2^53
+ * or more.
+ */
+export function decode<T>(table: Table<T>, bytes: Uint8Array = new Uint8Array(), into?: Loose): T {
+  const fields = fieldsOf(table);
+  into ??= Object.fromEntries(fields.map(([name, kind, most]) => [name, most ? [] : zeros[kind as number]]));
+  const visit: Visit = (field, type, raw: Loose) => {
+    const [name, kind, most] = fields[field - 1] ?? [];
+    if (!kind) return;
+    if (type === wireType(kind)) {
+      const value =
+        typeof kind === "object" ? decode(kind, raw, most ? undefined : into[name]) : scalar(field, kind, raw);
       if (!most) into[name] = value;
-      else if ((into[name] as unknown[]).push(value) > most) r.fail(`has more than ${most} values`);
-    };
-    if (r.type === wireType(kind)) {
-      put(typeof kind === "object" ? merge(kind, r.data, most ? undefined : (into[name] as Fields)) : scalar(r, kind));
-    } else if (most && r.type === DELIMITED) {
-      const packed = new Reader(r.data, table);
-      packed.field = r.field;
-      while (packed.at < r.data.length) {
-        r.number = packed.varint();
-        put(scalar(r, kind as number));
-      }
-    }
-  }
+      else if (into[name].push(value) > most) reject(field, `has more than ${most} values`);
+    } else if (most && type === DELIMITED) walk(raw, visit, field);
+  };
+  walk(bytes, visit);
   return into;
 }
 
-function empty(table: Table<unknown>): Fields {
-  const fields: Fields = {};
-  for (const field in table) {
-    const [name, kind, most] = table[field];
-    if (most) fields[name] = [];
-    else if (typeof kind === "object") fields[name] = undefined;
-    else fields[name] = kind === BYTES ? NO_BYTES : kind === STRING ? "" : kind === BOOL ? false : 0;
-  }
-  return fields;
-}
-
-function scalar(r: Reader, kind: number): unknown {
-  const n = r.number;
-  if (kind === BYTES) return r.data;
-  if (kind === BOOL) return n > 0;
-  if (kind === STRING) {
-    try {
-      return fromUtf8.decode(r.data);
-    } catch {
-      r.fail("is not valid UTF-8");
-    }
-  }
-  if (!fits(kind, n)) r.fail(`does not fit in ${kind < UINT64 ? 32 : 53} bits`);
-  return signed(kind) ? (n % 2 ? (n + 1) / -2 : n / 2) : n;
+function scalar(field: number, kind: number, raw: Loose): unknown {
+  if (kind === BYTES) return raw;
+  if (kind === STRING) return fromUtf8(field, raw);
+  if (kind === BOOL) return raw > 0;
+  if (kind === FIXED32) return raw.reduceRight((sum: number, byte: number) => sum * 256 + byte);
+  checked(field, kind, raw, reject);
+  return signed(kind) ? unzigzag(raw) : raw;
 }
 
 /** Encodes a message. It throws a RangeError for a number that is not whole or does not fit its field. */
-export function encode<T>(table: Table<T>, fields: NoInfer<Init<T>>): Uint8Array<ArrayBuffer> {
-  return Uint8Array.from(pack(table, fields as Fields));
-}
-
-function pack(table: Table<unknown>, fields: Fields): number[] {
-  const out: number[] = [];
-  for (const field in table) {
-    const [name, kind, most] = table[field];
-    const value = fields[name];
-    if (value === undefined || value === 0 || value === false || (value as unknown[]).length === 0) continue;
-    const values = most ? (value as unknown[]) : [value];
-    const delimit = (content: ArrayLike<number>) => {
-      varint(out, +field * 8 + DELIMITED);
-      varint(out, content.length);
-      for (let i = 0; i < content.length; i++) out.push(content[i]);
-    };
-    if (typeof kind === "object") for (const item of values) delimit(pack(kind, item as Fields));
-    else if (kind === STRING) for (const item of values) delimit(toUtf8.encode(item as string));
-    else if (kind === BYTES) for (const item of values) delimit(item as Uint8Array);
-    else {
-      const numbers = most ? [] : out;
-      if (!most) varint(out, +field * 8 + wireType(kind));
-      for (const item of values) {
-        const v = Number(item);
-        const n = signed(kind) ? (v < 0 ? -2 * v - 1 : 2 * v) : v;
-        if (v % 1 || !fits(kind, n)) throw new RangeError(`${name} cannot hold ${v}`);
-        if (kind === FIXED32) numbers.push(n, n >> 8, n >> 16, n >> 24);
-        else varint(numbers, n);
-      }
-      if (most) delimit(numbers);
-    }
+export function encode<T>(table: Table<T>, message: NoInfer<Init<T>>): Uint8Array<ArrayBuffer> {
+  const parts: ArrayLike<number>[] = [];
+  let field = 0;
+  const put = (type: number, bytes: ArrayLike<number>) =>
+    parts.push(varint(field * 8 + type), type === DELIMITED ? varint(bytes.length) : [], bytes);
+  for (const [name, kind, most] of fieldsOf(table)) {
+    field++;
+    const value = (message as Loose)[name] ?? 0;
+    if (value === 0 || value === false || value.length === 0) continue;
+    const type = wireType(kind);
+    const items = (most ? value : [value]).map((item: unknown) => pack(field, kind, item));
+    if (most && type === VARINT) put(DELIMITED, concat(items));
+    else for (const bytes of items) put(type, bytes);
   }
-  return out;
+  return concat(parts);
 }
 
-function varint(out: number[], n: number) {
-  for (; n > 127; n = Math.floor(n / 128)) out.push((n % 128) + 128);
-  out.push(n);
+function pack(field: number, kind: Kind, value: Loose): ArrayLike<number> {
+  if (typeof kind === "object") return encode(kind, value);
+  if (kind === BYTES) return value;
+  if (kind === STRING) return toUtf8(value);
+  const n = checked(field, kind, value % 1 ? -1 : signed(kind) ? zigzag(value) : +value, refuse);
+  return kind === FIXED32 ? [n, n >> 8, n >> 16, n >> 24] : varint(n);
 }
+
+const varint = (n: number): number[] => (n < 128 ? [n] : [(n % 128) + 128, ...varint(floor(n / 128))]);

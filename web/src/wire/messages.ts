@@ -14,10 +14,10 @@ export interface Resume {
   attempt: number;
 }
 export const Resume: Table<Resume> = {
-  1: ["secret", BYTES],
-  2: ["appliedSnapshotId", UINT64],
-  3: ["deliveredMessageSequence", UINT64],
-  4: ["attempt", UINT32],
+  secret: BYTES,
+  appliedSnapshotId: UINT64,
+  deliveredMessageSequence: UINT64,
+  attempt: UINT32,
 };
 
 /** The first packet of a connection. */
@@ -39,21 +39,21 @@ export interface Hello {
   /** The client's wishes. Zero leaves the choice to the server. */
   inputWindowMs: number;
   reorderGraceMs: number;
-  resume?: Resume;
+  resume: Resume | undefined;
 }
 export const Hello: Table<Hello> = {
-  1: ["minVersion", UINT32],
-  2: ["maxVersion", UINT32],
-  3: ["capabilities", STRING, 64],
-  4: ["game", STRING],
-  5: ["schemaHash", STRING],
-  6: ["zone", STRING],
-  7: ["createRoom", BOOL],
-  8: ["token", STRING],
-  9: ["ticket", STRING],
-  10: ["inputWindowMs", UINT32],
-  11: ["reorderGraceMs", UINT32],
-  12: ["resume", Resume],
+  minVersion: UINT32,
+  maxVersion: UINT32,
+  capabilities: [STRING, 64],
+  game: STRING,
+  schemaHash: STRING,
+  zone: STRING,
+  createRoom: BOOL,
+  token: STRING,
+  ticket: STRING,
+  inputWindowMs: UINT32,
+  reorderGraceMs: UINT32,
+  resume: Resume,
 };
 
 export interface InputBatch {
@@ -67,11 +67,11 @@ export interface InputBatch {
   inputs: Uint8Array;
 }
 export const InputBatch: Table<InputBatch> = {
-  1: ["firstSequence", UINT32],
-  2: ["firstTick", UINT64],
-  3: ["count", UINT32],
-  4: ["type", UINT32],
-  5: ["inputs", BYTES],
+  firstSequence: UINT32,
+  firstTick: UINT64,
+  count: UINT32,
+  type: UINT32,
+  inputs: BYTES,
 };
 
 export interface Receipt {
@@ -82,9 +82,9 @@ export interface Receipt {
   missingSnapshotIds: SnapshotId[];
 }
 export const Receipt: Table<Receipt> = {
-  1: ["acknowledgedSnapshotId", UINT64],
-  2: ["newestSnapshotId", UINT64],
-  3: ["missingSnapshotIds", UINT64, 4096],
+  acknowledgedSnapshotId: UINT64,
+  newestSnapshotId: UINT64,
+  missingSnapshotIds: [UINT64, 4096],
 };
 
 export interface Ping {
@@ -93,8 +93,8 @@ export interface Ping {
   clockOffsetUs: number;
 }
 export const Ping: Table<Ping> = {
-  1: ["pingId", UINT32],
-  2: ["clockOffsetUs", SINT64],
+  pingId: UINT32,
+  clockOffsetUs: SINT64,
 };
 
 export interface Stamp {
@@ -103,8 +103,8 @@ export interface Stamp {
   networkTimeNs: number;
 }
 export const Stamp: Table<Stamp> = {
-  1: ["networkTimeMs", UINT64],
-  2: ["networkTimeNs", UINT32],
+  networkTimeMs: UINT64,
+  networkTimeNs: UINT32,
 };
 
 /** A game's message, intent, request or reply. */
@@ -116,20 +116,20 @@ export interface Message {
   messageSequence: MessageSequence;
   /** Set on intents and unreliable messages. One that is not the newest of its type is dropped. */
   intentSequence: IntentSequence;
-  stamp?: Stamp;
+  stamp: Stamp | undefined;
   /** Set on a reply: the request that it answers. */
   requestId: MessageSequence;
   /** Set on a reply in place of a payload: why the request failed. */
   error: string;
 }
 export const Message: Table<Message> = {
-  1: ["type", UINT32],
-  2: ["payload", BYTES],
-  3: ["messageSequence", UINT64],
-  4: ["intentSequence", UINT64],
-  5: ["stamp", Stamp],
-  6: ["requestId", UINT64],
-  7: ["error", STRING],
+  type: UINT32,
+  payload: BYTES,
+  messageSequence: UINT64,
+  intentSequence: UINT64,
+  stamp: Stamp,
+  requestId: UINT64,
+  error: STRING,
 };
 
 export interface MessageAck {
@@ -137,7 +137,7 @@ export interface MessageAck {
   deliveredMessageSequence: MessageSequence;
 }
 export const MessageAck: Table<MessageAck> = {
-  1: ["deliveredMessageSequence", UINT64],
+  deliveredMessageSequence: UINT64,
 };
 
 /** The last packet of a connection, or the refusal of a hello. */
@@ -152,33 +152,33 @@ export interface Goodbye {
   schema: string;
 }
 export const Goodbye: Table<Goodbye> = {
-  1: ["code", STRING],
-  2: ["reason", STRING],
-  3: ["retry", BOOL],
-  4: ["schema", STRING],
+  code: STRING,
+  reason: STRING,
+  retry: BOOL,
+  schema: STRING,
 };
 
 /** What a client sends: one datagram, or one frame of the stream. Several packets may ride in one. */
 export interface ClientEnvelope {
   /** Zero only beside a hello. */
   epoch: Epoch;
-  hello?: Hello;
-  inputBatch?: InputBatch;
-  receipt?: Receipt;
-  ping?: Ping;
+  hello: Hello | undefined;
+  inputBatch: InputBatch | undefined;
+  receipt: Receipt | undefined;
+  ping: Ping | undefined;
   messages: Message[];
-  messageAck?: MessageAck;
-  goodbye?: Goodbye;
+  messageAck: MessageAck | undefined;
+  goodbye: Goodbye | undefined;
 }
 export const ClientEnvelope: Table<ClientEnvelope> = {
-  1: ["epoch", FIXED32],
-  2: ["hello", Hello],
-  3: ["inputBatch", InputBatch],
-  4: ["receipt", Receipt],
-  5: ["ping", Ping],
-  6: ["messages", Message, 4096],
-  7: ["messageAck", MessageAck],
-  8: ["goodbye", Goodbye],
+  epoch: FIXED32,
+  hello: Hello,
+  inputBatch: InputBatch,
+  receipt: Receipt,
+  ping: Ping,
+  messages: [Message, 4096],
+  messageAck: MessageAck,
+  goodbye: Goodbye,
 };
 
 /** The ticks after this one come at this rate. */
@@ -190,21 +190,21 @@ export interface Pace {
   rate: number;
 }
 export const Pace: Table<Pace> = {
-  1: ["serverTickId", UINT64],
-  2: ["networkTimeMs", UINT64],
-  3: ["networkTimeNs", UINT32],
-  4: ["rate", UINT32],
+  serverTickId: UINT64,
+  networkTimeMs: UINT64,
+  networkTimeNs: UINT32,
+  rate: UINT32,
 };
 
 /** How ticks convert to network time. */
 export interface Schedule {
-  before?: Pace;
+  before: Pace | undefined;
   /** Present once a change of rate has been announced. */
-  after?: Pace;
+  after: Pace | undefined;
 }
 export const Schedule: Table<Schedule> = {
-  1: ["before", Pace],
-  2: ["after", Pace],
+  before: Pace,
+  after: Pace,
 };
 
 /** The answer to an accepted hello. A new session's bootstrap rides with it. */
@@ -216,7 +216,7 @@ export interface Welcome {
   resumeSecret: Uint8Array;
   /** The game's schema, as JSON. */
   schema: string;
-  schedule?: Schedule;
+  schedule: Schedule | undefined;
   inputWindowMs: number;
   reorderGraceMs: number;
   /** Each end speaks at least this often. */
@@ -240,26 +240,26 @@ export interface Welcome {
   otherUrls: string[];
 }
 export const Welcome: Table<Welcome> = {
-  1: ["version", UINT32],
-  2: ["capabilities", STRING, 64],
-  3: ["zone", STRING],
-  4: ["playerId", UINT64],
-  5: ["resumeSecret", BYTES],
-  6: ["schema", STRING],
-  7: ["schedule", Schedule],
-  8: ["inputWindowMs", UINT32],
-  9: ["reorderGraceMs", UINT32],
-  10: ["heartbeatMs", UINT32],
-  11: ["timeoutMs", UINT32],
-  12: ["lingerMs", UINT32],
-  13: ["baselineWindow", UINT32],
-  14: ["resumed", BOOL],
-  15: ["appliedSnapshotId", UINT64],
-  16: ["acknowledgedSequence", UINT32],
-  17: ["deliveredMessageSequence", UINT64],
-  18: ["intentSequence", UINT64],
-  19: ["discardedMessageSequence", UINT64],
-  20: ["otherUrls", STRING, 64],
+  version: UINT32,
+  capabilities: [STRING, 64],
+  zone: STRING,
+  playerId: UINT64,
+  resumeSecret: BYTES,
+  schema: STRING,
+  schedule: Schedule,
+  inputWindowMs: UINT32,
+  reorderGraceMs: UINT32,
+  heartbeatMs: UINT32,
+  timeoutMs: UINT32,
+  lingerMs: UINT32,
+  baselineWindow: UINT32,
+  resumed: BOOL,
+  appliedSnapshotId: UINT64,
+  acknowledgedSequence: UINT32,
+  deliveredMessageSequence: UINT64,
+  intentSequence: UINT64,
+  discardedMessageSequence: UINT64,
+  otherUrls: [STRING, 64],
 };
 
 export interface Timestamp {
@@ -267,8 +267,8 @@ export interface Timestamp {
   nanos: number;
 }
 export const Timestamp: Table<Timestamp> = {
-  1: ["seconds", INT64],
-  2: ["nanos", INT32],
+  seconds: INT64,
+  nanos: INT32,
 };
 
 /** A tick, and when it was. */
@@ -278,19 +278,19 @@ export interface Anchor {
   /** The part below a millisecond, 0 to 999,999. */
   networkTimeNs: number;
   /** A snapshot whose baseline has an anchor leaves this out: it is the baseline's, plus the network time between them. */
-  serverTime?: Timestamp;
+  serverTime: Timestamp | undefined;
   /** How long after the tick's time the server sent this, rounded down. */
   serverLagMs: number;
   /** Repeated after a change of rate until the client has acknowledged it. */
-  schedule?: Schedule;
+  schedule: Schedule | undefined;
 }
 export const Anchor: Table<Anchor> = {
-  1: ["serverTickId", UINT64],
-  2: ["networkTimeMs", UINT64],
-  3: ["networkTimeNs", UINT32],
-  4: ["serverTime", Timestamp],
-  5: ["serverLagMs", UINT32],
-  6: ["schedule", Schedule],
+  serverTickId: UINT64,
+  networkTimeMs: UINT64,
+  networkTimeNs: UINT32,
+  serverTime: Timestamp,
+  serverLagMs: UINT32,
+  schedule: Schedule,
 };
 
 /** What became of the client's inputs. */
@@ -304,10 +304,10 @@ export interface InputReport {
   newestAhead: number;
 }
 export const InputReport: Table<InputReport> = {
-  1: ["acknowledgedSequence", UINT32],
-  2: ["openTicks", UINT32],
-  3: ["earliness", SINT32, 4096],
-  4: ["newestAhead", SINT32],
+  acknowledgedSequence: UINT32,
+  openTicks: UINT32,
+  earliness: [SINT32, 4096],
+  newestAhead: SINT32,
 };
 
 export interface Event {
@@ -322,19 +322,19 @@ export interface Event {
   causeSequence: InputSequence;
 }
 export const Event: Table<Event> = {
-  1: ["type", UINT32],
-  2: ["payload", BYTES],
-  3: ["revision", UINT64],
-  4: ["ageTicks", UINT32],
-  5: ["ageNs", UINT64],
-  6: ["causeSequence", UINT32],
+  type: UINT32,
+  payload: BYTES,
+  revision: UINT64,
+  ageTicks: UINT32,
+  ageNs: UINT64,
+  causeSequence: UINT32,
 };
 
 export interface Snapshot {
   /** Zero in the bootstrap, which has no anchor either. */
   snapshotId: SnapshotId;
-  anchor?: Anchor;
-  inputs?: InputReport;
+  anchor: Anchor | undefined;
+  inputs: InputReport | undefined;
   /** The state is a delta against snapshot snapshot_id - baseline_age. Zero means against nothing. */
   baselineAge: number;
   /** What every viewer sees, packed by the schema. */
@@ -353,30 +353,30 @@ export interface Snapshot {
   left: number[];
 }
 export const Snapshot: Table<Snapshot> = {
-  1: ["snapshotId", UINT64],
-  2: ["anchor", Anchor],
-  3: ["inputs", InputReport],
-  4: ["baselineAge", UINT64],
-  5: ["entities", BYTES],
-  6: ["owned", BYTES],
-  7: ["events", Event, 65536],
-  8: ["still", BOOL],
-  9: ["unchangedUntilTick", UINT64],
-  10: ["fullSync", BOOL],
-  11: ["entered", UINT64, 1048576],
-  12: ["left", UINT64, 1048576],
+  snapshotId: UINT64,
+  anchor: Anchor,
+  inputs: InputReport,
+  baselineAge: UINT64,
+  entities: BYTES,
+  owned: BYTES,
+  events: [Event, 65536],
+  still: BOOL,
+  unchangedUntilTick: UINT64,
+  fullSync: BOOL,
+  entered: [UINT64, 1048576],
+  left: [UINT64, 1048576],
 };
 
 export interface Heartbeat {
-  anchor?: Anchor;
-  inputs?: InputReport;
+  anchor: Anchor | undefined;
+  inputs: InputReport | undefined;
   /** Set in a quiet session: nothing has changed since the snapshot of this tick, which the client has. */
   quietSinceTick: Tick;
 }
 export const Heartbeat: Table<Heartbeat> = {
-  1: ["anchor", Anchor],
-  2: ["inputs", InputReport],
-  3: ["quietSinceTick", UINT64],
+  anchor: Anchor,
+  inputs: InputReport,
+  quietSinceTick: UINT64,
 };
 
 export interface Pong {
@@ -388,10 +388,10 @@ export interface Pong {
   heldUs: number;
 }
 export const Pong: Table<Pong> = {
-  1: ["pingId", UINT32],
-  2: ["receivedAtNetworkTimeMs", UINT64],
-  3: ["receivedAtNetworkTimeNs", UINT32],
-  4: ["heldUs", UINT32],
+  pingId: UINT32,
+  receivedAtNetworkTimeMs: UINT64,
+  receivedAtNetworkTimeNs: UINT32,
+  heldUs: UINT32,
 };
 
 /** One part of an encoded ServerEnvelope whose snapshot does not fit in a datagram. */
@@ -402,10 +402,10 @@ export interface Fragment {
   data: Uint8Array;
 }
 export const Fragment: Table<Fragment> = {
-  1: ["snapshotId", UINT64],
-  2: ["index", UINT32],
-  3: ["count", UINT32],
-  4: ["data", BYTES],
+  snapshotId: UINT64,
+  index: UINT32,
+  count: UINT32,
+  data: BYTES,
 };
 
 /** Snapshots that a receipt listed as missing, without their state. */
@@ -413,7 +413,7 @@ export interface Repair {
   snapshots: Snapshot[];
 }
 export const Repair: Table<Repair> = {
-  1: ["snapshots", Snapshot, 4096],
+  snapshots: [Snapshot, 4096],
 };
 
 /** Ends a connection, and tells the client where to say hello next. */
@@ -426,39 +426,39 @@ export interface Redirect {
   moved: boolean;
 }
 export const Redirect: Table<Redirect> = {
-  1: ["zone", STRING],
-  2: ["ticket", STRING],
-  3: ["url", STRING],
-  4: ["moved", BOOL],
+  zone: STRING,
+  ticket: STRING,
+  url: STRING,
+  moved: BOOL,
 };
 
 /** What a server sends: one datagram, or one frame of the stream. Several packets may ride in one. */
 export interface ServerEnvelope {
   /** Zero only in an answer to a hello that reached no zone. */
   epoch: Epoch;
-  welcome?: Welcome;
-  stateSnapshot?: Snapshot;
-  heartbeat?: Heartbeat;
+  welcome: Welcome | undefined;
+  stateSnapshot: Snapshot | undefined;
+  heartbeat: Heartbeat | undefined;
   pongs: Pong[];
   messages: Message[];
-  messageAck?: MessageAck;
-  goodbye?: Goodbye;
-  fragment?: Fragment;
-  repair?: Repair;
-  redirect?: Redirect;
+  messageAck: MessageAck | undefined;
+  goodbye: Goodbye | undefined;
+  fragment: Fragment | undefined;
+  repair: Repair | undefined;
+  redirect: Redirect | undefined;
 }
 export const ServerEnvelope: Table<ServerEnvelope> = {
-  1: ["epoch", FIXED32],
-  2: ["welcome", Welcome],
-  3: ["stateSnapshot", Snapshot],
-  4: ["heartbeat", Heartbeat],
-  5: ["pongs", Pong, 4096],
-  6: ["messages", Message, 4096],
-  7: ["messageAck", MessageAck],
-  8: ["goodbye", Goodbye],
-  9: ["fragment", Fragment],
-  10: ["repair", Repair],
-  11: ["redirect", Redirect],
+  epoch: FIXED32,
+  welcome: Welcome,
+  stateSnapshot: Snapshot,
+  heartbeat: Heartbeat,
+  pongs: [Pong, 4096],
+  messages: [Message, 4096],
+  messageAck: MessageAck,
+  goodbye: Goodbye,
+  fragment: Fragment,
+  repair: Repair,
+  redirect: Redirect,
 };
 
 /** What a client keeps across a restart or a page reload to go on with its session. It never travels. */
@@ -466,14 +466,14 @@ export interface SavedSession {
   zone: string;
   url: string;
   ticket: string;
-  resume?: Resume;
+  resume: Resume | undefined;
   /** Reliable messages and requests that the server has not acknowledged. */
   outbox: Message[];
 }
 export const SavedSession: Table<SavedSession> = {
-  1: ["zone", STRING],
-  2: ["url", STRING],
-  3: ["ticket", STRING],
-  4: ["resume", Resume],
-  5: ["outbox", Message, 65536],
+  zone: STRING,
+  url: STRING,
+  ticket: STRING,
+  resume: Resume,
+  outbox: [Message, 65536],
 };

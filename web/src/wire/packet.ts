@@ -1,4 +1,4 @@
-import { DELIMITED, Reader } from "./reader.ts";
+import { DELIMITED, walk } from "./reader.ts";
 import { REGISTRY } from "./registry.ts";
 
 /** An entry of the registry. */
@@ -21,11 +21,12 @@ export interface Packet {
 export function packets(from: Packet["from"], envelope: Uint8Array): [packet: Packet, length: number][] {
   const found: [Packet, number][] = [];
   try {
-    for (const r = new Reader(envelope); r.next(); ) {
-      if (r.type !== DELIMITED) continue;
-      const known = REGISTRY.find((packet) => packet.from === from && packet.id === r.field);
-      found.push([known ?? { id: r.field, name: "unknown", from, channel: "either", capability: "" }, r.data.length]);
-    }
+    walk(envelope, (id, type, value) => {
+      if (type !== DELIMITED) return;
+      const known = REGISTRY.find((packet) => packet.from === from && packet.id === id);
+      const { length } = value as Uint8Array;
+      found.push([known ?? { id, name: "unknown", from, channel: "either", capability: "" }, length]);
+    });
   } catch {
     // Decoding the envelope is what reports the fault.
   }

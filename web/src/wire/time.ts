@@ -1,7 +1,8 @@
 import type { NetworkTime, WallMillis } from "../clock/domains.ts";
 import { type Pace as ClockPace, Schedule as ClockSchedule } from "../clock/schedule.ts";
+import { clamp, floor, max, min } from "../math.ts";
 import type { Pace, Schedule, Timestamp } from "./messages.ts";
-import { MalformedError } from "./wire.ts";
+import { malformed } from "./wire.ts";
 
 const LAST_NS = 999_999;
 /** The end of the year 9999, where protobuf's Timestamp ends. */
@@ -9,24 +10,13 @@ const LAST_WALL_MILLIS = 253_402_300_799_999;
 
 /** The two fields in which a network time travels. A time before the zone began travels as zero. */
 export function splitTime(time: NetworkTime): [ms: number, ns: number] {
-  const ms = Math.max(0, Math.floor(time));
-  return [ms, Math.max(0, Math.min(Math.round((time - ms) * 1e6), LAST_NS))];
+  const ms = max(0, floor(time));
+  return [ms, clamp(Math.round((time - ms) * 1e6), 0, LAST_NS)];
 }
 
 /** The inverse of `splitTime`. `ns` saturates just below one millisecond. */
 export function joinTime(ms: number, ns: number): NetworkTime {
-  return (ms + Math.min(ns, LAST_NS) / 1e6) as NetworkTime;
-}
-
-/** The message for a schedule. */
-export function scheduleOf({ before, after }: ClockSchedule): Schedule {
-  const paceOf = ({ tick, ms, ns, rate }: ClockPace) => ({
-    serverTickId: tick,
-    networkTimeMs: ms,
-    networkTimeNs: ns,
-    rate,
-  });
-  return { before: paceOf(before), after: after && paceOf(after) };
+  return (ms + min(ns, LAST_NS) / 1e6) as NetworkTime;
 }
 
 /** The schedule that a message describes. It throws a MalformedError for one that cannot be. */
@@ -34,31 +24,24 @@ export function clockSchedule(message: Schedule | undefined): ClockSchedule {
   const before = clockPace(message?.before);
   const after = message?.after && clockPace(message.after);
   if (after && (after.tick < before.tick || (after.ms - before.ms || after.ns - before.ns) < 0)) {
-    throw new MalformedError("the schedule's change of rate lies before its start");
+    malformed("a change of rate lies before its schedule");
   }
   return new ClockSchedule(before, after);
 }
 
 function clockPace(pace: Pace | undefined): ClockPace {
   if (!pace?.rate || pace.rate > 240) {
-    throw new MalformedError(`a rate of ${pace?.rate ?? 0} ticks a second is not in 1 to 240`);
+    malformed(`a rate of ${pace?.rate ?? 0} ticks a second`);
   }
   return {
     tick: pace.serverTickId,
     ms: pace.networkTimeMs,
-    ns: Math.min(pace.networkTimeNs, LAST_NS),
+    ns: min(pace.networkTimeNs, LAST_NS),
     rate: pace.rate,
   };
 }
 
-/** The message for a wall time. It saturates at the end of the year 9999. */
-export function timestampOf(wall: WallMillis): Timestamp {
-  const ms = Math.min(Math.floor(wall), LAST_WALL_MILLIS);
-  return { seconds: Math.floor(ms / 1000), nanos: (ms % 1000) * 1e6 };
-}
-
-/** The inverse of `timestampOf`. An absent time is unknown. */
-export function millisOf(timestamp: Timestamp | undefined): WallMillis {
-  const ms = timestamp ? timestamp.seconds * 1000 + Math.min(Math.floor(timestamp.nanos / 1e6), 999) : 0;
-  return Math.min(ms, LAST_WALL_MILLIS) as WallMillis;
+/** The wall time of a message. It saturates at the end of the year 9999. */
+export function millisOf({ seconds, nanos }: Timestamp): WallMillis {
+  return min(seconds * 1000 + min(floor(nanos / 1e6), 999), LAST_WALL_MILLIS) as WallMillis;
 }

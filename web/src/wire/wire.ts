@@ -13,3 +13,17 @@ export class MalformedError extends Error {
     super(`malformed packet: ${cause}`);
   }
 }
+
+export function malformed(cause: string): never {
+  throw new MalformedError(cause);
+}
+
+/** Throws for a peer's field. */
+export function reject(field: string | number, fault: string): never {
+  malformed(`field ${field} ${fault}`);
+}
+
+/** Throws for a field of our own that cannot travel. */
+export function refuse(field: string | number, fault: string): never {
+  throw new RangeError(`field ${field} ${fault}`);
+}

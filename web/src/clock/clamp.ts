@@ -1,1 +1,0 @@
-export const clamp = (x: number, low: number, high: number): number => Math.max(low, Math.min(x, high));
