@@ -250,6 +250,18 @@ describe("messages", () => {
     expect(last().sent.at(-1)!.messages[0].stamp?.networkTimeMs).toBe(1010);
   });
 
+  test.each([
+    ['"chat" is not numbered', message("chat", 0, 1)],
+    ['"chat" is not numbered', message("chat", 1, 1, { intentSequence: 1 })],
+    ['"wave" is not numbered', message("wave", 1, 1, { stamp: {} })],
+    ['"wave" lacks its stamp', message("wave", 0, 1, { intentSequence: 1 })],
+    ['"chat" has 65537 bytes', message("chat", 1, 1, { payload: new Uint8Array(65537) })],
+  ])("a server's message ends the client when %s", async (reason, sent) => {
+    const client = await join();
+    last().deliver({ messages: [sent] });
+    expect(client.error).toMatchObject({ code: "malformed", message: expect.stringContaining(reason) });
+  });
+
   test("a backlog is refused at its bound", async () => {
     const client = await join();
     for (let i = 0; i < 1024; i++) client.send("chat", {});

@@ -6,7 +6,7 @@ import { MAX_OUTBOX, MAX_OUTBOX_BYTES } from "../order/outbox.ts";
 import type { Message, ServerEnvelope, Welcome } from "../wire/messages.ts";
 import { joinTime } from "../wire/time.ts";
 import { malformed } from "../wire/wire.ts";
-import { type Payload, pack } from "./game.ts";
+import { maxPayload, type Payload, pack } from "./game.ts";
 import { type Asker, Mail, sequenced } from "./mail.ts";
 import { serverTimeAt } from "./readings.ts";
 import type { Replica } from "./replica.ts";
@@ -67,8 +67,13 @@ export function receiveMail(r: Replica, { messageAck, messages }: ServerEnvelope
   for (const message of messages) {
     const p = r.game.messages[message.type];
     const codec = (message.requestId ? p?.replyCodec : p?.codec) ?? malformed(`unknown message type ${message.type}`);
-    const value = message.requestId && message.error ? undefined : codec.unmarshal(message.payload);
-    const sequence = message.messageSequence;
+    const { messageSequence: sequence, intentSequence, payload } = message;
+    if (sequenced(p) ? !intentSequence : intentSequence || !sequence) {
+      malformed(`message "${p.name}" is not numbered as its mode requires`);
+    }
+    if (p.stamped && !message.stamp) malformed(`message "${p.name}" lacks its stamp`);
+    if (payload.length > maxPayload) malformed(`message "${p.name}" has ${payload.length} bytes`);
+    const value = message.requestId && message.error ? undefined : codec.unmarshal(payload);
     if (sequence > mail.received + 1) malformed(`message ${sequence} follows ${mail.received}`);
     if (calls.length >= maxCalls) throw new Error(`${maxCalls} messages are waiting for the game`);
     if (!sequence && calls.length >= maxCalls / 2) r.counters.staleMessages++;

@@ -3,7 +3,7 @@ import { EXACT, INPUT, Layout, VIEWED } from "../state/layout.ts";
 import { type Declaration, parseSchema } from "../state/schema.ts";
 
 /** The most bytes in one packed event, message, request or reply. */
-const maxPayload = 64 << 10;
+export const maxPayload = 64 << 10;
 
 interface Declared {
   name: string;
