@@ -5,10 +5,11 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -21,10 +22,7 @@ func init() {
 	register[demoCommand]("demo", "Run a game to play in a browser: the arena, or the farm.")
 }
 
-const (
-	maxDemoBots = 500
-	maxDemoRTT  = 4 * time.Second
-)
+const maxDemoBots = 500
 
 type demoCommand struct {
 	Game  string `default:"arena" placeholder:"NAME" help:"Which game: arena, or farm, a world that lasts. The default is ${default}."`
@@ -38,7 +36,10 @@ type demoCommand struct {
 }
 
 // Validate is called by the parser, so that a bad value is a usage error.
-func (d *demoCommand) Validate() error {
+func (d *demoCommand) Validate() (err error) {
+	if d.Addr, err = listenAddress(d.Addr); err != nil {
+		return err
+	}
 	if err := cmp.Or(d.validateGame(), d.validateCluster()); err != nil {
 		return err
 	}
@@ -87,20 +88,22 @@ func (d *demoCommand) degrade(r *http.Request) (netsim.Link, error) {
 	return demoLink(d.Link)
 }
 
-// demoLink reads the name of a link, or a bare round trip. No name is no degrading.
+// demoLink takes no name for no degrading.
 func demoLink(name string) (netsim.Link, error) {
 	if name == "" {
 		return netsim.Link{}, nil
 	}
-	if rtt, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(name, " ", ""))); err == nil {
-		if rtt < 0 || rtt > maxDemoRTT {
-			return netsim.Link{}, fmt.Errorf("a round trip of %v is not in 0 to %v", rtt, maxDemoRTT)
-		}
-		return netsim.Link{RTT: rtt}, nil
+	return readLink(name)
+}
+
+// listenAddress also takes the URL that the demo prints, and a bare port, which stays on loopback.
+func listenAddress(typed string) (string, error) {
+	addr := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(typed)), "http://"), "/")
+	if _, err := strconv.ParseUint(addr, 10, 16); err == nil {
+		addr = "127.0.0.1:" + addr
 	}
-	link, err := netsim.Named(name)
-	if err != nil {
-		return link, fmt.Errorf("%w, or give a round trip such as 150ms", err)
+	if _, _, err := net.SplitHostPort(addr); err != nil || strings.Contains(addr, "/") {
+		return "", fmt.Errorf("--addr is %q: want HOST:PORT, such as 127.0.0.1:8080", typed)
 	}
-	return link, nil
+	return addr, nil
 }

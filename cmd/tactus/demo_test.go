@@ -130,3 +130,13 @@ func TestDemoRefusesInOneLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAddressAsPeopleTypeIt(t *testing.T) {
+	for typed, want := range map[string]string{
+		"9000": "127.0.0.1:9000", ":9000": ":9000", " HTTP://Localhost:9000/": "localhost:9000", "[::1]:0": "[::1]:0",
+	} {
+		if got, err := listenAddress(typed); got != want || err != nil {
+			t.Errorf("%q reads as %q, with %v", typed, got, err)
+		}
+	}
+}

@@ -8,7 +8,9 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -49,16 +51,13 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	for _, command := range commands {
 		options = append(options, command())
 	}
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
 	fail := func(status int, err error) int {
 		fmt.Fprintln(stderr, "tactus:", strings.ReplaceAll(err.Error(), "\n", "; "))
 		return status
 	}
 	parser := kong.Must(&flags, options...)
 	kongcompletion.Register(parser, kongcompletion.WithExitFunc(os.Exit))
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(asMeant(args))
 	switch {
 	case answered:
 		return 0
@@ -69,6 +68,26 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return fail(1, err)
 	}
 	return 0
+}
+
+// goStyleFlag is a long flag with one dash.
+var goStyleFlag = regexp.MustCompile(`^-[a-z][a-z-]+(=|$)`)
+
+// asMeant rewrites what people type out of habit from the go command: help, version and -flag.
+func asMeant(typed []string) []string {
+	args := slices.Clone(typed)
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		if goStyleFlag.MatchString(args[i]) {
+			args[i] = "-" + args[i]
+		}
+	}
+	switch {
+	case len(args) == 0:
+		return []string{"--help"}
+	case args[0] == "help" || args[0] == "version":
+		return append(args[1:], "--"+args[0])
+	}
+	return args
 }
 
 func version() string {

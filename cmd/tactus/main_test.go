@@ -28,6 +28,12 @@ func TestCommandLine(t *testing.T) {
 	}{
 		{"", 0, "types"},
 		{"--version", 0, "tactus "},
+		{"version", 0, "tactus "},
+		{"help", 0, "types"},
+		{"help types", 0, "--out"},
+		{"sim -link lan -duration=6s -skew -50 -json", 0, "view_delay_ms"},
+		{"demo --addr localhost", 2, "want HOST:PORT"},
+		{"demo --addr https://localhost:8080", 2, "want HOST:PORT"},
 		{"completion bash --code", 0, "complete "},
 		{"types --help", 0, "--out"},
 		{"types " + pond.URL + "/pond/?link=wifi", 0, "quacks: number"},

@@ -27,7 +27,7 @@ func init() {
 const progressEvery = 2 * time.Second
 
 type simCommand struct {
-	Link  *string `xor:"link" placeholder:"NAME" help:"lan, broadband, wifi (the default), mobile, satellite or awful."`
+	Link  *string `xor:"link" placeholder:"NAME" help:"lan, broadband, wifi (the default), mobile, satellite, awful, or a round trip such as 150ms."`
 	Trace *string `xor:"link" placeholder:"FILE" help:"Replay a recording: CSV with the columns t_ms, up_ms and down_ms."`
 
 	Seed            uint64  `default:"1" placeholder:"N" help:"Decides all that is left to chance (default: 1)."`
@@ -54,7 +54,7 @@ type simSpan struct {
 // Decode takes the next argument even if it starts with a minus, so that the error is about the value.
 func (s *simSpan) Decode(ctx *kong.DecodeContext) (err error) {
 	text := strings.TrimSpace(simValue(ctx))
-	s.Duration, err = time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	s.Duration, err = readDuration(text)
 	if s.given = true; err != nil || s.Duration < 0 {
 		return fmt.Errorf("want a length of time with its unit, such as 100ms, 90s or 1h, but got %q", text)
 	}
@@ -139,7 +139,7 @@ func (c *simCommand) options() (o sim.Options, err error) {
 		return o, fmt.Errorf("--frames and --html both name %s", c.HTML)
 	case c.Trace == nil:
 		o.Name = strings.ToLower(strings.TrimSpace(*cmp.Or(c.Link, new("wifi"))))
-		o.Link, err = netsim.Named(o.Name)
+		o.Link, err = readLink(o.Name)
 	case sameFile(*c.Trace, c.Frames) || sameFile(*c.Trace, c.HTML):
 		return o, fmt.Errorf("%s is the trace, and would be overwritten", *c.Trace)
 	default:

@@ -62,6 +62,7 @@ func TestSimFlagsTakeEffect(t *testing.T) {
 		{"--trace clean.csv --lead 0", "late_inputs", 1, 0},
 		{"--trace clean.csv --lead 1s", "late_inputs", 0, 0},
 		{"--link LAN --fps 59.94", "frames", 180, 1},
+		{"--link 150MS", "rtt_median_ms", 150, 1},
 		{"--link lan --rate 128", "inputs", 384, 3},
 		{"--link satellite --transport Stream", "rtt_median_ms", 615, 10},
 		{"--link satellite --transport WebSocket", "rtt_median_ms", 615, 10},

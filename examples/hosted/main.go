@@ -29,7 +29,10 @@ func main() {
 		options.Origins = append(options.Origins, origin)
 		return nil
 	})
-	flag.Func("proxy", "the `network` of a reverse proxy, such as 127.0.0.1/32; repeat it for more", func(text string) error {
+	flag.Func("proxy", "the `address` or network of a reverse proxy, such as 10.0.0.0/8; repeat it for more", func(text string) error {
+		if addr, err := netip.ParseAddr(text); err == nil {
+			text = netip.PrefixFrom(addr, addr.BitLen()).String()
+		}
 		network, err := netip.ParsePrefix(text)
 		options.Proxies = append(options.Proxies, network)
 		return err
