@@ -11,6 +11,7 @@ import { EXACT, INPUT, Layout, type Row, VIEWED } from "../src/state/layout.ts";
 import { capture, equal, load, readDelta as readRecord, set, writeDelta } from "../src/state/record.ts";
 import { parseSchema, type Schema } from "../src/state/schema.ts";
 import { MalformedError } from "../src/wire/wire.ts";
+import { chance } from "./chance.ts";
 
 const lines = readFileSync(new URL("../../testdata/state.jsonl", import.meta.url), "utf8")
   .trim()
@@ -166,13 +167,7 @@ test("records blend as in Go", () => {
 
 test("spoilt bytes and schemas give a value or a MalformedError", () => {
   const seed = 1;
-  let state = seed;
-  const dice = (n: number) => {
-    state = (state * 48271) % 0x7fffffff;
-    return state % n;
-  };
-  const pick = <T>(list: T[]) => list[dice(list.length)];
-  const spoil = (hex: string) => bytes(hex).map((byte, _, all) => (dice(all.length) ? byte : dice(256)));
+  const { dice, pick, spoil } = chance(seed);
   const outcomes = { read: 0, refused: 0 };
   const attempt = (f: () => void) => {
     try {
@@ -189,8 +184,8 @@ test("spoilt bytes and schemas give a value or a MalformedError", () => {
   const junk = [null, 0, -1, 1.5, 4096, "", "x", "map", "array", "struct", "quat", "pos", true, [], {}, [null]];
   for (let i = 0; i < 2000; i++) {
     const delta = pick(deltas);
-    attempt(() => letters.unmarshal(spoil(pick(payloads).hex)));
-    attempt(() => loadAll(readDelta(spoil(delta.hex), bases[delta.base])));
+    attempt(() => letters.unmarshal(spoil(bytes(pick(payloads).hex))));
+    attempt(() => loadAll(readDelta(spoil(bytes(delta.hex)), bases[delta.base])));
     let odd: Schema;
     try {
       odd = parseSchema(JSON.stringify(schema, (_, v) => (dice(300) ? v : pick(junk))) ?? "");

@@ -7,6 +7,7 @@ import * as messages from "../src/wire/messages.ts";
 import { packets } from "../src/wire/packet.ts";
 import { clockSchedule, joinTime, millisOf, splitTime } from "../src/wire/time.ts";
 import { MalformedError } from "../src/wire/wire.ts";
+import { chance } from "./chance.ts";
 
 interface Vectors {
   message: { message: keyof typeof messages; hex: string; canonical?: string; value: unknown; packets?: unknown };
@@ -55,6 +56,31 @@ test("malformed envelopes are refused for the same reason as in Go", () => {
     expect(read).toThrow(MalformedError);
     expect(read).toThrow(reason);
   }
+});
+
+test("a spoilt, cut or spliced message gives a MalformedError, or a value that travels unchanged", () => {
+  const seed = 1;
+  const { dice, pick, spoil } = chance(seed);
+  const samples = vectors("message");
+  const outcomes = { read: 0, refused: 0 };
+  for (let i = 0; i < 10_000; i++) {
+    const sample = pick(samples);
+    const table = tables.get(sample.message) as Table<object>;
+    const whole = unhex(sample.hex + (dice(4) ? "" : pick(samples).hex));
+    const bytes = spoil(dice(4) ? whole : whole.subarray(0, dice(whole.length + 1)));
+    const context = `seed ${seed}: ${sample.message} ${hex(bytes)}`;
+    let message: object;
+    try {
+      message = decode(table, bytes);
+    } catch (error) {
+      expect(error, context).toBeInstanceOf(MalformedError);
+      outcomes.refused++;
+      continue;
+    }
+    expect(plain(decode(table, encode(table, message))), context).toEqual(plain(message));
+    outcomes.read++;
+  }
+  expect(Math.min(outcomes.read, outcomes.refused)).toBeGreaterThan(1000);
 });
 
 test("a number that a float cannot hold is refused", () => {
