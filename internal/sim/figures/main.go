@@ -121,12 +121,6 @@ func main() {
 		fmt.Println()
 	}
 
-	fmt.Println("\n| On `mobile` | View delay, bad frames | Input delay, late inputs |\n|---|---|---|")
-	for i, name := range []string{"Datagrams (WebTransport)", "Stream (WebSocket)"} {
-		r := run("mobile", func(o *netsim.ClientOptions) { o.Transport = []string{"webtransport", "websocket"}[i] })
-		fmt.Printf("| %s | %s | %s |\n", name, view.outcome(r), lead.outcome(r))
-	}
-
 	fmt.Println("\n| Link | Clock error, 99th percentile | Frames inside the bound |\n|---|---|---|")
 	for _, link := range netsim.Names() {
 		r := run(link, func(o *netsim.ClientOptions) { o.SkewPPM = 200 })
