@@ -203,7 +203,7 @@ export class Client<G extends Game = AnyGame> {
   }
 
   /** Resolves once the client is {@link synchronised}, and rejects if it closes first. */
-  whenSynchronised(): Promise<void> {
+  waitSynchronised(): Promise<void> {
     return this.#driver.until(() => this.synchronised && this.serverTime() !== undefined);
   }
 

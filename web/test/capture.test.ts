@@ -21,7 +21,7 @@ test("under Node, the variable captures each packet from hello to goodbye, and n
   onTestFinished(() => rmSync(dir, { recursive: true }));
   captureTo(dir);
   const client = await connect(server.url, { WebSocket, token: "swordfish" });
-  await client.whenSynchronised();
+  await client.waitSynchronised();
   expect(client.stats().droppedCaptureLines).toBe(0);
   client.close();
 

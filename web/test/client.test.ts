@@ -241,7 +241,7 @@ describe("messages", () => {
     const client = await join();
     expect([client.synchronised, client.serverTime(), client.wall()]).toEqual([false, undefined, undefined]);
     expect(() => client.send("wave", {})).toThrow(expect.objectContaining({ code: "not_synchronised" }));
-    const synchronised = client.whenSynchronised();
+    const synchronised = client.waitSynchronised();
     await pass(40);
     last().deliver({ stateSnapshot: snapshotAt(30, {}), pongs: [{ pingId: 1, receivedAtNetworkTimeMs: 1000 }] });
     await synchronised;

@@ -40,7 +40,7 @@ async function play({ query = "", zone = "", frameTime = 0 }): Promise<Page> {
       client.onFrame(() => {
         for (const end = performance.now() + frameTime; performance.now() < end; );
       });
-      await client.whenSynchronised();
+      await client.waitSynchronised();
       Object.assign(globalThis, { client, removePanel: panel.showPanel(client) });
     },
     { query, zone, frameTime },
