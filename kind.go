@@ -60,7 +60,8 @@ func (k *Kind[T]) SetOwner(z *Zone, id ID, p *Player) { z.core().SetOwner(k.core
 func (k *Kind[T]) Owner(z *Zone, id ID) *Player { return (*Player)(z.core().Owner(k.core, id)) }
 
 // VisibleIf installs the game's own rule of interest. Each tick it is asked, for each player, about the entities
-// inside that player's view radius. It must not change the zone.
+// inside that player's view radius. It is also asked just after a player's Join and just before its Leave, but never
+// outside the two. It must not change the zone.
 func (k *Kind[T]) VisibleIf(z *Zone, rule func(p *Player, id ID, entity *T) bool) {
 	z.core().SetVisible(k.core, func(p *engine.Player, id ID, v unsafe.Pointer) bool { return rule((*Player)(p), id, (*T)(v)) })
 }

@@ -75,7 +75,7 @@ func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) 
 		return z, false, nil
 	case s.stopping.Err() != nil:
 		s.stats.RefusedJoins++
-		return nil, false, shuttingDown()
+		return nil, false, engine.ShuttingDown()
 	case to.mustExist:
 		s.stats.RefusedNames++
 		return nil, false, engine.NoRoom(to.name)

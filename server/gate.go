@@ -23,8 +23,6 @@ func notNow(code, format string, args ...any) *wire.Goodbye {
 	return g
 }
 
-func shuttingDown() *wire.Goodbye { return notNow(engine.CodeShutdown, "the server is shutting down") }
-
 // leastStay is how long even the briefest connection counts against its address. Each can cost a zone a whole
 // snapshot, so their rate needs a bound as much as their number.
 const leastStay = time.Second

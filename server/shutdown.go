@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/realtime"
 	"github.com/tactus-netcode/tactus/internal/transport"
 )
@@ -44,7 +45,7 @@ func stopZones(zones []*zone) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
 	for _, z := range zones {
-		z.inbox.addTask(func() { z.core.Stop(realtime.Now(), shuttingDown()) })
+		z.inbox.addTask(func() { z.core.Stop(realtime.Now(), engine.ShuttingDown()) })
 	}
 	for _, z := range zones {
 		if !wait(ctx, z.done) {
@@ -59,7 +60,7 @@ func (s *Server) closeConnections() {
 	connections := slices.Collect(maps.Keys(s.connections))
 	s.mu.Unlock()
 	for _, c := range connections {
-		c.refuse(shuttingDown())
+		c.refuse(engine.ShuttingDown())
 	}
 	// A goodbye may still be crossing a degraded link.
 	ctx, cancel := context.WithTimeout(context.Background(), transport.CloseTimeout)

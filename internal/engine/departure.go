@@ -10,11 +10,14 @@ import (
 
 func (z *Zone) remove(p *Player) {
 	s, why, movingTo := p.session, p.leaving, p.movingTo
-	if p.departing = true; z.hooks.Leave != nil {
+	// A client that has left by its own choice reads no further.
+	listening := movingTo != "" || why.Code != CodeLeft && (s.link != nil || s.mayReturn(why))
+	if p.departing = true; listening {
+		s.lookEarly()
+	}
+	if z.hooks.Leave != nil {
 		z.hooks.Leave(p)
 	}
-	// A client that has left by its own choice reads no further.
-	listening := movingTo != "" || why.Code != CodeLeft
 	if listening {
 		s.collectEarly()
 	}
@@ -52,20 +55,23 @@ func (z *Zone) dismiss(p *Player) {
 	call(p.unreserve)
 }
 
-// collectEarly is collect for a session that will not see the tick end.
+// lookEarly is look for a session that will not see the tick end. It comes before Leave, after which the game's own
+// rule of interest may no longer know the player.
+func (s *session) lookEarly() {
+	_, shown := s.lastSight()
+	if s.limited = s.seesPart(); shown && s.limited {
+		s.lookAfresh()
+	}
+}
+
+// collectEarly is collect for such a session.
 func (s *session) collectEarly() {
-	z := s.zone
 	if _, shown := s.lastSight(); !shown {
 		// Join has turned it away, so it hears only what is meant for it alone.
 		s.collect(func(e *emitted) bool { return e.only == s.player })
 		return
 	}
-	if slices.ContainsFunc(z.emitted, func(e emitted) bool { return e.about != nil }) {
-		z.capture()
-		z.index()
-		z.placeEvents()
-		s.look()
-	}
+	s.zone.placeEvents()
 	s.collect(s.concerns)
 }
 
@@ -75,10 +81,15 @@ func (s *session) part(why *wire.Goodbye) {
 	s.closeLog()
 	s.sendRest()
 	s.hangUp(why)
-	if !why.Retry && s.heard && slices.Contains([]string{CodeKicked, CodeReplaced, CodeClosed, CodeFailed}, why.Code) {
+	if s.mayReturn(why) {
 		s.parting = why
 		s.zone.keepDeparted(s)
 	}
+}
+
+// mayReturn reports whether a client that misses this goodbye can come back to hear it.
+func (s *session) mayReturn(why *wire.Goodbye) bool {
+	return !why.Retry && s.heard && slices.Contains([]string{CodeKicked, CodeReplaced, CodeClosed, CodeFailed}, why.Code)
 }
 
 func (z *Zone) keepDeparted(s *session) {
@@ -102,6 +113,9 @@ func (s *session) closeLog() {
 		last.events, last.fullSync = nil, true
 		s.ledger.Issue(last, 0)
 	}
+	if last.fullSync {
+		s.zone.stats.FullSyncs++
+	}
 }
 
 // sendRest sends all that the client has not acknowledged on the stream, since it will not be able to ask for it.
@@ -110,14 +124,19 @@ func (s *session) sendRest() {
 		return
 	}
 	kept := s.ledger.Kept()
-	var ids []clock.SnapshotID
-	needed := 0
-	for i, h := range kept {
-		if ids = append(ids, s.ledger.Newest-clock.SnapshotID(len(kept)-1-i)); len(h.events) > 0 || h.fullSync {
-			needed = len(ids)
+	first := s.ledger.Newest + 1 - clock.SnapshotID(len(kept))
+	for len(kept) > 0 && len(kept[len(kept)-1].events) == 0 && !kept[len(kept)-1].fullSync {
+		kept = kept[:len(kept)-1]
+	}
+	out := s.zone.envelope()
+	for id := first; id < first+clock.SnapshotID(len(kept)); id++ {
+		if h, due, _ := s.ledger.Repair(id); due {
+			out.Repair.Snapshots = append(out.Repair.Snapshots, s.zone.withoutState(id, &h))
 		}
 	}
-	s.repair(ids[:needed])
+	if out.HasRepair = len(out.Repair.Snapshots) > 0; out.HasRepair {
+		s.send(true)
+	}
 }
 
 // seeOff tells a client that has come back to a session that is over what it missed.

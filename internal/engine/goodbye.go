@@ -39,6 +39,11 @@ func retryable(g *wire.Goodbye) *wire.Goodbye {
 	return g
 }
 
+// ShuttingDown is the goodbye of a server that is stopping.
+func ShuttingDown() *wire.Goodbye {
+	return retryable(farewell(CodeShutdown, "the server is shutting down"))
+}
+
 // Refuse answers a hello with a goodbye, and closes the connection.
 func Refuse(c Conn, g *wire.Goodbye) {
 	out := wire.ServerEnvelope{Goodbye: *g, HasGoodbye: true}

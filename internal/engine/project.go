@@ -106,8 +106,7 @@ func (s *session) look() {
 		p.x, p.y = p.body.kind.viewed.Position(row)
 		p.located = true
 	}
-	s.limited = p.radius > 0 || slices.ContainsFunc(z.tables, func(t table) bool { return t.visible != nil })
-	if !s.limited {
+	if s.limited = s.seesPart(); !s.limited {
 		return
 	}
 	if s.rows == nil {
@@ -122,6 +121,17 @@ func (s *session) look() {
 			s.rows[e.kind.index] = slices.Insert(s.rows[e.kind.index], i, int32(row))
 		}
 	}
+}
+
+// lookAfresh is look at any other time than the end of a tick.
+func (s *session) lookAfresh() {
+	s.zone.capture()
+	s.zone.index()
+	s.look()
+}
+
+func (s *session) seesPart() bool {
+	return s.player.radius > 0 || slices.ContainsFunc(s.zone.tables, func(t table) bool { return t.visible != nil })
 }
 
 func (s *session) pick(kind int, rows []int32) []int32 {

@@ -69,7 +69,7 @@ func (z *Zone) admit(l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Goo
 	case known >= 0:
 		return z.takeOver(z.players[known], l, hello, who)
 	case z.draining:
-		return nil, retryable(farewell(CodeShutdown, "the server is shutting down"))
+		return nil, ShuttingDown()
 	case len(z.players) >= z.rules.MaxPlayers:
 		return nil, farewell(CodeFull, "the zone is full: it takes %d players", z.rules.MaxPlayers)
 	}
@@ -170,7 +170,7 @@ func (z *Zone) expire() {
 	})
 	switch {
 	case z.draining && z.connected() == 0 && !slices.ContainsFunc(z.departed, func(s *session) bool { return s.link != nil }):
-		z.closing = retryable(farewell(CodeShutdown, "the server is shutting down"))
+		z.closing = ShuttingDown()
 	case len(z.players) > 0 || slices.ContainsFunc(z.departed, func(s *session) bool { return s.parting == nil }):
 		z.emptySince = z.time
 	case z.rules.CloseAfter > 0 && z.time.Sub(z.emptySince) >= z.rules.CloseAfter:

@@ -63,13 +63,13 @@ func newSession(p *Player, ticket []byte) *session {
 
 // begin welcomes the first connection of a session, with the bootstrap.
 func (s *session) begin(l *Link, hello *wire.Hello) {
-	// The game's own rule of interest may panic, and must do so before there is a connection to answer for.
-	s.zone.capture()
-	s.zone.index()
-	s.look()
-	s.welcome(l, hello)
 	// One that Join has kicked or moved is welcomed only for its messages and its goodbye.
-	if s.player.leaving == nil {
+	if s.player.leaving != nil {
+		s.welcome(l, hello)
+	} else {
+		// The game's own rule of interest may panic, and must do so before there is a connection to answer for.
+		s.lookAfresh()
+		s.welcome(l, hello)
 		s.bootstrap()
 	}
 	s.send(true)

@@ -250,17 +250,9 @@ func (s *session) repair(missing []clock.SnapshotID) {
 		if !due && !gone {
 			z.stats.RepeatedRepairs++
 		}
-		if !due {
-			continue
+		if due {
+			out.Repair.Snapshots = append(out.Repair.Snapshots, z.withoutState(id, &h))
 		}
-		snapshot := wire.Snapshot{
-			SnapshotID: id, FullSync: h.fullSync, HasAnchor: true, Inputs: wire.InputReport{AcknowledgedSequence: h.acked}, HasInputs: true,
-		}
-		z.stamp(&snapshot.Anchor, h.tick, h.time)
-		for i := range h.events {
-			snapshot.Events = append(snapshot.Events, h.events[i].wire(&h))
-		}
-		out.Repair.Snapshots = append(out.Repair.Snapshots, snapshot)
 	}
 	if n := len(out.Repair.Snapshots); n > 0 {
 		out.HasRepair = true
@@ -268,4 +260,16 @@ func (s *session) repair(missing []clock.SnapshotID) {
 		z.stats.Repairs += uint64(n)
 		z.notify(Repaired, s, fmt.Sprintf("%d, from snapshot %d", n, out.Repair.Snapshots[0].SnapshotID))
 	}
+}
+
+// withoutState returns a snapshot as a repair carries it.
+func (z *Zone) withoutState(id clock.SnapshotID, h *header) wire.Snapshot {
+	snapshot := wire.Snapshot{
+		SnapshotID: id, FullSync: h.fullSync, HasAnchor: true, Inputs: wire.InputReport{AcknowledgedSequence: h.acked}, HasInputs: true,
+	}
+	z.stamp(&snapshot.Anchor, h.tick, h.time)
+	for i := range h.events {
+		snapshot.Events = append(snapshot.Events, h.events[i].wire(h))
+	}
+	return snapshot
 }

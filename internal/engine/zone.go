@@ -195,7 +195,7 @@ func (z *Zone) Flush(now clock.Instant) {
 // world has no match to finish, so it ends at once unless the game has a hook for this.
 func (z *Zone) Drain(now clock.Instant) {
 	if z.saver != nil && z.saver.world != nil && z.hooks.Drain == nil {
-		z.Stop(now, retryable(farewell(CodeShutdown, "the server is shutting down")))
+		z.Stop(now, ShuttingDown())
 	}
 	z.Run(now, func() {
 		if !z.draining {

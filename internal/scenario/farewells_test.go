@@ -121,6 +121,9 @@ func TestADepartureWithMoreEventsThanAreKeptSaysSo(t *testing.T) {
 	if wantClosed(t, c.Client, "closed", "over"); c.missed == 0 || !slices.Contains(c.events, 510) {
 		t.Errorf("heard %v, and was told of a loss %d times", c.events, c.missed)
 	}
+	if got := s.zone.Stats().FullSyncs; got != 1 {
+		t.Errorf("the zone counted %d full syncs", got)
+	}
 }
 
 func TestAClientThatWasReplacedWhileOfflineDoesNotTakeItsPlayerBack(t *testing.T) {
@@ -153,5 +156,52 @@ func TestAMoveSurvivesTheLossOfItsWelcome(t *testing.T) {
 		if r := c.Replica(); r.Status() != tactus.Playing || s.Zone("cave").Stats().Joins != 1 || cave.players[""].From() != "main" || len(c.letters) != 1 {
 			t.Errorf("after %v it is %v, with the messages %v and the hooks %v", outage, r.Status(), c.letters, cave.hooks)
 		}
+	}
+}
+
+func TestTheRuleOfInterestIsAskedOnlyAboutSeatedPlayers(t *testing.T) {
+	s := newStage(t)
+	type seat struct{ team string }
+	seats := map[*tactus.Player]*seat{}
+	rocks.VisibleIf(s.zone, func(p *tactus.Player, _ tactus.ID, r *Rock) bool { return r.Name == seats[p].team })
+	red, blue := rocks.Spawn(s.zone, Rock{Name: "red"}), rocks.Spawn(s.zone, Rock{Name: "blue"})
+	s.onJoin = func(_ *tactus.Zone, p *tactus.Player) {
+		if p.Account() == "cy" {
+			p.Kick("not invited")
+		} else {
+			seats[p] = &seat{"red"}
+		}
+	}
+	s.onLeave = func(z *tactus.Zone, p *tactus.Player) {
+		delete(seats, p)
+		notes.EmitAbout(z, blue, Note{N: 3})
+		notes.EmitAbout(z, red, Note{N: 4})
+	}
+	ada := s.listen("ada", usual)
+	s.Run(sec)
+	s.onTick = func(z *tactus.Zone) {
+		notes.EmitAbout(z, blue, Note{N: 1})
+		notes.EmitAbout(z, red, Note{N: 2})
+		s.players["ada"].Kick("over")
+		s.onTick = nil
+	}
+	s.Run(sec)
+	if wantClosed(t, ada.Client, "kicked", "over"); !slices.Equal(ada.events, []int{2, 4}) {
+		t.Errorf("heard %v", ada.events)
+	}
+	cy := s.Join("cy", usual)
+	s.Run(sec)
+	wantClosed(t, cy, "kicked", "not invited")
+}
+
+func TestADepartureCountsNoRepairs(t *testing.T) {
+	s := newStage(t)
+	c := s.listen("ada", usual)
+	s.onTick = func(z *tactus.Zone) { notes.Emit(z, Note{}) }
+	s.Run(sec)
+	s.players["ada"].Move("cave")
+	s.Run(sec)
+	if got := s.zone.Stats(); got.Repairs != 0 || c.Replica().Zone() != "cave" {
+		t.Errorf("%d repairs on a link that loses nothing, and the client is in %q", got.Repairs, c.Replica().Zone())
 	}
 }

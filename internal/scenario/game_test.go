@@ -122,6 +122,7 @@ type match struct {
 	players map[string]*tactus.Player
 	onTick  func(*tactus.Zone)
 	onJoin  func(*tactus.Zone, *tactus.Player)
+	onLeave func(*tactus.Zone, *tactus.Player)
 }
 
 func (m *match) Join(z *tactus.Zone, p *tactus.Player) error {
@@ -146,7 +147,12 @@ func (m *match) Tick(z *tactus.Zone) {
 	}
 }
 
-func (m *match) Leave(_ *tactus.Zone, p *tactus.Player)  { m.note("leave", p) }
+func (m *match) Leave(z *tactus.Zone, p *tactus.Player) {
+	if m.note("leave", p); m.onLeave != nil {
+		m.onLeave(z, p)
+	}
+}
+
 func (m *match) Drop(_ *tactus.Zone, p *tactus.Player)   { m.note("drop", p) }
 func (m *match) Return(_ *tactus.Zone, p *tactus.Player) { m.note("return", p) }
 func (m *match) Drain(*tactus.Zone)                      { m.hooks = append(m.hooks, "drain") }
