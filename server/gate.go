@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -36,7 +37,11 @@ func (s *Server) enter(c *connection) *wire.Goodbye {
 		s.stats.RefusedConnections++
 		return notNow(engine.CodeFull, "the server is full: it takes %d connections", l.Connections)
 	case s.perAddress.connections[c.address] >= l.ConnectionsPerAddress:
-		s.stats.RefusedAddresses++
+		// Strangers can cause any number of these, so only the first is loud.
+		if s.stats.RefusedAddresses++; s.stats.RefusedAddresses == 1 {
+			s.log.add(slog.LevelWarn, "one address has reached Limits.ConnectionsPerAddress; if it is a proxy, list it in Options.Proxies",
+				slog.String("address", c.address.String()))
+		}
 		return notNow(engine.CodeLimit, "the server takes %d connections from one address", l.ConnectionsPerAddress)
 	case s.stats.Handshakes >= l.Handshakes:
 		s.stats.RefusedHandshakes++

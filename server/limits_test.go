@@ -90,6 +90,9 @@ func TestConnectionsPerAddressBehindAProxy(t *testing.T) {
 	if got := r.Stats().RefusedAddresses; got != 4 {
 		t.Errorf("%d refused", got)
 	}
+	if _ = r.stop(); strings.Count(r.log.String(), `Options.Proxies" address=`) != 1 {
+		t.Errorf("an operator is not warned exactly once:\n%s", r.log)
+	}
 }
 
 func TestOneClientCannotFillAnInbox(t *testing.T) {
