@@ -1,6 +1,7 @@
 package server
 
 import (
+	"log/slog"
 	"net/netip"
 	"testing"
 	"testing/synctest"
@@ -9,7 +10,7 @@ import (
 
 func TestAnAddressCannotConnectAndLeaveWithoutBound(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &Server{connections: map[*connection]struct{}{}}
+		s := &Server{connections: map[*connection]struct{}{}, log: &logQueue{handler: slog.DiscardHandler}}
 		s.options.Limits = Limits{Connections: 1000, Handshakes: 1000, ConnectionsPerAddress: 3}
 		visits := func(lasting time.Duration) (admitted int) {
 			for range 10 {
