@@ -10,16 +10,18 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint-results
 
 MAKEFLAGS += --no-print-directory
 
-.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser test-install generate format fuzz bench browser compile cluster dist
+.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser test-install generate format fuzz bench browser compile compile-std cluster dist
 
-# On a fresh machine most of the time goes to the compiler and the linter. These spare them a quarter of it.
-CHECKS := test lint lint-go check-generated test-go test-web test-browser compile
+# On a fresh machine most of the time goes to the compiler and the linter. These spare them a quarter of it, and
+# each test binary a second's sleep.
+CHECKS := test lint lint-go check-generated test-go test-web test-browser compile compile-std
 $(CHECKS): export GOFLAGS := -gcflags=all=-dwarf=false -ldflags=-w
 $(CHECKS): export GOGC := 400
+$(CHECKS): export GORACE := atexit_sleep_ms=0
 
 # Downloads overlap with compiling. The browser tests measure frames, so they get the machine to themselves.
 test:
-	@$(MAKE) -j4 compile browser dist $(GOLANGCI)
+	@$(MAKE) -j5 compile compile-std browser dist $(GOLANGCI)
 	@$(MAKE) -j2 lint
 	@$(MAKE) -j2 test-go test-web
 	@$(MAKE) test-browser
@@ -94,6 +96,10 @@ dist: $(NPM)
 
 compile:
 	go build -race ./...
+
+# The tools and the browser tests' servers need this, and it needs no download.
+compile-std:
+	go build net/http
 
 browser:
 	@scripts/browser.sh >/dev/null
