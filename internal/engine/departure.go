@@ -102,7 +102,7 @@ func (z *Zone) keepDeparted(s *session) {
 
 // closeLog puts the events that wait on the log, under a snapshot ID that no state is ever sent for.
 func (s *session) closeLog() {
-	last := header{tick: s.zone.tick, time: s.zone.time, acked: s.inputs.Acked, fullSync: s.needsFullSync}
+	last := s.nextHeader()
 	if s.waiting.Len() > 0 || s.needsFullSync {
 		last.events = s.waiting.Items()
 		s.ledger.Issue(last, s.waitingBytes)

@@ -55,6 +55,17 @@ type header struct {
 	fullSync bool
 }
 
+// nextHeader returns that of a snapshot issued now, without its events.
+func (s *session) nextHeader() header {
+	return header{tick: s.zone.tick, time: s.zone.time, acked: s.inputs.Acked, fullSync: s.needsFullSync}
+}
+
+func (h *header) addEvents(to *wire.Snapshot) {
+	for i := range h.events {
+		to.Events = append(to.Events, h.events[i].wire(h))
+	}
+}
+
 type pong struct {
 	id uint32
 	at clock.Instant
@@ -143,7 +154,7 @@ func (z *Zone) stamp(a *wire.Anchor, tick clock.Tick, t clock.NetworkTime) {
 
 func (s *session) sendSnapshot() {
 	z := s.zone
-	h := header{tick: z.tick, time: z.time, acked: s.inputs.Acked, fullSync: s.needsFullSync}
+	h := s.nextHeader()
 	if s.waiting.Len() > 0 {
 		h.events = slices.Clone(s.waiting.Items())
 	}
@@ -160,9 +171,7 @@ func (s *session) sendSnapshot() {
 	out.HasStateSnapshot, snapshot.SnapshotID, snapshot.HasAnchor = true, id, true
 	s.anchor(&snapshot.Anchor)
 	snapshot.HasInputs = s.report(&snapshot.Inputs)
-	for i := range h.events {
-		snapshot.Events = append(snapshot.Events, h.events[i].wire(&h))
-	}
+	h.addEvents(snapshot)
 	if s.needsFullSync {
 		s.dropBaselines()
 		snapshot.FullSync, s.needsFullSync, s.syncedAt = true, false, id
@@ -268,8 +277,6 @@ func (z *Zone) withoutState(id clock.SnapshotID, h *header) wire.Snapshot {
 		SnapshotID: id, FullSync: h.fullSync, HasAnchor: true, Inputs: wire.InputReport{AcknowledgedSequence: h.acked}, HasInputs: true,
 	}
 	z.stamp(&snapshot.Anchor, h.tick, h.time)
-	for i := range h.events {
-		snapshot.Events = append(snapshot.Events, h.events[i].wire(h))
-	}
+	h.addEvents(&snapshot)
 	return snapshot
 }
