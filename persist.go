@@ -2,11 +2,9 @@ package tactus
 
 import (
 	"reflect"
-	"time"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/persist"
-	"github.com/tactus-netcode/tactus/save"
 )
 
 // Persist has the kind saved with its zone, and returns it. Entities keep their IDs, so references to them hold.
@@ -52,31 +50,3 @@ func NewProfile[T any](g *Game, migrations ...Migration[T]) *Profile[T] {
 	t := reflect.TypeFor[T]()
 	return &Profile[T]{declared[*engine.Profile]("profile", t.String())(g.core().DeclareProfile(t, untyped(migrations)))}
 }
-
-// Get returns a player's profile, to read and change from the start of Join to the end of Leave. A guest has no
-// account to keep one under: it gets a zero T in each zone, which is never saved.
-func (pr *Profile[T]) Get(p *Player) *T { return (*T)(p.core().Profile(pr.core)) }
-
-// A Waker hears how long its world was away: from the save to now, up to [save.MaxAbsence]. Wake is called once,
-// after [Rules.Open] and before any player or tick, and not for a new world. No tick is replayed.
-//
-// The world is only a candidate until Wake returns. An error rejects it: the save stays as it was, and the zone
-// refuses each join with the reason.
-type Waker interface {
-	Wake(z *Zone, absence time.Duration) error
-}
-
-// Loaded reports whether the world came from a save, and which [Rules.SaveVersion] wrote that. A loaded world is
-// there before [Rules.Open] is called, so Open fills the zone only if it is not ok.
-func (z *Zone) Loaded() (version uint64, ok bool) { return z.core().Loaded() }
-
-// Timeline returns how long the world has lived, absences included, and how many ticks it has run, in all its runs.
-func (z *Zone) Timeline() save.Timeline { return z.core().Timeline() }
-
-// Commit saves the zone and its players' profiles without waiting for the interval, and calls done, if it is not nil,
-// once all that has happened up to now is durable. Pair it with [Request.HandleLater] to confirm a purchase only when
-// no crash can take it back.
-//
-// Done runs once, on the zone's goroutine, and may run after the zone has closed; after a panic it does not. A write
-// that fails is retried meanwhile. An error means that the outcome is unknown.
-func (z *Zone) Commit(done func(error)) { z.core().Commit(done) }

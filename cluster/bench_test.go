@@ -31,7 +31,7 @@ func BenchmarkCosts(b *testing.B) {
 				servers, url := startNATS(b, true)
 				node, err := cluster.Join(b.Context(), cluster.Options{NATS: url, URL: freeAddr(), NATSOptions: onlyListed})
 				check(b, err)
-				f, err := fleet.Attach(node, func() fleet.Load { return fleet.Load{} })
+				f, err := fleet.Attach(node, "bench", func() fleet.Load { return fleet.Load{} })
 				check(b, err)
 				var works []func(int64) error
 				for i := range workers {

@@ -174,7 +174,7 @@ func (n *Node) Stats() Stats {
 // socket makes a Node a server.Cluster, under a name that is not exported.
 type socket = fleet.Socket
 
-func (n *Node) attach(load func() fleet.Load) (fleet.Fleet, error) {
+func (n *Node) attach(_ string, load func() fleet.Load) (fleet.Fleet, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.load != nil {

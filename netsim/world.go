@@ -6,6 +6,7 @@ package netsim
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"math/rand/v2"
@@ -76,6 +77,11 @@ func New(rules tactus.Rules, o Options) (*World, error) {
 	o.Start = cmp.Or(o.Start, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	if o.Store == nil {
 		o.Store = new(store.Memory)
+	}
+	if core.Game.Saves() {
+		if err := engine.ClaimStore(context.Background(), o.Store, core.Game.Name()); err != nil {
+			return nil, err
+		}
 	}
 	return &World{rules: core, options: o, rand: rand.New(rand.NewPCG(o.Seed, 0x7ac705)), tickets: map[string]ticket{}}, nil
 }

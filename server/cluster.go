@@ -30,7 +30,7 @@ func (s *Server) attach() (err error) {
 	if o.Store != nil {
 		return errors.New("a cluster keeps the saves itself, so the options Cluster and Store do not go together")
 	}
-	if s.fleet, err = fleet.Attach(o.Cluster, s.load); err != nil {
+	if s.fleet, err = fleet.Attach(o.Cluster, s.rules.Game.Name(), s.load); err != nil {
 		return err
 	}
 	o.Store, s.holds, s.tickets.key = s.fleet.Store(), s.fleet, s.fleet.TicketKey()

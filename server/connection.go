@@ -39,7 +39,7 @@ func (s *Server) accept(r *http.Request, conn transport.Conn) {
 	conn, why := s.degraded(r, conn)
 	conn = s.capture.Wrap(conn, wire.FromServer)
 	c := &connection{
-		server: s, conn: conn, address: addressOf(r, s.options.Proxies), hello: make(chan []byte, 1), done: make(chan struct{}),
+		server: s, conn: conn, address: addressOf(r, conn.Kind(), s.options.Proxies), hello: make(chan []byte, 1), done: make(chan struct{}),
 	}
 	if why == nil {
 		why = s.enter(c)

@@ -75,7 +75,7 @@ func (z *zone) notify(n engine.Notice) {
 	switch n.What {
 	case engine.Repaired:
 		level = slog.LevelDebug
-	case engine.TicksDropped, engine.BadState, engine.SaveSkipped:
+	case engine.TicksDropped, engine.BadState, engine.SaveCarried:
 		level = slog.LevelWarn
 	case engine.SaveFailed, engine.SaveAbandoned, engine.LoadFailed:
 		level = slog.LevelError

@@ -73,6 +73,9 @@ type Limits struct {
 	// InboxBytes is how much may wait for one zone's next tick, and an eighth of it from one connection. The default
 	// is 32 MiB.
 	InboxBytes int
+	// QueuedBytes is how much may wait for all clients together: on their connections, and as messages and events that
+	// they have not acknowledged. Past it, whoever has the most is cut off. The default is 256 MiB.
+	QueuedBytes int
 }
 
 func (o *Options) complete() error {
@@ -93,6 +96,7 @@ func (o *Options) complete() error {
 		limit("AuthTimeout", &l.AuthTimeout, 5*time.Second),
 		limit("Zones", &l.Zones, 2000),
 		limit("InboxBytes", &l.InboxBytes, 32<<20),
+		limit("QueuedBytes", &l.QueuedBytes, 256<<20),
 	)
 }
 

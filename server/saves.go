@@ -9,7 +9,6 @@ import (
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/hold"
 	"github.com/tactus-netcode/tactus/internal/realtime"
-	"github.com/tactus-netcode/tactus/store"
 )
 
 // storeTimeout is how long one call of the store may take. A commit that runs out is repeated.
@@ -17,19 +16,26 @@ const storeTimeout = 30 * time.Second
 
 var errNoTimeToSave = errors.New("the server is stopping, and can wait no longer for the store")
 
-// prepareSaves chooses the store, and the table of who holds its keys. A cluster brings its own of both.
+// prepareSaves checks that what the game saves has somewhere to go. A cluster brings its own store, and its own table
+// of who holds the keys.
 func (s *Server) prepareSaves() error {
-	o := &s.options
-	if o.Store == nil && o.Cluster == nil {
-		if o.Store = new(store.Memory); s.rules.Game.Saves() {
-			o.Logger.Warn("the server has no store, so saves and profiles last only as long as the process")
-		}
-	}
+	o, game := &s.options, s.rules.Game
 	s.holds = new(hold.Local)
-	if o.SaveEvery < 0 {
+	switch {
+	case o.SaveEvery < 0:
 		return fmt.Errorf("the option SaveEvery is %v, and must not be negative", o.SaveEvery)
+	case game.Saves() && o.Store == nil && o.Cluster == nil:
+		return errors.New("the game saves, so the server needs Options.Store or Options.Cluster: " +
+			"use filestore.Open, or new(store.Memory) for saves that end with the process")
+	case game.HasProfile() && o.Authenticate == nil:
+		return errors.New("the game has profiles, so the server needs Options.Authenticate: " +
+			"without it every player is a guest, whose profile is never saved")
+	case !game.Saves() || o.Store == nil || o.Cluster != nil:
+		return nil
 	}
-	return nil
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	return engine.ClaimStore(ctx, o.Store, game.Name())
 }
 
 func (z *zone) saves() *engine.Saves {

@@ -6,15 +6,14 @@ package server
 
 import (
 	"context"
-	"crypto/tls"
 	"io"
-	"net"
 	"net/http"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/internal/budget"
 	"github.com/tactus-netcode/tactus/internal/capture"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/fleet"
@@ -34,6 +33,7 @@ type Server struct {
 	log       *logQueue
 	capture   *capture.Writer
 	timings   timings
+	queued    *budget.Pool
 	offersUDP atomic.Bool
 
 	// stopping is done once Shutdown has been called. No zone opens after that. stopped is done once it has returned.
@@ -58,12 +58,13 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 	}
 	s := &Server{
 		rules: core, options: o, tickets: newTickets(core.Linger), log: &logQueue{handler: o.Logger.Handler()}, timings: newTimings(),
-		zones: map[string]*zone{}, connections: map[*connection]struct{}{}, remains: remains{life: core.Linger, most: o.Limits.Zones},
+		queued: budget.NewPool(o.Limits.QueuedBytes),
+		zones:  map[string]*zone{}, connections: map[*connection]struct{}{}, remains: remains{life: core.Linger, most: o.Limits.Zones},
 	}
 	if err := s.prepareSaves(); err != nil {
 		return nil, err
 	}
-	s.transport, err = transport.NewServer(transport.ServerOptions{Accept: s.accept, Origins: o.Origins, AllowOrigin: s.isPeer, Logger: o.Logger})
+	s.transport, err = s.newTransport()
 	if err != nil {
 		return nil, err
 	}
@@ -97,22 +98,4 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		_, _ = io.WriteString(w, "ok\n")
 	}
-}
-
-// UDPOptions are the choices of [Server.StartUDP]. The zero value works.
-type UDPOptions struct {
-	// PublicAddr is as [ListenOptions.PublicUDPAddr].
-	PublicAddr string
-	// TLS holds certificates that clients trust. If nil, the server makes short-lived ones, which browsers accept too.
-	TLS *tls.Config
-}
-
-// StartUDP serves WebTransport on conn in the background, for a server that is mounted in your own HTTP server. If it
-// succeeds, [Server.Shutdown] closes conn.
-func (s *Server) StartUDP(conn net.PacketConn, o UDPOptions) error {
-	if err := s.transport.StartUDP(conn, transport.UDPOptions{Public: o.PublicAddr, TLS: o.TLS}); err != nil {
-		return err
-	}
-	s.offersUDP.Store(true)
-	return nil
 }

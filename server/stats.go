@@ -17,6 +17,13 @@ type Stats struct {
 	// WebTransportSessions and WebSocketSessions are the connections that have got into one.
 	WebTransportSessions, WebSocketSessions int
 
+	// QueuedBytes wait for clients, and count against [Limits.QueuedBytes].
+	QueuedBytes int
+
+	// ShedClients were cut off for having the most queued when the server reached [Limits.QueuedBytes].
+	ShedClients uint64
+	// StuckZones were given up because the game's code did not return.
+	StuckZones uint64
 	// OpenedZones counts each run of each zone.
 	OpenedZones uint64
 	// Fallbacks joined over WebSocket although WebTransport was on offer.
@@ -55,6 +62,7 @@ func (s *Server) Stats() Stats {
 	st, below := s.stats, s.transport.Stats()
 	st.Zones, st.Connections, st.DroppedLogRecords = len(s.zones), len(s.connections), s.log.dropped.Load()
 	st.RefusedOrigins, st.DroppedCaptureLines = below.RefusedOrigins, s.capture.Dropped()
+	st.QueuedBytes, st.ShedClients = s.queued.Used(), s.queued.Shed()
 	st.RefusedHandshakes += below.RefusedHandshakes
 	st.HelloTimeouts += below.ExpiredHandshakes
 	for _, z := range s.zones {

@@ -122,7 +122,7 @@ func (s *saver) capture() *flight {
 		if h.player == nil {
 			continue
 		}
-		game := z.rules.Game.profile.saved.SaveProfile(z.rules.SaveVersion, h.value)
+		game := z.rules.encodeProfile(h.profile)
 		if !bytes.Equal(game, h.stored) {
 			f.parts = append(f.parts, part{slot: &h.slot, game: game})
 		}

@@ -39,9 +39,9 @@ func (z *Zone) remove(p *Player) {
 	}
 }
 
-// dismiss takes a player out of the zone, and with it the entity that it controls.
+// dismiss takes a player out of the zone, and with it the entity that it controls, unless that is persistent.
 func (z *Zone) dismiss(p *Player) {
-	if p.body != nil {
+	if p.body != nil && p.body.kind.saved == nil {
 		z.despawn(p.body)
 	}
 	for len(p.owned) > 0 {

@@ -27,6 +27,7 @@ const (
 	CodeExhausted   = "exhausted"   // a counter of the session is used up
 	CodeClosed      = "closed"      // the zone ended
 	CodeFailed      = "failed"      // the zone's code panicked, or its save did not load
+	CodeUnavailable = "unavailable" // the token could not be checked just now
 	CodeShutdown    = "shutdown"    // the server is stopping
 )
 

@@ -79,7 +79,7 @@ const (
 	Closed       What = "zone closed"
 
 	WorldLoaded   What = "world loaded"
-	SaveSkipped   What = "saved state is no longer declared, and the next save drops it"
+	SaveCarried   What = "saved data is not declared, and is carried along"
 	LoadFailed    What = "load failed"
 	SaveFailed    What = "save failed"
 	SaveAbandoned What = "save abandoned"

@@ -1,11 +1,7 @@
 package engine
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/save"
 )
 
 // loadWorld opens the zone on what the store holds. The zone stays loading until the game has accepted the world, and
@@ -42,33 +38,5 @@ func (s *saver) loadWorld(value []byte, err error) {
 	s.admitWaiting(func(*entrant) bool { return true })
 }
 
-func (z *Zone) openOn(value []byte) error {
-	defer z.contain()
-	if len(value) == 0 {
-		z.hooks = z.rules.Open(z)
-		return nil
-	}
-	return new(save.Timeline).Load(value, z.saveStamp(), func(c save.Candidate) error {
-		w, saved, err := z.rules.decodeWorld(c.Game)
-		if err != nil {
-			return err
-		}
-		z.world, z.timeline, z.loaded, z.loadedVersion = w, c.Timeline, true, saved.Version
-		if z.hooks = z.rules.Open(z); z.hooks.Wake != nil {
-			if err := z.hooks.Wake(c.Absence); err != nil {
-				return err
-			}
-		}
-		z.notify(WorldLoaded, nil, fmt.Sprintf("after an absence of %v", c.Absence))
-		if len(saved.Skipped) > 0 {
-			z.notify(SaveSkipped, nil, strings.Join(saved.Skipped, ", "))
-		}
-		return nil
-	})
-}
-
 // Start returns when network time is zero. For a persistent zone that is when it has loaded.
 func (z *Zone) Start() clock.Instant { return z.host.Start }
-
-// Loaded reports whether the world came from a save, and of which version.
-func (z *Zone) Loaded() (version uint64, ok bool) { return z.loadedVersion, z.loaded }

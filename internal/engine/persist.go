@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/persist"
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -119,4 +120,32 @@ func (r *Rules) checkVersion(saved uint64) error {
 		return fmt.Errorf("it has save version %d, and this server's game only %d", saved, r.SaveVersion)
 	}
 	return nil
+}
+
+// savedWorld is what a zone saves besides its live entities.
+type savedWorld struct{}
+
+// noteControl hears that a player has taken control of an entity.
+func (z *Zone) noteControl(*Player, *entity) {}
+
+// A savedProfile is one account's profile in memory.
+type savedProfile struct {
+	value unsafe.Pointer
+}
+
+func (r *Rules) newProfile() *savedProfile {
+	return &savedProfile{value: reflect.New(r.Game.profile.goType).UnsafePointer()}
+}
+
+// decodeProfile may run the game's migrations, which may panic.
+func (z *Zone) decodeProfile(key string, game []byte) (*savedProfile, error) {
+	value, version, err := z.rules.Game.profile.saved.LoadProfile(game)
+	if err != nil {
+		return nil, err
+	}
+	return &savedProfile{value: value}, z.rules.checkVersion(version)
+}
+
+func (r *Rules) encodeProfile(p *savedProfile) []byte {
+	return r.Game.profile.saved.SaveProfile(r.SaveVersion, p.value)
 }

@@ -74,6 +74,7 @@ func (p *Player) Control(in *Input, id state.ID) {
 	if e != nil {
 		e.setOwner(p)
 		p.body, p.input, e.cause = e, in, 0
+		p.zone.noteControl(p, e)
 	}
 }
 

@@ -37,10 +37,10 @@ type entrant struct {
 type holding struct {
 	slot
 	account string
-	value   unsafe.Pointer // nil until loaded
-	refusal *wire.Goodbye  // it did not load
-	player  *Player        // nil until Join
-	wanted  bool           // by another zone
+	profile *savedProfile // nil until loaded
+	refusal *wire.Goodbye // it did not load
+	player  *Player       // nil until Join
+	wanted  bool          // by another zone
 	leaving bool
 }
 
@@ -75,7 +75,7 @@ func (s *saver) answer(e *entrant) bool {
 			return false
 		case h.refusal != nil:
 			e.who.Refusal = h.refusal
-		case h.value == nil:
+		case h.profile == nil:
 			return false
 		}
 	}
@@ -104,22 +104,18 @@ func (s *saver) claimProfile(account string) {
 func (s *saver) decodeProfile(h *holding, value []byte) error {
 	defer s.zone.contain()
 	rules := s.zone.rules
-	profile := rules.Game.profile
 	if len(value) == 0 {
-		h.value = reflect.New(profile.goType).UnsafePointer()
-		h.stored = profile.saved.SaveProfile(rules.SaveVersion, h.value)
+		h.profile = rules.newProfile()
+		h.stored = rules.encodeProfile(h.profile)
 		return nil
 	}
 	contents, err := save.Decode(value)
 	if err != nil {
 		return err
 	}
-	loaded, version, err := profile.saved.LoadProfile(contents.Game)
+	profile, err := s.zone.decodeProfile(h.key, contents.Game)
 	if err == nil {
-		err = rules.checkVersion(version)
-	}
-	if err == nil {
-		h.value, h.stored = loaded, contents.Game
+		h.profile, h.stored = profile, contents.Game
 	}
 	return err
 }
@@ -182,7 +178,7 @@ func (s *saver) attach(p *Player) {
 		return
 	}
 	if h := s.byAccount[p.who.Account]; h != nil {
-		h.player, p.holding, p.profile = p, h, h.value
+		h.player, p.holding, p.profile = p, h, h.profile.value
 	}
 }
 

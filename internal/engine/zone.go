@@ -50,6 +50,7 @@ type Zone struct {
 	ended      *wire.Goodbye
 
 	saver         *saver // nil if nothing is saved
+	saved         savedWorld
 	timeline      save.Timeline
 	loaded        bool
 	loadedVersion uint64

@@ -32,15 +32,15 @@ type Fleet interface {
 }
 
 // A Socket attaches a server to its cluster, once. A type that embeds one is a [Cluster], and exports no method for it.
-type Socket func(load func() Load) (Fleet, error)
+type Socket func(game string, load func() Load) (Fleet, error)
 
 func (s Socket) socket() Socket { return s }
 
 // A Cluster is what a game hands from package cluster to package server.
 type Cluster interface{ socket() Socket }
 
-// Attach makes a server part of a cluster, which reads its load from then on.
-func Attach(c Cluster, load func() Load) (Fleet, error) { return c.socket()(load) }
+// Attach makes a server part of a cluster, which reads its load from then on. The cluster of another game refuses.
+func Attach(c Cluster, game string, load func() Load) (Fleet, error) { return c.socket()(game, load) }
 
 // Load is how busy a server is.
 type Load struct {
@@ -67,6 +67,8 @@ const (
 // A Place is another server's URL or, if that is empty, a share in this server's ownership of the zone.
 type Place struct {
 	URL string
+	// Room says that the zone was placed with [Create] or [CreateHere], on whichever server.
+	Room bool
 	// Lease is done, with a cause, once the zone must stop.
 	Lease context.Context
 	// Release must be called once, and does not block. The zone has no owner once each share has been released.

@@ -2,6 +2,7 @@
 package hold
 
 import (
+	"errors"
 	"slices"
 	"sync"
 )
@@ -23,10 +24,23 @@ type Holder struct {
 	Wanted func()
 	// Lost says that the claim has failed, or that the key is no longer the holder's.
 	Lost func(error)
+
+	// InUse reports whether a player has the key, or is about to. Nil means never.
+	InUse func() bool
+	// Polite says that the claim must not take the key from a player. It causes no Wanted, and is Lost with
+	// [ErrInUse] if a claim ahead of it is in use. Otherwise it waits its turn.
+	Polite bool
 }
 
-// Local is a [Table] for one process. Claims are granted in order, and never lost. The zero Local is ready, and is
-// safe for concurrent use.
+// ErrInUse ends a polite claim.
+var ErrInUse = errors.New("the key is in use")
+
+func (h *Holder) inUse() bool { return h.InUse != nil && h.InUse() }
+
+func (h *Holder) insists() bool { return !h.Polite }
+
+// Local is a [Table] for one process. Claims are granted in order, and a grant is never lost. The zero Local is
+// ready, and is safe for concurrent use.
 type Local struct {
 	mu     sync.Mutex
 	queues map[string][]*Holder // the first of each has the key
@@ -39,10 +53,15 @@ func (l *Local) Claim(key string, h Holder) (release func()) {
 	if l.queues == nil {
 		l.queues = map[string][]*Holder{}
 	}
+	if h.Polite && slices.ContainsFunc(l.queues[key], (*Holder).inUse) {
+		h.Lost(ErrInUse)
+		return func() {}
+	}
 	queue := append(l.queues[key], &h)
-	if l.queues[key] = queue; len(queue) == 1 {
+	l.queues[key] = queue
+	if len(queue) == 1 {
 		h.Granted()
-	} else {
+	} else if h.insists() {
 		queue[0].Wanted()
 	}
 	return func() { l.release(key, &h) }
@@ -59,7 +78,7 @@ func (l *Local) release(key string, h *Holder) {
 	}
 	if l.queues[key] = queue; i == 0 {
 		queue[0].Granted()
-		if len(queue) > 1 {
+		if slices.ContainsFunc(queue[1:], (*Holder).insists) {
 			queue[0].Wanted()
 		}
 	}

@@ -70,6 +70,10 @@ func (m *Hello) Reset() {
 	m.ReorderGraceMs = 0
 	m.Resume.Reset()
 	m.HasResume = false
+	m.ClientID = 0
+	m.Attempt = 0
+	m.Reconnecting = false
+	m.Leave = false
 }
 
 // Append appends the encoding of m to b.
@@ -111,6 +115,18 @@ func (m *Hello) Append(b []byte) []byte {
 		b = begin(b, 12)
 		b = end(m.Resume.Append(b), len(b))
 	}
+	if m.ClientID != 0 {
+		b = appendUint64(appendTag(b, 13, 0), m.ClientID)
+	}
+	if m.Attempt != 0 {
+		b = appendUint32(appendTag(b, 14, 0), m.Attempt)
+	}
+	if m.Reconnecting {
+		b = appendBool(appendTag(b, 15, 0), m.Reconnecting)
+	}
+	if m.Leave {
+		b = appendBool(appendTag(b, 16, 0), m.Leave)
+	}
 	return b
 }
 
@@ -150,10 +166,18 @@ func (m *Hello) merge(b []byte) error {
 			m.ReorderGraceMs = r.uint32()
 		case 12<<3 | 2:
 			m.HasResume, r.err = true, m.Resume.merge(r.bytes())
+		case 13<<3 | 0:
+			m.ClientID = r.uint64()
+		case 14<<3 | 0:
+			m.Attempt = r.uint32()
+		case 15<<3 | 0:
+			m.Reconnecting = r.bool()
+		case 16<<3 | 0:
+			m.Leave = r.bool()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Hello", []string{1: "min_version", 2: "max_version", 3: "capabilities", 4: "game", 5: "schema_hash", 6: "zone", 7: "create_room", 8: "token", 9: "ticket", 10: "input_window_ms", 11: "reorder_grace_ms", 12: "resume"})
+		return r.blame("Hello", []string{1: "min_version", 2: "max_version", 3: "capabilities", 4: "game", 5: "schema_hash", 6: "zone", 7: "create_room", 8: "token", 9: "ticket", 10: "input_window_ms", 11: "reorder_grace_ms", 12: "resume", 13: "client_id", 14: "attempt", 15: "reconnecting", 16: "leave"})
 	}
 	return nil
 }
@@ -355,6 +379,7 @@ func (m *Message) Reset() {
 	m.HasStamp = false
 	m.RequestID = 0
 	m.Error = ""
+	m.OutcomeUnknown = false
 }
 
 // Append appends the encoding of m to b.
@@ -380,6 +405,9 @@ func (m *Message) Append(b []byte) []byte {
 	}
 	if len(m.Error) != 0 {
 		b = appendString(appendTag(b, 7, 2), m.Error)
+	}
+	if m.OutcomeUnknown {
+		b = appendBool(appendTag(b, 8, 0), m.OutcomeUnknown)
 	}
 	return b
 }
@@ -408,10 +436,12 @@ func (m *Message) merge(b []byte) error {
 			m.RequestID = clock.MessageSequence(r.uint64())
 		case 7<<3 | 2:
 			m.Error = r.string()
+		case 8<<3 | 0:
+			m.OutcomeUnknown = r.bool()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Message", []string{1: "type", 2: "payload", 3: "message_sequence", 4: "intent_sequence", 5: "stamp", 6: "request_id", 7: "error"})
+		return r.blame("Message", []string{1: "type", 2: "payload", 3: "message_sequence", 4: "intent_sequence", 5: "stamp", 6: "request_id", 7: "error", 8: "outcome_unknown"})
 	}
 	return nil
 }

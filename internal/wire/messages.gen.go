@@ -52,6 +52,16 @@ type Hello struct {
 	ReorderGraceMs uint32
 	Resume         Resume
 	HasResume      bool
+	// A random number that stays the same for as long as the client runs, so that the server can tell its hellos
+	// from another device's. A reload picks a new one. Zero is no client in particular.
+	ClientID uint64
+	// Counts the hellos of that client. One that a later one has overtaken is refused.
+	Attempt uint32
+	// The client says hello by itself, after a lost connection or a move. Such a hello never takes an account from
+	// another device.
+	Reconnecting bool
+	// The client has closed between two connections. It only wants the session of its resume or ticket to end.
+	Leave bool
 }
 
 // InputBatch is a message of the protocol.
@@ -104,6 +114,8 @@ type Message struct {
 	RequestID clock.MessageSequence
 	// Set on a reply in place of a payload: why the request failed.
 	Error string
+	// Set beside an error that is no refusal: the request may have taken effect.
+	OutcomeUnknown bool
 }
 
 // MessageAck is a message of the protocol.

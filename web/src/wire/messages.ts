@@ -40,6 +40,14 @@ export interface Hello {
   inputWindowMs: number;
   reorderGraceMs: number;
   resume: Resume | undefined;
+  /** A random number that stays the same for as long as the client runs, so that the server can tell its hellos from another device's. A reload picks a new one. Zero is no client in particular. */
+  clientId: number;
+  /** Counts the hellos of that client. One that a later one has overtaken is refused. */
+  attempt: number;
+  /** The client says hello by itself, after a lost connection or a move. Such a hello never takes an account from another device. */
+  reconnecting: boolean;
+  /** The client has closed between two connections. It only wants the session of its resume or ticket to end. */
+  leave: boolean;
 }
 export const Hello: Table<Hello> = {
   minVersion: UINT32,
@@ -54,6 +62,10 @@ export const Hello: Table<Hello> = {
   inputWindowMs: UINT32,
   reorderGraceMs: UINT32,
   resume: Resume,
+  clientId: UINT64,
+  attempt: UINT32,
+  reconnecting: BOOL,
+  leave: BOOL,
 };
 
 export interface InputBatch {
@@ -121,6 +133,8 @@ export interface Message {
   requestId: MessageSequence;
   /** Set on a reply in place of a payload: why the request failed. */
   error: string;
+  /** Set beside an error that is no refusal: the request may have taken effect. */
+  outcomeUnknown: boolean;
 }
 export const Message: Table<Message> = {
   type: UINT32,
@@ -130,6 +144,7 @@ export const Message: Table<Message> = {
   stamp: Stamp,
   requestId: UINT64,
   error: STRING,
+  outcomeUnknown: BOOL,
 };
 
 export interface MessageAck {
