@@ -45,7 +45,7 @@ func Dial(ctx context.Context, url string, game *tactus.Game, o Options) (*Clien
 	address, _, _ := strings.Cut(url, "?")
 	core, err := engine.NewReplica(engine.ReplicaOptions{
 		Game: (*engine.Game)(game), URL: address, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: o.Saved,
-		View: o.View, Lead: o.Lead, GiveUpAfter: o.GiveUpAfter, Seed: rand.Uint64(),
+		View: o.View, Lead: o.Lead, GiveUpAfter: o.GiveUpAfter, Seed: rand.Uint64(), Nonce: rand.Uint64(),
 	}, realtime.Now())
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -58,6 +59,9 @@ func (o ClientOptions) Validate() error {
 	return nil
 }
 
+// nonceStream keeps the clients' IDs apart from the world's other random numbers, so that a reload changes none of those.
+const nonceStream = 0xc11e47
+
 // A Client is one simulated player.
 type Client struct {
 	// Link is the client's network, for a test to cut or change.
@@ -67,6 +71,7 @@ type Client struct {
 	account string
 	options ClientOptions
 	core    *engine.Replica
+	nonces  *rand.PCG // one for each load
 	onFrame []func(*tactus.Replica)
 	machine
 	meter meter
@@ -86,6 +91,7 @@ func (w *World) JoinWith(account string, l Link, o ClientOptions) *Client {
 	}
 	c := &Client{w: w, account: account, options: o, machine: newMachine(w, o)}
 	c.Link = &Path{client: c, params: link.Params(l), seed: w.rand.Uint64()}
+	c.nonces = rand.NewPCG(c.Link.seed, nonceStream)
 	c.meter.from = w.now.Add(warmUp)
 	c.load(nil)
 	w.clients = append(w.clients, c)
@@ -97,6 +103,7 @@ func (c *Client) load(saved []byte) {
 	// The saved bytes are the replica's own, so they cannot be refused.
 	c.core, _ = engine.NewReplica(engine.ReplicaOptions{
 		Game: c.w.rules.Game, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: saved, View: o.View, Lead: o.Lead, Seed: c.Link.seed,
+		Nonce: c.nonces.Uint64(),
 	}, c.local())
 	c.meter.watch(c)
 	if o.Setup != nil {

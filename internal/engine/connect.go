@@ -39,7 +39,7 @@ type connection struct {
 	secret            []byte
 	applied           clock.SnapshotID // from a saved session, until there is a world
 	playerID          uint64
-	hellos            uint32
+	greeter           greeter
 
 	conn     Conn
 	welcomed bool // on this connection
@@ -88,23 +88,31 @@ func (r *Replica) Connected(now clock.Instant, conn Conn, route Route, token str
 	if route.FellBack {
 		r.stats.Fallbacks++
 	}
-	r.hellos++
 	out := r.envelope()
-	out.Epoch, out.HasHello, out.Hello = 0, true, wire.Hello{
-		MinVersion: wire.Version, MaxVersion: wire.Version, Capabilities: []string{wire.CapabilityClockSync},
-		Zone: r.zone, CreateRoom: r.options.CreateRoom && r.zone == "", Token: token, Ticket: r.ticket,
-		InputWindowMs: wholeMs(r.options.InputWindow), ReorderGraceMs: wholeMs(r.options.ReorderGrace),
-		Resume: r.resumption(), HasResume: r.secret != nil,
-	}
-	if g := r.options.Game; g != nil {
-		out.Hello.Game, out.Hello.SchemaHash = g.name, g.hash
-	}
+	out.Epoch = 0
+	out.Hello, out.HasHello = r.hello(), true
+	out.Hello.Token = token
 	r.send(true)
+}
+
+// hello returns the next hello, without a token.
+func (r *Replica) hello() wire.Hello {
+	h := r.greeter.next()
+	h.Zone = r.zone
+	h.CreateRoom = r.options.CreateRoom && r.zone == ""
+	h.Ticket = r.ticket
+	h.InputWindowMs = wholeMs(r.options.InputWindow)
+	h.ReorderGraceMs = wholeMs(r.options.ReorderGrace)
+	h.Resume, h.HasResume = r.resumption(), r.secret != nil
+	if g := r.options.Game; g != nil {
+		h.Game, h.SchemaHash = g.name, g.hash
+	}
+	return h
 }
 
 func (r *Replica) resumption() wire.Resume {
 	resume := wire.Resume{
-		Secret: slices.Clone(r.secret), AppliedSnapshotID: r.applied, DeliveredMessageSequence: r.delivered, Attempt: r.hellos,
+		Secret: slices.Clone(r.secret), AppliedSnapshotID: r.applied, DeliveredMessageSequence: r.delivered, Attempt: r.greeter.attempt,
 	}
 	if r.world != nil {
 		resume.AppliedSnapshotID = r.world.stage.Floor()
@@ -209,7 +217,7 @@ func (r *Replica) restore(b []byte) error {
 	}
 	r.zone, r.url, r.ticket = saved.Zone, cmp.Or(saved.URL, r.url), saved.Ticket
 	if saved.HasResume {
-		r.secret, r.applied, r.hellos = saved.Resume.Secret, saved.Resume.AppliedSnapshotID, saved.Resume.Attempt
+		r.secret, r.applied, r.greeter.attempt = saved.Resume.Secret, saved.Resume.AppliedSnapshotID, saved.Resume.Attempt
 		r.delivered, r.received = saved.Resume.DeliveredMessageSequence, saved.Resume.DeliveredMessageSequence
 	}
 	for i, msg := range saved.Outbox {
@@ -242,6 +250,7 @@ func (r *Replica) receiveRedirect(to *wire.Redirect) {
 	r.interrupt()
 	if to.Moved {
 		r.secret, r.ticket = nil, ""
+		r.greeter.reconnecting = true
 		r.resetMail()
 	}
 	r.zone, r.url, r.ticket, r.dialAt = cmp.Or(to.Zone, r.zone), cmp.Or(to.URL, r.url), cmp.Or(to.Ticket, r.ticket), r.now

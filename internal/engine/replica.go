@@ -31,6 +31,8 @@ type ReplicaOptions struct {
 	GiveUpAfter time.Duration
 	// Seed spreads the attempts of many clients over time.
 	Seed uint64
+	// Nonce is a random number, new for each replica, that the client's ID is made from.
+	Nonce uint64
 }
 
 // A Replica is a client's copy of a zone, with everything that keeps it joined and in time.
@@ -76,7 +78,7 @@ type listeners struct {
 func NewReplica(o ReplicaOptions, now clock.Instant) (*Replica, error) {
 	r := &Replica{
 		options: o, now: now, rand: rand.New(rand.NewPCG(o.Seed, 0)),
-		connection: connection{url: o.URL, zone: o.Zone, dialAt: now, timeout: defaultTimeout},
+		connection: connection{url: o.URL, zone: o.Zone, dialAt: now, timeout: defaultTimeout, greeter: newGreeter(o.Nonce)},
 		listeners: listeners{
 			onChange: map[*Kind][]func(Change, Pose){}, onMessage: map[*Payload][]func([]byte, clock.Instant, time.Duration){},
 			onEvent: map[*Payload][]func([]byte, Occurrence){}, onWithdrawn: map[*Payload][]func([]byte, Occurrence){},

@@ -22,6 +22,8 @@ import (
 type recorder struct {
 	game *engine.Game
 	core *engine.Replica
+	// loads counts the replicas. It is the nonce of the newest, whose client ID is one more.
+	loads uint64
 
 	local, last clock.Instant
 	congested   bool
@@ -53,7 +55,8 @@ func (c *recorder) note(what string, details ...any) {
 
 // load starts a replica, which notes every callback.
 func (c *recorder) load(saved []byte) {
-	c.core, _ = engine.NewReplica(engine.ReplicaOptions{Game: c.game, URL: "url", Saved: saved}, c.local)
+	c.loads++
+	c.core, _ = engine.NewReplica(engine.ReplicaOptions{Game: c.game, URL: "url", Saved: saved, Nonce: c.loads}, c.local)
 	r := c.replica()
 	r.OnStatus(func(s tactus.Status) { c.note("status", s) })
 	r.OnEnter(func() { c.note("enter") })
@@ -70,7 +73,7 @@ func (c *recorder) load(saved []byte) {
 	for _, name := range slices.Sorted(maps.Keys(messages)) {
 		messages[name].On(r, func(n Note, stamp tactus.Stamp[clock.Instant]) { c.note(name, n, stamp) })
 	}
-	c.call(func() {}, "load", saved, state.Hash(c.game.Schema()))
+	c.call(func() {}, "load", saved, state.Hash(c.game.Schema()), c.loads+1)
 }
 
 func changes[T any](c *recorder, kind string) func(tactus.Change, T) {

@@ -28,7 +28,7 @@ export function run(runs: number): number[] {
     return packet({ stateSnapshot: snapshotAt(i + 1, { entities: changes, baselineAge: Math.min(i, 1) }) });
   });
   return Array.from({ length: runs }, () => {
-    const r = new Replica({}, { url: "", random: Math.random, report: reportError }, 0 as Instant);
+    const r = new Replica({}, { url: "", clientId: 1, random: Math.random, report: reportError }, 0 as Instant);
     const conn = new FakeConnection();
     connected(r, r.now, conn, "");
     receive(r, r.now, conn, packet({ welcome: welcomeTo(game) }));

@@ -32,13 +32,20 @@ export interface ConnectOptions extends JoinOptions, DialOptions {
 
 export const now = () => performance.now() as Instant;
 
+/** Is not zero, and is under 2 ** 53. `Math.random` will not do, since a game may seed it alike on every device. */
+function randomClientId(): number {
+  const [high, low] = crypto.getRandomValues(new Uint32Array(2));
+  return (high >>> 11) * 2 ** 32 + low || 1;
+}
+
 export type Driver = ReturnType<typeof drive>;
 
 /** Runs a replica by the real clock, on real connections, and through the life of a page. */
 export function drive(game: URL, options: ConnectOptions, shelf: Shelf, saved: Uint8Array | undefined) {
   const report = options.onError ?? ((error: unknown) => (globalThis.reportError ?? console.error)(error));
   // The query is left out of the replica's URLs, so that each page's own applies to a saved session and a redirect.
-  const r = new Replica(options, { url: addressOf(game), random: Math.random, report }, now());
+  const host = { url: addressOf(game), clientId: randomClientId(), random: Math.random, report };
+  const r = new Replica(options, host, now());
   const { link } = r;
   const onFrame = r.listeners<[elapsed: number]>();
   /** Are called after everything that happens, whether or not the game's callbacks are held. */
@@ -166,6 +173,7 @@ export function drive(game: URL, options: ConnectOptions, shelf: Shelf, saved: U
     const saved = shelf.take(link.zone);
     // A page that was shown meanwhile may have gone on with the session.
     if (saved && `${saved}` !== `${hidden}`) restore(r, saved);
+    link.greeter.reconnecting = true;
     link.dialAt = link.lostAt = now();
     settle();
   };

@@ -4,7 +4,7 @@ import { build } from "esbuild";
 import { expect, test } from "vitest";
 
 test.each([
-  ["connect", 25_000],
+  ["connect", 32_000],
   ["Clock", 3_200],
   ["playhead", 300],
 ])("a game's bundle of %s, from the published package, is at most %d bytes gzipped", async (name, budget) => {

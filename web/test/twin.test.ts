@@ -88,7 +88,7 @@ class Twin {
   note = (...note: Loose[]) => void this.notes.push(plain(note));
 
   #calls: Record<string, (...args: Loose[]) => void> = {
-    load: (saved, schemaHash) => this.load(bytesOf(saved), schemaHash),
+    load: (saved, schemaHash, clientId) => this.load(bytesOf(saved), schemaHash, clientId),
     connected: () => this.connect(),
     disconnected: () => disconnected(this.#r, this.now, this.#conn, new CloseError("unreachable", "dropped")),
     receive: (bytes) => receive(this.#r, this.now, this.#conn, bytesOf(bytes)),
@@ -116,10 +116,10 @@ class Twin {
     this.#r.dispatch(this.now);
   }
 
-  load(saved: Uint8Array, schemaHash: string) {
+  load(saved: Uint8Array, schemaHash: string, clientId: number) {
     const { note } = this;
     // With the least back-off, it is ready to dial whenever Go's was.
-    const host = { url: "url", random: () => 0, report: (error: unknown) => note("thrown", `${error}`) };
+    const host = { url: "url", clientId, random: () => 0, report: (error: unknown) => note("thrown", `${error}`) };
     const r = new Replica({ schemaHash }, host, this.now);
     restore(r, saved);
     r.moves.set("stick", move);

@@ -3,10 +3,10 @@ import { CloseError } from "../errors.ts";
 import { clamp, floor, max, min } from "../math.ts";
 import type { Connection, TransportKind } from "../transport/conn.ts";
 import { unreachable } from "../transport/conn.ts";
-import { decode, encode } from "../wire/codec.ts";
-import { type Redirect, type Resume, SavedSession } from "../wire/messages.ts";
-import { CAPABILITY_CLOCK_SYNC, VERSION } from "../wire/wire.ts";
+import { decode, encode, type Init } from "../wire/codec.ts";
+import { type Hello, type Redirect, type Resume, SavedSession } from "../wire/messages.ts";
 import { resetMail } from "./correspondence.ts";
+import { Greeter } from "./greeter.ts";
 import { playOut } from "./log.ts";
 import type { Replica } from "./replica.ts";
 import { send } from "./uplink.ts";
@@ -37,7 +37,7 @@ export class Link {
   /** From a saved session, until it has a world. */
   applied: SnapshotId | undefined;
   playerId = 0;
-  hellos = 0;
+  readonly greeter: Greeter;
 
   conn: Connection | undefined;
   transport: TransportKind = "websocket";
@@ -52,7 +52,8 @@ export class Link {
   attempts = 0;
   redirects = 0;
 
-  constructor(url: string, zone: string, now: Instant) {
+  constructor(url: string, zone: string, clientId: number, now: Instant) {
+    this.greeter = new Greeter(clientId);
     this.url = url;
     this.zone = zone;
     this.dialAt = now;
@@ -77,7 +78,7 @@ const wholeMs = (ms = 0) => clamp(floor(ms), 0, 2 ** 32 - 1) || 0;
 
 /** Gives the replica the connection that it asked for, and says hello. */
 export function connected(r: Replica, now: Instant, conn: Connection, token: string): void {
-  const { link, options } = r;
+  const { link } = r;
   r.advance(now);
   if (link.ended) {
     conn.close();
@@ -86,30 +87,29 @@ export function connected(r: Replica, now: Instant, conn: Connection, token: str
   link.conn = conn;
   link.heardAt = r.now;
   link.transport = conn.kind;
-  link.hellos++;
   if (conn.fellBack) r.counters.fallbacks++;
-  send(r, true, {
-    epoch: 0 as Epoch,
-    hello: {
-      minVersion: VERSION,
-      maxVersion: VERSION,
-      capabilities: [CAPABILITY_CLOCK_SYNC],
-      schemaHash: options.schemaHash,
-      zone: link.zone,
-      createRoom: !link.zone && !!options.createRoom,
-      token,
-      ticket: link.ticket,
-      inputWindowMs: wholeMs(options.inputWindow),
-      reorderGraceMs: wholeMs(options.reorderGrace),
-      resume: resumption(r),
-    },
-  });
+  send(r, true, { epoch: 0 as Epoch, hello: { ...nextHello(r), token } });
 }
 
-function resumption({ link: { secret, applied, hellos }, world, mail }: Replica): Resume | undefined {
+/** Returns the next hello, without a token. */
+function nextHello(r: Replica): Init<Hello> {
+  const { link, options } = r;
+  return {
+    ...link.greeter.next(),
+    schemaHash: options.schemaHash,
+    zone: link.zone,
+    createRoom: !link.zone && !!options.createRoom,
+    ticket: link.ticket,
+    inputWindowMs: wholeMs(options.inputWindow),
+    reorderGraceMs: wholeMs(options.reorderGrace),
+    resume: resumption(r),
+  };
+}
+
+function resumption({ link: { secret, applied, greeter }, world, mail }: Replica): Resume | undefined {
   if (!secret) return;
   const appliedSnapshotId = applied ?? world.stage.floor;
-  return { secret, appliedSnapshotId, deliveredMessageSequence: mail.delivered, attempt: hellos };
+  return { secret, appliedSnapshotId, deliveredMessageSequence: mail.delivered, attempt: greeter.attempt };
 }
 
 /** Says that a connection has ended or, without one, that dialling failed. One that the replica let go of is ignored. */
@@ -198,7 +198,7 @@ export function restore(r: Replica, bytes: Iterable<number> = []): void {
   link.ticket = ticket;
   link.secret = resume?.secret;
   link.applied = resume?.appliedSnapshotId;
-  link.hellos = max(link.hellos, resume?.attempt ?? 0);
+  link.greeter.attempt = max(link.greeter.attempt, resume?.attempt ?? 0);
   if (resume) mail.delivered = mail.received = resume.deliveredMessageSequence;
   if (outbox.length) mail.outbox.newest = outbox[0].messageSequence - 1;
   for (const message of outbox) {
@@ -215,7 +215,10 @@ export function receiveRedirect(r: Replica, to: Redirect): void {
     return;
   }
   interrupt(r);
-  if (to.moved) restore(r);
+  if (to.moved) {
+    restore(r);
+    link.greeter.reconnecting = true;
+  }
   link.zone = to.zone || link.zone;
   link.url = to.url || link.url;
   link.ticket = to.ticket || link.ticket;

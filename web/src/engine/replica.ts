@@ -46,6 +46,8 @@ export interface JoinOptions {
 export interface Host {
   /** Where the driver is asked to dial first. */
   url: string;
+  /** Is random, and new for each replica. */
+  clientId: number;
   /** Gives numbers from 0 to 1, which spread the attempts of many clients over time. */
   random(): number;
   report: Report;
@@ -127,7 +129,7 @@ export class Replica {
     this.options = options;
     this.host = host;
     this.now = this.frameAt = now;
-    this.link = new Link(host.url, options.zone ?? "", now);
+    this.link = new Link(host.url, options.zone ?? "", host.clientId, now);
   }
 
   listeners<Args extends unknown[]>(): Listeners<Args> {

@@ -52,6 +52,7 @@ export function receiveWelcome(r: Replica, epoch: Epoch, welcome: Welcome): void
   restart(w, welcome.acknowledgedSequence);
 
   link.welcomed = true;
+  link.greeter.reconnecting = true;
   link.timeout = welcome.timeoutMs;
   link.attempts = link.redirects = 0;
   link.zone = welcome.zone;
