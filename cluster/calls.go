@@ -16,6 +16,8 @@ const callTimeout = 500 * time.Millisecond
 type want struct {
 	Key      string `json:"key,omitempty"`
 	Revision uint64 `json:"revision,omitempty"`
+	// Polite asks only whether the key is in use there. It goes with no revision, so it matches no claim.
+	Polite bool `json:"polite,omitempty"`
 }
 
 // An answer is what a call finds.
@@ -26,6 +28,8 @@ const (
 	open   answer = "open"
 	// closed takes no new zones.
 	closed answer = "closed"
+	// inUse answers a polite want for a key that a player has.
+	inUse answer = "in use"
 )
 
 func (n *Node) callSubject(leaseID string) string { return n.bus.Name + ".calls." + token(leaseID) }
@@ -52,6 +56,9 @@ func (n *Node) answer(l *lease, m *nats.Msg) {
 	a := closed
 	if n.takesZones() {
 		a = open
+	}
+	if w.Polite && n.turns.InUse(holdKind+token(w.Key)) {
+		a = inUse
 	}
 	_ = m.Respond([]byte(a)) // the caller asks again
 }

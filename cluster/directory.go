@@ -26,6 +26,8 @@ type claim struct {
 	Lease string `json:"lease"`
 	// Offered says that a client has been sent to that node, which has not opened the zone yet.
 	Offered bool `json:"offered,omitempty"`
+	// Room says that the zone was created, and not opened by its name.
+	Room bool `json:"room,omitempty"`
 }
 
 // A directory is a key-value bucket of JSON values. It is used as the stream that it is, since the bucket's own calls

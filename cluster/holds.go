@@ -26,11 +26,11 @@ type grant struct {
 func (m member) Claim(key string, h hold.Holder) (release func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.queue(key, func(ctx context.Context, at *holding, wanted chan struct{}) { m.hold(ctx, key, at, h, wanted) })
+	return m.queue(key, h, func(ctx context.Context, at *holding, wanted chan struct{}) { m.hold(ctx, key, at, h, wanted) })
 }
 
-// queue calls use once it is the key's turn, unless released before. It is called under the node's lock.
-func (n *Node) queue(key string, use func(ctx context.Context, at *holding, wanted chan struct{})) (release func()) {
+// queue calls use once it is the key's turn, unless h is released or refused before. It is called under the node's lock.
+func (n *Node) queue(key string, h hold.Holder, use func(ctx context.Context, at *holding, wanted chan struct{})) (release func()) {
 	at := n.holds[key]
 	if at == nil {
 		at = new(holding)
@@ -39,7 +39,14 @@ func (n *Node) queue(key string, use func(ctx context.Context, at *holding, want
 	at.claims++
 	ctx, release := context.WithCancel(context.Background())
 	turn, wanted := make(chan struct{}, 1), make(chan struct{}, 1)
-	done := n.turns.Claim(holdKind+token(key), hold.Holder{Granted: func() { request(turn) }, Wanted: func() { request(wanted) }})
+	done := n.turns.Claim(holdKind+token(key), hold.Holder{
+		Granted: func() { request(turn) },
+		Wanted:  func() { request(wanted) },
+		Lost:    h.Lost,
+		// A claim that has been released keeps its turn until the directory is clear of it, but has no player.
+		InUse:  func() bool { return ctx.Err() == nil && h.InUse != nil && h.InUse() },
+		Polite: h.Polite,
+	})
 	go func() {
 		select {
 		case <-ctx.Done():
@@ -62,7 +69,7 @@ func (n *Node) queue(key string, use func(ctx context.Context, at *holding, want
 func (n *Node) hold(ctx context.Context, key string, at *holding, h hold.Holder, wanted chan struct{}) {
 	defer func() { <-ctx.Done() }()
 	g := &grant{lease: n.latest(), wanted: wanted}
-	if err := n.take(ctx, key, g); err != nil {
+	if err := n.take(ctx, key, g, h.Polite); err != nil {
 		h.Lost(err)
 		return
 	}
@@ -83,7 +90,7 @@ func (n *Node) hold(ctx context.Context, key string, at *holding, h hold.Holder,
 }
 
 // take writes the claim once its holder has given it up, or that holder's lease has ended.
-func (n *Node) take(ctx context.Context, key string, g *grant) error {
+func (n *Node) take(ctx context.Context, key string, g *grant, polite bool) error {
 	for pause := firstPause; ; pause = min(2*pause, lastPause) {
 		var c claim
 		var revision uint64
@@ -104,7 +111,13 @@ func (n *Node) take(ctx context.Context, key string, g *grant) error {
 		if err != nil || g.revision != 0 {
 			return err
 		}
-		n.call(ctx, c.Lease, want{key, revision})
+		if polite && n.call(ctx, c.Lease, want{Key: key, Polite: true}) == inUse {
+			return hold.ErrInUse
+		}
+		// A polite claim passes on the want of one that waits behind it on this node.
+		if !polite || len(g.wanted) > 0 {
+			n.call(ctx, c.Lease, want{Key: key, Revision: revision})
+		}
 		n.await(ctx, c.Lease, pause)
 	}
 }
@@ -123,7 +136,7 @@ func (n *Node) hearWant(w want) {
 	defer n.mu.Unlock()
 	switch at := n.holds[w.Key]; {
 	case at == nil:
-		n.queue(w.Key, func(context.Context, *holding, chan struct{}) {})
+		n.queue(w.Key, hold.Holder{}, func(context.Context, *holding, chan struct{}) {})
 	case at.grant != nil && at.grant.revision == w.Revision:
 		request(at.grant.wanted)
 	}

@@ -32,7 +32,7 @@ func join(t testing.TB, url, name string, adjust ...func(*Options)) testNode {
 	must(t, err)
 	t.Cleanup(n.Close)
 	players := new(atomic.Int64)
-	f, err := n.attach(func() fleet.Load { return fleet.Load{Players: int(players.Load())} })
+	f, err := n.attach("quarry", func() fleet.Load { return fleet.Load{Players: int(players.Load())} })
 	must(t, err)
 	return testNode{f.(member), players}
 }
@@ -70,13 +70,30 @@ func (n testNode) mustPlace(t testing.TB, zone string, how fleet.How) fleet.Plac
 // A holder records what becomes of a claim.
 type holder struct {
 	granted, wanted, lost atomic.Bool
-	release               func()
+	// refused says that it was lost to a holder in use.
+	refused atomic.Bool
+	inUse   atomic.Bool
+	// asked counts the calls of InUse.
+	asked   atomic.Int64
+	release func()
 }
 
-func (n testNode) claim(t testing.TB, key string) *holder {
+func (n testNode) claim(t testing.TB, key string) *holder { return n.claimAs(t, key, false) }
+
+func (n testNode) claimAs(t testing.TB, key string, polite bool) *holder {
 	h := new(holder)
 	h.release = sync.OnceFunc(n.Claim(key, hold.Holder{
-		Granted: func() { h.granted.Store(true) }, Wanted: func() { h.wanted.Store(true) }, Lost: func(error) { h.lost.Store(true) },
+		Granted: func() { h.granted.Store(true) },
+		Wanted:  func() { h.wanted.Store(true) },
+		Lost: func(err error) {
+			h.lost.Store(true)
+			h.refused.Store(errors.Is(err, hold.ErrInUse))
+		},
+		InUse: func() bool {
+			h.asked.Add(1)
+			return h.inUse.Load()
+		},
+		Polite: polite,
 	}))
 	t.Cleanup(h.release)
 	return h
@@ -169,6 +186,44 @@ func TestRoomIsFoundFromAnyNodeUntilItCloses(t *testing.T) {
 	})
 }
 
+func TestZoneIsARoomByHowItWasMade(t *testing.T) {
+	t.Parallel()
+	url := natstest.Start(t)
+	busy, idle, last := join(t, url, "busy"), join(t, url, "idle"), join(t, url, "last")
+	busy.players.Store(1000)
+	last.players.Store(2000)
+	acquaint(t, busy, idle, last)
+	opens := func(n testNode, zone string, how fleet.How, room bool) {
+		t.Helper()
+		if p := n.mustPlace(t, zone, how); p.URL != "" || p.Room != room {
+			t.Errorf("%s is at %q, and Room is %t", zone, p.URL, p.Room)
+		}
+	}
+	offers := func(n testNode, zone string, how fleet.How, to testNode) {
+		t.Helper()
+		if got := n.mustPlace(t, zone, how).URL; got != to.url {
+			t.Fatalf("%s went to %q, want %q", zone, got, to.url)
+		}
+	}
+	opens(busy, "here", fleet.CreateHere, true)
+	opens(busy, "here", fleet.Open, true)
+	opens(idle, "7KMXPT", fleet.Open, false)
+	opens(idle, "7KMXPT", fleet.Find, false)
+
+	offers(busy, "offered", fleet.Create, idle)
+	opens(idle, "offered", fleet.Open, true)
+	opens(idle, "offered", fleet.Find, true)
+	offers(busy, "8KMXPT", fleet.Open, idle)
+	opens(idle, "8KMXPT", fleet.Open, false)
+
+	offers(busy, "passed on", fleet.Create, idle)
+	idle.Close()
+	offers(last, "passed on", fleet.Find, busy)
+	opens(busy, "passed on", fleet.Find, true)
+	// This room went with its node, so its name is free for an ordinary zone.
+	opens(busy, "offered", fleet.Open, false)
+}
+
 func TestProfileIsHeldByOneNodeAtATime(t *testing.T) {
 	t.Parallel()
 	url := natstest.Start(t)
@@ -183,7 +238,7 @@ func TestProfileIsHeldByOneNodeAtATime(t *testing.T) {
 	await.Until(t, "the second node has it", second.granted.Load)
 	holds(t, b.Store(), "profile/ada", "hat")
 
-	b.hearWant(want{"profile/ada", 1})
+	b.hearWant(want{Key: "profile/ada", Revision: 1})
 	b.locked(func() {
 		if len(b.holds["profile/ada"].grant.wanted) > 0 || second.wanted.Load() {
 			t.Error("a want for an earlier claim reached the holder")

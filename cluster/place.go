@@ -23,15 +23,19 @@ var errWait = errors.New("the zone's owner does not answer")
 // An ownership is this node's claim on a zone. The node's lock guards shares.
 type ownership struct {
 	lease  *lease
+	room   bool
 	shares int
 }
 
 func (m member) Place(ctx context.Context, zone string, how fleet.How) (p fleet.Place, err error) {
+	room := creates(how)
 	for {
 		var c claim
 		err = retry(ctx, func() error {
 			c = claim{}
-			p, err = m.place(ctx, zone, how, &c)
+			p, err = m.place(ctx, zone, how, room, &c)
+			// An attempt that failed may have replaced the offer all the same.
+			room = room || c.offersRoom()
 			return err
 		})
 		if !errors.Is(err, errWait) {
@@ -41,13 +45,18 @@ func (m member) Place(ctx context.Context, zone string, how fleet.How) (p fleet.
 	}
 }
 
-// place makes one attempt, and leaves the claim that it found in c.
-func (n *Node) place(ctx context.Context, zone string, how fleet.How, c *claim) (none fleet.Place, err error) {
-	l, key, creates := n.latest(), zoneKind+token(zone), how == fleet.Create || how == fleet.CreateHere
+func creates(how fleet.How) bool { return how == fleet.Create || how == fleet.CreateHere }
+
+// offersRoom reports whether c is a room that has yet to open. Once open, a room ends with its owner's claim.
+func (c claim) offersRoom() bool { return c.Offered && c.Room }
+
+// place makes one attempt, and leaves the claim that it found in c. room says that the zone is known to be one.
+func (n *Node) place(ctx context.Context, zone string, how fleet.How, room bool, c *claim) (none fleet.Place, err error) {
+	l, key := n.latest(), zoneKind+token(zone)
 	if !l.stands() {
 		return none, final{fleet.ErrCutOff}
 	}
-	if !creates {
+	if !creates(how) {
 		if p, ok := n.share(zone, l); ok {
 			return p, nil
 		}
@@ -56,7 +65,7 @@ func (n *Node) place(ctx context.Context, zone string, how fleet.How, c *claim) 
 	if err != nil {
 		return none, err
 	}
-	if found && creates {
+	if found && creates(how) {
 		return none, final{fleet.ErrTaken}
 	}
 	free, err := n.free(ctx, *c, l)
@@ -76,14 +85,15 @@ func (n *Node) place(ctx context.Context, zone string, how fleet.How, c *claim) 
 	if !missing && how != fleet.CreateHere && (c.Lease != l.id || !n.takesZones()) {
 		lighter = n.lighterPeer(ctx)
 	}
-	return n.unlessOwned(ctx, zone, l, func() (fleet.Place, error) {
+	room = room || c.offersRoom()
+	return n.unlessOwned(ctx, zone, how, l, func() (fleet.Place, error) {
 		switch {
 		case missing:
 			return none, final{fleet.ErrNoZone}
 		case lighter != "":
-			return n.offer(ctx, zone, revision, lighter)
+			return n.offer(ctx, zone, revision, lighter, room)
 		}
-		return n.own(ctx, zone, revision, l)
+		return n.own(ctx, zone, revision, l, room)
 	})
 }
 
@@ -97,20 +107,25 @@ func (n *Node) sendTo(leaseID string) (fleet.Place, error) {
 }
 
 // unlessOwned has the zone's turn, and calls write unless another hello has opened the zone here meanwhile.
-func (n *Node) unlessOwned(ctx context.Context, zone string, l *lease, write func() (fleet.Place, error)) (fleet.Place, error) {
+func (n *Node) unlessOwned(ctx context.Context, zone string, how fleet.How, l *lease, write func() (fleet.Place, error)) (fleet.Place, error) {
 	done, err := n.turn(ctx, zoneKind+token(zone))
 	if err != nil {
 		return fleet.Place{}, err
 	}
 	defer done()
-	if p, ok := n.share(zone, l); ok {
-		return p, nil
+	p, owned := n.share(zone, l)
+	switch {
+	case !owned:
+		return write()
+	case creates(how):
+		p.Release()
+		return fleet.Place{}, final{fleet.ErrTaken}
 	}
-	return write()
+	return p, nil
 }
 
-func (n *Node) offer(ctx context.Context, zone string, revision uint64, to string) (fleet.Place, error) {
-	if _, err := n.directory.put(ctx, zoneKind+token(zone), revision, claim{Lease: to, Offered: true}, offerLife); err != nil {
+func (n *Node) offer(ctx context.Context, zone string, revision uint64, to string, room bool) (fleet.Place, error) {
+	if _, err := n.directory.put(ctx, zoneKind+token(zone), revision, claim{Lease: to, Offered: true, Room: room}, offerLife); err != nil {
 		return fleet.Place{}, err
 	}
 	n.locked(func() {
@@ -122,8 +137,8 @@ func (n *Node) offer(ctx context.Context, zone string, revision uint64, to strin
 }
 
 // own writes this node's claim on a zone, and takes the first share in it.
-func (n *Node) own(ctx context.Context, zone string, revision uint64, l *lease) (fleet.Place, error) {
-	if _, err := n.directory.put(ctx, zoneKind+token(zone), revision, claim{Lease: l.id}, 0); err != nil {
+func (n *Node) own(ctx context.Context, zone string, revision uint64, l *lease, room bool) (fleet.Place, error) {
+	if _, err := n.directory.put(ctx, zoneKind+token(zone), revision, claim{Lease: l.id, Room: room}, 0); err != nil {
 		if !errors.Is(err, errChanged) {
 			go n.vacate(zone)
 		}
@@ -131,7 +146,7 @@ func (n *Node) own(ctx context.Context, zone string, revision uint64, l *lease) 
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.zones[zone] = &ownership{lease: l}
+	n.zones[zone] = &ownership{lease: l, room: room}
 	n.self.placed++
 	return n.shareOf(zone, n.zones[zone]), nil
 }
@@ -147,7 +162,7 @@ func (n *Node) share(zone string, l *lease) (fleet.Place, bool) {
 
 func (n *Node) shareOf(zone string, o *ownership) fleet.Place {
 	o.shares++
-	return fleet.Place{Lease: o.lease.life, Release: func() {
+	return fleet.Place{Room: o.room, Lease: o.lease.life, Release: func() {
 		n.locked(func() {
 			if o.shares--; o.shares == 0 && n.zones[zone] == o {
 				delete(n.zones, zone)

@@ -28,7 +28,8 @@ type Holder struct {
 	// InUse reports whether a player has the key, or is about to. Nil means never.
 	InUse func() bool
 	// Polite says that the claim must not take the key from a player. It causes no Wanted, and is Lost with
-	// [ErrInUse] if a claim ahead of it is in use. Otherwise it waits its turn.
+	// [ErrInUse] if a claim ahead of it is in use, when it is made or when the key changes hands. Otherwise it waits
+	// its turn.
 	Polite bool
 }
 
@@ -67,19 +68,45 @@ func (l *Local) Claim(key string, h Holder) (release func()) {
 	return func() { l.release(key, &h) }
 }
 
+// InUse reports whether any claim on a key is in use, granted or not.
+func (l *Local) InUse(key string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.ContainsFunc(l.queues[key], (*Holder).inUse)
+}
+
 func (l *Local) release(key string, h *Holder) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	i := slices.Index(l.queues[key], h)
+	if i < 0 {
+		return // it was refused while it waited
+	}
 	queue := slices.Delete(l.queues[key], i, i+1)
 	if len(queue) == 0 {
 		delete(l.queues, key)
 		return
 	}
-	if l.queues[key] = queue; i == 0 {
+	if i == 0 {
 		queue[0].Granted()
+		queue = refusePolite(queue)
 		if slices.ContainsFunc(queue[1:], (*Holder).insists) {
 			queue[0].Wanted()
 		}
 	}
+	l.queues[key] = queue
+}
+
+// refusePolite ends each polite claim that is behind one in use, and returns the rest.
+func refusePolite(queue []*Holder) (rest []*Holder) {
+	inUse := false
+	for _, h := range queue {
+		if inUse && h.Polite {
+			h.Lost(ErrInUse)
+			continue
+		}
+		inUse = inUse || h.inUse()
+		rest = append(rest, h)
+	}
+	return rest
 }
