@@ -3,6 +3,9 @@ package server_test
 import (
 	"flag"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,6 +24,18 @@ var impatient = tactus.Rules{Game: game, Open: rules.Open, Settings: tactus.Sett
 
 func statsOf(c *client.Client) stats.Client { return read(c, (*tactus.Replica).Stats) }
 
+// hasConnected reports whether the default zone has a connection to a player.
+func (r *rig) hasConnected(playerID uint64) bool {
+	return ask(r, "main", func(z *tactus.Zone) bool {
+		for p := range z.Players() {
+			if p.ID() == playerID {
+				return p.Connected()
+			}
+		}
+		return false
+	})
+}
+
 func TestUDPBlockedFromTheStartFallsBack(t *testing.T) {
 	t.Parallel()
 	p := newProxy(t)
@@ -38,15 +53,25 @@ func TestUDPBlockedInMidGameGoesOnOverWebSocket(t *testing.T) {
 	t.Parallel()
 	p := newProxy(t)
 	r := p.serve(t, impatient)
+	// On a busy machine a WebSocket could win the race, so there is none to be had while UDP works.
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if strings.HasSuffix(request.URL.Path, "/tactus/ws") && !p.blockUDP.Load() {
+			http.NotFound(w, request)
+			return
+		}
+		r.ServeHTTP(w, request)
+	}))
+	t.Cleanup(front.Close)
+	r.url = front.URL
 	c := r.join(client.Options{})
-	// On a busy machine the WebSocket may win the race.
-	for statsOf(c).Transport != "webtransport" {
-		c = r.join(client.Options{Saved: c.Suspend()})
-	}
 	r.plays(c)
+	if got := statsOf(c).Transport; got != "webtransport" {
+		t.Fatalf("the game began on %s", got)
+	}
 	p.blockUDP.Store(true)
 	playUntil(t, c, "WebSocket", func(rep *tactus.Replica) bool { return rep.Stats().Transport == "websocket" })
-	if r.plays(c); r.Stats().Joins != 1 {
+	r.plays(c)
+	if r.Stats().Joins != 1 {
 		t.Errorf("%d joins, so the player is not the same", r.Stats().Joins)
 	}
 }
@@ -73,12 +98,13 @@ func TestAClientThatHearsNothingIsDroppedAndOthersPlayOn(t *testing.T) {
 	onBoth(t, func(t *testing.T, transport string) {
 		p := newProxy(t)
 		r := p.serve(t, impatient).over(transport)
-		deaf := r.join(client.Options{GiveUpAfter: time.Millisecond})
+		deaf := r.join(client.Options{})
 		r.url = "http://" + *p.target.Load()
 		other := r.over("websocket").join(client.Options{})
 		r.plays(deaf)
+		id := read(deaf, (*tactus.Replica).PlayerID)
 		p.deaf.Store(true)
-		playUntil(t, other, "the deaf client to be dropped", func(*tactus.Replica) bool { return r.Stats().Drops > 0 })
+		playUntil(t, other, "the deaf client to be dropped", func(*tactus.Replica) bool { return !r.hasConnected(id) })
 		r.plays(other)
 	})
 }
@@ -111,41 +137,55 @@ func TestFiveHundredClientsReconnectAtOnce(t *testing.T) {
 	for i := range clients {
 		turns <- struct{}{}
 		dialler := *r
-		if dialler.transport = "websocket"; i < *stormOverUDP {
+		dialler.transport = "websocket"
+		if i < *stormOverUDP {
 			dialler.transport = "webtransport"
 		}
 		work.Go(func() {
 			defer func() { <-turns }()
-			var err error
-			if clients[i], err = dialler.dial(client.Options{Zone: fmt.Sprint("zone ", i%25)}); err != nil {
+			c, err := dialler.dial(client.Options{Zone: fmt.Sprint("zone ", i%25)})
+			if err != nil {
 				t.Error(err)
 			}
+			clients[i] = c
 		})
 	}
-	if work.Wait(); t.Failed() {
+	work.Wait()
+	if t.Failed() {
 		return
 	}
-	allPlay := func(what string, joins, resumes int) {
-		r.counts(what, func(s server.Stats) bool {
-			return s.Connected == n && int(s.Joins) == joins && int(s.Resumes) >= resumes
-		})
-		for _, c := range clients {
-			playUntil(t, c, what, func(rep *tactus.Replica) bool { return rep.Status() == tactus.Playing })
+	// The server keeps a session only if it has heard from the client since the welcome. A round trip shows that it has.
+	for _, c := range clients {
+		playUntil(t, c, "a round trip", (*tactus.Replica).Synchronised)
+	}
+	// reconnect breaks the clients' connections, and waits until each of them plays on a new one.
+	reconnect := func(what string, affected []*client.Client, fault func()) {
+		before := make([]uint64, len(affected))
+		for i, c := range affected {
+			before[i] = statsOf(c).Reconnects
+		}
+		fault()
+		for i, c := range affected {
+			playUntil(t, c, what, func(rep *tactus.Replica) bool {
+				return rep.Stats().Reconnects > before[i] && rep.Status() == tactus.Playing
+			})
 		}
 	}
-	// Only a client that has answered its welcome is known to be able to return.
-	r.counts("a snapshot each", func(s server.Stats) bool { return s.Snapshots >= 2*n })
-	for _, c := range clients {
-		playUntil(t, c, "a snapshot", func(rep *tactus.Replica) bool { return rep.Stats().Snapshots > 0 })
-	}
-	p.sever()
-	allPlay("every session to be resumed", n, n-*stormOverUDP)
 
-	if err := r.stop(); err != nil {
-		t.Fatal(err)
+	onTCP := clients[*stormOverUDP:]
+	reconnect("every session to be resumed", onTCP, p.sever)
+	r.counts("the resumes", func(s server.Stats) bool { return s.Connected == n && int(s.Resumes) >= len(onTCP) })
+	if joins := r.Stats().Joins; joins != n {
+		t.Fatalf("%d joins, so some clients lost their players", joins)
 	}
-	r = p.serve(t, slow)
-	allPlay("every client to find the new server", n, 0)
+
+	reconnect("every client to find the new server", clients, func() {
+		if err := r.stop(); err != nil {
+			t.Fatal(err)
+		}
+		r = p.serve(t, slow)
+	})
+	r.counts("one player for each client", func(s server.Stats) bool { return s.Connected == n && s.Players == n })
 	for _, c := range clients {
 		work.Go(c.Close)
 	}

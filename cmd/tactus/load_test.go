@@ -1,7 +1,10 @@
 package main
 
 import (
+	"bufio"
+	"context"
 	"encoding/json"
+	"io"
 	"log/slog"
 	"net/http/httptest"
 	"strings"
@@ -9,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/internal/load"
 	"github.com/tactus-netcode/tactus/server"
 )
@@ -46,24 +50,55 @@ func runLoad(t *testing.T, args string) (status int, stdout, stderr string) {
 	return status, out.String(), errs.String()
 }
 
-func TestLoadPlaysAnyGameAndStopsByItself(t *testing.T) {
+func TestLoadPlaysAnyGame(t *testing.T) {
 	url, stirred := loadTarget(t, 3)
-	// A busy machine may need longer than the first try for its inputs to get through.
-	for _, duration := range []string{"1s", "10s"} {
-		status, stdout, stderr := runLoad(t, url+" --clients 6 --zones 2 --transport WebSocket --json --duration "+duration)
-		var r load.Report
-		if err := json.Unmarshal([]byte(stdout), &r); err != nil || status != 0 || !strings.Contains(stderr, "6 playing") {
-			t.Fatalf("status %d, %v\n%s\n%s", status, err, stdout, stderr)
-		}
-		if r.Joined != 6 || r.Transports["websocket"] != 6 {
-			t.Fatalf("%+v", r)
-		}
-		_, first := stirred.Load("load-0")
-		if _, second := stirred.Load("load-1"); first && second && r.Entities == 3 && r.InputsPerSecond > 0 && r.BytesDownPerSecond > 0 {
-			return
-		}
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	var stdout strings.Builder
+	progress, stderr := io.Pipe()
+	status := make(chan int, 1)
+	go func() {
+		args := "load " + url + " --clients 6 --zones 2 --transport WebSocket --json --duration 2m"
+		status <- run(ctx, strings.Fields(args), &stdout, stderr)
+		stderr.Close()
+	}()
+	measuring := false
+	for lines := bufio.NewScanner(progress); !measuring && lines.Scan(); {
+		t.Log(lines.Text())
+		measuring = strings.Contains(lines.Text(), "6 playing")
 	}
-	t.Error("the clients did not play in both zones")
+	if !measuring {
+		t.Fatalf("it ended with status %d before six clients played", <-status)
+	}
+	go func() { _, _ = io.Copy(io.Discard, progress) }()
+
+	// Only the inputs that are sent while it measures count in the report.
+	stirred.Clear()
+	for _, zone := range []string{"load-0", "load-1"} {
+		await.Until(t, "an input in "+zone, func() bool {
+			_, ok := stirred.Load(zone)
+			return ok
+		})
+	}
+	interrupt()
+	if got := <-status; got != 0 {
+		t.Fatalf("status %d", got)
+	}
+	var r load.Report
+	if err := json.Unmarshal([]byte(stdout.String()), &r); err != nil {
+		t.Fatalf("%v in %s", err, &stdout)
+	}
+	if r.Joined != 6 || r.Transports["websocket"] != 6 || r.Entities != 3 || r.InputsPerSecond == 0 || r.BytesDownPerSecond == 0 {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestLoadStopsByItself(t *testing.T) {
+	url, _ := loadTarget(t, 2)
+	status, stdout, stderr := runLoad(t, url+" --clients 2 --duration 10ms")
+	if status != 0 || !strings.Contains(stdout, "2 of 2") {
+		t.Errorf("status %d\n%s\n%s", status, stdout, stderr)
+	}
 }
 
 func TestLoadSaysWhyClientsDidNotJoin(t *testing.T) {
