@@ -19,7 +19,7 @@ $(CHECKS): export GOFLAGS := -gcflags=all=-dwarf=false -ldflags=-w
 $(CHECKS): export GOGC := 400
 $(CHECKS): export GORACE := atexit_sleep_ms=0
 
-# Downloads overlap with compiling. The browser tests measure frames, so they get the machine to themselves.
+# Downloads overlap with compiling. Chromium draws in software, which takes a small machine whole, so it runs alone.
 test:
 	@$(MAKE) -j5 compile compile-std browser dist $(GOLANGCI)
 	@$(MAKE) -j2 lint

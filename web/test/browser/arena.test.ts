@@ -1,8 +1,11 @@
+// These hold at any frame rate. How soon and how steadily a ship moves is measured in virtual time, by ../motion.test.ts
+// and examples/arena/motion_test.go.
+
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import type { Client } from "tactus-netcode";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { shipSpeed } from "../../../examples/arena/web/move.ts";
 import type { Arena } from "../../../examples/arena/web/types.ts";
+import { patience } from "./dots.ts";
 import { launchChromium, type Program, startGo } from "./harness.ts";
 
 /** The page's own, for the functions that run in it. */
@@ -30,6 +33,9 @@ async function visit(url: string | URL, options: BrowserContextOptions = {}): Pr
   // A small window keeps drawing cheap where there is no graphics card.
   const page = await browser.newPage({ viewport: { width: 660, height: 400 }, ...options });
   page.on("pageerror", (error) => errors.push(error));
+  // On a busy machine a WebSocket could win the race, so the pages that are to use WebTransport have none.
+  if (new URL(url).port === new URL(demos.webtransport.url).port)
+    await page.addInitScript("delete globalThis.WebSocket");
   await page.goto(`${url}`);
   return page;
 }
@@ -51,43 +57,31 @@ async function duel(demo: Program): Promise<[Page, Page]> {
 
 const ownShip = (page: Page) => page.evaluate(() => ({ id: client.entity, ...client.viewOf("ship", client.entity)! }));
 
-/** Waits until the server has seen the ship stop, and nothing is left to correct. */
-const atRest = (page: Page) =>
-  page.evaluate(
-    () =>
-      new Promise<void>((resolve) => {
-        let [x, since] = [Number.NaN, 0];
-        const off = client.onFrame(() => {
-          const [ship, now] = [client.viewOf("ship", client.entity)!, client.renderTime()!];
-          if (ship.x !== x) [x, since] = [ship.x, now];
-          if (now - since > 400) resolve(off());
-        });
-      }),
-  );
+/** After a click in the footer, the page gives up the focus by a timer. */
+const keysAreTheGames = (page: Page) => page.waitForFunction(() => document.activeElement === document.body);
 
-/** Presses a key on a ship at rest, and reports on the first frame that draws it elsewhere. */
+/** Presses a key on a ship at rest, and reports on the frames until one draws it elsewhere. */
 async function press(page: Page, key: string) {
-  await atRest(page);
+  await page.waitForFunction(() => client.stats().inputs > 0);
   const probe = await page.evaluateHandle(() => {
     const { x } = client.viewOf("ship", client.entity)!;
     let newest = 0;
-    const offArrival = client.onArrival((snapshot) => {
+    client.onArrival((snapshot) => {
       newest = Math.max(newest, snapshot.tick);
     });
-    const outcome = new Promise<{ framesPastATick: number; acknowledged: boolean; longestFrame: number }>((resolve) => {
+    const outcome = new Promise<{ overdueFrames: number; acknowledged: boolean }>((resolve) => {
       const onKey = () => {
-        const { pacer, tickInterval } = client.stats();
-        const pressedAt = performance.now();
-        let [framesPastATick, longestFrame, last] = [0, 0, pressedAt];
-        const offFrame = client.onFrame(() => {
-          const now = performance.now();
-          [longestFrame, last] = [Math.max(longestFrame, now - last), now];
-          if (now > pressedAt + tickInterval) framesPastATick++;
-          if (client.viewOf("ship", client.entity)!.x === x) return;
-          offFrame();
-          offArrival();
-          // The key is in the inputs for the ticks after the pacer's, and the server acknowledges one in its tick.
-          resolve({ framesPastATick, acknowledged: newest > pacer.tick, longestFrame });
+        const pressed = client.stats();
+        let overdueFrames = 0;
+        client.onFrame(() => {
+          if (client.viewOf("ship", client.entity)!.x !== x) {
+            // The key is in the inputs for the ticks after the pacer's, and the server acknowledges one in its tick.
+            resolve({ overdueFrames, acknowledged: newest > pressed.pacer.tick });
+          }
+          // A predicted ship is drawn one tick behind the pacer, so the second input moves it at the latest. A frame
+          // that stalled until the server had passed the pacer has nothing to predict.
+          const { inputs, pacer } = client.stats();
+          if (inputs >= pressed.inputs + 2 && client.since(pacer.tick)! < 0) overdueFrames++;
         });
       };
       addEventListener("keydown", onKey, { once: true });
@@ -100,58 +94,38 @@ async function press(page: Page, key: string) {
   return outcome;
 }
 
-/** Flies across the left of the floor, and returns the speed at which another page drew the ship in each frame. */
-async function flyPast(pilot: Page, watcher: Page, direction: number): Promise<number[]> {
+/** Flies to and fro until another page has drawn the ship in 30 places, and returns the x of each. */
+async function flyPast(pilot: Page, watcher: Page): Promise<number[]> {
   const { id } = await ownShip(pilot);
-  const probe = await watcher.evaluateHandle(
-    ([id, direction]) => ({
-      speeds: new Promise<number[]>((resolve) => {
-        const speeds: number[] = [];
-        let last: { x: number; time: number } | undefined;
-        const off = client.onFrame(() => {
-          const [{ x }, time] = [client.viewOf("ship", id)!, client.renderTime()!];
-          const pastMiddle = (x - 300) * direction;
-          if (pastMiddle < -180) return;
-          if (last) speeds.push((1000 * (x - last.x) * direction) / (time - last.time));
-          last = { x, time };
-          if (pastMiddle < 180) return;
-          off();
-          resolve(speeds);
-        });
-      }),
-    }),
-    [id, direction],
-  );
-  const key = direction < 0 ? "a" : "d";
-  await pilot.keyboard.down(key);
-  const speeds = await probe.evaluate(({ speeds }) => speeds);
-  await pilot.keyboard.up(key);
-  return speeds;
+  const drawn = await watcher.evaluateHandle((id) => {
+    const places = new Set<number>();
+    client.onFrame(() => {
+      const ship = client.viewOf("ship", id);
+      if (ship) places.add(ship.x);
+    });
+    return places;
+  }, id);
+  while (await drawn.evaluate((places) => places.size < 30)) {
+    await pilot.keyboard.press("a", { delay: 500 });
+    await pilot.keyboard.press("d", { delay: 300 });
+  }
+  return drawn.evaluate((places) => [...places]);
 }
 
-const steadyShare = (speeds: number[]) =>
-  speeds.filter((speed) => Math.abs(speed / shipSpeed - 1) < 0.05).length / speeds.length;
-
-/** A machine that stalls spoils a measurement, which is then taken again, up to this many times. */
-const attempts = 8;
+/** A snapshot gives a ship's x as a multiple of 0.05, so the client has worked out any other. */
+const isInterpolated = (x: number) => Math.abs(x - 0.05 * Math.round(x / 0.05)) > 1e-6;
 
 describe.each(["webtransport", "websocket"] as const)("on %s at a round trip of 150 ms", (transport) => {
-  test("a key moves the page's own ship at once, and another page sees it move smoothly", async () => {
+  test("a key moves the page's own ship at once, and another page draws it between snapshots", async () => {
     const [ada, bob] = await duel(demos[transport]);
     const stats = await ada.evaluate(() => client.stats());
     expect(stats.transport).toBe(transport);
     expect(stats.fallbacks).toBe(transport === "websocket" ? 1 : 0);
     expect(stats.clock.rtt).toBeGreaterThan(145);
-    expect((await ada.textContent("#readout"))?.toLowerCase()).toContain(transport);
+    await expect.poll(() => ada.textContent("#readout"), patience).toMatch(new RegExp(transport, "i"));
 
-    let predicted = await press(ada, "ArrowRight");
-    for (let i = 1; i < attempts && predicted.longestFrame > 75; i++) predicted = await press(ada, "ArrowRight");
-    expect(predicted.framesPastATick).toBeLessThanOrEqual(2);
-    expect(predicted.acknowledged).toBe(false);
-
-    let steady = 0;
-    for (let i = 0; i < attempts && !(steady > 0.8); i++) steady = steadyShare(await flyPast(ada, bob, i % 2 ? 1 : -1));
-    expect(steady).toBeGreaterThan(0.8);
+    expect((await press(ada, "ArrowRight")).overdueFrames).toBe(0);
+    expect((await flyPast(ada, bob)).filter(isInterpolated)).not.toEqual([]);
   });
 });
 
@@ -160,8 +134,9 @@ test("with the switches off, the page's ship waits for the server and others mov
   for (const page of [ada, bob]) await page.click("#menu");
   await ada.uncheck("#prediction");
   await bob.uncheck("#interpolation");
+  await keysAreTheGames(ada);
   expect((await press(ada, "ArrowRight")).acknowledged).toBe(true);
-  expect(steadyShare(await flyPast(ada, bob, -1))).toBeLessThan(0.8);
+  expect((await flyPast(ada, bob)).filter(isInterpolated)).toEqual([]);
 });
 
 test("two pages join by room code, one shoots the other, and a reload is the same ship with its score", async () => {
@@ -190,7 +165,7 @@ test("two pages join by room code, one shoots the other, and a reload is the sam
   await ada.reload();
   await playing(ada);
   expect(await ownShip(ada)).toMatchObject({ id: shooter.id, score: 1 });
-  expect(await ada.textContent("#scores .own b")).toBe("1");
+  await expect.poll(() => ada.textContent("#scores .own b"), patience).toBe("1");
 
   await ada.click("#menu");
   await Promise.all([ada.waitForURL(/link=lan/), ada.selectOption("#link", "lan")]);
@@ -200,30 +175,12 @@ test("two pages join by room code, one shoots the other, and a reload is the sam
   expect(await bob.locator("#scores li").count()).toBe(2);
 });
 
-test("at ten frames a second, datagrams do not queue in the browser", async () => {
-  const page = await join(new URL("?room=new", demos.webtransport.url));
-  const framesUntilSeen = await page.evaluate(
-    () =>
-      new Promise<number>((resolve) => {
-        // Without prediction, the ship moves only when the server has had the input.
-        client.setPrediction(false);
-        let frames = -30;
-        client.onFrame(() => {
-          for (const end = performance.now() + 100; performance.now() < end; );
-          if (++frames === 0)
-            document.body.dispatchEvent(new KeyboardEvent("keydown", { code: "KeyA", bubbles: true }));
-          if (client.viewOf("ship", client.entity)!.vx < 0 || frames > 20) resolve(frames);
-        });
-      }),
-  );
-  expect(framesUntilSeen).toBeLessThan(10);
-});
-
 test("markup in chat and in a name stays text, and typing does not steer", async () => {
   const [ada, bob] = [await join(demos.webtransport.url), await join(demos.webtransport.url)];
   const markup = "<img src=x onerror=alert(1)> &amp; dad";
   const { x } = await ownShip(ada);
   await ada.click("#menu");
+  await keysAreTheGames(ada);
   await ada.fill("#name", "<img src=y>");
   await ada.keyboard.press("Enter");
   await ada.keyboard.press("Enter");

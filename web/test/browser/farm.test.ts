@@ -1,8 +1,14 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Client } from "tactus-netcode";
 import { expect, onTestFinished, test } from "vitest";
+import type { Farm } from "../../../examples/farm/web/types.ts";
+import { patience } from "./dots.ts";
 import { launchChromium, startGo } from "./harness.ts";
+
+/** The page's own, for the functions that run in it. */
+declare const client: Client<Farm>;
 
 test("the farm's bag goes through the portal, and outlasts a killed server", async () => {
   const data = await mkdtemp(join(tmpdir(), "farm-"));
@@ -16,28 +22,32 @@ test("the farm's bag goes through the portal, and outlasts a killed server", asy
   const page = await browser.newPage({ viewport: { width: 640, height: 560 } });
   const errors: Error[] = [];
   page.on("pageerror", (error) => errors.push(error));
-  const shows = (id: string, text: string) => page.waitForSelector(`#${id}:has-text("${text}")`);
+  const shows = (id: string, text: RegExp) => expect.poll(() => page.textContent(`#${id}`), patience).toMatch(text);
   const click = async (x: number, y: number) => {
     const scale = (await page.locator("canvas").boundingBox())!.width / 960;
     await page.click("canvas", { position: { x: x * scale, y: y * scale } });
   };
 
   await page.goto(demo.url);
-  await shows("seeds", "6");
+  await shows("seeds", /^6$/);
   await click(650, 396);
-  await shows("line", "Sown");
+  await shows("line", /Sown/);
   await click(880, 400);
-  await shows("place", "The grove");
-  await shows("seeds", "5");
+  await shows("place", /^The grove$/);
+  // The heading changes while the field is still drawn, and a click needs the well to be there.
+  await page.waitForFunction(() => client.viewOf("farmer", client.entity) && client.shared("land").well.x > 0);
+  await shows("seeds", /^5$/);
   await click(440, 320);
-  await shows("line", "The well gives");
+  await shows("line", /The well gives/);
 
+  // A page that stayed open could reconnect by itself, and take the greeting that the next one is to show.
   await demo.stop();
+  await page.goto("about:blank");
   demo = await start(new URL(demo.url).host);
-  await page.reload();
-  await shows("line", "You were away for");
-  await shows("seeds", "10");
-  expect(await page.textContent("#place")).toBe("The grove");
-  expect(await page.textContent("#wish")).toMatch(/^(2\d|30):\d\d$/);
+  await page.goto(demo.url);
+  await shows("line", /You were away for/);
+  await shows("seeds", /^10$/);
+  await shows("place", /^The grove$/);
+  await shows("wish", /^(2\d|30):\d\d$/);
   expect(errors).toEqual([]);
 });

@@ -12,11 +12,13 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([browser?.close(), server?.stop()]));
 
-/** Joins, and says who the player is once a frame has drawn its entity. */
+/** Joins, and says who the player is once a frame has drawn its entity and the server has heard from it. */
 const join = (page: Page, options: ConnectOptions) =>
   page.evaluate(async (options) => {
     const client = await tactus.connect("/", options);
     await new Promise<void>((drawn) => client.onFrame(() => client.viewOf("duck", client.entity) && drawn()));
+    // Until then the server keeps no session for a reload.
+    await client.waitSynchronised();
     return { zone: client.zone, player: client.playerId, entity: client.entity, transport: client.stats().transport };
   }, options);
 

@@ -107,10 +107,24 @@ test.each(["127.0.0.1", "localhost"])("a page at %s reaches WebTransport on anot
 });
 
 test("prefers WebTransport", async () => {
-  // A busy machine may rightly fall back now and then.
-  await expect
-    .poll(() => page.evaluate(async () => (await talk("/open")).conn.kind), { timeout: 60_000 })
-    .toBe("webtransport");
+  // With the page's timers stopped, a busy machine cannot use up the time that WebTransport is given.
+  const still = await open(server.url);
+  await still.clock.install({ time: 0 });
+  await still.clock.pauseAt(3_600_000);
+  expect(await still.evaluate(async () => (await talk("/open")).conn.kind)).toBe("webtransport");
+  await still.close();
+});
+
+test("the datagrams of one frame all leave in that frame, however slow the frames are", async () => {
+  const congested = await page.evaluate(async () => {
+    const { conn, say } = await talk("/open", { transport: "webtransport" });
+    for (let i = 0; i < 20; i++) say("input", false);
+    const before = conn.congested;
+    // Microtasks run within the frame. A write that waits for word from the network does not end in one.
+    for (let i = 0; i < 1000; i++) await Promise.resolve();
+    return { before, after: conn.congested };
+  });
+  expect(congested).toEqual({ before: true, after: false });
 });
 
 test.each([
