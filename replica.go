@@ -46,7 +46,8 @@ func (r *Replica) PlayerID() uint64 { return r.core().PlayerID() }
 // Entity returns the entity that the player controls, or zero.
 func (r *Replica) Entity() ID { return r.core().Controlled() }
 
-// OnStatus adds a callback for each change of status.
+// OnStatus adds a callback for each change of status. Unless the client closed by its own choice, [Closed] comes after
+// the last events, and the view then holds the server's last state for good.
 func (r *Replica) OnStatus(f func(Status)) { r.core().OnStatus(func(s engine.Status) { f(Status(s)) }) }
 
 // OnEnter adds a callback for each new world: the first, another zone, or the same zone in a new session. All IDs

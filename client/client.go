@@ -23,10 +23,12 @@ import (
 // client calls must not call them: it holds the client's lock.
 type Client struct {
 	url     string
+	address string // the URL without its query
 	options Options
 
 	life        context.Context // done once the replica has closed
-	end         context.CancelFunc
+	endLife     context.CancelFunc
+	released    context.Context // done once its last connection has ended too
 	connections sync.WaitGroup
 	arrivals    arrivals
 	capture     *capture.Writer
@@ -39,35 +41,45 @@ type Client struct {
 }
 
 // Dial joins the game at url, and returns once the client is playing. A nil game takes any schema from the server, for
-// a tool. ctx bounds only the joining. If the server cannot be reached or refuses, the error is a *[tactus.CloseError].
+// a tool. If the server cannot be reached or refuses, the error is a *[tactus.CloseError].
+//
+// ctx bounds only the joining. A Dial that it cuts short takes no seat, never displaces a later Dial, and leaves
+// [Options.Saved] good for another.
 func Dial(ctx context.Context, url string, game *tactus.Game, o Options) (*Client, error) {
 	// The query is left out of the replica's URLs, so that this call's own applies to a saved session and a redirect.
 	address, _, _ := strings.Cut(url, "?")
+	awaitCancelled(ctx, address)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	core, err := engine.NewReplica(engine.ReplicaOptions{
-		Game: (*engine.Game)(game), URL: address, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: o.Saved,
+		Game: (*engine.Game)(game), URL: address, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: o.Saved, ChoosesTransport: o.choosesTransport(),
 		View: o.View, Lead: o.Lead, GiveUpAfter: o.GiveUpAfter, Seed: rand.Uint64(), Nonce: rand.Uint64(),
 	}, realtime.Now())
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{url: url, options: o, core: core, wakeAt: clock.Never}
+	c := &Client{url: url, address: address, options: o, core: core, wakeAt: clock.Never}
 	if c.capture, err = capture.FromEnvironment("client"); err != nil {
 		return nil, err
 	}
 	if o.Logger != nil {
 		core.AddTap(engine.Tap{Received: c.logSamples})
 	}
-	c.life, c.end = context.WithCancel(context.Background())
-	context.AfterFunc(c.life, c.release)
+	c.life, c.endLife = context.WithCancel(context.Background())
+	released, release := context.WithCancel(context.Background())
+	c.released = released
+	context.AfterFunc(c.life, func() {
+		c.connections.Wait()
+		c.capture.Close()
+		release()
+	})
 	c.timer = time.AfterFunc(realtime.Until(clock.Never), c.poll)
 	if o.Setup != nil {
 		o.Setup(c.replica())
 	}
 	if err := c.await(ctx, func() bool { return core.Status() == engine.StatusPlaying }); err != nil {
-		c.locked(func() {
-			core.Close()
-			core.Dispatch(realtime.Now())
-		})
+		c.abandon()
 		return nil, err
 	}
 	return c, nil
@@ -96,7 +108,8 @@ func (c *Client) Do(f func(*tactus.Replica)) {
 }
 
 // Run calls [Client.Frame] fps times a second, for a bot. It returns ctx's error, leaving the client open, or the
-// *[tactus.CloseError] that the client has closed with.
+// *[tactus.CloseError] that the client has closed with. Unless that was by its own choice, f is called once more, to
+// draw the last state.
 func (c *Client) Run(ctx context.Context, fps int, f func(*tactus.Replica)) error {
 	const most = 1000
 	if fps < 1 || fps > most {
@@ -111,7 +124,11 @@ func (c *Client) Run(ctx context.Context, fps int, f func(*tactus.Replica)) erro
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-c.Done():
-			c.Frame(nil)
+			c.Frame(func(r *tactus.Replica) {
+				if f != nil && c.core.Ended().Code != engine.CodeLeft {
+					f(r)
+				}
+			})
 			return c.Err()
 		}
 	}
@@ -131,26 +148,28 @@ func (c *Client) Err() (err error) {
 	return err
 }
 
-// Close leaves the zone for good. It returns once the server has been told, or after a few seconds of trying.
-func (c *Client) Close() { c.finish(c.core.Close) }
+// Close leaves the zone for good, also between two connections. The client is closed at once. Close returns when the
+// server has been told, or after a few seconds of trying, so the program may then exit.
+func (c *Client) Close() {
+	c.end(c.core.Close)
+	<-c.released.Done()
+}
 
 // Suspend closes the client without leaving the zone, and returns the [Options.Saved] with which another goes on as
 // the same player. That is nil if the client has closed already. Keep it as secret as a password.
 func (c *Client) Suspend() (saved []byte) {
-	c.finish(func() { saved = c.core.Suspend() })
+	c.end(func() { saved = c.core.Suspend() })
+	<-c.released.Done()
 	return saved
 }
 
-func (c *Client) finish(end func()) {
+// end closes the replica by the given call, and starts whatever it still has to tell the server.
+func (c *Client) end(closeReplica func()) {
 	c.locked(func() {
-		end()
+		closeReplica()
+		if l := c.core.TakeLeave(); l != nil {
+			c.connections.Go(func() { c.leave(l) })
+		}
 		c.core.Dispatch(realtime.Now())
 	})
-	c.release()
-}
-
-// release waits for the last packets of a client that has closed.
-func (c *Client) release() {
-	c.connections.Wait()
-	c.capture.Close()
 }

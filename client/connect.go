@@ -1,6 +1,7 @@
 package client
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -11,8 +12,12 @@ import (
 )
 
 // connect makes one connection that the replica has asked for, and reads it to its end.
-func (c *Client) connect(url string) {
-	conn, token, err := c.dial(url)
+func (c *Client) connect(dial engine.Dial) {
+	var conn transport.Conn
+	token, err := c.token()
+	if err == nil {
+		conn, err = c.dial(c.life, dial.URL, dial.WebSocket)
+	}
 	if err != nil {
 		c.locked(func() { c.core.Disconnected(realtime.Now(), nil, err.Error()) })
 		return
@@ -39,15 +44,23 @@ func (c *counted) SendDatagram(b []byte) {
 	c.dropped = dropped
 }
 
-func (c *Client) dial(url string) (conn transport.Conn, token string, err error) {
-	o := c.options
-	if token = o.Token; o.TokenFunc != nil {
-		if token, err = o.TokenFunc(c.life); err != nil {
-			return nil, "", fmt.Errorf("get a token: %w", err)
-		}
+func (c *Client) token() (string, error) {
+	if c.options.TokenFunc == nil {
+		return c.options.Token, nil
 	}
-	conn, err = transport.Dial(c.life, withQueryOf(c.url, url), transport.DialOptions{Transport: transport.Kind(o.Transport), TLS: o.TLS})
-	return conn, token, err
+	token, err := c.options.TokenFunc(c.life)
+	if err != nil {
+		return "", fmt.Errorf("get a token: %w", err)
+	}
+	return token, nil
+}
+
+func (c *Client) dial(ctx context.Context, url string, webSocket bool) (transport.Conn, error) {
+	o := transport.DialOptions{Transport: transport.Kind(c.options.Transport), TLS: c.options.TLS}
+	if webSocket {
+		o.Transport = transport.WebSocket
+	}
+	return transport.Dial(ctx, withQueryOf(c.url, url), o)
 }
 
 // withQueryOf gives a URL that a server has named the query of the one that the game dialled.

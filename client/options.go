@@ -21,10 +21,11 @@ type Options struct {
 	Token string
 	// TokenFunc, if set, is asked for the token before each connection, so that it can be a fresh one.
 	TokenFunc func(context.Context) (string, error)
-	// Saved is from [Client.Suspend].
+	// Saved is from [Client.Suspend]. With the token of another account, the client gets a new session.
 	Saved []byte
 
-	// Transport insists on "webtransport" or "websocket". The default, "auto", takes the first where it works.
+	// Transport insists on "webtransport" or "websocket". The default, "auto", takes the first where it works,
+	// and changes to the second if the first opens and then does not carry.
 	Transport string
 	// TLS verifies the server. The default trusts the system's roots.
 	TLS *tls.Config
@@ -41,3 +42,5 @@ type Options struct {
 	// Setup adds the replica's callbacks before the first packet, so that they miss nothing.
 	Setup func(*tactus.Replica)
 }
+
+func (o Options) choosesTransport() bool { return o.Transport == "" || o.Transport == "auto" }

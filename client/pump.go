@@ -36,7 +36,7 @@ func (c *Client) catchUp() {
 func (c *Client) settle() {
 	if c.core.Ended() != nil {
 		c.timer.Stop()
-		c.end()
+		c.endLife()
 		return
 	}
 	c.waiters = slices.DeleteFunc(c.waiters, (*waiter).release)
@@ -53,8 +53,8 @@ func (c *Client) poll() {
 	c.locked(func() {
 		c.wakeAt = clock.Never
 		c.core.Poll(realtime.Now())
-		if url, ok := c.core.Dial(realtime.Now()); ok {
-			c.connections.Go(func() { c.connect(url) })
+		if dial, ok := c.core.Dial(realtime.Now()); ok {
+			c.connections.Go(func() { c.connect(dial) })
 		}
 	})
 }

@@ -67,12 +67,13 @@ type Client struct {
 	// Link is the client's network, for a test to cut or change.
 	Link *Path
 
-	w       *World
-	account string
-	options ClientOptions
-	core    *engine.Replica
-	nonces  *rand.PCG // one for each load
-	onFrame []func(*tactus.Replica)
+	w        *World
+	account  string
+	options  ClientOptions
+	core     *engine.Replica
+	nonces   *rand.PCG // one for each load
+	onFrame  []func(*tactus.Replica)
+	finished bool // it has closed, and draws no more
 	machine
 	meter meter
 
@@ -105,6 +106,7 @@ func (c *Client) load(saved []byte) {
 		Game: c.w.rules.Game, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: saved, View: o.View, Lead: o.Lead, Seed: c.Link.seed,
 		Nonce: c.nonces.Uint64(),
 	}, c.local())
+	c.finished = false
 	c.meter.watch(c)
 	if o.Setup != nil {
 		o.Setup(c.Replica())
@@ -117,7 +119,8 @@ func (c *Client) Replica() *tactus.Replica { return (*tactus.Replica)(c.core) }
 // Stats returns the client's own readings. [Client.Report] has the truth.
 func (c *Client) Stats() stats.Client { return c.core.Stats() }
 
-// OnFrame adds a function that runs in each frame: the place to set inputs and to look at the view.
+// OnFrame adds a function that runs in each frame: the place to set inputs and to look at the view. A client
+// that closes other than by its own choice gets one last frame, with the last state.
 func (c *Client) OnFrame(f func(*tactus.Replica)) { c.onFrame = append(c.onFrame, f) }
 
 // Reload starts the client afresh, as a page reload does, with only what a browser would have kept of its session.
@@ -128,9 +131,15 @@ func (c *Client) Reload() {
 	c.load(saved)
 }
 
-// Close leaves the zone for good.
+// Close leaves the zone for good, also between two connections.
 func (c *Client) Close() {
 	c.core.Close()
+	c.finished = true
+	if leave := c.core.TakeLeave(); leave != nil {
+		last := c.connect()
+		last.forgetAt = c.w.now.Add(engine.LeaveTimeout)
+		last.clientEnd().SendReliable(leave.Hello())
+	}
 	c.core.Dispatch(c.local())
 }
 
@@ -142,7 +151,7 @@ func (c *Client) due() clock.Instant {
 	own := min(c.frameAt(), c.timerAt(c.core.Deadline()))
 	if c.held.Len() > 0 {
 		own = c.w.now
-	} else if c.core.Ended() != nil && !c.core.Pending() {
+	} else if c.finished && !c.core.Pending() {
 		return at
 	}
 	return min(at, max(own, c.stalledUntil))
@@ -166,25 +175,41 @@ func (c *Client) act() {
 			c.dial()
 		}
 	}
-	if c.takeFrame() {
+	switch {
+	case c.core.Ended() != nil:
+		c.core.Dispatch(c.local())
+		if !c.finished {
+			c.finished = true
+			c.draw()
+		}
+	case c.takeFrame():
 		c.core.Frame(c.local())
 		c.meter.frame(c)
-		for _, f := range c.onFrame {
-			f(c.Replica())
-		}
-	} else if c.core.Pending() {
+		c.draw()
+	case c.core.Pending():
 		c.core.Dispatch(c.local())
 	}
 }
 
+func (c *Client) draw() {
+	for _, f := range c.onFrame {
+		f(c.Replica())
+	}
+}
+
 func (c *Client) dial() {
+	c.conn = c.connect()
+	c.core.Connected(c.local(), c.conn.clientEnd(), c.conn.route, c.account)
+}
+
+func (c *Client) connect() *conn {
 	mode, route := link.Datagram, engine.Route{Transport: "webtransport"}
 	if c.options.Transport == "websocket" {
 		mode, route.Transport = link.Stream, "websocket"
 	}
-	c.conn = &conn{client: c, link: c.Link.connect(mode), route: route, forgetAt: clock.Never}
-	c.conns = append(c.conns, c.conn)
-	c.core.Connected(c.local(), c.conn.clientEnd(), route, c.account)
+	made := &conn{client: c, link: c.Link.connect(mode), route: route, forgetAt: clock.Never}
+	c.conns = append(c.conns, made)
+	return made
 }
 
 func (c *Client) deliver(from *conn, b []byte) {

@@ -26,6 +26,23 @@ type refusal string
 func (r refusal) Error() string { return string(r) }
 func (refusal) Unwrap() error   { return ErrRefused }
 
+// An unknownOutcome is the text of an error after which the request may have taken effect.
+type unknownOutcome string
+
+func (u unknownOutcome) Error() string { return string(u) }
+func (unknownOutcome) Unwrap() error   { return ErrOutcomeUnknown }
+
+// outcomeOf returns a reply's payload, or its error.
+func outcomeOf(reply *wire.Message) ([]byte, error) {
+	switch {
+	case reply.Error == "":
+		return slices.Clone(reply.Payload), nil
+	case reply.OutcomeUnknown:
+		return nil, unknownOutcome(reply.Error)
+	}
+	return nil, refusal(reply.Error)
+}
+
 // maxCalls bounds the callbacks that wait for Dispatch. Past half of it unreliable messages are dropped. Reliable
 // ones are acknowledged only once dispatched, so the server's outbox keeps them inside the rest.
 const maxCalls = 8 * order.MaxOutbox
@@ -116,7 +133,7 @@ func (r *Replica) receiveMail(in *wire.ServerEnvelope) error {
 
 func (r *Replica) queueMessage(p *Payload, msg wire.Message) {
 	r.received = max(r.received, msg.MessageSequence)
-	payload, deliver := slices.Clone(msg.Payload), func() {}
+	deliver := func() {}
 	arrived, now := r.now, r.world.serverNow()
 	if now == order.NoClock {
 		now = wire.JoinTime(msg.Stamp.NetworkTimeMs, msg.Stamp.NetworkTimeNs)
@@ -126,15 +143,15 @@ func (r *Replica) queueMessage(p *Payload, msg wire.Message) {
 	case i >= 0:
 		done := r.requests[i].done
 		r.requests = slices.Delete(r.requests, i, i+1)
-		if deliver = func() { done(payload, nil) }; msg.Error != "" {
-			deliver = func() { done(nil, refusal(msg.Error)) }
-		}
+		payload, err := outcomeOf(&msg)
+		deliver = func() { done(payload, err) }
 	case msg.RequestID != 0: // asked before a reload, so nobody is waiting
 	case !plausible:
 		r.stats.RefusedStamps++
 	case r.overtaken(&msg):
 		r.stats.StaleMessages++
 	default:
+		payload := slices.Clone(msg.Payload)
 		deliver = func() {
 			for _, f := range r.onMessage[p] {
 				f(payload, arrived.Add(-age), age+r.now.Sub(arrived))

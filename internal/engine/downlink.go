@@ -46,6 +46,9 @@ func (r *Replica) receive(b []byte, assembled bool) error {
 	case r.welcomed && in.Epoch != 0:
 		r.stats.ForeignPackets++
 		return nil
+	case !r.welcomed && len(b) == 0:
+		// The server has the hello, and its answer may take a while.
+		r.watchdog.answered()
 	}
 	r.heardAt = r.now
 	switch {

@@ -20,6 +20,8 @@ type ReplicaOptions struct {
 	URL        string
 	Zone       string
 	CreateRoom bool
+	// ChoosesTransport says that the driver can dial a WebSocket in place of WebTransport.
+	ChoosesTransport bool
 	// Saved is from [Replica.Suspend].
 	Saved []byte
 
@@ -78,7 +80,7 @@ type listeners struct {
 func NewReplica(o ReplicaOptions, now clock.Instant) (*Replica, error) {
 	r := &Replica{
 		options: o, now: now, rand: rand.New(rand.NewPCG(o.Seed, 0)),
-		connection: connection{url: o.URL, zone: o.Zone, dialAt: now, timeout: defaultTimeout, greeter: newGreeter(o.Nonce)},
+		connection: connection{url: o.URL, zone: o.Zone, dialAt: now, lostAt: now, timeout: defaultTimeout, greeter: newGreeter(o.Nonce)},
 		listeners: listeners{
 			onChange: map[*Kind][]func(Change, Pose){}, onMessage: map[*Payload][]func([]byte, clock.Instant, time.Duration){},
 			onEvent: map[*Payload][]func([]byte, Occurrence){}, onWithdrawn: map[*Payload][]func([]byte, Occurrence){},
@@ -99,10 +101,10 @@ func (r *Replica) adopt(g *Game) {
 }
 
 // Frame advances the client to a new frame: it samples and sends the inputs that are due, predicts, moves the render
-// clock, and runs the callbacks of what that clock has passed.
+// clock, and runs the callbacks of what that clock has passed. The view of a client that has closed stays as it is.
 func (r *Replica) Frame(now clock.Instant) {
 	r.Dispatch(now)
-	if w := r.world; w != nil {
+	if w := r.world; w != nil && r.ended == nil {
 		if w.tickInputs() {
 			r.sendUpdate(true)
 		}

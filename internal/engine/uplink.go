@@ -29,11 +29,11 @@ type ping struct {
 func (r *Replica) Deadline() clock.Instant {
 	switch {
 	case r.conn == nil:
-		return r.dialAt
+		return r.nextDialAt()
 	case !r.welcomed:
-		return r.heardAt.Add(r.timeout)
+		return min(r.nextDialAt(), r.heardAt.Add(r.timeout))
 	}
-	return min(r.heardAt.Add(r.timeout), r.world.updateAt())
+	return min(r.nextDialAt(), r.heardAt.Add(r.timeout), r.world.updateAt())
 }
 
 // Poll notices a lost connection, and sends what cannot wait for the next input.
@@ -81,12 +81,14 @@ func (r *Replica) sendUpdate(withInputs bool) {
 		w.pings[int(w.lastPing)%len(w.pings)] = ping{id: w.lastPing, at: r.now}
 		out.Ping = wire.Ping{PingID: w.lastPing, ClockOffsetUs: w.estimator.Stats().Offset.Microseconds()}
 		w.estimator.Pinged(r.now)
+		r.watchdog.pinged(r.now)
 	}
 	r.tapUpdating()
 	r.send(false)
 }
 
 func (w *mirror) receivePong(p *wire.Pong) {
+	w.r.watchdog.ponged()
 	sent := &w.pings[p.PingID%uint32(len(w.pings))]
 	if sent.id != p.PingID || sent.id == 0 {
 		return

@@ -104,6 +104,13 @@ func (w *mirror) draw() {
 	w.owned.draw(before.owned, w.at.owned, next.owned, &p)
 	w.poseBodies()
 
+	w.playPassed()
+	w.playLog(render)
+	w.retireSpawns()
+}
+
+// playPassed tells the game of the entities and events of each sample that has just been reached, and lets go of them.
+func (w *mirror) playPassed() {
 	for i := 1; i < len(w.passed); i++ {
 		w.playLog(w.passed[i].time - 1)
 		w.appear(&w.passed[i-1], &w.passed[i])
@@ -113,8 +120,6 @@ func (w *mirror) draw() {
 	for _, s := range w.passed {
 		s.release()
 	}
-	w.playLog(render)
-	w.retireSpawns()
 }
 
 // reach takes the samples up to a time. The first is taken at once, so that there is something to draw.

@@ -47,7 +47,9 @@ func (r *Replica) receiveWelcome(epoch clock.Epoch, w *wire.Welcome) error {
 	r.world.reconnect(schedule, w)
 	r.welcomed, r.timeout, r.attempts, r.redirects = true, milliseconds(w.TimeoutMs), 0, 0
 	r.zone, r.playerID, r.secret, r.ticket = w.Zone, w.PlayerID, slices.Clone(w.ResumeSecret), ""
+	r.homeURL = r.url
 	r.greeter.reconnecting = true
+	r.watchdog.answered()
 	r.otherURLs = slices.Clone(w.OtherURLs)
 	r.outbox.Rewind()
 	r.flushMail()

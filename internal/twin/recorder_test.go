@@ -3,6 +3,7 @@ package twin
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"maps"
 	"math"
 	"reflect"
@@ -56,9 +57,14 @@ func (c *recorder) note(what string, details ...any) {
 // load starts a replica, which notes every callback.
 func (c *recorder) load(saved []byte) {
 	c.loads++
-	c.core, _ = engine.NewReplica(engine.ReplicaOptions{Game: c.game, URL: "url", Saved: saved, Nonce: c.loads}, c.local)
+	c.core, _ = engine.NewReplica(engine.ReplicaOptions{Game: c.game, URL: "url", Saved: saved, ChoosesTransport: true, Nonce: c.loads}, c.local)
 	r := c.replica()
-	r.OnStatus(func(s tactus.Status) { c.note("status", s) })
+	r.OnStatus(func(s tactus.Status) {
+		if s == tactus.Closed {
+			c.noteView()
+		}
+		c.note("status", s)
+	})
 	r.OnEnter(func() { c.note("enter") })
 	r.OnMissed(func() { c.note("missed") })
 	r.OnSnapshot(func(s stats.Snapshot) { c.note("snapshot", s.ID, s.Repaired) })
@@ -73,7 +79,15 @@ func (c *recorder) load(saved []byte) {
 	for _, name := range slices.Sorted(maps.Keys(messages)) {
 		messages[name].On(r, func(n Note, stamp tactus.Stamp[clock.Instant]) { c.note(name, n, stamp) })
 	}
-	c.call(func() {}, "load", saved, state.Hash(c.game.Schema()), c.loads+1)
+	c.call(func() {}, "load", saved, state.Hash(c.game.Schema()), c.loads+1, plain(c.local))
+}
+
+func (c *recorder) noteOutcome(reply Note, err error) {
+	if err != nil {
+		c.note("failed", err.Error(), errors.Is(err, tactus.ErrRefused), errors.Is(err, tactus.ErrOutcomeUnknown))
+	} else {
+		c.note("reply", reply)
+	}
 }
 
 func changes[T any](c *recorder, kind string) func(tactus.Change, T) {
@@ -82,13 +96,17 @@ func changes[T any](c *recorder, kind string) func(tactus.Change, T) {
 
 func (c *recorder) frame() {
 	c.call(func() {
-		r := c.replica()
 		c.core.Frame(c.local)
-		if render, ok := r.RenderTime(); ok {
-			l := level.Get(r)
-			c.note("drawn", render, r.Entity(), l.Speed, len(l.Tiles), view(r, ships), view(r, bolts), view(r, mines), view(r, drones))
-		}
+		c.noteView()
 	}, "frame")
+}
+
+func (c *recorder) noteView() {
+	r := c.replica()
+	if render, ok := r.RenderTime(); ok {
+		l := level.Get(r)
+		c.note("drawn", render, r.Entity(), l.Speed, len(l.Tiles), view(r, ships), view(r, bolts), view(r, mines), view(r, drones))
+	}
 }
 
 func view[T any](r *tactus.Replica, kind *tactus.Kind[T]) (all []any) {

@@ -2,6 +2,7 @@ package twin
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/tactus-netcode/tactus"
@@ -14,7 +15,8 @@ import (
 const (
 	ms = time.Millisecond
 	// quantum is the step of the rig's clock. Its multiples are exact both as nanoseconds and as float milliseconds.
-	quantum = ms / 8
+	quantum  = ms / 8
+	dialTime = 100 * ms
 	// origin is the client's clock at the server's time zero.
 	origin = 1234 * ms
 )
@@ -30,12 +32,25 @@ type rig struct {
 	conn          *conn
 	conns         []*conn
 	secrets       int
+
+	// carries says what gets through on WebTransport. Nil is everything.
+	carries func(up, reliable bool) bool
+	// answer, if set, stands in for the server's driver. It reports whether it has dealt with a hello.
+	answer    func(*conn, *wire.Hello) bool
+	account   string
+	dial      *engine.Dial // the one under way
+	dialledAt clock.Instant
+	hellos    []wire.Hello // all that have reached the server
 }
+
+// fin is the frame that stands for the end of a stream. No envelope starts with a zero.
+const fin = "\x00"
 
 // A conn is one connection, and the client's end of it.
 type conn struct {
 	rig      *rig
 	link     *link.Conn
+	route    engine.Route
 	admitted *engine.Link
 	greeted  bool
 	closed   bool
@@ -56,6 +71,7 @@ func (c *conn) Congested() bool { return c.rig.congested }
 func (c *conn) Close() {
 	c.rig.note("close")
 	c.closed = true
+	_ = c.link.Up.SendReliable(c.rig.now, []byte(fin))
 }
 
 type serverEnd struct{ *conn }
@@ -64,8 +80,6 @@ func (c serverEnd) SendDatagram(b []byte) { c.link.Down.SendDatagram(c.rig.now, 
 func (c serverEnd) SendReliable(b []byte) { _ = c.link.Down.SendReliable(c.rig.now, b) }
 func (c serverEnd) Congested() bool       { return c.link.Down.Congested(c.rig.now) }
 func (serverEnd) Close()                  {}
-
-var route = engine.Route{Transport: "webtransport"}
 
 func newRig(rules tactus.Rules, params link.Params, seed uint64) (*rig, error) {
 	core, err := engine.RulesOf(rules)
@@ -107,30 +121,92 @@ func (g *rig) step() {
 		}
 	}
 	g.congested = g.conn != nil && g.conn.link.Up.Congested(g.now)
-	if g.core.Deadline() > g.local {
-		return
+	if g.core.Deadline() <= g.local {
+		g.call(func() { g.core.Poll(g.local) }, "poll")
+		g.startDial()
 	}
-	g.call(func() { g.core.Poll(g.local) }, "poll")
-	if _, ok := g.core.Dial(g.local); ok {
-		g.conn = &conn{rig: g, link: link.New(g.params, g.seed+uint64(len(g.conns)), link.Datagram, 0)}
-		g.conn.link.Cut(g.now, max(0, g.cutUntil.Sub(g.now)))
-		g.conns = append(g.conns, g.conn)
-		g.call(func() { g.core.Connected(g.local, g.conn, route, "token") }, "connected")
+	if g.dial != nil && g.now >= g.dialledAt.Add(dialTime) {
+		g.finishDial()
 	}
 }
 
+func (g *rig) startDial() {
+	dial, ok := g.core.Dial(g.local)
+	if ok {
+		g.dial, g.dialledAt = &dial, g.now
+		g.call(func() { g.note("dial", dial.URL, dial.WebSocket) }, "dialled")
+	}
+}
+
+// finishDial fails while the link is cut, as a real dial does.
+func (g *rig) finishDial() {
+	dial := g.dial
+	g.dial = nil
+	if g.now < g.cutUntil {
+		g.call(func() { g.core.Disconnected(g.local, nil, "no answer") }, "unreachable")
+		return
+	}
+	c := g.connect(dial.WebSocket)
+	g.call(func() { g.core.Connected(g.local, c, c.route, "token"+g.account) }, "connected", c.route.Transport, "token"+g.account)
+	if !c.closed {
+		g.conn = c
+	}
+}
+
+func (g *rig) connect(webSocket bool) *conn {
+	mode, route := link.Datagram, engine.Route{Transport: "webtransport"}
+	if webSocket {
+		mode, route.Transport = link.Stream, "websocket"
+	}
+	c := &conn{rig: g, route: route, link: link.New(g.params, g.seed+uint64(len(g.conns)), mode, 0)}
+	g.conns = append(g.conns, c)
+	return c
+}
+
 func (g *rig) deliver(c *conn, d link.Delivery) {
+	up := d.Direction == link.Up
 	switch {
-	case d.Direction == link.Down && !c.closed:
+	case g.carries != nil && c.route.Transport == "webtransport" && !g.carries(up, d.Reliable):
+	case !up && !c.closed:
 		g.call(func() { g.core.Receive(g.local, c, d.Bytes) }, "receive", d.Bytes)
-	case d.Direction == link.Down:
+	case !up:
+	case string(d.Bytes) == fin:
+		if c.admitted != nil {
+			g.zone.Disconnect(g.now, c.admitted, "the client closed the connection")
+		}
 	case !c.greeted:
-		hello, _ := engine.ReadHello(d.Bytes)
-		c.greeted, c.admitted = true, g.zone.Admit(g.now, serverEnd{c}, route, hello, engine.Identity{})
+		c.greeted = true
+		g.greet(c, d.Bytes)
 	case c.admitted != nil:
 		g.zone.Receive(g.now, c.admitted, d.Bytes)
 	}
 	g.zone.Flush(g.now)
+}
+
+func (g *rig) greet(c *conn, b []byte) {
+	hello, _ := engine.ReadHello(b)
+	g.hellos = append(g.hellos, *hello)
+	if g.answer == nil || !g.answer(c, hello) {
+		g.admit(c, hello)
+	}
+}
+
+func (g *rig) admit(c *conn, hello *wire.Hello) {
+	who := engine.Identity{Account: strings.TrimPrefix(hello.Token, "token")}
+	c.admitted = g.zone.Admit(g.now, serverEnd{c}, c.route, hello, who)
+}
+
+// close closes the client, and returns the hello of its last connection if it wants one.
+func (g *rig) close() (last *wire.Hello) {
+	g.call(func() {
+		g.core.Close()
+		if leave := g.core.TakeLeave(); leave != nil {
+			g.note("reliable", leave.Hello())
+			g.note("leave", leave.URL)
+			last, _ = engine.ReadHello(leave.Hello())
+		}
+	}, "close")
+	return last
 }
 
 func (g *rig) cut(d time.Duration) {

@@ -24,7 +24,7 @@ var (
 
 const (
 	path     = "../../testdata/twin.jsonl.gz"
-	maxBytes = 400_000
+	maxBytes = 600_000
 	length   = 60 * time.Second
 )
 
@@ -105,15 +105,9 @@ func (s *story) play() {
 	note, name := Note{N: s.sent}, []string{"chat", "wave", "goto", "ask"}[s.sent%4]
 	s.call(func() {
 		if name == "ask" {
-			ask.Send(r, note, func(reply Note, err error) {
-				if err != nil {
-					s.note("failed", err.Error())
-				} else {
-					s.note("reply", reply)
-				}
-			})
+			ask.Send(r, note, s.noteOutcome)
 		} else if err := messages[name].SendAt(r, note, s.local.Add(-5*ms)); err != nil {
-			s.note("failed", err.Error())
+			s.noteOutcome(Note{}, err)
 		}
 	}, "send", name, note.N)
 }
@@ -142,7 +136,7 @@ func record(t *testing.T) *story {
 			s.play()
 		}
 	}
-	s.call(s.core.Close, "close")
+	s.close()
 	return s
 }
 
@@ -155,6 +149,13 @@ func TestRecordingIsCurrent(t *testing.T) {
 		if s.seen[what] == 0 {
 			t.Errorf("seed %d: the story has no %q, so nothing holds the TypeScript client to it", *seed, what)
 		}
+	}
+	for _, e := range episodes {
+		t.Run(e.name, func(t *testing.T) {
+			stage := newStage(t)
+			e.play(stage)
+			s.lines.Write(stage.lines.Bytes())
+		})
 	}
 	if *update {
 		write(t, s.lines.Bytes())

@@ -1,6 +1,6 @@
 import type { Instant, NetworkTime, Tick, WallMillis } from "./clock/domains.ts";
 import { type ConnectOptions, type Driver, drive, now } from "./driver.ts";
-import { close, type Status, suspend } from "./engine/connect.ts";
+import type { Status } from "./engine/connect.ts";
 import { type Stamp, sendMessage } from "./engine/correspondence.ts";
 import type { Occurrence } from "./engine/log.ts";
 import { type Change, controlled, poseOf, poses, shared } from "./engine/poses.ts";
@@ -24,16 +24,33 @@ export async function connect<G extends Game = AnyGame>(
 ): Promise<Client<G>> {
   const game = parseURL(url);
   const shelf = shelfOf(addressOf(game), options);
-  const join = async (saved?: Uint8Array) => {
+  const { signal } = options;
+
+  const join = async (saved?: Uint8Array): Promise<Client<G>> => {
+    signal?.throwIfAborted();
     const driver = drive(game, options, shelf, saved);
-    await driver.until(() => driver.replica.link.status === "playing");
-    setTimeout(driver.start);
+    const { link } = driver.replica;
+    await driver.until(() => link.status === "playing").finally(() => signal?.throwIfAborted());
+    // Where a stored session had got to is no place for a new one, which may be another account's.
+    if (!options.saved && link.savedRefused && !shelf.asksFor(link.zone)) {
+      driver.leave();
+      return join();
+    }
+    driver.handOver();
     return new Client<G>(driver);
   };
-  const stored = !options.saved && shelf.take();
-  // The stored session may be of a room that has closed since, which is no answer to what the page asks for. A kick is.
-  const anew = (why: CloseError) => (why.code === "kicked" ? Promise.reject(why) : join());
-  return stored ? join(stored).catch(anew) : join(options.saved);
+
+  signal?.throwIfAborted();
+  const stored = options.saved ? undefined : shelf.takeForConnect();
+  if (!stored) return join(options.saved);
+  return join(stored).catch((why) => {
+    signal?.throwIfAborted();
+    // The server has not said that the session is over, so it waits for the page to try again.
+    if (["unreachable", "timeout", "unavailable"].includes(why.code)) shelf.putBack(stored);
+    // The session may be of a room that has closed since, which is no answer to what the page asks for. A kick is.
+    else if (why.code !== "kicked") return join();
+    throw why;
+  });
 }
 
 /** What a player sends each tick to steer an entity. */
@@ -122,7 +139,10 @@ export class Client<G extends Game = AnyGame> {
     return shared(this.#r.world, this.#r.game.shared(name));
   }
 
-  /** Adds a callback for each frame, with the time since the last. It is the place to set inputs and to draw. */
+  /**
+   * Adds a callback for each frame, with the time since the last. It is the place to set inputs and to draw. A client
+   * that closes other than by its own choice gets one last frame, with the server's last state.
+   */
   onFrame(f: (elapsed: number) => void): Off {
     return this.#driver.onFrame.add(f);
   }
@@ -263,10 +283,9 @@ export class Client<G extends Game = AnyGame> {
     return stats(this.#r);
   }
 
-  /** Leaves the zone for good, and stops the frames. */
+  /** Leaves the zone for good, also between two connections, and stops the frames. */
   close(): void {
-    close(this.#r);
-    this.#driver.settle();
+    this.#driver.leave();
   }
 
   /**
@@ -274,8 +293,6 @@ export class Client<G extends Game = AnyGame> {
    * session. The bytes hold its secret. A page that reloads needs none of this.
    */
   suspend(): Uint8Array | undefined {
-    const saved = suspend(this.#r);
-    this.#driver.settle();
-    return saved;
+    return this.#driver.pause();
   }
 }

@@ -3,8 +3,8 @@ export class CloseError extends Error {
   override readonly name = "CloseError";
   /**
    * For programs: "version", "capability", "schema", "auth", "no_zone", "full", "refused", "kicked", "replaced",
-   * "left", "malformed", "limit", "slow", "timeout", "unreachable", "exhausted", "closed", "failed" or "shutdown".
-   * Later releases may add more.
+   * "left", "malformed", "limit", "slow", "timeout", "unreachable", "exhausted", "closed", "failed", "unavailable" or
+   * "shutdown". Later releases may add more.
    */
   readonly code: string;
 
@@ -19,7 +19,8 @@ export class SendError extends Error {
   override readonly name = "SendError";
   /**
    * - "refused": the zone's handler returned an error, whose text is the message.
-   * - "outcome_unknown": the session ended before the reply, so the request may or may not have taken effect.
+   * - "outcome_unknown": the request may or may not have taken effect. Either the session ended before the reply, or
+   *   the zone could not give one, and the message says why.
    * - "not_joined": the client has closed.
    * - "not_synchronised": a stamp cannot be converted to network time yet.
    * - "backlog": too many reliable messages are waiting to be acknowledged.

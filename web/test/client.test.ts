@@ -1,83 +1,26 @@
-import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { gameOf } from "../src/engine/game.ts";
+import { describe, expect, test, vi } from "vitest";
 import type { Loose } from "../src/game.ts";
-import { type Client, CloseError, type ConnectOptions, connect } from "../src/index.ts";
+import { CloseError, type ConnectOptions, connect } from "../src/index.ts";
 import { tapKey, watch } from "../src/tap.ts";
 import { dial } from "../src/transport/dial.ts";
 import { delta, FakeConnection, snapshotAt, welcomeTo } from "./fake.ts";
+import {
+  admit,
+  conns,
+  currentPage,
+  entities,
+  fire,
+  game,
+  join,
+  last,
+  loadPage,
+  message,
+  pass,
+  stored,
+  url,
+} from "./page.ts";
 
 vi.mock("../src/transport/dial.ts");
-
-const type = { kind: "struct", fields: [{ name: "x", kind: "float", step: 0.01, blend: "lerp" }] };
-const game = gameOf(
-  JSON.stringify({
-    game: "pond",
-    kinds: [
-      { name: "duck", type },
-      { name: "level", mode: "shared", type },
-    ],
-    inputs: [{ name: "stick", kind: "duck", type }],
-    events: [{ name: "over", type }],
-    messages: [
-      { name: "ask", mode: "request", type, reply: type },
-      { name: "chat", mode: "reliable", type },
-      { name: "wave", mode: "unreliable", stamped: true, type },
-    ],
-  }),
-);
-const url = "http://game.test/pond";
-const entities = (x: number) => delta(game, { duck: [[1, { x }]], level: [[2, { x: 9 }]] });
-const message = (name: string, messageSequence: number, x: number, rest = {}): Loose => {
-  const { index, codec } = game.messages.find((m) => m.name === name)!;
-  return { type: index, payload: codec.marshal({ x }), messageSequence, ...rest };
-};
-
-let conns: FakeConnection[];
-let page: EventTarget;
-let stored: Map<string, string>;
-const last = () => conns.at(-1)!;
-const pass = (ms = 0) => vi.advanceTimersByTimeAsync(ms);
-const fire = (name: string, persisted: boolean) => page.dispatchEvent(Object.assign(new Event(name), { persisted }));
-
-/** Stands in for a newly loaded page, in a tab whose storage lives on. */
-function loadPage(href = url) {
-  page = new EventTarget();
-  vi.stubGlobal("addEventListener", page.addEventListener.bind(page));
-  vi.stubGlobal("removeEventListener", page.removeEventListener.bind(page));
-  vi.stubGlobal("location", { href });
-}
-
-function admit(welcome: Loose = {}, rest: Loose = {}) {
-  const stateSnapshot = welcome.resumed ? snapshotAt(100, { entities: entities(5) }) : { entities: entities(5) };
-  last().deliver({ welcome: welcomeTo(game, welcome), stateSnapshot, ...rest });
-}
-
-async function join(options: ConnectOptions = {}, welcome: Loose = {}, at = url): Promise<Client> {
-  const joining = connect(at, options);
-  await pass();
-  admit({ resumed: !!last().hello.resume, ...welcome });
-  const client = await joining;
-  await pass();
-  return client;
-}
-
-beforeEach(() => {
-  vi.useFakeTimers();
-  conns = [];
-  stored = new Map();
-  vi.mocked(dial).mockImplementation(async (to) => conns[conns.push(new FakeConnection(`${to}`)) - 1]);
-  vi.stubGlobal("sessionStorage", {
-    getItem: (key: string) => stored.get(key) ?? null,
-    setItem: (key: string, value: string) => stored.set(key, value),
-    removeItem: (key: string) => stored.delete(key),
-  });
-  loadPage();
-});
-
-afterEach(() => {
-  vi.useRealTimers();
-  vi.unstubAllGlobals();
-});
 
 describe("joining", () => {
   test("callbacks added right after connect miss nothing", async () => {
@@ -224,14 +167,19 @@ describe("frames", () => {
 describe("messages", () => {
   test("a request ends in a reply, a refusal or an unknown outcome", async () => {
     const client = await join();
-    const asked = Promise.allSettled([1, 2, 3].map((x) => client.request("ask", { x })));
+    const asked = Promise.allSettled([1, 2, 3, 4].map((x) => client.request("ask", { x })));
     last().deliver({
-      messages: [message("ask", 1, 7, { requestId: 1 }), message("ask", 2, 0, { requestId: 2, error: "no" })],
+      messages: [
+        message("ask", 1, 7, { requestId: 1 }),
+        message("ask", 2, 0, { requestId: 2, error: "no" }),
+        message("ask", 3, 0, { requestId: 3, error: "too long", outcomeUnknown: true }),
+      ],
     });
     client.close();
     expect(await asked).toMatchObject([
       { value: { x: 7 } },
       { reason: { code: "refused", message: "no" } },
+      { reason: { code: "outcome_unknown", message: "too long" } },
       { reason: { code: "outcome_unknown" } },
     ]);
     await expect(client.request("ask", {})).rejects.toMatchObject({ code: "not_joined" });
@@ -302,10 +250,10 @@ describe("reconnecting", () => {
     expect(last().hello).toMatchObject({ zone: "far", ticket: "t", resume: undefined });
   });
 
-  test("a connection that opens after close is let go of", async () => {
+  test("a connection that opens after the client has closed is let go of", async () => {
     const client = await join();
     vi.mocked(dial).mockImplementation(async () => {
-      client.close();
+      client.suspend();
       return conns[conns.push(new FakeConnection()) - 1];
     });
     last().onClose!("lost");
@@ -457,16 +405,16 @@ describe("a page's life", () => {
 
   test("and goes on from where a later page left the session", async () => {
     const cached = await join();
-    const cachedPage = page;
+    const cachedPage = currentPage();
     fire("pagehide", true);
     loadPage();
     await join();
     last().deliver({ messages: [message("chat", 1, 1)] });
     fire("pagehide", false);
-    page = cachedPage;
+    loadPage(url, cachedPage);
     fire("pageshow", true);
     await pass();
-    expect(last().hello.resume).toMatchObject({ deliveredMessageSequence: 1, attempt: 3 });
+    expect(last().hello).toMatchObject({ reconnecting: true, resume: { deliveredMessageSequence: 1, attempt: 3 } });
     admit({ resumed: true }, { messages: [message("chat", 2, 2)] });
     expect(cached.status).toBe("playing");
   });

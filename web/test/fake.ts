@@ -79,6 +79,8 @@ export class FakeConnection implements Connection {
   droppedDatagrams = 0;
   congested = false;
   closed = false;
+  /** The server does not answer a close. */
+  hangs = false;
   onReceive?: (bytes: Uint8Array, reliable: boolean) => void;
   onClose?: (reason: string) => void;
 
@@ -99,6 +101,7 @@ export class FakeConnection implements Connection {
   }
 
   close() {
+    if (!this.closed && !this.hangs) queueMicrotask(() => this.onClose?.("connection closed"));
     this.closed = true;
   }
 

@@ -88,8 +88,17 @@ class Twin {
   note = (...note: Loose[]) => void this.notes.push(plain(note));
 
   #calls: Record<string, (...args: Loose[]) => void> = {
-    load: (saved, schemaHash, clientId) => this.load(bytesOf(saved), schemaHash, clientId),
-    connected: () => this.connect(),
+    load: (saved, schemaHash, clientId, at) => {
+      // Each episode starts the clock again.
+      this.now = at;
+      this.load(bytesOf(saved), schemaHash, clientId);
+    },
+    dialled: () => {
+      const dial = dialDue(this.#r, this.now);
+      this.note("dial", dial?.url, dial?.webSocket);
+    },
+    connected: (kind, token) => this.connect(kind, token),
+    unreachable: () => disconnected(this.#r, this.now, undefined, new CloseError("unreachable", "no answer")),
     disconnected: () => disconnected(this.#r, this.now, this.#conn, new CloseError("unreachable", "dropped")),
     receive: (bytes) => receive(this.#r, this.now, this.#conn, bytesOf(bytes)),
     poll: () => poll(this.#r, this.now),
@@ -99,8 +108,13 @@ class Twin {
     prediction: (on) => Object.assign(this.#r, { noPrediction: !on }),
     interpolation: (on) => Object.assign(this.#r, { noInterpolation: !on }),
     reset: () => this.#r.world.view.clock.reset(),
-    suspend: () => this.note("saved", suspend(this.#r)),
-    close: () => close(this.#r),
+    suspend: () => this.note("saved", suspend(this.#r) ?? null),
+    close: () => {
+      const leave = close(this.#r);
+      if (!leave) return;
+      this.note("reliable", leave.envelope);
+      this.note("leave", leave.url);
+    },
     readings: () => {
       const r = this.#r;
       r.dispatch(this.now);
@@ -119,12 +133,21 @@ class Twin {
   load(saved: Uint8Array, schemaHash: string, clientId: number) {
     const { note } = this;
     // With the least back-off, it is ready to dial whenever Go's was.
-    const host = { url: "url", clientId, random: () => 0, report: (error: unknown) => note("thrown", `${error}`) };
+    const host = {
+      url: "url",
+      clientId,
+      choosesTransport: true,
+      random: () => 0,
+      report: (error: unknown) => note("thrown", `${error}`),
+    };
     const r = new Replica({ schemaHash }, host, this.now);
     restore(r, saved);
     r.moves.set("stick", move);
     r.motions.set("bolt", fly);
-    r.onStatus.add((status) => note("status", status));
+    r.onStatus.add((status) => {
+      if (status === "closed") this.noteView();
+      note("status", status);
+    });
     r.onEnter.add(() => note("enter"));
     r.onMissed.add(() => note("missed"));
     r.onSnapshot.add((s) => note("snapshot", s.id, s.repaired));
@@ -136,11 +159,10 @@ class Twin {
     this.#r = r;
   }
 
-  connect() {
+  connect(kind: Connection["kind"], token: string) {
     const twin = this;
-    expect(dialDue(this.#r, this.now)).toBe("url");
-    this.#conn = {
-      kind: "webtransport",
+    const conn: Connection = {
+      kind,
       droppedDatagrams: 0,
       get congested() {
         return twin.#congested;
@@ -149,11 +171,16 @@ class Twin {
       sendReliable: (bytes) => this.note("reliable", bytes),
       close: () => this.note("close"),
     };
-    connected(this.#r, this.now, this.#conn, "token");
+    connected(this.#r, this.now, conn, token);
+    if (this.#r.link.conn === conn) this.#conn = conn;
   }
 
   frame() {
     this.#r.frame(this.now);
+    this.noteView();
+  }
+
+  noteView() {
     const { world: w, game } = this.#r;
     if (!w?.view.frame) return;
     const level = shared(w, game.shared("level"));
@@ -169,7 +196,10 @@ class Twin {
   send(name: string, n: number) {
     const r = this.#r;
     const { now, note } = this;
-    const asker = { resolve: (reply: Loose) => note("reply", reply), reject: (e: Error) => note("failed", e.message) };
+    const asker = {
+      resolve: (reply: Loose) => note("reply", reply),
+      reject: (e: Loose) => note("failed", e.message, e.code === "refused", e.code === "outcome_unknown"),
+    };
     try {
       if (name === "ask") sendMessage(r, r.game.request(name), { n }, now, asker);
       else sendMessage(r, r.game.message(name), { n }, (now - 5) as Instant);

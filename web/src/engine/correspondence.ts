@@ -87,7 +87,9 @@ function deliveryOf(r: Replica, p: Payload, message: Message, value: Loose): (()
   const asker = mail.requests.get(requestId);
   mail.requests.delete(requestId);
   // Nobody waits for the reply to what was asked before a reload.
-  if (requestId) return () => (error ? asker?.reject(new SendError("refused", error)) : asker?.resolve(value));
+  if (requestId && !error) return () => asker?.resolve(value);
+  if (requestId)
+    return () => asker?.reject(new SendError(message.outcomeUnknown ? "outcome_unknown" : "refused", error));
 
   const server = r.world.serverNow();
   const age = stamp && server < Infinity ? server - joinTime(stamp.networkTimeMs, stamp.networkTimeNs) : 0;

@@ -4,7 +4,7 @@ import { clamp, floor, min } from "../math.ts";
 import { readDelta } from "../state/delta.ts";
 import type { Connection } from "../transport/conn.ts";
 import { decode } from "../wire/codec.ts";
-import { Anchor, type Heartbeat, InputReport, ServerEnvelope, type Snapshot } from "../wire/messages.ts";
+import { Anchor, type Goodbye, type Heartbeat, InputReport, ServerEnvelope, type Snapshot } from "../wire/messages.ts";
 import { clockSchedule, joinTime, millisOf } from "../wire/time.ts";
 import { malformed } from "../wire/wire.ts";
 import { end, lose, receiveRedirect, setStatus } from "./connect.ts";
@@ -53,14 +53,22 @@ function open(r: Replica, bytes: Uint8Array, assembled: boolean): void {
     r.counters.foreignPackets++;
     return;
   }
+  // The server has the hello, and its answer may take a while.
+  if (!link.welcomed && !bytes.length) link.watchdog?.answered();
   link.heardAt = r.now;
-  if (goodbye) (goodbye.retry ? lose : end)(r, new CloseError(goodbye.code, goodbye.reason));
+  if (goodbye) receiveGoodbye(r, goodbye);
   else if (redirect) receiveRedirect(r, redirect);
   else if (fragment && link.welcomed) {
     if (assembled) malformed("a fragment inside fragments");
     const joined = r.world.assembler.add(fragment.snapshotId, fragment.index, fragment.count, fragment.data);
     if (joined) open(r, joined, true);
   }
+}
+
+function receiveGoodbye(r: Replica, { code, reason, retry }: Goodbye): void {
+  const why = new CloseError(code, reason);
+  if (retry || code === "unavailable") lose(r, why);
+  else end(r, why);
 }
 
 function receiveInWorld(w: Mirror, envelope: ServerEnvelope, size: number): void {

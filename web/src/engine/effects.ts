@@ -156,6 +156,15 @@ export class Effects {
     }
   }
 
+  /** Readies every spawn to be handed to the view, and withdraws those that the server's last word does not have. */
+  settleSpawns(): void {
+    for (const s of this.spawns) {
+      if (!s.confirmed) this.#match(s, this.#w.predictor.base.owned.tables[s.kind.index]);
+      if (!s.confirmed) this.#hide(s, "withdrawn");
+      s.retireAt = 1;
+    }
+  }
+
   /** Hands entities over to the view, and squares what the game was told with what the view has. */
   retireSpawns(): void {
     const { at } = this.#w.view;

@@ -48,6 +48,8 @@ export interface Host {
   url: string;
   /** Is random, and new for each replica. */
   clientId: number;
+  /** The driver can dial a WebSocket in place of WebTransport. */
+  choosesTransport?: boolean;
   /** Gives numbers from 0 to 1, which spread the attempts of many clients over time. */
   random(): number;
   report: Report;
@@ -115,6 +117,8 @@ export class Replica {
   readonly motions = new Map<string, Motion<AnyGame, Loose>>();
   readonly taps = new Set<Tap>();
   readonly onStatus = this.listeners<[Status]>();
+  /** The view has taken the server's last state, and the client is about to say that it has closed. */
+  readonly onFinal = this.listeners<[]>();
   readonly onEnter = this.listeners<[]>();
   readonly onMissed = this.listeners<[]>();
   readonly onSnapshot = this.listeners<[SnapshotStats]>();
@@ -148,12 +152,13 @@ export class Replica {
 
   /**
    * Advances the client to a frame that began at `at`: it samples and sends the inputs that are due, predicts, moves
-   * the render clock, and runs the callbacks of what that clock has passed.
+   * the render clock, and runs the callbacks of what that clock has passed. The view of a client that has closed stays
+   * as it is.
    */
   frame(now: Instant, at = now): void {
     this.dispatch(now);
     this.frameAt = max(this.frameAt, min(at, this.now)) as Instant;
-    if (!this.world) return;
+    if (!this.world || this.link.ended) return;
     if (tickInputs(this.world)) sendUpdate(this, true);
     draw(this.world);
     this.dispatch(now);

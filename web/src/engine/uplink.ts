@@ -34,8 +34,8 @@ export class Uplink {
 
 /** When the driver should next call `poll` and `dialDue`. */
 export function deadline({ link, world }: Replica): Instant {
-  if (!link.conn) return link.dialAt;
-  return min(link.heardAt + link.timeout, link.welcomed ? updateAt(world) : never) as Instant;
+  if (!link.conn) return link.nextDialAt() as Instant;
+  return min(link.nextDialAt(), link.heardAt + link.timeout, link.welcomed ? updateAt(world) : never) as Instant;
 }
 
 /** Notices a lost connection, and sends what cannot wait for the next input. */
@@ -78,12 +78,14 @@ export function sendUpdate(r: Replica, withInputs: boolean): void {
     u.pings[id % pingsKept] = { id, at: now };
     out.ping = { pingId: id, clockOffsetUs: Math.trunc(estimator.stats().offset * 1000) };
     estimator.pinged(now);
+    link.watchdog?.pinged(now);
   }
   for (const tap of r.taps) tap.updating?.(out);
   send(r, false, out);
 }
 
 export function receivePong({ uplink: { pings }, estimator, r }: Mirror, pong: Pong): void {
+  r.link.watchdog?.ponged();
   const sent = pings[pong.pingId % pingsKept];
   if (sent?.id !== pong.pingId) return;
   const received = joinTime(pong.receivedAtNetworkTimeMs, pong.receivedAtNetworkTimeNs);

@@ -108,25 +108,38 @@ export function draw(w: Mirror): void {
   view.frame = view.clock.advance(r.frameAt);
   const render = r.noInterpolation ? w.newest.time : (view.frame?.time ?? 0);
 
-  // The first sample is taken at once, so that there is something to draw.
-  const passed: [from: Sample, to: Sample][] = [];
-  while (view.ahead.length && (view.at === w.none || view.ahead[0].time <= render)) {
-    view.before = view.at;
-    view.at = view.ahead.shift()!;
-    passed.push([view.before, view.at]);
-  }
+  const passed = reach(w, render);
   if (view.at === w.none) return;
   view.place(render, lastStep, passed.length > 0, !r.noInterpolation);
   w.predictor.poseBodies(view.frame?.elapsed ?? 0);
 
+  playPassed(w, passed);
+  playLog(w, render);
+  w.effects.retireSpawns();
+}
+
+/** Each sample that has just been reached, with the one before it. */
+type Passed = [from: Sample, to: Sample][];
+
+/** Takes the samples up to a time. The first is taken at once, so that there is something to draw. */
+export function reach({ view, none }: Mirror, render: number): Passed {
+  const passed: Passed = [];
+  while (view.ahead.length && (view.at === none || view.ahead[0].time <= render)) {
+    view.before = view.at;
+    view.at = view.ahead.shift()!;
+    passed.push([view.before, view.at]);
+  }
+  return passed;
+}
+
+/** Tells the game of the entities and events of those samples. */
+export function playPassed(w: Mirror, passed: Passed): void {
   for (const [from, to] of passed) {
     playLog(w, to.time - instant);
     appear(w, from, to);
     playLog(w, to.time);
     disappear(w, from, to);
   }
-  playLog(w, render);
-  w.effects.retireSpawns();
 }
 
 /** Plays what is left of a world that the client has moved on from. Nothing can confirm its predictions now. */

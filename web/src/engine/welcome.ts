@@ -52,6 +52,9 @@ export function receiveWelcome(r: Replica, epoch: Epoch, welcome: Welcome): void
   restart(w, welcome.acknowledgedSequence);
 
   link.welcomed = true;
+  link.homeUrl = link.url;
+  link.watchdog?.answered();
+  link.savedRefused ||= link.applied !== undefined && !welcome.resumed;
   link.greeter.reconnecting = true;
   link.timeout = welcome.timeoutMs;
   link.attempts = link.redirects = 0;

@@ -7,6 +7,8 @@ export type TransportKind = "webtransport" | "websocket";
 export const maxDatagram = 1150;
 /** The largest frame that a server may send. */
 export const maxServerFrame = 32 << 20;
+/** How long `close` waits for the server to take what is queued, in milliseconds. */
+export const closeTimeout = 5000;
 /** The reason given when this end closed the connection. */
 export const closed = "connection closed";
 /** The reason given when the server closed it in good order. */

@@ -4,12 +4,18 @@ import type { Attempt, Connection, TransportKind } from "./conn.ts";
 import { openWebSocket, type WebSocketConstructor } from "./websocket.ts";
 import { openWebTransport } from "./webtransport.ts";
 
-/** The choices of `dial`. */
-export interface DialOptions {
-  /** Insists on one transport. The default, "auto", takes WebTransport where it works. */
+/** How to reach a server. */
+export interface TransportOptions {
+  /** Insists on one transport. The default, "auto", takes WebTransport for as long as it works. */
   transport?: TransportKind | "auto";
   /** Stands in for the global `WebSocket`, which Node 20 lacks. */
   WebSocket?: WebSocketConstructor;
+}
+
+/** The choices of `dial`. */
+export interface DialOptions extends TransportOptions {
+  /** Gives up the dialing. It has no effect on a connection that has been returned. */
+  signal?: AbortSignal;
 }
 
 interface Info {
@@ -26,10 +32,18 @@ const infoTimeout = 6000;
 export async function dial(url: string | URL, options: DialOptions = {}): Promise<Connection> {
   const { transport = "auto", WebSocket: Socket = globalThis.WebSocket } = options;
   const game = parseURL(url);
-  const signal = AbortSignal.timeout(dialTimeout);
-  const timedOut = new Promise<never>((_, reject) => {
-    signal.onabort = () => reject(signal.reason);
+  options.signal?.throwIfAborted();
+  // Whatever ends the dialing aborts this, which stops all that is still under way.
+  const over = new AbortController();
+  const { signal } = over;
+  const givenUp = new Promise<never>((_, reject) => {
+    signal.addEventListener("abort", () => reject(signal.reason));
   });
+  const abort = () => over.abort(options.signal?.reason);
+  const giveUpAfter = (ms: number) => setTimeout(() => over.abort(new Error(`no answer within ${ms / 1000}s`)), ms);
+  const dialTimer = giveUpAfter(dialTimeout);
+  const infoTimer = giveUpAfter(infoTimeout);
+  options.signal?.addEventListener("abort", abort);
   const attempts = new Map<TransportKind, Attempt>();
   let winner: Connection | undefined;
   const start = (kind: TransportKind, attempt: Attempt) => {
@@ -40,11 +54,13 @@ export async function dial(url: string | URL, options: DialOptions = {}): Promis
   const connect = async () => {
     if (!/^(auto|websocket|webtransport)$/.test(transport)) throw new Error(`unknown transport "${transport}"`);
     const asked = performance.now();
-    const response = await fetch(under(game, "info"), { signal: AbortSignal.timeout(infoTimeout) }).catch(() => {
+    const response = await fetch(under(game, "info"), { signal }).catch(() => {
       throw new Error("no answer, or this page's origin is not allowed");
     });
     const roundTrip = performance.now() - asked;
     const info: Info | undefined = await response.json().catch(() => {});
+    clearTimeout(infoTimer);
+    signal.throwIfAborted();
     if (!info?.tactus) throw new Error(`no Tactus server there (HTTP ${response.status})`);
 
     const udp = async () => {
@@ -60,15 +76,23 @@ export async function dial(url: string | URL, options: DialOptions = {}): Promis
       return start("websocket", openWebSocket(under(game, "ws").replace("http", "ws"), Socket));
     };
     // WebTransport gets the round trips that it needs, and time to resend a lost packet.
-    return transport === "auto" ? race(500 + 3 * roundTrip, udp, tcp) : transport === "websocket" ? tcp() : udp();
+    return transport === "auto"
+      ? race(500 + 3 * roundTrip, udp, tcp, signal)
+      : transport === "websocket"
+        ? tcp()
+        : udp();
   };
 
   try {
-    winner = await Promise.race([connect(), timedOut]);
+    winner = await Promise.race([connect(), givenUp]);
     return winner;
   } catch (error) {
     throw new Error(`connect to ${addressOf(game)}: ${messageOf(error)}`);
   } finally {
+    clearTimeout(dialTimer);
+    clearTimeout(infoTimer);
+    options.signal?.removeEventListener("abort", abort);
+    over.abort();
     for (const [kind, [, abandon]] of attempts) if (kind !== winner?.kind) abandon();
   }
 }
@@ -78,18 +102,31 @@ export async function race(
   grace: number,
   first: () => Promise<Connection>,
   second: () => Promise<Connection>,
+  signal?: AbortSignal,
 ): Promise<Connection> {
   let why = `no answer on UDP within ${Math.round(grace)} ms`;
   const preferred = first();
   const outcome = preferred.catch((error) => {
     why = error.message;
   });
-  const wait = () => Promise.race([outcome, new Promise((resolve) => setTimeout(resolve, grace / 2))]);
+  const wait = () => Promise.race([outcome, sleep(grace / 2, signal)]);
   if (await wait()) return preferred;
+  signal?.throwIfAborted();
   const spare = second();
   spare.catch(() => {});
   if (await wait()) return preferred;
   const conn = await Promise.any([preferred, spare]).catch(() => spare);
   if (conn.kind === "websocket") conn.fellBack = why;
   return conn;
+}
+
+/** Resolves after a time, or at an abort. */
+function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, ms);
+    signal?.addEventListener("abort", () => {
+      clearTimeout(timer);
+      resolve();
+    });
+  });
 }

@@ -7,10 +7,13 @@ export type WebSocketConstructor = new (url: string) => unknown;
 const congestedBytes = 1024;
 /** How many make a new datagram not worth sending. */
 const maxQueuedDatagrams = 32 << 10;
+/** The `ws` package would wait half a minute for a dead server to answer a close, and keep its process alive. */
+const terminateAfter = 2000;
 
 /** Opens a WebSocket, on which a frame or a datagram is one binary message. */
 export function openWebSocket(url: string, Socket: WebSocketConstructor): Attempt {
-  const socket = new Socket(url) as WebSocket;
+  const socket = new Socket(url) as WebSocket & { terminate?(): void };
+  let closing: ReturnType<typeof setTimeout> | undefined;
   let reason: string | undefined;
   const conn: Connection = {
     kind: "websocket",
@@ -26,7 +29,9 @@ export function openWebSocket(url: string, Socket: WebSocketConstructor): Attemp
       if (socket.readyState === 1) socket.send(new Uint8Array(bytes));
     },
     close() {
+      if (reason) return;
       reason = closed;
+      if (socket.terminate) closing = setTimeout(() => socket.terminate!(), terminateAfter);
       socket.close(1000);
     },
   };
@@ -35,7 +40,11 @@ export function openWebSocket(url: string, Socket: WebSocketConstructor): Attemp
   const opened = new Promise<Connection>((resolve, reject) => {
     socket.onopen = () => resolve(conn);
     socket.onerror = (event) => reject(new Error((event as ErrorEvent).message ?? "the WebSocket was refused"));
-    socket.onclose = ({ code }) => conn.onClose?.(reason ?? (code === 1000 ? peerClosed : `connection lost: ${code}`));
+    socket.onclose = ({ code }) => {
+      clearTimeout(closing);
+      reason ??= code === 1000 ? peerClosed : `connection lost: ${code}`;
+      conn.onClose?.(reason);
+    };
   });
   return [opened, conn.close];
 }

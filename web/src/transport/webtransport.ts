@@ -1,9 +1,7 @@
 import { bytesOf } from "../bytes.ts";
-import { type Attempt, type Connection, closed, maxDatagram, peerClosed } from "./conn.ts";
+import { type Attempt, type Connection, closed, closeTimeout, maxDatagram, peerClosed } from "./conn.ts";
 import { frame, splitFrames } from "./frames.ts";
 
-/** How long `close` waits for the server to take what is queued, in milliseconds. */
-const closeTimeout = 5000;
 /** How many unfinished writes count as congestion: more than one frame's worth of ticks makes. */
 const congestedWrites = 8;
 /** How many make a new datagram not worth sending. */
@@ -32,6 +30,7 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
     Object.assign(duplex, { outgoingHighWaterMark: maxWrites, outgoingMaxBufferedDatagrams: maxWrites });
     const datagrams = (duplex.createWritable?.() ?? duplex.writable).getWriter();
     let reason: string | undefined;
+    let closing: ReturnType<typeof setTimeout> | undefined;
     let writes = 0;
     const written = () => writes--;
     const write = (writer: WritableStreamDefaultWriter, bytes: Uint8Array) => {
@@ -52,9 +51,10 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
       sendReliable: (bytes) => write(frames, frame(bytes)),
       // Ending the session would discard unsent frames, so the server does that once it has read to the stream's end.
       close() {
-        reason ??= closed;
+        if (reason) return;
+        reason = closed;
         frames.close().catch(ignore);
-        setTimeout(hangUp, closeTimeout);
+        closing = setTimeout(hangUp, closeTimeout);
       },
     };
     const receive = (reliable: boolean) => (bytes: Uint8Array) => {
@@ -73,6 +73,7 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
       )
       .then((cause) => {
         reason ??= cause;
+        clearTimeout(closing);
         hangUp();
         conn.onClose?.(reason);
       });

@@ -27,3 +27,6 @@ export function reject(field: string | number, fault: string): never {
 export function refuse(field: string | number, fault: string): never {
   throw new RangeError(`field ${field} ${fault}`);
 }
+
+/** Bounds the redirects that are followed at once, one after another. Past it they count as failed attempts. */
+export const maxRedirects = 4;
