@@ -38,6 +38,9 @@ func NewCommit(writes ...Write) Commit { return Commit{ID: rand.Text(), Writes: 
 // through load, and returns the record to put in its place, in the order of c.Writes. The records share c's values.
 //
 // It returns no records and no error if c has been made already.
+//
+// Only Records can tell a conflict from a repeat. So a store whose write then loses a race for a key does not return
+// [ErrConflict]: it starts a new transaction, and calls Records again. The winner may have been c's own first attempt.
 func (c Commit) Records(load func(key string) (Record, error)) ([]Record, error) {
 	if err := c.validate(); err != nil {
 		return nil, err

@@ -24,7 +24,7 @@ type Store interface {
 	//
 	// After [ErrConflict] or [ErrInvalid] the call wrote nothing. After any other error the outcome is unknown: make
 	// the same commit again, ID and all, until it is known. If any of its keys still holds that ID, the repeat
-	// writes nothing and returns nil.
+	// writes nothing and returns nil. That holds too for a repeat that comes while the first attempt is still under way.
 	Commit(ctx context.Context, c Commit) error
 
 	// Keys returns each key that starts with prefix and was ever written, in byte order.

@@ -29,6 +29,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"ConflictWritesNothing", conflictWritesNothing},
 		{"FencesOutAnOldOwner", fencesOldOwner},
 		{"RepeatedCommitTakesEffectOnce", repeatsOnce},
+		{"RepeatMayRaceItsFirstAttempt", repeatMayRace},
 		{"RaceHasOneWinner", raceHasOneWinner},
 		{"ConcurrentMovesLoseNothing", movesLoseNothing},
 		{"UndoesAWholeCommit", undoesWholeCommit},
