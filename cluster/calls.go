@@ -32,12 +32,12 @@ const (
 	inUse answer = "in use"
 )
 
-func (n *Node) callSubject(leaseID string) string { return n.bus.Name + ".calls." + token(leaseID) }
+func (b *bus) callSubject(leaseID string) string { return b.Name + ".calls." + token(leaseID) }
 
-func (n *Node) call(ctx context.Context, leaseID string, w want) answer {
+func (b *bus) call(ctx context.Context, leaseID string, w want) answer {
 	data, _ := json.Marshal(w) // it has nothing that can fail
 	reply, err := within(ctx, callTimeout, func(ctx context.Context) (*nats.Msg, error) {
-		return n.bus.conn.RequestWithContext(ctx, n.callSubject(leaseID), data)
+		return b.conn.RequestWithContext(ctx, b.callSubject(leaseID), data)
 	})
 	if err != nil {
 		return silent

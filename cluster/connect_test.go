@@ -50,7 +50,10 @@ func TestJoinSaysInOneLineWhatIsWrong(t *testing.T) {
 		_, err := taken.bus.js.CreateStream(t.Context(), c)
 		must(t, err)
 	}
-	guarded := natstest.Start(t, func(o *natsd.Options) { o.Username, o.Password = "game", "right" })
+	guarded := natstest.Start(t, func(o *natsd.Options) {
+		o.NoAuthUser = ""
+		o.Users[0].Password = "right"
+	})
 	hangsUp, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	defer hangsUp.Close()
@@ -63,7 +66,7 @@ func TestJoinSaysInOneLineWhatIsWrong(t *testing.T) {
 	for want, o := range map[string]Options{
 		"cannot connect to NATS at nats://127.0.0.1:": {NATS: "nats://game:hunter2@" + hangsUp.Addr().String(), URL: own},
 		"Authorization Violation":                     {NATS: strings.Replace(guarded, "//", "//game:hunter2@", 1), URL: own},
-		"JetStream is off":                            {NATS: natstest.Start(t, func(o *natsd.Options) { o.JetStream = false }), URL: own},
+		"JetStream is off":                            {NATS: natstest.Start(t, natstest.NoAccounts, func(o *natsd.Options) { o.JetStream = false }), URL: own},
 		"too old: it is 2.14.3":                       {NATS: oldServer(t), URL: own},
 		"with 3 replicas":                             {NATS: good, URL: own, Name: "three", Replicas: 3},
 		"settings that could lose data":               {NATS: good, URL: own, Name: "forgetful"},

@@ -37,11 +37,14 @@ type directory struct {
 	bucket string
 }
 
+func (b *bus) bucketName() string    { return b.Name + "_directory" }
+func (b *bus) directoryName() string { return "KV_" + b.bucketName() }
+
 func (b *bus) openDirectory(ctx context.Context) (directory, error) {
-	bucket := b.Name + "_directory"
+	bucket := b.bucketName()
 	prefix := "$KV." + bucket + "."
 	s, err := b.openStream(ctx, prefix, jetstream.StreamConfig{
-		Name: "KV_" + bucket, Description: "Tactus: nodes, and who has each zone and profile", MaxMsgsPerSubject: 1,
+		Name: b.directoryName(), Description: "Tactus: nodes, and who has each zone and profile", MaxMsgsPerSubject: 1,
 		RePublish: &jetstream.RePublish{Source: prefix + nodeKind + ">", Destination: b.reportsPrefix() + ">"},
 	})
 	return directory{s, bucket}, err

@@ -2,7 +2,7 @@
 // packets never pass through NATS, and the game's code does not change.
 //
 // Each process calls [Join], and gives the [Node] to its server as [server.Options.Cluster]. A client may then dial
-// any of them. See docs/cluster.md for the NATS settings that durability depends on.
+// any of them. [Join] refuses NATS servers that could lose a commit; docs/cluster.md has their settings.
 //
 // # How it stays safe
 //

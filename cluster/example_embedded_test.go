@@ -30,6 +30,7 @@ func ExampleJoin() {
 
 	node, err := cluster.Join(context.Background(), cluster.Options{
 		NATSOptions: []nats.Option{nats.InProcessServer(embedded)}, URL: "http://127.0.0.1:8080",
+		AllowLossy: true, // a test's saves need not outlast a loss of power
 	})
 	if err != nil {
 		log.Fatal(err)

@@ -3,10 +3,13 @@
 package cluster_test
 
 import (
+	"bytes"
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -17,6 +20,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/cluster"
 	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/internal/crashtest"
 )
@@ -175,6 +179,35 @@ func (s *site) movesUnderKillsKeepEachItemOnce() {
 	s.audit(ledger.Acknowledged)
 	commits, made := ledger.Counts()
 	s.Logf("%d moves and %d acknowledged commits; the zones were on two nodes at %d of %d kills", made, commits, apart, kills)
+}
+
+// The settings are those that the docs give, and the node must hear of them from each server that keeps the saves.
+func TestNodeAsksEachOfThreeServersForItsSettings(t *testing.T) {
+	t.Parallel()
+	servers, url := startNATS(t, true)
+	open := func(at string) error {
+		s, err := cluster.OpenStore(t.Context(), cluster.Options{NATS: at, NATSOptions: onlyListed})
+		if err == nil {
+			s.Close()
+		}
+		return err
+	}
+	check(t, open(url))
+	odd := servers[2]
+	_ = odd.stop(syscall.SIGKILL)
+	check(t, open(servers[0].Addr))
+
+	config, err := os.ReadFile(odd.Config)
+	check(t, err)
+	check(t, os.WriteFile(odd.Config, bytes.Replace(config, []byte("always"), []byte("2m"), 1), 0o600))
+	odd.start()
+	await.Until(t, "the third server is heard from", func() bool {
+		err = open(servers[0].Addr)
+		return err != nil
+	})
+	if !strings.Contains(err.Error(), odd.Addr+" does not sync") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func natsServerDies(t *testing.T) {

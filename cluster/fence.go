@@ -30,20 +30,21 @@ func laneOf(leaseID string, i int) string {
 	return fenceSubject + token(leaseID) + "." + strconv.Itoa(i)
 }
 
-func (s *Store) newFence(ctx context.Context, leaseID string) (fence, error) {
+// newFence also returns one of its lanes, to check on.
+func (s *Store) newFence(ctx context.Context, leaseID string) (fence, condition, error) {
 	msgs := make([]*nats.Msg, lanes)
 	for i := range msgs {
 		msgs[i] = s.saves.message(laneOf(leaseID, i), nil)
 	}
 	first, err := s.saves.write(ctx, msgs...)
 	if err != nil {
-		return nil, err
+		return nil, condition{}, err
 	}
 	f := make(fence, lanes)
 	for i := range lanes {
 		f <- condition{laneOf(leaseID, i), first + uint64(i)}
 	}
-	return f, nil
+	return f, condition{laneOf(leaseID, 0), first}, nil
 }
 
 // fenceOut refuses each later commit under a lease, for all its zones and profiles at once.
@@ -54,6 +55,22 @@ func (s *Store) fenceOut(ctx context.Context, leaseID string) error {
 	}
 	_, err := s.saves.write(ctx, msgs...)
 	return err
+}
+
+// checkFence makes one attempt to check that a lane still takes commits. It does not once the stream has been emptied,
+// or restored from a backup that is older than the lane.
+func (s *Store) checkFence(ctx context.Context, lane condition) error {
+	msg, err := s.last(ctx, lane.subject)
+	if err != nil || msg.Sequence == lane.sequence {
+		return err
+	}
+	if err := s.checkIntact(ctx); err != nil {
+		return err
+	}
+	if err := s.confirm(ctx, condition{lane.subject, msg.Sequence}); err != nil {
+		return err
+	}
+	return final{errFenced}
 }
 
 func (s *Store) moved(ctx context.Context, fences []condition) bool {

@@ -111,12 +111,12 @@ func (n *Node) take(ctx context.Context, key string, g *grant, polite bool) erro
 		if err != nil || g.revision != 0 {
 			return err
 		}
-		if polite && n.call(ctx, c.Lease, want{Key: key, Polite: true}) == inUse {
+		if polite && n.bus.call(ctx, c.Lease, want{Key: key, Polite: true}) == inUse {
 			return hold.ErrInUse
 		}
 		// A polite claim passes on the want of one that waits behind it on this node.
 		if !polite || len(g.wanted) > 0 {
-			n.call(ctx, c.Lease, want{Key: key, Revision: revision})
+			n.bus.call(ctx, c.Lease, want{Key: key, Revision: revision})
 		}
 		n.await(ctx, c.Lease, pause)
 	}

@@ -26,6 +26,8 @@ type lease struct {
 	// until is when it ends unless it is renewed. It is nil until the fence is there.
 	until atomic.Pointer[time.Time]
 	fence fence
+	// firstLane stands for the whole fence, whose lanes are written and replaced together.
+	firstLane condition
 
 	// One goroutine at a time renews or resigns, and has these.
 	revision uint64
@@ -66,6 +68,9 @@ func (n *Node) beat() time.Duration { return n.bus.Lease / beatsPerLease }
 // register replaces the lease. The key is written before the fence, so that whatever a crash leaves behind is cleared
 // by the node that evicts it.
 func (n *Node) register(ctx context.Context) (err error) {
+	if err := n.checkSaves(ctx); err != nil {
+		return err
+	}
 	if old := n.latest(); old != nil {
 		if err := n.resign(ctx, old); err != nil {
 			return err
@@ -74,13 +79,14 @@ func (n *Node) register(ctx context.Context) (err error) {
 	l := &lease{id: rand.Text()}
 	l.life, l.end = context.WithCancelCause(n.life)
 	n.locked(func() { n.lease = l })
-	if l.calls, err = n.bus.conn.Subscribe(n.callSubject(l.id), func(m *nats.Msg) { n.answer(l, m) }); err != nil {
+	if l.calls, err = n.bus.conn.Subscribe(n.bus.callSubject(l.id), func(m *nats.Msg) { n.answer(l, m) }); err != nil {
 		return err
 	}
 	if l.revision, err = n.directory.put(ctx, l.key(), 0, n.report(), 0); err != nil {
 		return err
 	}
-	if l.fence, err = n.saves.newFence(ctx, l.id); err != nil {
+	l.fence, l.firstLane, err = n.saves.newFence(ctx, l.id)
+	if err != nil {
 		return err
 	}
 	return n.renew(ctx, l)
@@ -132,13 +138,29 @@ func (n *Node) keepLease() {
 		}
 		n.locked(func() { n.stats.LostLeases++ })
 		n.log.Error("lost the cluster's lease, so the zones stop", "cause", context.Cause(n.latest().life))
-		for retry(n.life, func() error { return n.register(n.life) }) != nil {
-			if !sleep(n.life, n.beat()) {
-				return
-			}
+		if !n.rejoin() {
+			return
 		}
 		n.log.Info("rejoined the cluster")
 		request(n.sweepNow)
+	}
+}
+
+// rejoin tries for a new lease until it has one, or the node closes. It logs each new cause of failure.
+func (n *Node) rejoin() (joined bool) {
+	logged := ""
+	for {
+		err := retry(n.life, func() error { return n.register(n.life) })
+		if err == nil {
+			return true
+		}
+		if n.life.Err() == nil && err.Error() != logged {
+			logged = err.Error()
+			n.log.Error("cannot rejoin the cluster", "error", err)
+		}
+		if !sleep(n.life, n.beat()) {
+			return false
+		}
 	}
 }
 

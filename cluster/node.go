@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/fleet"
 	"github.com/tactus-netcode/tactus/internal/hold"
 	"github.com/tactus-netcode/tactus/internal/transport"
@@ -78,7 +79,7 @@ func Join(ctx context.Context, options Options) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{
-		bus: saves.bus, saves: saves, url: url, log: saves.bus.Logger,
+		bus: saves.bus, saves: saves, directory: saves.directory, url: url, log: saves.bus.Logger,
 		renewNow: make(chan struct{}, 1), sweepNow: make(chan struct{}, 1),
 		peers: map[string]*peer{}, fenced: map[string]bool{}, origins: map[string]time.Time{},
 		zones: map[string]*ownership{}, holds: map[string]*holding{},
@@ -107,10 +108,7 @@ func ownURL(typed string) (string, error) {
 	return u.String(), nil
 }
 
-func (n *Node) start(ctx context.Context) (err error) {
-	if n.directory, err = n.bus.openDirectory(ctx); err != nil {
-		return err
-	}
+func (n *Node) start(ctx context.Context) error {
 	if _, err := n.bus.conn.Subscribe(n.bus.reportsPrefix()+"*", n.hearReport); err != nil {
 		return err
 	}
@@ -120,6 +118,7 @@ func (n *Node) start(ctx context.Context) (err error) {
 		}
 	}
 	n.workers.Go(n.keepLease)
+	n.workers.Go(n.guardSaves)
 	n.workers.Go(n.keepOrigins)
 	n.workers.Go(n.keepSwept)
 	request(n.sweepNow)
@@ -174,7 +173,11 @@ func (n *Node) Stats() Stats {
 // socket makes a Node a server.Cluster, under a name that is not exported.
 type socket = fleet.Socket
 
-func (n *Node) attach(_ string, load func() fleet.Load) (fleet.Fleet, error) {
+func (n *Node) attach(game string, load func() fleet.Load) (fleet.Fleet, error) {
+	// A game that saves nothing has a claim too, since its players would be sent to the other game's nodes.
+	if err := engine.ClaimStore(n.life, n.saves, game); err != nil {
+		return nil, fmt.Errorf("cluster %q (Options.Name): %w", n.bus.Name, err)
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.load != nil {

@@ -36,6 +36,12 @@ type Options struct {
 	// Lease is how long the zones of a node that has fallen silent stay its own. Zero means 15 s. With a shorter one
 	// they reopen sooner, but the loss of a NATS server may end them all.
 	Lease time.Duration
+	// AllowLossy runs on NATS servers that may lose acknowledged saves, or that cannot be asked. Without it, those that
+	// keep the saves must say that they sync each write, to a folder that lasts; docs/cluster.md has the settings.
+	AllowLossy bool
+	// MustExist refuses to create the cluster. Nothing else tells a new cluster from one whose NATS servers have lost
+	// all their data while no node was running.
+	MustExist bool
 	// Logger is [slog.Default] if nil.
 	Logger *slog.Logger
 }

@@ -48,7 +48,7 @@ func (n *Node) meetPeers(ctx context.Context) error {
 			return err
 		}
 		// A node that has restarted meets its own old lease, which does not answer.
-		if r != nil && r.URL == n.url && n.call(ctx, id, want{}) != silent {
+		if r != nil && r.URL == n.url && n.bus.call(ctx, id, want{}) != silent {
 			return final{fmt.Errorf("a running node already has the URL %s: each needs its own", n.url)}
 		}
 	}

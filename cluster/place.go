@@ -74,7 +74,7 @@ func (n *Node) place(ctx context.Context, zone string, how fleet.How, room bool,
 	}
 	if !free {
 		// An offer binds nobody, so it can go elsewhere without a wait.
-		switch a := n.call(ctx, c.Lease, want{}); {
+		switch a := n.bus.call(ctx, c.Lease, want{}); {
 		case a != silent:
 			return n.sendTo(c.Lease)
 		case !c.Offered:
@@ -192,7 +192,7 @@ func (p *peer) weight() int { return p.Players + p.Zones + p.placed }
 func (n *Node) lighterPeer(ctx context.Context) string {
 	for passed := []string{}; ctx.Err() == nil; {
 		id := n.pickPeer(passed)
-		if id == "" || n.call(ctx, id, want{}) == open {
+		if id == "" || n.bus.call(ctx, id, want{}) == open {
 			return id
 		}
 		passed = append(passed, id)

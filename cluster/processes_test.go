@@ -42,6 +42,7 @@ type role struct {
 	Config           string
 	NATS, Name, Addr string
 	Lease, Timeout   time.Duration
+	AllowLossy       bool
 }
 
 // A state is what a node says of itself.
@@ -87,7 +88,9 @@ func (r role) nats() error {
 
 func (r role) node() error {
 	ctx := context.Background()
-	node, err := cluster.Join(ctx, cluster.Options{NATS: r.NATS, Name: r.Name, URL: r.Addr, Lease: r.Lease, NATSOptions: onlyListed})
+	node, err := cluster.Join(ctx, cluster.Options{
+		NATS: r.NATS, Name: r.Name, URL: r.Addr, Lease: r.Lease, NATSOptions: onlyListed, AllowLossy: r.AllowLossy,
+	})
 	if err != nil {
 		return err
 	}
@@ -183,6 +186,8 @@ func freeAddr() string {
 func startNATS(t testing.TB, syncs bool) (servers []*process, url string) {
 	settings, err := os.ReadFile("jetstream.conf")
 	check(t, err)
+	accounts, err := os.ReadFile("accounts.conf")
+	check(t, err)
 	if !syncs {
 		settings = bytes.Replace(settings, []byte("always"), []byte("2m"), 1)
 	}
@@ -195,9 +200,12 @@ func startNATS(t testing.TB, syncs bool) (servers []*process, url string) {
 			server_name: %[1]q
 			listen: %[1]q
 			NATS_DATA: %q
+			NATS_PASSWORD: unused
+			no_auth_user: game
+			%s
 			%s
 			cluster { name: test, listen: %q, routes: ["nats://%s"] }
-		`, addr, dir, settings, route, strings.Join(routes, `", "nats://`)), 0o600))
+		`, addr, dir, settings, accounts, route, strings.Join(routes, `", "nats://`)), 0o600))
 		servers, urls = append(servers, spawn(t, role{Config: config, Addr: addr})), append(urls, addr)
 	}
 	for _, addr := range urls {

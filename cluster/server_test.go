@@ -222,6 +222,7 @@ func TestNodeServesOneServerAndNoOtherStore(t *testing.T) {
 		"already has a server": {Cluster: h.Node},
 		"do not go together":   {Cluster: h.Node, Store: new(store.Memory)},
 	} {
+		o.Authenticate = func(_ context.Context, token string) (string, error) { return token, nil }
 		if _, err := server.New(rules, o); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

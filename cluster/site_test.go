@@ -37,6 +37,7 @@ func newSite(t *testing.T, nats string, lease time.Duration) *site {
 	r := role{NATS: nats, Name: regexp.MustCompile(`.*/|\W|_`).ReplaceAllString(t.Name(), "")}
 	if !*full {
 		r.Lease, r.Timeout = lease, min(lease, time.Minute)
+		r.AllowLossy = true
 	}
 	s := &site{T: t}
 	for range 3 {
@@ -45,7 +46,7 @@ func newSite(t *testing.T, nats string, lease time.Duration) *site {
 	}
 	s.assemble()
 	var err error
-	s.saves, err = cluster.OpenStore(t.Context(), cluster.Options{NATS: nats, Name: r.Name, NATSOptions: onlyListed})
+	s.saves, err = cluster.OpenStore(t.Context(), cluster.Options{NATS: nats, Name: r.Name, NATSOptions: onlyListed, AllowLossy: r.AllowLossy})
 	check(t, err)
 	t.Cleanup(s.saves.Close)
 	s.playing, s.quit = context.WithCancel(t.Context())

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -34,8 +35,10 @@ const (
 
 // A Store is a [store.Store] on JetStream. A [Node] has its own; [OpenStore] gives one to a tool, or to a single server.
 type Store struct {
-	bus   *bus
-	saves *stream
+	bus       *bus
+	saves     *stream
+	directory directory
+	id        string // of the stream of saves
 
 	mu    sync.Mutex
 	heads map[string]head
@@ -48,20 +51,45 @@ type head struct {
 	commitID string
 }
 
-// OpenStore connects to a cluster's saves without joining it, and creates their stream if there is none.
+// OpenStore connects to a cluster's saves without joining it. It creates the cluster's streams if it is new, and
+// refuses one whose saves have vanished.
 func OpenStore(ctx context.Context, options Options) (*Store, error) {
 	b, err := connect(ctx, options)
 	if err != nil {
 		return nil, fmt.Errorf("cluster: %w", err)
 	}
-	saves, err := b.openStream(ctx, b.Name+".saves.", jetstream.StreamConfig{
-		Name: b.Name + "_saves", Description: "Tactus: zones and profiles", MaxMsgsPerSubject: 2, AllowAtomicPublish: true,
-	})
-	if err != nil {
-		b.conn.Close()
+	s := &Store{bus: b, heads: map[string]head{}}
+	if err := s.open(ctx); err != nil {
+		s.Close()
 		return nil, fmt.Errorf("cluster: %w", err)
 	}
-	return &Store{bus: b, saves: saves, heads: map[string]head{}}, nil
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context) (err error) {
+	b := s.bus
+	if err := retry(ctx, func() error { return b.mayCreate(ctx) }); err != nil {
+		return err
+	}
+	s.saves, err = b.openStream(ctx, b.Name+".saves.", jetstream.StreamConfig{
+		Name: b.savesName(), Description: "Tactus: zones and profiles", MaxMsgsPerSubject: 2, AllowAtomicPublish: true,
+	})
+	if err != nil {
+		return err
+	}
+	s.directory, err = b.openDirectory(ctx)
+	if err != nil {
+		return err
+	}
+	for _, step := range []func(context.Context) error{s.identify, s.checkDurability} {
+		if err := retry(ctx, func() error { return step(ctx) }); err != nil {
+			return err
+		}
+	}
+	_, err = b.conn.Subscribe(b.openSubject(), func(m *nats.Msg) {
+		_ = m.Respond(nil) // it fails only on a connection that is down
+	})
+	return err
 }
 
 // Close ends the connection to NATS.
@@ -82,7 +110,7 @@ func (s *Store) Load(ctx context.Context, key string) (r store.Record, err error
 // Previous implements [store.Store].
 func (s *Store) Previous(ctx context.Context, key string) (r store.Record, err error) {
 	err = retry(ctx, func() error {
-		newest, err := s.saves.last(ctx, headSubject+token(key))
+		newest, err := s.lastHead(ctx, key)
 		if err != nil {
 			return err
 		}
@@ -102,7 +130,7 @@ func (s *Store) Previous(ctx context.Context, key string) (r store.Record, err e
 func (s *Store) Keys(ctx context.Context, prefix string) (keys []string, err error) {
 	err = retry(ctx, func() error {
 		keys, err = s.saves.list(ctx, headSubject)
-		return err
+		return cmp.Or(s.checkIntact(ctx), err)
 	})
 	keys = slices.DeleteFunc(keys, func(key string) bool { return !strings.HasPrefix(key, prefix) })
 	slices.Sort(keys)
@@ -128,7 +156,7 @@ func (s *Store) newest(ctx context.Context, key string) (store.Record, head, err
 	if len(key) > store.MaxKeyBytes || key == "" {
 		return store.Record{}, head{}, final{fmt.Errorf("%w: key %.40q must have from 1 to %d bytes", store.ErrInvalid, key, store.MaxKeyBytes)}
 	}
-	msg, err := s.saves.last(ctx, headSubject+token(key))
+	msg, err := s.lastHead(ctx, key)
 	if err != nil {
 		return store.Record{}, head{}, err
 	}

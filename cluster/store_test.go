@@ -108,7 +108,7 @@ func TestImportCopiesEverythingAndOverwritesNothing(t *testing.T) {
 		must(t, from.Commit(t.Context(), put(key, value, 0)))
 	}
 	must(t, s.Commit(t.Context(), put("profile/7", "hat 7", 0))) // as an interrupted copy leaves it
-	if n, err := s.Import(t.Context(), from); err != nil || n != len(want) {
+	if n, err := s.Import(t.Context(), from); err != nil || n != len(want)-1 {
 		t.Fatalf("copied %d of %d: %v", n, len(want), err)
 	}
 	for key, value := range want {
@@ -122,6 +122,82 @@ func TestImportCopiesEverythingAndOverwritesNothing(t *testing.T) {
 	}
 	holds(t, s, "profile/7", "crown")
 	holds(t, s, "profile/new", "")
+}
+
+func storeOf(t *testing.T, values map[string]string) store.Store {
+	s := new(store.Memory)
+	for key, value := range values {
+		must(t, s.Commit(t.Context(), put(key, value, 0)))
+	}
+	return s
+}
+
+func TestImportMixesNoGames(t *testing.T) {
+	t.Parallel()
+	type saves = map[string]string
+	url := natstest.Start(t)
+	for i, c := range []struct {
+		cluster, file saves
+		refusal       string
+	}{
+		{saves{}, saves{"game": "farm"}, ""},
+		{saves{}, saves{}, ""},
+		{saves{"game": "farm", "zone/old": "kept"}, saves{"game": "farm"}, ""},
+		{saves{"game": ""}, saves{"game": "farm"}, ""},
+		{saves{"game": "arena"}, saves{"game": "farm"}, `belongs to "arena"`},
+		{saves{"game": "arena"}, saves{}, "may be another game's"},
+		{saves{"zone/old": "kept"}, saves{"game": "farm"}, "may be another game's"},
+		{saves{"zone/old": "kept"}, saves{}, "may be another game's"},
+	} {
+		s, err := OpenStore(t.Context(), Options{NATS: url, Name: fmt.Sprint("case-", i), Logger: quiet})
+		must(t, err)
+		t.Cleanup(s.Close)
+		for key, value := range c.cluster {
+			must(t, s.Commit(t.Context(), put(key, value, 0)))
+		}
+		c.file["profile/ada"] = "hat"
+		_, err = s.Import(t.Context(), storeOf(t, c.file))
+		want := c.file
+		if c.refusal != "" {
+			want = c.cluster
+		}
+		if (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
+			t.Errorf("case %d: got %v, want %q", i, err, c.refusal)
+		}
+		holds(t, s, "game", want["game"])
+		holds(t, s, "profile/ada", want["profile/ada"])
+	}
+}
+
+// A scratched store cannot read one key.
+type scratched struct {
+	store.Store
+	key string
+}
+
+func (s scratched) Load(ctx context.Context, key string) (store.Record, error) {
+	if key == s.key {
+		return store.Record{}, errors.New("scratched")
+	}
+	return s.Store.Load(ctx, key)
+}
+
+func TestNoNodeRunsOnAnIncompleteCopy(t *testing.T) {
+	t.Parallel()
+	url := natstest.Start(t)
+	s, from := openStore(t, url), storeOf(t, map[string]string{"game": "quarry", "profile/ada": "hat", "profile/bob": "boots"})
+	if _, err := s.Import(t.Context(), scratched{from, "profile/bob"}); err == nil {
+		t.Fatal("the copy passed over a save")
+	}
+	if err := refusal(t, Options{NATS: url}); !strings.Contains(fmt.Sprint(err), "not complete") {
+		t.Errorf("a node got %v", err)
+	}
+	_, err := s.Import(t.Context(), from)
+	must(t, err)
+	holds(t, join(t, url, "a").Store(), "profile/bob", "boots")
+	if _, err := s.Import(t.Context(), from); !strings.Contains(fmt.Sprint(err), "stop every node") {
+		t.Errorf("a copy under a running node returned %v", err)
+	}
 }
 
 // A deposed stream answers its next read as a leader that has been replaced would.

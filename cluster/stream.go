@@ -22,6 +22,8 @@ const (
 	slowestWrite = 2 << 20
 	// batchWindow is how many messages of a batch are sent unacknowledged. It keeps them within a stream's buffer.
 	batchWindow = 32
+	// scanBatch is how many messages a scan asks for at a time.
+	scanBatch = 256
 )
 
 // errChanged reports that a write's condition did not hold, or that another write to its subject was under way.
@@ -73,6 +75,15 @@ func (b *bus) openStream(ctx context.Context, prefix string, config jetstream.St
 	return s, nil
 }
 
+// findStream returns nil if there is no such stream.
+func (b *bus) findStream(ctx context.Context, name string) (jetstream.Stream, error) {
+	handle, err := within(ctx, readTimeout, func(ctx context.Context) (jetstream.Stream, error) { return b.js.Stream(ctx, name) })
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil, nil
+	}
+	return handle, err
+}
+
 // token makes any text one token of a subject.
 func token(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
 
@@ -112,6 +123,56 @@ func (s *stream) list(ctx context.Context, kind string) (texts []string, err err
 		}
 	}
 	return texts, nil
+}
+
+// scan calls visit with each message that the subjects hold, until the stream has no more or visit fails.
+func (s *stream) scan(ctx context.Context, subjects []string, visit func(subject string, sequence uint64, data []byte) error) error {
+	config := jetstream.ConsumerConfig{AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: patience}
+	for _, subject := range subjects {
+		config.FilterSubjects = append(config.FilterSubjects, s.prefix+subject)
+	}
+	consumer, err := within(ctx, writeTimeout, func(ctx context.Context) (jetstream.Consumer, error) {
+		return s.handle.CreateConsumer(ctx, config)
+	})
+	if err != nil {
+		return err
+	}
+	for left := consumer.CachedInfo().NumPending; left > 0; {
+		msgs, err := fetch(ctx, consumer, int(min(left, scanBatch)))
+		if err != nil || len(msgs) == 0 {
+			return err
+		}
+		left -= uint64(len(msgs))
+		for _, msg := range msgs {
+			meta, err := msg.Metadata()
+			if err != nil {
+				return err
+			}
+			if err := visit(strings.TrimPrefix(msg.Subject(), s.prefix), meta.Sequence.Stream, msg.Data()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// fetch returns the messages that are waiting. The library has room for the whole batch, so it needs no reader to end.
+func fetch(ctx context.Context, consumer jetstream.Consumer, most int) (msgs []jetstream.Msg, err error) {
+	batch, err := consumer.FetchNoWait(most)
+	if err != nil {
+		return nil, err
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case msg, more := <-batch.Messages():
+			if !more {
+				return msgs, batch.Error()
+			}
+			msgs = append(msgs, msg)
+		}
+	}
 }
 
 func (s *stream) message(subject string, data []byte) *nats.Msg {

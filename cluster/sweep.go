@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-
-	"github.com/nats-io/nats.go/jetstream"
 )
 
 // keepSwept removes the claims of ended leases. They stand in nobody's way, but a room's would stay for ever.
@@ -22,40 +20,22 @@ func (n *Node) keepSwept() {
 	}
 }
 
+// sweep does not use the bucket's watcher, which never closes its channel if its context ends while it starts.
 func (n *Node) sweep(ctx context.Context) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	bucket, err := n.bus.js.KeyValue(ctx, n.directory.bucket)
-	if err != nil {
-		return err
-	}
-	watcher, err := bucket.WatchFiltered(ctx, []string{zoneKind + "*", holdKind + "*"}, jetstream.IgnoreDeletes())
-	if err != nil {
-		return err
-	}
-	// The watcher waits for its reader, even once it has been stopped.
-	defer func() {
-		cancel()
-		for range watcher.Updates() {
-		}
-	}()
-	for entry := range watcher.Updates() {
-		if entry == nil {
-			return nil
-		}
+	return n.directory.scan(ctx, []string{zoneKind + "*", holdKind + "*"}, func(key string, revision uint64, value []byte) error {
 		var c claim
-		if json.Unmarshal(entry.Value(), &c) != nil || c.Offered || c.Lease == n.latest().id {
-			continue
+		if json.Unmarshal(value, &c) != nil || c.Offered || c.Lease == n.latest().id {
+			return nil
 		}
 		over, err := n.ended(ctx, c.Lease)
 		if over {
-			err = n.directory.remove(ctx, entry.Key(), entry.Revision())
+			err = n.directory.remove(ctx, key, revision)
 		}
-		if err != nil && !errors.Is(err, errChanged) {
-			return err
+		if errors.Is(err, errChanged) {
+			return nil
 		}
-	}
-	return errors.New("the listing of claims broke off")
+		return err
+	})
 }
 
 // disown removes a claim if it is this node's. The caller has the key's turn, and nothing here uses the claim.

@@ -23,6 +23,9 @@ func Audit(ctx context.Context, s store.Store, acknowledged map[string]int) erro
 	}
 	places, turns := map[int][]string{}, map[string]int{}
 	for _, key := range keys {
+		if key == engine.GameKey {
+			continue
+		}
 		var saved struct {
 			Kinds  struct{ Item []struct{ Value Item } }
 			Shared struct{ Profile Bag }

@@ -1,0 +1,113 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+// A stream of saves has a random ID, in a message of its own. The directory keeps a copy, and so does each process
+// that has the stream open. A stream that has been deleted, purged or replaced no longer has that ID, and is told from
+// a new one for as long as any copy lasts.
+const (
+	// idSubject is in the stream of saves.
+	idSubject = "id"
+	// savesIDKey is in the directory.
+	savesIDKey = "saves.id"
+)
+
+var errVanished = errors.New("the cluster's saves have vanished")
+
+func (b *bus) savesName() string { return b.Name + "_saves" }
+
+// openSubject is answered by each process that has the cluster's saves open.
+func (b *bus) openSubject() string { return b.Name + ".open" }
+
+func (b *bus) vanished() error {
+	return final{fmt.Errorf("%w: the stream %s is gone, or has been emptied or replaced; restore it from a backup, "+
+		"or to start anew stop every node and delete the bucket %s", errVanished, b.savesName(), b.bucketName())}
+}
+
+// mayCreate makes one attempt to check that the stream of saves exists, or that nothing remembers one.
+func (b *bus) mayCreate(ctx context.Context) error {
+	// The stream is made before anything remembers it. So it is looked for last, in case another node is making it.
+	_, err := within(ctx, callTimeout, func(ctx context.Context) (*nats.Msg, error) {
+		return b.conn.RequestWithContext(ctx, b.openSubject(), nil)
+	})
+	openElsewhere := err == nil
+	directory, err := b.findStream(ctx, b.directoryName())
+	if err != nil {
+		return err
+	}
+	saves, err := b.findStream(ctx, b.savesName())
+	switch {
+	case err != nil || saves != nil:
+		return err
+	case directory != nil || openElsewhere:
+		return b.vanished()
+	case b.MustExist:
+		return final{fmt.Errorf("this NATS account has no cluster named %q", b.Name)}
+	}
+	return nil
+}
+
+// identify makes one attempt to learn the stream's ID, and gives one to a stream that never had one.
+func (s *Store) identify(ctx context.Context) error {
+	var recorded string
+	revision, found, err := s.directory.get(ctx, savesIDKey, &recorded)
+	if err != nil {
+		return err
+	}
+	if found {
+		s.id = recorded
+		return s.checkIntact(ctx)
+	}
+	msg, err := s.saves.last(ctx, idSubject)
+	if err != nil {
+		return err
+	}
+	s.id = string(msg.Data)
+	if s.id == "" {
+		s.id = rand.Text()
+		_, err = s.saves.write(ctx, s.saves.onlyIf(condition{idSubject, msg.Sequence}, s.saves.message(idSubject, []byte(s.id))))
+		if err != nil {
+			return err
+		}
+	}
+	_, err = s.directory.put(ctx, savesIDKey, revision, s.id, 0)
+	return err
+}
+
+// checkIntact makes one attempt to check that the stream is still the one that was opened.
+func (s *Store) checkIntact(ctx context.Context) error {
+	msg, err := s.last(ctx, idSubject)
+	if err != nil || string(msg.Data) == s.id {
+		return err
+	}
+	if err := s.confirm(ctx, condition{idSubject, msg.Sequence}); err != nil {
+		return err
+	}
+	return s.bus.vanished()
+}
+
+// last reads a subject of the stream of saves.
+func (s *Store) last(ctx context.Context, subject string) (*jetstream.RawStreamMsg, error) {
+	msg, err := s.saves.last(ctx, subject)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		return nil, s.bus.vanished()
+	}
+	return msg, err
+}
+
+// lastHead reads the start of a key's newest record. That there is none is believed only of an intact stream.
+func (s *Store) lastHead(ctx context.Context, key string) (*jetstream.RawStreamMsg, error) {
+	msg, err := s.last(ctx, headSubject+token(key))
+	if err == nil && msg.Sequence == 0 {
+		err = s.checkIntact(ctx)
+	}
+	return msg, err
+}
