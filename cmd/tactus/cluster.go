@@ -13,19 +13,21 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/cluster"
+	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/server"
 	"github.com/tactus-netcode/tactus/store/filestore"
 )
 
 // clusterFlags say which cluster on a NATS server is meant, and how to get in.
 type clusterFlags struct {
-	Cluster string `placeholder:"NAME" help:"The cluster's name, where games share a NATS account. The default is tactus."`
-	Creds   string `name:"nats-creds" type:"existingfile" placeholder:"FILE" help:"A NATS credentials file. A user and password go in the URL."`
-	CA      string `name:"nats-ca" type:"existingfile" placeholder:"FILE" help:"The certificate authority of the NATS servers, as PEM."`
+	Cluster    string `placeholder:"NAME" help:"The cluster's name, where games share a NATS account. The default is tactus."`
+	Creds      string `name:"nats-creds" type:"existingfile" placeholder:"FILE" help:"A NATS credentials file. A user and password go in the URL."`
+	CA         string `name:"nats-ca" type:"existingfile" placeholder:"FILE" help:"The certificate authority of the NATS servers, as PEM."`
+	AllowLossy bool   `name:"nats-allow-lossy" help:"Write to NATS servers that may lose acknowledged saves, or that cannot be asked."`
 }
 
 func (f clusterFlags) options(natsURL string, log *slog.Logger) cluster.Options {
-	o := cluster.Options{NATS: natsURL, Name: f.Cluster, Logger: log}
+	o := cluster.Options{NATS: natsURL, Name: f.Cluster, AllowLossy: f.AllowLossy, Logger: log}
 	if f.Creds != "" {
 		o.NATSOptions = append(o.NATSOptions, nats.UserCredentials(f.Creds))
 	}
@@ -68,7 +70,7 @@ func (d *demoCommand) newServer(ctx context.Context, rules tactus.Rules, o serve
 func (d *demoCommand) validateCluster() error {
 	switch {
 	case d.NATS == "" && d.nodeFlags != nodeFlags{}:
-		return errors.New("--url, --cluster, --nats-creds and --nats-ca go with --nats")
+		return errors.New("--url, --cluster, --nats-creds, --nats-ca and --nats-allow-lossy go with --nats")
 	case d.NATS != "" && d.Data != "":
 		return errors.New("--data does not go with --nats: a cluster keeps its saves in NATS, and tactus save --copy-to puts them there")
 	}
@@ -79,12 +81,34 @@ func (c *saveCommand) inCluster(ctx context.Context, out io.Writer) error {
 	if c.CopyTo != "" {
 		return errors.New("--copy-to takes its saves from a file")
 	}
-	s, err := cluster.OpenStore(ctx, c.options(c.File, nil))
+	options := c.options(c.File, nil)
+	options.MustExist = true
+	// Reading acknowledges nothing that could be lost.
+	options.AllowLossy = options.AllowLossy || !c.writes()
+	s, err := cluster.OpenStore(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer s.Close()
+	if c.Delete != "" {
+		if err := refuseInUse(ctx, s, c.Delete); err != nil {
+			return err
+		}
+	}
 	return c.act(ctx, out, s)
+}
+
+// refuseInUse spares a running zone the conflict that would end it. One that takes the key a moment later is fenced
+// out by the key's revision, so it never writes the deleted value back.
+func refuseInUse(ctx context.Context, s *cluster.Store, key string) error {
+	used, err := s.InUse(ctx, key)
+	switch {
+	case !used:
+		return err
+	case key == engine.GameKey:
+		return fmt.Errorf("%q is in use, so it was not deleted: stop every node first", key)
+	}
+	return fmt.Errorf("%q is in use on a node, so it was not deleted: wait until its zone has closed or its player has left", key)
 }
 
 func (c *saveCommand) copyToCluster(ctx context.Context, out io.Writer) error {

@@ -14,7 +14,7 @@ import (
 )
 
 func init() {
-	register[saveCommand]("save", "List, show, verify or restore the saves in a store file or a cluster.")
+	register[saveCommand]("save", "List, show, verify, restore or delete the saves in a store file or a cluster.")
 }
 
 type saveCommand struct {
@@ -22,8 +22,9 @@ type saveCommand struct {
 	Show     string `xor:"action" placeholder:"KEY" help:"Print one zone or profile as JSON."`
 	Previous bool   `help:"With --show, print the save before the last."`
 	Verify   bool   `xor:"action" help:"Check the file and every save in it."`
-	Restore  string `xor:"action" placeholder:"KEY" help:"Go back to a zone's previous save, with the profiles that were committed with it. Stop the server first."`
+	Restore  string `xor:"action" placeholder:"KEY" help:"Go back to a zone's previous save, with the profiles that were committed with it, or bring back a deleted key. Stop the server first."`
 	Force    bool   `help:"With --restore, go on although some of those profiles have been saved since. Items may be doubled or lost."`
+	Delete   string `xor:"action" placeholder:"KEY" help:"Delete one key, such as profile/ada, unless a server is using it. --restore brings it back."`
 	CopyTo   string `xor:"action" placeholder:"URL" help:"Copy the file's saves into the cluster on this NATS server, before any node starts."`
 	clusterFlags
 }
@@ -38,8 +39,8 @@ func (c *saveCommand) Run(ctx context.Context, k *kong.Context) error {
 		return c.inCluster(ctx, k.Stdout)
 	case c.CopyTo != "":
 		return c.copyToCluster(ctx, k.Stdout)
-	case c.Restore != "":
-		return c.restore(ctx, k.Stdout)
+	case c.writes():
+		return c.write(ctx, k.Stdout)
 	}
 	s, err := c.read(k.Stderr)
 	if err != nil {
@@ -49,10 +50,14 @@ func (c *saveCommand) Run(ctx context.Context, k *kong.Context) error {
 	return c.act(ctx, k.Stdout, s)
 }
 
+func (c *saveCommand) writes() bool { return c.Restore != "" || c.Delete != "" }
+
 func (c *saveCommand) act(ctx context.Context, out io.Writer, s store.Store) error {
 	switch {
 	case c.Show != "":
 		return inspect.Show(ctx, out, s, c.Show, c.Previous)
+	case c.Delete != "":
+		return inspect.Delete(ctx, out, s, c.Delete)
 	case c.Verify:
 		return inspect.Verify(ctx, out, s)
 	case c.Restore != "":
@@ -74,7 +79,7 @@ func (c *saveCommand) read(notes io.Writer) (*filestore.Store, error) {
 	return filestore.Open(c.File+".copy", filestore.Options{ReadOnly: true})
 }
 
-func (c *saveCommand) restore(ctx context.Context, out io.Writer) error {
+func (c *saveCommand) write(ctx context.Context, out io.Writer) error {
 	// Opening to write would create a file whose name was mistyped.
 	s, err := filestore.Open(c.File, filestore.Options{ReadOnly: true})
 	if err == nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/crashtest"
+	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/netsim"
 	"github.com/tactus-netcode/tactus/store"
 	"github.com/tactus-netcode/tactus/store/filestore"
@@ -141,6 +143,60 @@ func TestSaveRefusesBadInputAndChangesNothing(t *testing.T) {
 			t.Errorf("a file cut to %d bytes now has %d", size, info.Size())
 		}
 	}
+}
+
+// deletesAndRestores takes a store that savedGame filled, and that no server is using.
+func deletesAndRestores(t *testing.T, where string) {
+	t.Helper()
+	runSave(t, 1, `no zone or profile "profile/bob"`, where, "--delete", "profile/bob")
+	runSave(t, 1, `but it has "profile/ada"`, where, "--delete", "ADA")
+	runSave(t, 0, "sound: 2 of 2", where, "--verify")
+
+	runSave(t, 0, "profile/ada is deleted", where, "--delete", "profile/ada")
+	runSave(t, 1, "nothing to delete", where, "--delete", "profile/ada")
+	runSave(t, 0, "  deleted  ", where)
+	runSave(t, 0, "sound: 1 of 1", where, "--verify")
+	runSave(t, 1, "has no save", where, "--show", "ada")
+	runSave(t, 0, "profile/ada is back at", where, "--restore", "ada")
+	if n := itemsInBag(t, where, "--show", "ada"); n != 6 {
+		t.Errorf("the restored bag has %d items", n)
+	}
+
+	runSave(t, 0, `"name": "crashtest"`, where, "--show", "game")
+	runSave(t, 0, "game is deleted", where, "--delete", "game")
+	runSave(t, 0, "sound: 2 of 2", where, "--verify")
+	runSave(t, 0, `the game "crashtest" again`, where, "--restore", "game")
+	if list := runSave(t, 0, `belongs to "crashtest"`, where); strings.Contains(list, "damaged") {
+		t.Errorf("the list is %q", list)
+	}
+}
+
+func TestSaveDeletesAKeyAndBringsItBack(t *testing.T) {
+	path, s := savedGame(t, "ada")
+	runSave(t, 1, "stop the server", path, "--delete", "profile/ada")
+	_ = s.Close()
+	deletesAndRestores(t, path)
+	runSave(t, 1, "typo", path+".typo", "--delete", "profile/ada")
+	if _, err := os.Stat(path + ".typo"); err == nil {
+		t.Error("a mistyped file was created")
+	}
+}
+
+func TestDeletingTheGamesKeyLetsItBeRenamed(t *testing.T) {
+	path, s := savedGame(t, "ada")
+	if err := engine.ClaimStore(t.Context(), s, "renamed"); err == nil {
+		t.Fatal("another game took the store")
+	}
+	_ = s.Close()
+	runSave(t, 0, "game is deleted", path, "--delete", "game")
+	s, err := filestore.Open(path, filestore.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(engine.ClaimStore(t.Context(), s, "renamed"), s.Close()); err != nil {
+		t.Fatal(err)
+	}
+	runSave(t, 0, `belongs to "renamed"`, path)
 }
 
 func TestSaveKeepsAnAccountsNameAsText(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package inspect reads a store for its operator, with none of the game's code.
+// Package inspect reads and mends a store for its operator, with none of the game's code.
 package inspect
 
 import (
@@ -13,14 +13,16 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/persist"
 	"github.com/tactus-netcode/tactus/save"
 	"github.com/tactus-netcode/tactus/store"
 )
 
-// List prints a line for each key. A save that is damaged has the cause in place of its figures.
+// List prints a line for each zone and profile, and then the store's game. A save that is damaged has the cause in
+// place of its figures.
 func List(ctx context.Context, out io.Writer, s store.Store) error {
-	keys, err := s.Keys(ctx, "")
+	keys, err := saveKeys(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -34,7 +36,7 @@ func List(ctx context.Context, out io.Writer, s store.Store) error {
 		fmt.Fprintf(table, "%s\t%d\t%d\t", printable(key), record.Revision, len(record.Value))
 		switch contents, err := save.Decode(record.Value); {
 		case len(record.Value) == 0:
-			fmt.Fprintln(table, "empty\t-\t-")
+			fmt.Fprintln(table, "deleted\t-\t-")
 		case err != nil:
 			fmt.Fprintf(table, "%v\t-\t-\n", err)
 		case contents.Timeline == save.Timeline{}:
@@ -43,7 +45,20 @@ func List(ctx context.Context, out io.Writer, s store.Store) error {
 			fmt.Fprintf(table, "%s\t%v\t%d\n", savedAt(contents), contents.Timeline.Elapsed.Round(time.Second), contents.Timeline.Updates)
 		}
 	}
-	return table.Flush()
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	game, err := s.Load(ctx, engine.GameKey)
+	if err == nil && len(game.Value) > 0 {
+		_, err = fmt.Fprintf(out, "The key %s says that the store belongs to %q.\n", engine.GameKey, game.Value)
+	}
+	return err
+}
+
+// saveKeys leaves out the key that names the game, which is no save.
+func saveKeys(ctx context.Context, s store.Store) ([]string, error) {
+	keys, err := s.Keys(ctx, "")
+	return slices.DeleteFunc(keys, func(key string) bool { return key == engine.GameKey }), err
 }
 
 // Show prints a key's newest save as JSON, or its previous one.
@@ -63,12 +78,15 @@ func Show(ctx context.Context, out io.Writer, s store.Store, typed string, previ
 	if len(record.Value) == 0 {
 		return fmt.Errorf("%q has no %s", key, which)
 	}
+	encoder := json.NewEncoder(out)
+	encoder.SetIndent("", "  ")
+	if key == engine.GameKey {
+		return encoder.Encode(map[string]any{"key": key, "revision": record.Revision, "name": string(record.Value)})
+	}
 	contents, game, err := decode(record.Value)
 	if err != nil {
 		return fmt.Errorf("the %s of %q: %w", which, key, err)
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
 	return encoder.Encode(struct {
 		Key      string          `json:"key"`
 		Revision store.Revision  `json:"revision"`
@@ -81,16 +99,19 @@ func Show(ctx context.Context, out io.Writer, s store.Store, typed string, previ
 
 // Verify decodes each key's newest and previous save, and prints those that are damaged. It fails if a newest one is.
 func Verify(ctx context.Context, out io.Writer, s store.Store) error {
-	keys, err := s.Keys(ctx, "")
+	keys, err := saveKeys(ctx, s)
 	if err != nil {
 		return err
 	}
-	damaged := 0
+	var saves, damaged int
 	for _, key := range keys {
 		newest, err := s.Load(ctx, key)
 		previous, previousErr := s.Previous(ctx, key)
 		if err := errors.Join(err, previousErr); err != nil {
 			return err
+		}
+		if len(newest.Value) > 0 {
+			saves++
 		}
 		if _, _, err := decode(newest.Value); err != nil && len(newest.Value) > 0 {
 			damaged++
@@ -101,41 +122,9 @@ func Verify(ctx context.Context, out io.Writer, s store.Store) error {
 		}
 	}
 	if damaged > 0 {
-		return fmt.Errorf("damaged: %d of %d", damaged, len(keys))
+		return fmt.Errorf("damaged: %d of %d", damaged, saves)
 	}
-	_, err = fmt.Fprintf(out, "sound: %d of %[1]d\n", len(keys))
-	return err
-}
-
-// Restore takes back a key's last commit. Unless forced, it refuses if some of that commit's keys were written since.
-func Restore(ctx context.Context, out io.Writer, s store.Store, typed string, force bool) error {
-	key, err := find(ctx, s, typed)
-	if err != nil {
-		return err
-	}
-	undo, err := store.PlanUndo(ctx, s, key)
-	if err != nil && !(force && errors.Is(err, store.ErrWrittenSince)) {
-		return err
-	}
-	var report strings.Builder
-	for _, w := range undo.Commit.Writes {
-		if len(w.Value) == 0 {
-			fmt.Fprintf(&report, "%s is empty again\n", printable(w.Key))
-			continue
-		}
-		contents, _, err := decode(w.Value)
-		if err != nil {
-			return fmt.Errorf("nothing was restored, because of the previous save of %q: %w", w.Key, err)
-		}
-		fmt.Fprintf(&report, "%s is back at %s\n", printable(w.Key), savedAt(contents))
-	}
-	for _, key := range undo.WrittenSince {
-		fmt.Fprintf(&report, "%s was saved since, and stays as it is\n", printable(key))
-	}
-	if err := s.Commit(ctx, undo.Commit); err != nil {
-		return err
-	}
-	_, err = io.WriteString(out, report.String())
+	_, err = fmt.Fprintf(out, "sound: %d of %[1]d\n", saves)
 	return err
 }
 
