@@ -2,6 +2,9 @@ package server
 
 import (
 	"context"
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/rsa"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,17 +17,20 @@ import (
 type JWTOptions struct {
 	// Algorithm is the only one that is accepted, such as "HS256", "RS256", "ES256" or "EdDSA".
 	Algorithm string
-	// Key verifies signatures: a []byte of at least 32 bytes for the HS algorithms, or else an *rsa.PublicKey, an
-	// *ecdsa.PublicKey or an ed25519.PublicKey.
+	// Key verifies signatures. It is a []byte of at least 32, 48 or 64 bytes for HS256, HS384 or HS512, an
+	// *rsa.PublicKey of at least 2,048 bits, an *ecdsa.PublicKey on the algorithm's curve, or an ed25519.PublicKey.
 	Key any
-	// Issuer and Audience, where not empty, must match the token's.
-	Issuer, Audience string
+	// Issuer, if not empty, must be the token's.
+	Issuer string
+	// Audience must be among the token's. If it is empty, a token that has an audience is refused, since it was
+	// made for some other service.
+	Audience string
 	// Leeway allows for the issuer's clock being off.
 	Leeway time.Duration
 }
 
-// minHMACKey is what RFC 7518 asks for HS256.
-const minHMACKey = 32
+// minRSABits is what RFC 7518 asks, in sections 3.3 and 3.5.
+const minRSABits = 2048
 
 // JWT returns an [Options.Authenticate] that takes the account from a JSON Web Token's subject. The token must have
 // an expiry, and may start with "Bearer ".
@@ -33,11 +39,8 @@ func JWT(o JWTOptions) (func(ctx context.Context, token string) (account string,
 	if method == nil || method == jwt.SigningMethodNone {
 		return nil, fmt.Errorf("the JWT algorithm %q is not one that signs, such as HS256, RS256, ES256 or EdDSA", o.Algorithm)
 	}
-	if err := method.Verify("", nil, o.Key); errors.Is(err, jwt.ErrInvalidKeyType) || errors.Is(err, jwt.ErrInvalidKey) {
-		return nil, fmt.Errorf("the JWT key, a %T, does not suit %s: %w", o.Key, o.Algorithm, err)
-	}
-	if key, ok := o.Key.([]byte); ok && len(key) < minHMACKey {
-		return nil, fmt.Errorf("the JWT key has %d bytes, and needs at least %d", len(key), minHMACKey)
+	if err := checkKey(method, o.Key); err != nil {
+		return nil, err
 	}
 	checks := []jwt.ParserOption{
 		jwt.WithValidMethods([]string{o.Algorithm}), jwt.WithExpirationRequired(), jwt.WithLeeway(o.Leeway), jwt.WithIssuer(o.Issuer),
@@ -54,9 +57,51 @@ func JWT(o JWTOptions) (func(ctx context.Context, token string) (account string,
 		if _, err := parser.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return o.Key, nil }); err != nil {
 			return "", err
 		}
+		if o.Audience == "" && len(claims.Audience) > 0 {
+			return "", errors.New("token has an audience, and the server names none in JWTOptions.Audience")
+		}
 		if claims.Subject == "" {
 			return "", errors.New("token has no subject")
 		}
 		return claims.Subject, nil
 	}, nil
+}
+
+// checkKey holds a key to RFC 7518, section 3.
+func checkKey(method jwt.SigningMethod, key any) error {
+	switch m := method.(type) {
+	case *jwt.SigningMethodHMAC:
+		if secret, ok := key.([]byte); ok {
+			return checkKeySize(m, len(secret), m.Hash.Size(), "bytes")
+		}
+	case *jwt.SigningMethodRSA, *jwt.SigningMethodRSAPSS:
+		if public, _ := key.(*rsa.PublicKey); public != nil && public.N != nil {
+			return checkKeySize(m, public.N.BitLen(), minRSABits, "bits")
+		}
+	case *jwt.SigningMethodECDSA:
+		if public, _ := key.(*ecdsa.PublicKey); public != nil && public.Curve != nil {
+			if got, want := public.Params().Name, fmt.Sprintf("P-%d", m.CurveBits); got != want {
+				return fmt.Errorf("the JWT key is on the curve %s, and %s needs %s", got, m.Alg(), want)
+			}
+			return nil
+		}
+	case *jwt.SigningMethodEd25519:
+		if public, _ := key.(ed25519.PublicKey); len(public) == ed25519.PublicKeySize {
+			return nil
+		}
+	default:
+		// A method that the program has registered knows its own keys.
+		err := method.Verify("", nil, key)
+		if !errors.Is(err, jwt.ErrInvalidKeyType) && !errors.Is(err, jwt.ErrInvalidKey) {
+			return nil
+		}
+	}
+	return fmt.Errorf("the JWT key, a %T, does not suit %s: see JWTOptions.Key", key, method.Alg())
+}
+
+func checkKeySize(method jwt.SigningMethod, size, least int, unit string) error {
+	if size < least {
+		return fmt.Errorf("the JWT key has %d %s, and %s needs at least %d", size, unit, method.Alg(), least)
+	}
+	return nil
 }
