@@ -29,7 +29,7 @@ func main() {
 		options.Origins = append(options.Origins, origin)
 		return nil
 	})
-	flag.Func("proxy", "the `address` or network of a reverse proxy, such as 10.0.0.0/8; repeat it for more", func(text string) error {
+	flag.Func("proxy", "the `address` or network of a reverse proxy that is not on loopback, such as 10.0.0.0/8; repeat it for more", func(text string) error {
 		if addr, err := netip.ParseAddr(text); err == nil {
 			text = netip.PrefixFrom(addr, addr.BitLen()).String()
 		}
@@ -56,7 +56,8 @@ func run(options server.Options, listen server.ListenOptions, metricsAddr string
 	}
 	mux := http.NewServeMux()
 	mux.Handle("/metrics", s.Metrics())
-	go func() { slog.Error("metrics have stopped", "error", http.Serve(private, mux)) }()
+	metrics := &http.Server{Handler: mux, ReadTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	go func() { slog.Error("metrics have stopped", "error", metrics.Serve(private)) }()
 
 	return s.ListenAndServe(context.Background(), listen)
 }
