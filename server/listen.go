@@ -16,6 +16,9 @@ import (
 	"github.com/tactus-netcode/tactus/internal/transport"
 )
 
+// maxHeaderBytes is more than common proxies pass on. net/http would let each stranger make the server hold 1 MiB.
+const maxHeaderBytes = 64 << 10
+
 // ListenOptions are the choices of [Server.ListenAndServe]. The zero value works.
 type ListenOptions struct {
 	// Addr is the TCP address, for pages and WebSocket. The default is "127.0.0.1:8080"; ":8080" is open to other
@@ -43,6 +46,8 @@ type ListenOptions struct {
 
 // ListenAndServe runs the server until ctx ends, the process gets SIGTERM or SIGINT, or [Server.Shutdown] is called.
 // It then shuts down, and returns nil if that went well. A further signal cuts the drain short.
+//
+// A request has [Limits.HelloTimeout] to send its headers, and as long again for each next part of its body.
 func (s *Server) ListenAndServe(ctx context.Context, o ListenOptions) error {
 	config, err := s.tlsConfig(o)
 	if err != nil {
@@ -58,8 +63,9 @@ func (s *Server) ListenAndServe(ctx context.Context, o ListenOptions) error {
 
 	web := &http.Server{
 		Handler: s, TLSConfig: config.Clone(), ReadHeaderTimeout: s.options.Limits.HelloTimeout, IdleTimeout: time.Minute,
-		ErrorLog: slog.NewLogLogger(s.options.Logger.Handler(), slog.LevelWarn),
+		MaxHeaderBytes: maxHeaderBytes, ErrorLog: slog.NewLogLogger(s.options.Logger.Handler(), slog.LevelWarn),
 	}
+	transport.TimeOutBodies(web, s.options.Limits.HelloTimeout)
 	defer web.Close()
 	failed := make(chan error, 1)
 	go func() {

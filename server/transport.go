@@ -9,7 +9,9 @@ import (
 
 func (s *Server) newTransport() (*transport.Server, error) {
 	o := &s.options
-	return transport.NewServer(transport.ServerOptions{Accept: s.accept, Origins: o.Origins, AllowOrigin: s.isPeer, Logger: o.Logger})
+	return transport.NewServer(transport.ServerOptions{
+		Accept: s.accept, Origins: o.Origins, AllowOrigin: s.isPeer, Timeout: s.rules.Timeout, Queued: s.queued, Logger: o.Logger,
+	})
 }
 
 // UDPOptions are the choices of [Server.StartUDP]. The zero value works.

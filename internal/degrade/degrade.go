@@ -2,6 +2,7 @@
 package degrade
 
 import (
+	"errors"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -14,7 +15,8 @@ import (
 
 type conn struct {
 	transport.Conn
-	wake chan struct{}
+	wake    chan struct{}
+	account transport.Charger // nil if the inner connection has none
 
 	mu       sync.Mutex
 	link     *link.Conn
@@ -30,8 +32,9 @@ func Wrap(inner transport.Conn, params link.Params) transport.Conn {
 	if inner.Kind() == transport.WebSocket {
 		mode = link.Stream
 	}
+	account, _ := inner.(transport.Charger)
 	return &conn{
-		Conn: inner, wake: make(chan struct{}, 1), closeBy: clock.Never,
+		Conn: inner, account: account, wake: make(chan struct{}, 1), closeBy: clock.Never,
 		link: link.New(params, rand.Uint64(), mode, realtime.Now()),
 	}
 }
@@ -50,15 +53,35 @@ func (c *conn) send(way link.Direction, b []byte, reliable bool) {
 	case c.closeBy != clock.Never:
 		return
 	case !reliable:
+		dropped := lane.Stats().Dropped
 		lane.SendDatagram(realtime.Now(), b)
+		if lane.Stats().Dropped == dropped {
+			c.charge(len(b), false)
+		}
 	case lane.SendReliable(realtime.Now(), b) == nil:
 		c.frames[way]++
+		c.charge(len(b), true)
 	default:
 		c.closeBy = realtime.Now()
 	}
 	if min(c.link.Deadline(), c.closeBy) < c.sleepsTo {
 		c.rouse()
 	}
+}
+
+// charge counts what is on the link's stream against the server's bound. The link bounds other datagrams by itself.
+func (c *conn) charge(bytes int, reliable bool) {
+	if c.account != nil && (reliable || c.Kind() == transport.WebSocket) {
+		c.account.Charge(bytes)
+	}
+}
+
+// discard lets go of what is in the link, since a session may keep a connection that has ended.
+func (c *conn) discard() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closeBy = realtime.Now()
+	c.link = link.New(link.Params{}, 0, link.Stream, c.closeBy)
 }
 
 func (c *conn) rouse() {
@@ -86,6 +109,7 @@ func (c *conn) Serve(receive func(b []byte, reliable bool)) error {
 	go func() { ended <- c.Conn.Serve(func(b []byte, reliable bool) { c.send(link.Up, b, reliable) }) }()
 	timer := time.NewTimer(0)
 	defer timer.Stop()
+	defer c.discard()
 	var cause error
 	for leaveBy := clock.Never; ; {
 		c.deliver(receive)
@@ -97,7 +121,7 @@ func (c *conn) Serve(receive func(b []byte, reliable bool)) error {
 		c.mu.Unlock()
 
 		switch closed := closeBy != clock.Never; {
-		case cause != nil && (closed || frames[link.Up] == 0 || now >= leaveBy):
+		case cause != nil && (closed || errors.Is(cause, transport.ErrShed) || frames[link.Up] == 0 || now >= leaveBy):
 			return cause
 		case closed && (frames[link.Down] == 0 || now >= closeBy):
 			c.Conn.Close()
@@ -120,6 +144,9 @@ func (c *conn) deliver(receive func(b []byte, reliable bool)) {
 		d, ok := c.link.Next(realtime.Now())
 		if ok && d.Reliable {
 			c.frames[d.Direction]--
+		}
+		if ok {
+			c.charge(-len(d.Bytes), d.Reliable)
 		}
 		open := c.closeBy == clock.Never
 		c.mu.Unlock()

@@ -33,10 +33,16 @@ const (
 	MaxServerFrame = 32 << 20
 	// MaxQueued is how many bytes may wait on one stream. Past it the connection ends with [ErrTooSlow].
 	MaxQueued = 40 << 20
-	// StallTimeout is how long waiting bytes may make no progress before the connection ends with [ErrTooSlow].
-	StallTimeout = 15 * time.Second
+	// MaxUnfinished is how much memory the frames that all clients are part way through may take. Past it, the
+	// connection with the largest ends with [ErrTooSlow].
+	MaxUnfinished = 256 << 20
 	// CloseTimeout is how long Close waits for the peer to take what is queued.
 	CloseTimeout = 5 * time.Second
+
+	// timeoutMargin lets the game's own timeout come first, since that one gives a reason.
+	timeoutMargin = 5 * time.Second
+	// clientPatience outlasts any game's timeout, which a client does not know when it dials.
+	clientPatience = time.Hour + timeoutMargin
 
 	// maxQueuedDatagrams is how many waiting bytes make a new datagram not worth sending.
 	maxQueuedDatagrams = 32 << 10
@@ -47,6 +53,7 @@ var (
 	ErrClosed     = errors.New("connection closed")
 	ErrPeerClosed = errors.New("connection closed by the peer")
 	ErrTooSlow    = errors.New("peer is too slow")
+	ErrShed       = errors.New("the server has too much queued, and the most for this peer")
 	ErrTooLarge   = errors.New("frame is too large")
 )
 
@@ -57,7 +64,7 @@ type Conn interface {
 	// SendDatagram sends a copy of b, or drops and counts it: behind a long
 	// queue, and on WebTransport when it is over MaxDatagram.
 	SendDatagram(b []byte)
-	// SendReliable sends a copy of b as one frame, or ends the connection with ErrTooSlow or ErrTooLarge.
+	// SendReliable sends a copy of b as one frame, or ends the connection with ErrTooSlow, ErrShed or ErrTooLarge.
 	SendReliable(b []byte)
 	// Congested reports that what was sent earlier has not left this machine
 	// yet, so that a snapshot would only go stale behind it.

@@ -100,6 +100,6 @@ func (u *udpServer) serveSession(w http.ResponseWriter, r *http.Request) {
 		_ = conn.CloseWithError(noError, "")
 		return
 	}
-	c := newWTConn(conn, session, stream, serverLimits)
+	c := newWTConn(conn, session, stream, u.limits)
 	u.admit(c.gone, r, c)
 }

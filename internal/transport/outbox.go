@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"net"
@@ -9,28 +8,23 @@ import (
 	"time"
 )
 
-const (
-	// handOverTime is how long bytes may wait for a goroutine to pick them up before that counts as congestion.
-	handOverTime = 10 * time.Millisecond
-	// writeChunk is how much of a stream is written at once, so that a slow link shows progress.
-	writeChunk = 16 << 10
-)
-
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+// handOverTime is how long bytes may wait for a goroutine to pick them up before that counts as congestion.
+const handOverTime = 10 * time.Millisecond
 
 // outbox makes a blocking writer one that never blocks. While nothing waits, it
 // holds no buffer and, but for keepWorker, no goroutine.
 type outbox struct {
+	owner   *life
 	write   func([]byte) (int, error) // writes some leading bytes, and may block
 	try     func([]byte) int          // optional: writes what it can without blocking
 	tooSlow func(error)               // ends the connection without blocking
 	run     func()                    // drain, bound once so that starting it allocates nothing
 
 	mu       sync.Mutex
-	pending  *bytes.Buffer // not yet taken by drain; nil when empty
-	queued   int           // pending, and what drain has taken but not written
-	moved    time.Time     // when drain started, or last wrote
-	started  time.Time     // when drain started
+	queue    blocks
+	charged  int       // how much of the queue's memory the owner's account knows of
+	moved    time.Time // when drain started, or last wrote
+	started  time.Time // when drain started
 	held     bool
 	draining bool
 	closed   bool
@@ -38,8 +32,8 @@ type outbox struct {
 	last     func()        // runs when drain stops
 }
 
-func newOutbox(write func([]byte) (int, error), tooSlow func(error)) *outbox {
-	o := &outbox{write: write, tooSlow: tooSlow}
+func newOutbox(owner *life, write func([]byte) (int, error), tooSlow func(error)) *outbox {
+	o := &outbox{owner: owner, write: write, tooSlow: tooSlow}
 	o.run = o.drain
 	return o
 }
@@ -66,32 +60,39 @@ func (o *outbox) keepWorker(ctx context.Context) {
 func (o *outbox) put(head, body []byte) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.checkStall(); o.closed {
+	o.checkStall()
+	if o.closed {
 		return net.ErrClosed
 	}
-	if o.try != nil && o.queued == 0 && !o.held && len(head) == 0 {
-		if body = body[o.try(body):]; len(body) == 0 {
+	if o.try != nil && o.queue.size == 0 && !o.held && len(head) == 0 {
+		body = body[o.try(body):]
+		if len(body) == 0 {
 			return nil
 		}
 	}
-	size := len(head) + len(body)
-	if o.queued+size > MaxQueued {
+	if o.queue.size+len(head)+len(body) > MaxQueued {
 		o.giveUp(fmt.Errorf("%w: over %d MiB is waiting for it", ErrTooSlow, MaxQueued>>20))
 		return net.ErrClosed
 	}
-	if o.pending == nil {
-		o.pending = buffers.Get().(*bytes.Buffer)
+	o.queue.add(head, body)
+	if !o.charge() {
+		o.empty()
+		return net.ErrClosed
 	}
-	o.pending.Write(head)
-	o.pending.Write(body)
-	o.queued += size
 	if !o.held {
 		o.start()
 	}
 	return nil
 }
 
-// hold gathers what is put until release, to write it in one system call.
+// charge brings the owner's account up to date, and reports whether the queue may stay.
+func (o *outbox) charge() bool {
+	change := o.queue.memory - o.charged
+	o.charged = o.queue.memory
+	return change == 0 || o.owner.queued.add(change)
+}
+
+// hold gathers what is put until release, to write it in few system calls.
 func (o *outbox) hold() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -102,13 +103,15 @@ func (o *outbox) release() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.held = false
-	if o.pending != nil && o.try != nil && !o.draining {
-		o.queued -= len(o.pending.Next(o.try(o.pending.Bytes())))
-		if o.queued == 0 {
-			free(o.pending)
-			o.pending = nil
+	for o.queue.size > 0 && o.try != nil && !o.draining {
+		front := o.queue.front()
+		n := o.try(front)
+		o.queue.take(n)
+		if n < len(front) {
+			break
 		}
 	}
+	o.charge()
 	o.start()
 }
 
@@ -117,17 +120,31 @@ func (o *outbox) close(last func()) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.closed = true
-	if o.start(); o.draining {
+	o.start()
+	if o.draining {
 		o.last = last
 	} else {
 		go last()
 	}
 }
 
+// discard refuses further bytes, and lets go of those that wait.
+func (o *outbox) discard() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.empty()
+}
+
+func (o *outbox) empty() {
+	o.closed = true
+	o.queue.discard()
+	o.charge()
+}
+
 func (o *outbox) size() int {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.queued
+	return o.queue.size
 }
 
 func (o *outbox) congested() bool {
@@ -139,46 +156,46 @@ func (o *outbox) congested() bool {
 
 // checkStall needs no timer, since a sender either sends or asks whether it should.
 func (o *outbox) checkStall() {
-	if o.draining && !o.closed && time.Since(o.moved) > StallTimeout {
-		o.giveUp(fmt.Errorf("%w: it has read nothing for %v", ErrTooSlow, StallTimeout))
+	if limit := o.owner.limits.stall; o.draining && !o.closed && time.Since(o.moved) > limit {
+		o.giveUp(fmt.Errorf("%w: it has read nothing for %v", ErrTooSlow, limit))
 	}
 }
 
 func (o *outbox) giveUp(cause error) {
-	o.closed, o.pending = true, nil
+	o.empty()
 	o.tooSlow(cause)
 }
 
 func (o *outbox) start() {
-	if o.pending != nil && !o.draining {
-		o.draining, o.started = true, time.Now()
-		o.moved = o.started
-		if o.worker != nil {
-			o.worker <- struct{}{}
-		} else {
-			go o.run()
-		}
+	if o.queue.size == 0 || o.draining {
+		return
+	}
+	o.draining = true
+	o.started = time.Now()
+	o.moved = o.started
+	if o.worker != nil {
+		o.worker <- struct{}{}
+	} else {
+		go o.run()
 	}
 }
 
 // drain reports no write error: the reader meets it too, after the peer's last frames.
 func (o *outbox) drain() {
 	o.mu.Lock()
-	for o.pending != nil {
-		batch := o.pending
-		o.pending = nil
-		for batch.Len() > 0 {
-			o.mu.Unlock()
-			n, err := o.write(batch.Bytes())
-			o.mu.Lock()
-			if err != nil {
-				o.closed, o.pending = true, nil
-				break
-			}
-			o.queued -= len(batch.Next(n))
-			o.moved = time.Now()
+	for o.queue.size > 0 {
+		front := o.queue.front()
+		o.mu.Unlock()
+		n, err := o.write(front)
+		o.mu.Lock()
+		// The queue may have been discarded meanwhile.
+		if err != nil || o.queue.size == 0 {
+			o.empty()
+			break
 		}
-		free(batch)
+		o.queue.take(n)
+		o.charge()
+		o.moved = time.Now()
 	}
 	o.draining = false
 	last := o.last
@@ -186,9 +203,4 @@ func (o *outbox) drain() {
 	if last != nil {
 		last()
 	}
-}
-
-func free(buf *bytes.Buffer) {
-	recycle(buf)
-	buffers.Put(buf)
 }

@@ -13,19 +13,19 @@ func TestOnlyAPeerThatMakesNoProgressIsTooSlow(t *testing.T) {
 		reads := make(chan struct{})
 		defer close(reads)
 		var cause error
-		out := newOutbox(func([]byte) (int, error) { <-reads; return 1, nil }, func(err error) { cause = err })
+		out := newOutbox(&life{limits: serverLimits(ServerOptions{})}, func([]byte) (int, error) { <-reads; return 1, nil }, func(err error) { cause = err })
 		_ = out.put(nil, make([]byte, 10))
 		if out.congested() {
 			t.Error("congested before the writer had a turn")
 		}
 		for range 3 {
-			<-time.After(StallTimeout - time.Second)
+			<-time.After(minStall - time.Second)
 			if !out.congested() || cause != nil {
 				t.Fatalf("a slow reader: congested %t, %v", out.congested(), cause)
 			}
 			reads <- struct{}{}
 		}
-		<-time.After(StallTimeout + time.Second)
+		<-time.After(minStall + time.Second)
 		if out.congested(); !errors.Is(cause, ErrTooSlow) {
 			t.Errorf("a stopped reader: %v", cause)
 		}
@@ -36,7 +36,7 @@ func TestOutboxKeepsOrderAndGathersWhatIsHeld(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var writes []string
 		ready := make(chan struct{})
-		out := newOutbox(func(b []byte) (int, error) {
+		out := newOutbox(&life{limits: clientLimits}, func(b []byte) (int, error) {
 			<-ready
 			writes = append(writes, "later "+string(b))
 			return len(b), nil

@@ -18,6 +18,8 @@ func quicConfig() *quic.Config {
 		EnableStreamResetPartialDelivery: true,
 		RequireStreamCreditRelease:       true,
 		KeepAlivePeriod:                  10 * time.Second,
+		// The shorter of the two ends' timeouts holds, so the server's decides.
+		MaxIdleTimeout: clientPatience,
 		// The smallest packet that QUIC allows holds MaxDatagram, and passes through any tunnel.
 		InitialPacketSize:       1200,
 		DisablePathMTUDiscovery: true,

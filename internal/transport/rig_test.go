@@ -45,6 +45,7 @@ type setup struct {
 	server  ServerOptions
 	udp     UDPOptions
 	relay   *relay
+	wrap    func(http.ResponseWriter) http.ResponseWriter // as a framework or a middleware does
 }
 
 // everyPath runs test over each way that bytes can take to the kernel.
@@ -98,7 +99,12 @@ func newRig(t testing.TB, s setup) *rig {
 		}
 	}
 	mux := http.NewServeMux()
-	mux.Handle("/game/", http.StripPrefix("/game/", r))
+	mux.Handle("/game/", http.StripPrefix("/game/", http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if s.wrap != nil {
+			w = s.wrap(w)
+		}
+		r.ServeHTTP(w, request)
+	})))
 	mux.HandleFunc("/site/", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>")) })
 	web := &http.Server{Handler: mux, ErrorLog: log.New(new(bytes.Buffer), "", 0)}
 	go func() { _ = web.Serve(tcp) }()

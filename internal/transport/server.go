@@ -12,11 +12,22 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/tactus-netcode/tactus/internal/budget"
 )
 
-var serverLimits = limits{send: MaxServerFrame, receive: MaxClientFrame}
+// minStall is the least time that waiting bytes are given to make progress.
+const minStall = 15 * time.Second
+
+func serverLimits(opts ServerOptions) limits {
+	return limits{
+		send: MaxServerFrame, receive: MaxClientFrame, keep: 4 << 10, stall: max(minStall, opts.Timeout+timeoutMargin),
+		queued: opts.Queued, unfinished: budget.NewPool(MaxUnfinished),
+	}
+}
 
 // ServerOptions are the choices of NewServer.
 type ServerOptions struct {
@@ -29,6 +40,10 @@ type ServerOptions struct {
 	Origins []string
 	// AllowOrigin is asked about any other page, each time.
 	AllowOrigin func(origin string) bool
+	// Timeout is the silence after which the game drops a client, 10 s if zero. The transport waits a little longer.
+	Timeout time.Duration
+	// Queued bounds what waits to be sent on all connections. One that it sheds ends with [ErrShed].
+	Queued *budget.Pool
 	// Logger is slog.Default if nil.
 	Logger *slog.Logger
 }
@@ -48,6 +63,8 @@ type Server struct {
 	accept  func(*http.Request, Conn)
 	origins *origins
 	log     *slog.Logger
+	limits  limits
+	idle    time.Duration // QUIC's idle timeout
 	udp     atomic.Pointer[udpServer]
 
 	refusedOrigins, refusedHandshakes, expiredHandshakes atomic.Uint64
@@ -65,8 +82,10 @@ func NewServer(opts ServerOptions) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	log := cmp.Or(opts.Logger, slog.Default())
-	return &Server{accept: opts.Accept, origins: origins, log: log, conns: map[Conn]context.Context{}}, nil
+	return &Server{
+		accept: opts.Accept, origins: origins, log: cmp.Or(opts.Logger, slog.Default()), conns: map[Conn]context.Context{},
+		limits: serverLimits(opts), idle: cmp.Or(opts.Timeout, 10*time.Second) + timeoutMargin,
+	}, nil
 }
 
 // Handles reports whether r is for a Server, rather than for a page beside it.
@@ -148,7 +167,7 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered
 	}
-	conn := taken.socket.carry(ws, serverLimits)
+	conn := taken.socket.carry(ws, s.limits)
 	conn.shortcut = taken.shortcut()
 	s.admit(conn.gone, r, conn)
 }

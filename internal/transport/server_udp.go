@@ -46,6 +46,7 @@ type udpServer struct {
 	made       *certificates // nil when TLS is given
 	quic       *quic.Transport
 	sessions   *webtransport.Server
+	windows    windows
 	handshakes atomic.Int64
 	stopped    atomic.Bool
 	serving    sync.WaitGroup
@@ -57,7 +58,14 @@ func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 	if err := u.locate(conn.LocalAddr()); err != nil {
 		return err
 	}
-	u.quic = &quic.Transport{Conn: quietPackets(conn), ConnContext: u.beginHandshake, VerifySourceAddress: u.busy}
+	key, err := resetKey(conn.LocalAddr().String(), opts.Public)
+	if err != nil {
+		s.log.Warn("cannot keep a secret on disk, so after a crash WebTransport clients wait for their timeout", "error", err)
+	}
+	u.quic = &quic.Transport{
+		Conn: quietPackets(conn), ConnContext: u.beginHandshake, VerifySourceAddress: u.busy,
+		StatelessResetKey: key, ConnectionIDLength: connectionIDSize,
+	}
 	u.sessions = &webtransport.Server{
 		H3: &http3.Server{Handler: http.HandlerFunc(u.serveSession), ConnContext: withQUIC, MaxHeaderBytes: 16 << 10},
 		// Safari wants all three set.
@@ -65,8 +73,8 @@ func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 		CheckOrigin: func(*http.Request) bool { return true }, // serveSession has
 	}
 	config := quicConfig()
-	config.InitialStreamReceiveWindow, config.MaxStreamReceiveWindow = 2*MaxClientFrame, 4*MaxClientFrame
-	config.InitialConnectionReceiveWindow, config.MaxConnectionReceiveWindow = 4*MaxClientFrame, 8*MaxClientFrame
+	config.MaxIdleTimeout = s.idle
+	u.windows.configure(config)
 	listener, err := u.quic.ListenEarly(http3.ConfigureTLSConfig(u.tlsConfig()), config)
 	if err != nil {
 		return err

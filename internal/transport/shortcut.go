@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"io"
 	"math"
+	"sync"
 )
 
 // The first bytes of WebSocket frames (RFC 6455, section 5.2).
@@ -27,12 +28,18 @@ var normalClosure = []byte{0x88, 2, 1000 >> 8, 1000 & 0xff}
 type shortcut struct {
 	in  *bufio.Reader
 	out io.Writer
+	// direct says that no TLS is in between, which would cut a frame into records.
+	direct bool
 }
+
+// maxPooledFrame keeps one bootstrap from pinning its size in memory.
+const maxPooledFrame = 128 << 10
+
+var frames = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // write sends b as one frame in one call, so that the library's pongs cannot land inside it.
 func (s *shortcut) write(b []byte) {
-	frame := buffers.Get().(*bytes.Buffer)
-	defer free(frame)
+	frame := frames.Get().(*bytes.Buffer)
 	frame.Grow(len(b) + 10)
 	head := append(frame.AvailableBuffer(), wholeBinary)
 	switch {
@@ -44,6 +51,9 @@ func (s *shortcut) write(b []byte) {
 		head = binary.BigEndian.AppendUint64(append(head, maxShort+2), uint64(len(b)))
 	}
 	_, _ = s.out.Write(append(head, b...)) // Serve reports the failure
+	if frame.Cap() <= maxPooledFrame {
+		frames.Put(frame)
+	}
 }
 
 // read waits for a frame, and takes it if it is a short, whole, binary message. The result lasts until the next read.

@@ -88,7 +88,8 @@ func (s *script) play(t *testing.T, shortcut bool, each func(*wsConn)) (messages
 	if err != nil {
 		t.Fatal(err)
 	}
-	conn := taken.socket.carry(ws, serverLimits)
+	s.heard.Reset() // of the answer to the upgrade
+	conn := taken.socket.carry(ws, serverLimits(ServerOptions{}))
 	if conn.shortcut = taken.shortcut(); !shortcut {
 		conn.shortcut.in = nil
 	}

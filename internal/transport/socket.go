@@ -25,6 +25,7 @@ type socket struct {
 	net.Conn
 	out       atomic.Pointer[outbox]
 	read      atomic.Pointer[io.Reader] // nil for the connection's own
+	body      bodyTimeout
 	closeOnce sync.Once
 	markGone  context.CancelFunc
 }
@@ -46,11 +47,12 @@ func (s *socket) carry(ws *websocket.Conn, lim limits) *wsConn {
 	c := newWSConn(ws, lim)
 	c.gone, s.markGone = context.WithCancel(context.Background())
 	c.cut = s.cut
-	c.out = newOutbox(func(b []byte) (int, error) { return s.Conn.Write(b[:min(len(b), writeChunk)]) }, c.abort)
+	c.out = newOutbox(&c.life, s.Conn.Write, c.abort)
 	if tcp, ok := s.Conn.(*net.TCPConn); ok {
 		c.out.try = eagerWriter(tcp)
 		s.read.Store(new(quietReader(tcp)))
 	}
+	c.begin(c.abort, c.out)
 	s.out.Store(c.out)
 	return c
 }
@@ -59,7 +61,7 @@ func (s *socket) Read(b []byte) (int, error) {
 	if read := s.read.Load(); read != nil {
 		return (*read).Read(b)
 	}
-	return s.Conn.Read(b)
+	return s.body.read(s.Conn, b)
 }
 
 func (s *socket) Write(b []byte) (int, error) {
@@ -71,6 +73,16 @@ func (s *socket) Write(b []byte) (int, error) {
 		return 0, err
 	}
 	return len(b), nil
+}
+
+func (s *socket) SetDeadline(t time.Time) error {
+	s.body.end()
+	return s.Conn.SetDeadline(t)
+}
+
+func (s *socket) SetReadDeadline(t time.Time) error {
+	s.body.end()
+	return s.Conn.SetReadDeadline(t)
 }
 
 // SetWriteDeadline spares the queue, which TLS would otherwise cut off as it closes.
@@ -95,6 +107,8 @@ func (s *socket) Close() error {
 }
 
 func (s *socket) cut() {
+	// Closing TLS can wait for the peer, and the queue's memory should not.
+	s.out.Load().discard()
 	_ = s.Conn.Close()
 	s.markGone()
 }

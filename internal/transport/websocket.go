@@ -1,7 +1,6 @@
 package transport
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +29,9 @@ type wsConn struct {
 
 func newWSConn(ws *websocket.Conn, lim limits) *wsConn {
 	ws.SetReadLimit(int64(lim.receive))
-	return &wsConn{life: life{limits: lim}, ws: ws, cut: func() { closeNow(ws) }}
+	c := &wsConn{ws: ws, cut: func() { closeNow(ws) }}
+	c.setLimits(lim)
+	return c
 }
 
 func (c *wsConn) Kind() Kind { return WebSocket }
@@ -59,7 +60,7 @@ func (c *wsConn) SendReliable(b []byte) {
 		c.abort(tooLarge(uint64(len(b)), c.limits.send))
 		return
 	}
-	if len(b) > wholeWrite && c.out != nil {
+	if len(b) > wholeWrite && c.out != nil && !c.shortcut.direct {
 		c.out.hold()
 		defer c.out.release()
 	}
@@ -99,9 +100,9 @@ func (c *wsConn) Serve(receive func(b []byte, reliable bool)) error {
 	c.sending.Lock()
 	c.shortcutReads = c.shortcut.in != nil && !c.ending()
 	c.sending.Unlock()
-	var buffer bytes.Buffer
+	defer c.incoming.release()
 	for {
-		message, err := c.read(&buffer)
+		message, err := c.read()
 		if err != nil {
 			c.end(c.explain(err))
 			return c.why()
@@ -109,11 +110,11 @@ func (c *wsConn) Serve(receive func(b []byte, reliable bool)) error {
 		if !c.ending() {
 			receive(message, true)
 		}
-		recycle(&buffer)
+		c.incoming.release()
 	}
 }
 
-func (c *wsConn) read(buffer *bytes.Buffer) ([]byte, error) {
+func (c *wsConn) read() ([]byte, error) {
 	if c.shortcutReads {
 		if message, taken, err := c.shortcut.read(); taken || err != nil {
 			return message, err
@@ -126,8 +127,7 @@ func (c *wsConn) read(buffer *bytes.Buffer) ([]byte, error) {
 	if kind != websocket.MessageBinary {
 		return nil, errors.New("the peer sent text, and frames are binary")
 	}
-	_, err = buffer.ReadFrom(r)
-	return buffer.Bytes(), err
+	return c.incoming.read(r)
 }
 
 func (c *wsConn) explain(err error) error {

@@ -3,7 +3,6 @@
 package transport
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -39,10 +38,12 @@ type wtConn struct {
 }
 
 func newWTConn(conn *quic.Conn, session *webtransport.Session, stream *webtransport.Stream, lim limits) *wtConn {
-	c := &wtConn{life: life{limits: lim, gone: conn.Context()}, quic: conn, session: session, stream: stream}
-	c.frames = newOutbox(c.writeFrames, c.abort)
-	c.datagrams = newOutbox(c.writeDatagram, c.abort)
+	c := &wtConn{life: life{gone: conn.Context()}, quic: conn, session: session, stream: stream}
+	c.setLimits(lim)
+	c.frames = newOutbox(&c.life, c.writeFrames, c.abort)
+	c.datagrams = newOutbox(&c.life, c.writeDatagram, c.abort)
 	c.datagrams.keepWorker(c.gone)
+	c.begin(c.abort, c.frames, c.datagrams)
 	return c
 }
 
@@ -95,8 +96,7 @@ func (c *wtConn) writeDatagram(queue []byte) (int, error) {
 	return prefixSize + size, err
 }
 
-func (c *wtConn) writeFrames(queue []byte) (int, error) {
-	chunk := queue[:min(len(queue), writeChunk)]
+func (c *wtConn) writeFrames(chunk []byte) (int, error) {
 	c.backlog.add(len(chunk), c.bytesSent())
 	return c.stream.Write(chunk)
 }
@@ -132,7 +132,7 @@ func (c *wtConn) abort(cause error) {
 
 func (c *wtConn) cut() {
 	var reason string
-	if why := c.why(); errors.Is(why, ErrTooSlow) || errors.Is(why, ErrTooLarge) {
+	if why := c.why(); errors.Is(why, ErrTooSlow) || errors.Is(why, ErrShed) || errors.Is(why, ErrTooLarge) {
 		reason = why.Error()
 	}
 	_ = c.quic.CloseWithError(noError, reason)
@@ -159,7 +159,7 @@ func (c *wtConn) Serve(receive func(b []byte, reliable bool)) error {
 
 func (c *wtConn) readFrames(receive func(b []byte, reliable bool)) error {
 	var prefix [prefixSize]byte
-	var frame bytes.Buffer
+	defer c.incoming.release()
 	body := io.LimitedReader{R: c.stream}
 	for {
 		if _, err := io.ReadFull(c.stream, prefix[:]); err != nil {
@@ -169,17 +169,17 @@ func (c *wtConn) readFrames(receive func(b []byte, reliable bool)) error {
 		if body.N > int64(c.limits.receive) {
 			return tooLarge(uint64(body.N), c.limits.receive)
 		}
-		// The buffer grows with what arrives, not with what is claimed.
-		if _, err := frame.ReadFrom(&body); err != nil {
+		frame, err := c.incoming.read(&body)
+		if err != nil {
 			return err
 		}
 		if body.N > 0 {
 			return io.ErrUnexpectedEOF
 		}
 		if !c.ending() {
-			receive(frame.Bytes(), true)
+			receive(frame, true)
 		}
-		recycle(&frame)
+		c.incoming.release()
 	}
 }
 

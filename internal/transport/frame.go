@@ -1,0 +1,53 @@
+package transport
+
+import (
+	"io"
+
+	"github.com/tactus-netcode/tactus/internal/budget"
+)
+
+// minFrameBuffer is the size at which a frame's buffer starts.
+const minFrameBuffer = 512
+
+// A frameBuffer gathers one incoming frame after another. It grows with what arrives, not with what is claimed.
+type frameBuffer struct {
+	keep  int           // the capacity that may outlast a frame
+	most  int           // the largest frame that a reader will give
+	share *budget.Share // is charged for any capacity over keep
+	bytes []byte
+}
+
+// read returns all of r. The result lasts until release.
+func (f *frameBuffer) read(r io.Reader) ([]byte, error) {
+	for {
+		if len(f.bytes) == cap(f.bytes) && !f.grow() {
+			return nil, errUnfinished
+		}
+		n, err := r.Read(f.bytes[len(f.bytes):cap(f.bytes)])
+		f.bytes = f.bytes[:len(f.bytes)+n]
+		if err == io.EOF { //nolint:errorlint // An EOF that is wrapped tells of a frame that was cut short.
+			return f.bytes, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (f *frameBuffer) grow() bool {
+	// Even the largest frame needs room for the read that finds its end.
+	size := max(min(2*len(f.bytes), f.most), len(f.bytes)+minFrameBuffer)
+	if size > f.keep && !f.share.Set(size) {
+		return false
+	}
+	f.bytes = append(make([]byte, 0, size), f.bytes...)
+	return true
+}
+
+func (f *frameBuffer) release() {
+	if cap(f.bytes) > f.keep {
+		f.bytes = nil
+		f.share.Set(0)
+	}
+	f.bytes = f.bytes[:0]
+}
