@@ -69,7 +69,7 @@ func (d *demoCommand) Run(ctx context.Context, cli *kong.Context) error {
 	}
 	defer leave()
 	pages.Handle("/", arena.Page())
-	pages.Handle("/metrics", s.Metrics())
+	pages.Handle("/metrics", localOnly(s.Metrics()))
 
 	var bots sync.WaitGroup
 	defer bots.Wait()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/examples/farm"
 	"github.com/tactus-netcode/tactus/server"
+	"github.com/tactus-netcode/tactus/store"
 	"github.com/tactus-netcode/tactus/store/filestore"
 )
 
@@ -36,6 +37,8 @@ func (d *demoCommand) runFarm(ctx context.Context, cli *kong.Context, log *slog.
 		}
 		defer func() { err = errors.Join(err, file.Close()) }()
 		options.Store = file
+	} else if d.NATS == "" {
+		options.Store = new(store.Memory)
 	}
 	s, leave, err := d.newServer(ctx, farm.Rules(), options)
 	if err != nil {
@@ -43,7 +46,7 @@ func (d *demoCommand) runFarm(ctx context.Context, cli *kong.Context, log *slog.
 	}
 	defer leave()
 	pages.Handle("/", farm.Page())
-	pages.Handle("/metrics", s.Metrics())
+	pages.Handle("/metrics", localOnly(s.Metrics()))
 	return s.ListenAndServe(ctx, server.ListenOptions{Addr: d.Addr, NoUDP: d.NoUDP, OnListen: func(url string) {
 		fmt.Fprintln(cli.Stdout, "Play at", url)
 	}})
