@@ -25,7 +25,8 @@ func (s *Server) tlsConfig(o ListenOptions) (*tls.Config, error) {
 	if o.TLS != nil {
 		config = o.TLS.Clone()
 	}
-	config.Certificates, config.GetCertificate = nil, files.get
+	config.Certificates = nil
+	config.GetCertificate = files.get
 	return config, nil
 }
 
@@ -67,7 +68,8 @@ func (f *certificateFiles) reload() error {
 	}
 	f.versions = versions
 	pair, err := tls.LoadX509KeyPair(f.certFile, f.keyFile)
-	if f.failed = err != nil; !f.failed {
+	f.failed = err != nil
+	if !f.failed {
 		f.current = &pair
 	} else if !same {
 		return fmt.Errorf("the certificate in %s with the key in %s: %w", f.certFile, f.keyFile, err)

@@ -21,7 +21,8 @@ type backlog struct {
 func (b *backlog) add(size int, sent uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.settle(sent); b.waiting == 0 {
+	b.settle(sent)
+	if b.waiting == 0 {
 		b.since = time.Now()
 	}
 	b.waiting += uint64(size)
