@@ -25,7 +25,8 @@ func (f *frameBuffer) read(r io.Reader) ([]byte, error) {
 		}
 		n, err := r.Read(f.bytes[len(f.bytes):cap(f.bytes)])
 		f.bytes = f.bytes[:len(f.bytes)+n]
-		if err == io.EOF { //nolint:errorlint // An EOF that is wrapped tells of a frame that was cut short.
+		// An EOF that is wrapped tells of a frame that was cut short.
+		if err == io.EOF {
 			return f.bytes, nil
 		}
 		if err != nil {

@@ -30,8 +30,12 @@ func TestARestartedServerResetsEvenAnIdleClient(t *testing.T) {
 	crashed := newRig(t, setup{})
 	client := crashed.dial(t, crashed.url, WebTransport)
 	in := serve(client)
-	within(t, crashed.accepted).SendReliable([]byte("welcome"))
-	within(t, in.messages)
+	heard := serve(within(t, crashed.accepted))
+	receipt := make([]byte, 9) // with its epoch, the least that a client sends
+	await.Until(t, "the handshake's larger packets are all acknowledged", func() bool {
+		client.SendDatagram(receipt)
+		return len(heard.messages) >= 30
+	})
 	_ = crashed.udp.Close()
 
 	restarted := newRig(t, setup{noUDP: true})
@@ -39,7 +43,7 @@ func TestARestartedServerResetsEvenAnIdleClient(t *testing.T) {
 		t.Fatal(err)
 	}
 	await.Until(t, "the client is told", func() bool {
-		client.SendDatagram(make([]byte, 9)) // an epoch and a receipt
+		client.SendDatagram(receipt)
 		return len(in.ended) > 0
 	})
 	err := <-in.ended
