@@ -1,6 +1,7 @@
 package tactus
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 	"time"
@@ -50,7 +51,8 @@ type Stamp[T clock.NetworkTime | clock.Instant] struct {
 	Age time.Duration
 }
 
-// SendTo sends a message from a zone to a player, stamped with the time of the tick.
+// SendTo sends a message from a zone to a player, stamped with the time of the tick. A reliable one arrives unless the
+// player's session ends first, or SendTo fails: with [ErrBacklog], [ErrPlayerLeft], or for a value that cannot travel.
 func (m *Message[T]) SendTo(p *Player, message T) error {
 	return m.SendToAt(p, message, p.core().Zone().Now())
 }
@@ -58,22 +60,26 @@ func (m *Message[T]) SendTo(p *Player, message T) error {
 // SendToAt is SendTo with another stamp.
 func (m *Message[T]) SendToAt(p *Player, message T, at clock.NetworkTime) error {
 	payload, err := pack(m.core, m.core.Codec, &message)
-	if err == nil {
-		p.core().Send(m.core, payload, at)
+	if err != nil {
+		return err
 	}
-	return err
+	return p.core().Send(m.core, payload, at)
 }
 
-// Broadcast sends a message to every player of a zone.
+// Broadcast sends a message to every player of a zone. If it fails for some, the others get it all the same, and the
+// error names those who do not.
 func (m *Message[T]) Broadcast(z *Zone, message T) error {
 	payload, err := pack(m.core, m.core.Codec, &message)
 	if err != nil {
 		return err
 	}
+	var failures []error
 	for p := range z.Players() {
-		p.core().Send(m.core, payload, z.Now())
+		if err := p.core().Send(m.core, payload, z.Now()); err != nil {
+			failures = append(failures, fmt.Errorf("player %d: %w", p.ID(), err))
+		}
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
 // Handle installs a zone's handler for the message.

@@ -23,13 +23,21 @@ func (p *Player) From() string { return p.core().Identity().From }
 // Connected reports whether the player has a connection now.
 func (p *Player) Connected() bool { return p.core().Connected() }
 
+// Left reports whether the player has gone for good: its Leave has returned, or Join refused it. Code that comes back
+// through [Zone.Post] should ask before it gives the player anything.
+func (p *Player) Left() bool { return p.core().Gone() }
+
 // Entity returns the entity that the player controls, or zero.
 func (p *Player) Entity() ID { return p.core().Entity() }
 
 // Release ends the player's control and ownership of that entity, which stays in the zone.
 func (p *Player) Release() { p.core().Release() }
 
-// SetViewRadius changes [Settings.ViewRadius] for this player. Zero is no limit.
+// SeesNothing is the view radius that shows none of the kinds that have axes, but for what the player owns.
+const SeesNothing = -1
+
+// SetViewRadius changes [Settings.ViewRadius] for this player. Zero is no limit. Any radius that is negative or NaN
+// is [SeesNothing], so pass that for one that has shrunk to zero.
 func (p *Player) SetViewRadius(r float64) { p.core().SetViewRadius(r) }
 
 // LookAt fixes the centre of the player's area of interest, as for a spectator.

@@ -2,6 +2,7 @@ package tactus
 
 import (
 	"reflect"
+	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -17,7 +18,8 @@ func NewRequest[Q, R any](g *Game, name string) *Request[Q, R] {
 		g.core().DeclareMessage(name, state.Request, false, reflect.TypeFor[Q](), reflect.TypeFor[R]()))}
 }
 
-// Handle installs a zone's handler for the request. The text of an error goes to the client.
+// Handle installs a zone's handler for the request. An error refuses it, and its text goes to the client. An error
+// that matches [ErrOutcomeUnknown] says instead that the request may have taken effect.
 func (q *Request[Q, R]) Handle(z *Zone, f func(from *Player, request Q) (R, error)) {
 	q.HandleLater(z, func(from *Player, request Q, reply func(R, error)) { reply(f(from, request)) })
 }
@@ -31,7 +33,11 @@ func (q *Request[Q, R]) HandleLater(z *Zone, f func(from *Player, request Q, rep
 				l.Reply(nil, err)
 				return
 			}
-			l.Reply(pack(q.core, q.core.ReplyCodec, &reply))
+			payload, err := engine.Pack(q.core.ReplyCodec, unsafe.Pointer(&reply))
+			if err != nil {
+				err = z.core().BadReply(q.core, err)
+			}
+			l.Reply(payload, err)
 		})
 	})
 }

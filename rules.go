@@ -28,7 +28,7 @@ type Settings struct {
 	// MaxPlayers is how many a zone takes. The default is 1,000.
 	MaxPlayers int
 	// ViewRadius limits what each player is sent to the entities this near its own. It applies to the kinds that
-	// have fields tagged axis=x and axis=y. The default is no limit.
+	// have fields tagged axis=x and axis=y. The default is no limit; see also [SeesNothing].
 	ViewRadius float64
 	// BytesPerSecond is each player's budget for snapshots. Over it, whole snapshots are skipped. The default is none.
 	BytesPerSecond int
@@ -51,18 +51,18 @@ type Settings struct {
 }
 
 // A Match is the game's side of one zone. It may also implement any of [Leaver], [Dropper], [Returner], [Drainer],
-// [Closer] and [Waker]. A method with another signature is never called, so have the compiler check those that you mean:
-//
-//	var _ tactus.Leaver = (*match)(nil)
+// [Closer] and [Waker]. A method that has one of their names and could never be called, for its signature or its
+// receiver, is an error that ends the zone as it opens.
 type Match interface {
-	// Join hears of a new player. An error refuses it, and is the reason that its client is given.
+	// Join hears of a new player. An error refuses it, and is the reason that its client is given. What Join spawned
+	// is then despawned, and what it changed in the profile and in persistent state is taken back.
 	Join(z *Zone, p *Player) error
 	// Tick runs once a tick, after the players' inputs and the motions, and before the snapshots.
 	Tick(z *Zone)
 }
 
-// A Leaver hears that a player is going for good. The entity that it controls is despawned afterwards, unless Leave
-// calls [Player.Release]. Those that it merely owns stay, with no owner.
+// A Leaver hears that a player is going for good. The entity that it controls is despawned afterwards, unless its kind
+// is persistent or Leave calls [Player.Release]. Those that it merely owns stay, with no owner.
 type Leaver interface {
 	Leave(z *Zone, p *Player)
 }
@@ -100,35 +100,6 @@ func init() {
 		}
 		return core, core.Complete()
 	}
-}
-
-func hooksOf(m Match, z *Zone) engine.Hooks {
-	about := func(hook func(*Zone, *Player)) func(*engine.Player) {
-		return func(p *engine.Player) { hook(z, (*Player)(p)) }
-	}
-	h := engine.Hooks{
-		Join: func(p *engine.Player) error { return m.Join(z, (*Player)(p)) },
-		Tick: func() { m.Tick(z) },
-	}
-	if m, ok := m.(Leaver); ok {
-		h.Leave = about(m.Leave)
-	}
-	if m, ok := m.(Dropper); ok {
-		h.Drop = about(m.Drop)
-	}
-	if m, ok := m.(Returner); ok {
-		h.Return = about(m.Return)
-	}
-	if m, ok := m.(Drainer); ok {
-		h.Drain = func() { m.Drain(z) }
-	}
-	if m, ok := m.(Closer); ok {
-		h.Close = func() { m.Close(z) }
-	}
-	if m, ok := m.(Waker); ok {
-		h.Wake = func(absence time.Duration) error { return m.Wake(z, absence) }
-	}
-	return h
 }
 
 // OnJoin returns a [Rules.Open] for a game whose zones need nothing but a Join hook.

@@ -8,6 +8,9 @@ import (
 
 // Get returns a player's profile, to read and change from the start of Join to the end of Leave. A guest has no
 // account to keep one under: it gets a zero T in each zone, which is never saved.
+//
+// Once [Player.Left], the profile is saved and may be in another zone. Get then returns a copy, and reports the game's
+// error: in the server's log, or in the simulator's Err.
 func (pr *Profile[T]) Get(p *Player) *T { return (*T)(p.core().Profile(pr.core)) }
 
 // A Waker hears how long its world was away: from the save to now, up to [save.MaxAbsence]. Wake is called once,
@@ -31,5 +34,7 @@ func (z *Zone) Timeline() save.Timeline { return z.core().Timeline() }
 // no crash can take it back.
 //
 // Done runs once, on the zone's goroutine, and may run after the zone has closed; after a panic it does not. A write
-// that fails is retried meanwhile. An error means that the outcome is unknown.
+// that fails is retried meanwhile. Every error matches [ErrOutcomeUnknown], so it can be a request's reply. It also
+// matches [ErrNotSaved] if the zone saves neither its world nor any profile, or if the message being handled is from a
+// guest whose profile the game has used.
 func (z *Zone) Commit(done func(error)) { z.core().Commit(done) }

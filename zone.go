@@ -62,9 +62,9 @@ func (z *Zone) Players() iter.Seq[*Player] {
 // ended, f never runs.
 func (z *Zone) Post(f func(z *Zone)) { z.core().Post(func() { f(z) }) }
 
-// Close ends the zone when the calling hook returns. The reason goes to its players, after the events, replies and
-// reliable messages so far; one that is offline gets all that if it returns within [Settings.Linger]. State that they
-// have not drawn yet is lost, so put a match's result in an event.
+// Close ends the zone when the calling hook returns. The reason goes to its players, after the state as it is then, and
+// the events, replies and reliable messages so far. One that is offline gets all that if it returns within
+// [Settings.Linger].
 func (z *Zone) Close(reason string) { z.core().Close(reason) }
 
 // Stats returns the zone's readings.

@@ -1,25 +1,84 @@
 package netsim
 
 import (
+	"context"
+	"fmt"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
-// route finds or opens the zone that a hello asks for, by the server's rules for names and room codes.
-func (w *World) route(hello *wire.Hello, moved bool) (*zone, *wire.Goodbye) {
-	if hello.CreateRoom {
-		code := engine.NewRoomCode(w.rand)
-		for w.find(code) != nil {
-			code = engine.NewRoomCode(w.rand)
-		}
-		return w.open(code), nil
+// maxClosedZones is the default of a server.
+const maxClosedZones = 2000
+
+// openGate starts the server's admission afresh, so that no earlier ticket holds.
+func (w *World) openGate() {
+	o := admission.Options{
+		Rules: w.rules, Authenticate: w.options.Authenticate, AllowZone: w.options.AllowZone,
+		Now: func() clock.Instant { return w.now }, Start: w.options.Start,
+		Secret: func() []byte { return w.bytes(16) }, TicketKey: fmt.Append(nil, "run ", w.restarts),
+		SavedZones: w.options.SavedZones, ClosedZones: maxClosedZones,
 	}
-	name, room, refusal := engine.ZoneName(hello.Zone)
-	switch {
-	case refusal != nil:
-		return nil, refusal
-	case room && !moved && w.find(name) == nil:
-		return nil, engine.NoRoom(name)
+	if o.Authenticate == nil {
+		o.Authenticate = func(_ context.Context, token string) (string, error) { return token, nil }
 	}
-	return w.open(name), nil
+	if w.rules.Game.Saves() {
+		o.Store = w.options.Store
+	}
+	w.gate = admission.New(o)
+}
+
+// greet answers the first envelope of a connection.
+func (w *World) greet(c *conn, b []byte) {
+	w.gate.Admit(joiner{w, c}, admission.Client{Conn: c.serverEnd(), Route: c.route}, b)
+}
+
+// A joiner is the [admission.Driver] of one connection. Nothing in it takes time, but for a zone that is busy.
+type joiner struct {
+	w    *World
+	conn *conn
+}
+
+func (joiner) Call(f func(context.Context)) bool {
+	f(context.Background())
+	return true
+}
+
+func (j joiner) Resume(name string, hello *wire.Hello, who engine.Identity, holds func(admission.Sessions) bool) admission.Answer {
+	z := j.w.find(name)
+	if z == nil || !holds(z.core) {
+		return admission.Unanswered
+	}
+	z.enter(j.conn, func() bool { return holds(z.core) }, hello, who)
+	return admission.Admitted
+}
+
+func (j joiner) Leave(name string, hello *wire.Hello) {
+	if z := j.w.find(name); z != nil {
+		z.do(func() { z.core.Leave(j.w.now, hello) })
+	}
+}
+
+func (joiner) Seek(string) bool { return false }
+
+func (j joiner) Join(to admission.Destination, hello *wire.Hello, who engine.Identity) admission.Answer {
+	z := j.w.find(to.Name)
+	if z == nil && to.MustExist {
+		return admission.Unanswered
+	}
+	if z == nil {
+		z = j.w.open(to)
+	}
+	z.enter(j.conn, func() bool { return true }, hello, who)
+	return admission.Admitted
+}
+
+func (j joiner) Refuse(why *wire.Goodbye, _ admission.Cause) { engine.Refuse(j.conn.serverEnd(), why) }
+
+func (j joiner) Report(cause admission.Cause, detail string) {
+	if cause == admission.Panicked {
+		j.w.fail(fmt.Errorf("seed %d: %s: %s", j.w.options.Seed, engine.Panicked, detail))
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/hold"
 )
@@ -25,9 +26,9 @@ func (w *World) Restart(downtime time.Duration) {
 	for _, z := range slices.Clone(w.zones) {
 		z.crash()
 	}
-	clear(w.tickets)
-	w.remains = nil
 	w.options.Start = w.options.Start.Add(downtime)
+	w.restarts++
+	w.openGate()
 }
 
 // A disk is what one zone has asked of the store, and the keys that it holds.
@@ -43,10 +44,10 @@ type storeCall struct {
 
 type claim struct{ release func() }
 
-func (z *zone) saves(room bool) *engine.Saves {
+func (z *zone) saves(to admission.Destination) *engine.Saves {
 	w := z.w
 	return &engine.Saves{
-		Store: w.options.Store, Holds: z, Every: w.options.SaveEvery, Room: room,
+		Store: w.gate.Store(), Holds: z, Every: w.options.SaveEvery, Room: to.Name == "", Reserve: w.gate.Reserver(to),
 		Go:   func(work func(context.Context)) { z.calls = append(z.calls, storeCall{w.now.Add(w.storeDelay), work}) },
 		Wake: func() { z.inbox.Push(func() {}) },
 	}

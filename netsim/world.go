@@ -14,6 +14,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/hold"
 	"github.com/tactus-netcode/tactus/store"
@@ -32,6 +33,12 @@ type Options struct {
 	Store store.Store
 	// SaveEvery is the time between saves. The default is 30 s.
 	SaveEvery time.Duration
+	// Authenticate and AllowZone are as in package server, and take no time. With no Authenticate, the token that a
+	// client joins with is its account.
+	Authenticate func(ctx context.Context, token string) (account string, err error)
+	AllowZone    func(account, zone string) error
+	// SavedZones is as in the Limits of package server.
+	SavedZones int
 	// OnPacket sees every envelope as it is sent. The bytes last for the call.
 	OnPacket func(Packet)
 }
@@ -53,10 +60,10 @@ type World struct {
 	errs    []error
 	steps   *Steps
 
-	zones   []*zone
-	clients []*Client
-	tickets map[string]ticket
-	remains []remains
+	zones    []*zone
+	clients  []*Client
+	gate     *admission.Gate
+	restarts int
 	// The server does nothing until stalledUntil, and each tick takes it tickCost.
 	stalledUntil clock.Instant
 	tickCost     time.Duration
@@ -83,14 +90,16 @@ func New(rules tactus.Rules, o Options) (*World, error) {
 			return nil, err
 		}
 	}
-	return &World{rules: core, options: o, rand: rand.New(rand.NewPCG(o.Seed, 0x7ac705)), tickets: map[string]ticket{}}, nil
+	w := &World{rules: core, options: o, rand: rand.New(rand.NewPCG(o.Seed, 0x7ac705))}
+	w.openGate()
+	return w, nil
 }
 
 // Elapsed returns the virtual time since the world began.
 func (w *World) Elapsed() time.Duration { return w.now.Sub(0) }
 
-// Err returns the game's own faults so far: panics, with their stacks, state that could not be sent, and saves that
-// did not load. A server logs these and carries on, so a test should check that it is nil.
+// Err returns the game's own faults so far: panics, with their stacks, state that could not be sent, saves that did
+// not load, and a profile that was used after its player had left. A server logs these and carries on, so a test should check that it is nil.
 func (w *World) Err() error { return errors.Join(w.errs...) }
 
 // Run lets virtual time pass.

@@ -1,13 +1,13 @@
 package netsim
 
 import (
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/wire"
@@ -27,25 +27,17 @@ type zone struct {
 	disk
 }
 
-type ticket struct {
-	zone string
-	who  engine.Identity
-}
-
-type remains struct {
-	*engine.Remains
-	until clock.Instant
-}
-
-func (w *World) unexpired() []remains {
-	w.remains = slices.DeleteFunc(w.remains, func(r remains) bool { return r.until <= w.now })
-	return w.remains
-}
-
 // Zone returns a zone, which it opens if need be. The empty name is the default zone. Between runs a test may read
 // and change it as the game's own code would. Time passes if the zone has to wait for the store.
 func (w *World) Zone(name string) *tactus.Zone {
-	z := w.open(name)
+	z := w.findTyped(name)
+	if z == nil {
+		parsed, refusal := admission.ParseName(name)
+		if refusal != nil {
+			panic("netsim: " + refusal.Reason)
+		}
+		z = w.open(admission.Destination{Name: parsed.Text, By: admission.ByGame})
+	}
 	w.RunUntil(maxLoadWait, func() bool { return !z.core.Loading() || z.core.Ended() != nil })
 	return (*tactus.Zone)(z.core)
 }
@@ -63,7 +55,7 @@ func (w *World) Zones() (names []string) {
 // Crash ends a zone as the death of its process would: no hook runs, and its clients' connections break with no
 // goodbye. When they reconnect it opens anew.
 func (w *World) Crash(name string) {
-	if z := w.find(name); z != nil {
+	if z := w.findTyped(name); z != nil {
 		z.crash()
 	}
 }
@@ -79,7 +71,7 @@ func (z *zone) crash() {
 
 // Drain starts a zone's shutdown, as SIGTERM does on a server.
 func (w *World) Drain(name string) {
-	if z := w.find(name); z != nil {
+	if z := w.findTyped(name); z != nil {
 		z.do(func() { z.core.Drain(w.now) })
 	}
 }
@@ -89,7 +81,6 @@ func (w *World) forget(z *zone) {
 }
 
 func (w *World) find(name string) *zone {
-	name, _, _ = engine.ZoneName(name)
 	for _, z := range w.zones {
 		if z.core.Name() == name && z.core.Ended() == nil {
 			return z
@@ -98,13 +89,22 @@ func (w *World) find(name string) *zone {
 	return nil
 }
 
-func (w *World) open(typed string) *zone {
-	name, room, refusal := engine.ZoneName(typed)
-	if refusal != nil {
-		panic("netsim: " + refusal.Reason)
+// findTyped is find for a name or a room code as a person typed it.
+func (w *World) findTyped(typed string) *zone {
+	name, _ := admission.ParseName(typed)
+	for _, candidate := range name.Candidates() {
+		if z := w.find(candidate); z != nil {
+			return z
+		}
 	}
-	if z := w.find(name); z != nil {
-		return z
+	return nil
+}
+
+// open starts a zone that is not open, or a room for a destination with no name.
+func (w *World) open(to admission.Destination) *zone {
+	name := to.Name
+	for name == "" || w.find(name) != nil {
+		name = admission.NewRoomCode(w.rand)
 	}
 	z := &zone{w: w}
 	z.core = engine.NewZone(w.rules, engine.Host{
@@ -116,25 +116,29 @@ func (w *World) open(typed string) *zone {
 		Left:   z.left,
 		Input:  z.input,
 		Record: func(f engine.Function) func(engine.Call) { return w.steps.offer(f) },
-		Saves:  z.saves(room),
+		Saves:  z.saves(to),
 	})
 	w.zones = append(w.zones, z)
 	return z
 }
 
 func (w *World) notice(zone string, n engine.Notice) {
-	if (n.What == engine.Panicked || n.What == engine.BadState || n.What == engine.LoadFailed) && len(w.errs) < maxErrors {
-		w.errs = append(w.errs, fmt.Errorf("seed %d, zone %q, tick %d: %s: %s", w.options.Seed, zone, n.Tick, n.What, n.Detail))
+	switch n.What {
+	case engine.Panicked, engine.BadState, engine.LoadFailed, engine.LateProfile:
+		w.fail(fmt.Errorf("seed %d, zone %q, tick %d: %s: %s", w.options.Seed, zone, n.Tick, n.What, n.Detail))
+	}
+}
+
+func (w *World) fail(err error) {
+	if len(w.errs) < maxErrors {
+		w.errs = append(w.errs, err)
 	}
 }
 
 func (z *zone) left(p *engine.Player, movingTo string, redirect func(wire.Redirect)) {
-	if movingTo == "" {
-		return
+	if movingTo != "" {
+		redirect(z.w.gate.Move(p, movingTo))
 	}
-	key := hex.EncodeToString(z.w.bytes(16))
-	z.w.tickets[key] = ticket{zone: movingTo, who: engine.Identity{Account: p.Identity().Account, From: z.core.Name()}}
-	redirect(wire.Redirect{Zone: movingTo, Ticket: key})
 }
 
 func (z *zone) input(p *engine.Player, sequence clock.InputSequence, tick clock.Tick, ran bool) {
@@ -177,9 +181,7 @@ func (z *zone) act() {
 	switch {
 	case z.core.Done():
 		w.forget(z)
-		if r := z.core.Remains(); r != nil {
-			w.remains = append(w.unexpired(), remains{r, w.now.Add(w.rules.Linger)})
-		}
+		w.gate.Keep(z.core)
 	case z.core.Step(w.now):
 		z.stepped, z.busyUntil = true, w.now.Add(w.tickCost)
 		if w.options.TimerSlack > 0 {
@@ -188,35 +190,15 @@ func (z *zone) act() {
 	}
 }
 
-// greet finds the zone that a hello asks for, and has it admit the connection. A client's token is its account.
-func (w *World) greet(c *conn, b []byte) {
-	hello, refusal := engine.ReadHello(b)
-	if refusal == nil {
-		refusal = w.rules.Check(hello)
-	}
-	if refusal == nil && slices.ContainsFunc(w.unexpired(), func(r remains) bool { return r.Answer(c.serverEnd(), c.route, hello) }) {
-		return
-	}
-	var z *zone
-	var who engine.Identity
-	if refusal == nil {
-		who.Account = hello.Token
-		if t, ok := w.tickets[hello.Ticket]; ok && t.zone == hello.Zone {
-			who = t.who
-			who.Spend = func() bool {
-				_, unspent := w.tickets[hello.Ticket]
-				delete(w.tickets, hello.Ticket)
-				return unspent
-			}
-		}
-		z, refusal = w.route(hello, who.From != "")
-	}
-	if refusal != nil {
-		engine.Refuse(c.serverEnd(), refusal)
-		return
-	}
-	c.zone, z.conns = z, append(slices.DeleteFunc(z.conns, func(o *conn) bool { return o.serverClosed }), c)
+// enter has the zone answer a hello once it is free, unless the hello is no longer wanted by then.
+func (z *zone) enter(c *conn, wanted func() bool, hello *wire.Hello, who engine.Identity) {
+	c.zone = z
+	z.conns = append(slices.DeleteFunc(z.conns, func(o *conn) bool { return o.serverClosed }), c)
 	z.do(func() {
-		z.core.Enter(w.now, c.serverEnd(), c.route, hello, who, func(l *engine.Link) { z.admitted(c, l) })
+		if !wanted() {
+			c.serverEnd().Close()
+			return
+		}
+		z.core.Enter(z.w.now, c.serverEnd(), c.route, hello, who, func(l *engine.Link) { z.admitted(c, l) })
 	})
 }

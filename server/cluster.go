@@ -5,8 +5,10 @@ import (
 	"errors"
 	"log/slog"
 	"math/rand/v2"
+	"sync"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/fleet"
 	"github.com/tactus-netcode/tactus/internal/realtime"
@@ -21,7 +23,7 @@ type Cluster interface{ sealed }
 
 type sealed = fleet.Cluster
 
-// attach comes last in New, since the cluster reads the server's load from then on.
+// attach makes the server part of its cluster, if it has one.
 func (s *Server) attach() (err error) {
 	o := &s.options
 	if o.Cluster == nil {
@@ -33,7 +35,7 @@ func (s *Server) attach() (err error) {
 	if s.fleet, err = fleet.Attach(o.Cluster, s.rules.Game.Name(), s.load); err != nil {
 		return err
 	}
-	o.Store, s.holds, s.tickets.key = s.fleet.Store(), s.fleet, s.fleet.TicketKey()
+	o.Store, s.holds = s.fleet.Store(), s.fleet
 	// The tenth that is left is for a large world, and for the players who have just gone.
 	if most := s.fleet.MaxWrites() * 9 / 10; s.rules.Game.HasProfile() && s.rules.MaxPlayers > most {
 		o.Logger.Warn("zones take fewer players than MaxPlayers, so that their profiles fit one commit: "+
@@ -44,8 +46,15 @@ func (s *Server) attach() (err error) {
 }
 
 func (s *Server) load() fleet.Load {
-	st, limits := s.Stats(), s.options.Limits
-	return fleet.Load{Players: st.Players, Zones: st.Zones, Full: st.Zones >= limits.Zones || st.Connections >= limits.Connections}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	limits := s.options.Limits
+	load := fleet.Load{Zones: len(s.zones)}
+	load.Full = len(s.zones) >= limits.Zones || len(s.connections) >= limits.Connections || s.stuck.total >= maxStuck
+	for _, z := range s.zones {
+		load.Players += z.readings().Players
+	}
+	return load
 }
 
 func (s *Server) isPeer(origin string) bool { return s.fleet != nil && s.fleet.AllowsOrigin(origin) }
@@ -61,13 +70,14 @@ func (s *Server) otherURLs() []string {
 func (s *Server) place(ctx context.Context, to *destination, how fleet.How) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, min(maxPlaceWait, s.rules.Timeout/2))
 	defer cancel()
-	for name := to.name; ; {
-		if to.name == "" {
+	for name := to.Name; ; {
+		if to.Name == "" {
 			name = newRoomCode()
 		}
-		if to.place, err = s.fleet.Place(ctx, name, how); err == nil {
-			// A room that the cluster has given to this server exists, although it is not open yet.
-			to.name, to.mustExist = name, false
+		to.place, err = s.fleet.Place(ctx, name, how)
+		if err == nil {
+			// A zone that the cluster has given to this server exists, although it is not open yet.
+			to.Name, to.MustExist, to.room = name, false, to.place.Room
 		}
 		if !errors.Is(err, fleet.ErrTaken) {
 			return err
@@ -75,7 +85,9 @@ func (s *Server) place(ctx context.Context, to *destination, how fleet.How) (err
 	}
 }
 
-func newRoomCode() string { return engine.NewRoomCode(rand.New(rand.NewChaCha8([32]byte(secret())))) }
+func newRoomCode() string {
+	return admission.NewRoomCode(rand.New(rand.NewChaCha8([32]byte(secret()))))
+}
 
 func (to destination) release() {
 	if to.place.Release != nil {
@@ -83,44 +95,37 @@ func (to destination) release() {
 	}
 }
 
-// route reports whether a destination is this server's to open, and then gives it its place. If not, the connection
-// has been sent on or refused.
-func (c *connection) route(ctx context.Context, to *destination) bool {
-	if c.server.fleet == nil {
-		return true
+// route reports whether a destination is this server's to open, and then gives it its place. If not, it returns what
+// has become of the hello.
+func (j *joiner) route(to *destination) (a admission.Answer, here bool) {
+	if j.server.fleet == nil {
+		return admission.Unanswered, true
 	}
 	how := fleet.Open
-	if to.name == "" {
+	if to.Name == "" {
 		how = fleet.Create
-	} else if to.mustExist {
+	} else if to.MustExist {
 		how = fleet.Find
 	}
-	return c.stays(to, c.server.place(ctx, to, how))
-}
-
-// seek is route for a hello that may resume a session on another server. It opens nothing, so it needs no token.
-func (c *connection) seek(ctx context.Context, to *destination) bool {
-	if c.server.fleet == nil || to.name == "" {
-		return true
-	}
-	err := c.server.place(ctx, to, fleet.Find)
-	return errors.Is(err, fleet.ErrNoZone) || c.stays(to, err)
-}
-
-func (c *connection) stays(to *destination, err error) bool {
-	switch {
+	switch err := j.server.place(j.ctx, to, how); {
 	case err == nil && to.place.URL == "":
-		return true
+		return admission.Unanswered, true
+	case errors.Is(err, fleet.ErrNoZone):
+		return admission.Unanswered, false
 	case err == nil || errors.Is(err, context.DeadlineExceeded):
 		// With no URL the client comes straight back to wait on, where after a refusal it would back off.
-		c.server.count(func(st *Stats) { st.Redirects++ })
-		engine.Redirect(c.conn, wire.Redirect{URL: to.place.URL, Zone: to.name})
-	case errors.Is(err, fleet.ErrNoZone):
-		c.refuseAs(engine.NoRoom(to.name), func(st *Stats) { st.RefusedNames++ })
+		j.server.count(func(st *Stats) { st.Redirects++ })
+		engine.Redirect(j.conn, wire.Redirect{URL: to.place.URL, Zone: to.Name})
 	case !errors.Is(err, context.Canceled):
-		c.refuse(c.server.unplaced(err))
+		j.refuse(j.server.unplaced(err))
 	}
-	return false
+	return admission.Closed, false
+}
+
+func (j *joiner) Seek(zone string) (answered bool) {
+	j.sought.Destination = admission.Destination{Name: zone, MustExist: true}
+	a, _ := j.route(&j.sought)
+	return a == admission.Closed
 }
 
 func (s *Server) unplaced(err error) *wire.Goodbye {
@@ -143,7 +148,7 @@ func (s *Server) placeHere(to *destination) *wire.Goodbye {
 	return nil
 }
 
-// own has the zone stop, unsaved, if its lease ends. The result gives the zone up.
+// own has the zone stop, unsaved, if its lease ends. The result gives the zone up, and may be called more than once.
 func (z *zone) own() (disown func()) {
 	lease := z.place.Lease
 	if lease == nil {
@@ -156,8 +161,8 @@ func (z *zone) own() (disown func()) {
 			z.core.Stop(realtime.Now(), cutOff())
 		})
 	})
-	return func() {
+	return sync.OnceFunc(func() {
 		ignore()
 		z.place.Release()
-	}
+	})
 }

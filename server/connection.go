@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/degrade"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/link"
@@ -80,7 +81,7 @@ func (s *Server) degraded(r *http.Request, conn transport.Conn) (transport.Conn,
 	if s.options.Degrade != nil {
 		var chosen netsim.Link
 		var err error
-		if why := s.guard("Degrade", "", func() { chosen, err = s.options.Degrade(r) }); why != nil {
+		if why := s.guard("Degrade", func() { chosen, err = s.options.Degrade(r) }); why != nil {
 			return conn, why
 		} else if err != nil {
 			return conn, refusal(engine.CodeRefused, "%v", err)
@@ -96,13 +97,13 @@ func (s *Server) degraded(r *http.Request, conn transport.Conn) (transport.Conn,
 	return degrade.Wrap(conn, params), nil
 }
 
-// guard turns a panic in one of the options' functions into a refusal. The secret is kept out of the log.
-func (s *Server) guard(option, secret string, f func()) (why *wire.Goodbye) {
+// guard turns a panic in one of the options' functions into a refusal.
+func (s *Server) guard(option string, f func()) (why *wire.Goodbye) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.count(func(st *Stats) { st.Panics++ })
 			s.log.add(slog.LevelError, string(engine.Panicked), slog.String("option", option),
-				slog.String("detail", fmt.Sprintf("%s\n%s", redact(fmt.Sprint(cause), secret), debug.Stack())))
+				slog.String("detail", fmt.Sprintf("%v\n%s", cause, debug.Stack())))
 			why = refusal(engine.CodeFailed, "the join failed after an error in the game's code")
 		}
 	}()
@@ -137,14 +138,9 @@ func (c *connection) handshake(ctx context.Context) (joined bool) {
 	case <-time.After(s.options.Limits.HelloTimeout):
 		c.refuseAs(notNow(engine.CodeTimeout, "no hello came within %v", s.options.Limits.HelloTimeout), func(st *Stats) { st.HelloTimeouts++ })
 	case first := <-c.hello:
-		hello, why := engine.ReadHello(first)
-		if why == nil {
-			why = s.rules.Check(hello)
-		}
-		if why == nil {
-			return c.join(ctx, hello)
-		}
-		c.refuseAs(why, func(st *Stats) { st.RefusedHellos++ })
+		j := &joiner{connection: c, ctx: ctx}
+		defer func() { j.sought.release() }()
+		return s.gate.Admit(j, admission.Client{Conn: c.conn, Route: c.carriage(), Address: c.address}, first)
 	}
 	return false
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
@@ -16,14 +17,13 @@ var ErrNoZone = errors.New("no such zone is open")
 // Post has an open zone run f between two ticks, on its own goroutine, and returns without waiting. If the zone ends
 // first, f never runs. The error is [ErrNoZone], or says that the zone is over [Limits.InboxBytes].
 func (s *Server) Post(zone string, f func(*tactus.Zone)) error {
-	name, _, _ := engine.ZoneName(zone)
-	z := s.find(name)
+	z := s.findTyped(zone)
 	switch {
 	case z == nil:
 		return fmt.Errorf("%w: %q", ErrNoZone, zone)
 	case z.inbox.full():
 		s.count(func(st *Stats) { st.InboxOverflows++ })
-		return fmt.Errorf("the zone %q is not keeping up: its inbox is full", name)
+		return fmt.Errorf("the zone %q is not keeping up: its inbox is full", z.name)
 	}
 	z.post(func() { f((*tactus.Zone)(z.core)) })
 	return nil
@@ -32,7 +32,7 @@ func (s *Server) Post(zone string, f func(*tactus.Zone)) error {
 // CreateRoom opens a zone under a new room code, as for a matchmaker. Like any other, it closes once it has been empty
 // for [tactus.Settings.CloseAfter].
 func (s *Server) CreateRoom() (code string, err error) {
-	var to destination
+	to := destination{room: true}
 	var z *zone
 	why := s.placeHere(&to)
 	if why == nil {
@@ -61,7 +61,19 @@ func (s *Server) find(name string) *zone {
 	return s.zones[name]
 }
 
-// open returns the zone at a destination, and whether it had to be started.
+// findTyped is find for a name or a room code as a person typed it.
+func (s *Server) findTyped(typed string) *zone {
+	name, _ := admission.ParseName(typed)
+	for _, candidate := range name.Candidates() {
+		if z := s.find(candidate); z != nil {
+			return z
+		}
+	}
+	return nil
+}
+
+// open returns the zone at a destination, and whether it had to be started. It returns neither a zone nor a refusal
+// for one that must exist and does not.
 func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) {
 	defer func() {
 		if !opened {
@@ -70,15 +82,17 @@ func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) 
 	}()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch z = s.zones[to.name]; {
+	switch z = s.zones[to.Name]; {
 	case z != nil:
 		return z, false, nil
 	case s.stopping.Err() != nil:
 		s.stats.RefusedJoins++
 		return nil, false, engine.ShuttingDown()
-	case to.mustExist:
-		s.stats.RefusedNames++
-		return nil, false, engine.NoRoom(to.name)
+	case to.MustExist:
+		return nil, false, nil
+	case !s.stuck.allows(to.Name):
+		s.stats.RefusedZones++
+		return nil, false, stuckGoodbye()
 	case len(s.zones) >= s.options.Limits.Zones:
 		s.stats.RefusedZones++
 		return nil, false, notNow(engine.CodeFull, "the server is full: it takes %d zones", s.options.Limits.Zones)
@@ -86,13 +100,14 @@ func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) 
 		s.stats.RefusedAddressZones++
 		return nil, false, notNow(engine.CodeLimit, "the server keeps %d zones open for one address", s.options.Limits.ZonesPerAddress)
 	}
-	for to.name == "" || s.zones[to.name] != nil {
-		to.name = newRoomCode()
+	for to.Name == "" || s.zones[to.Name] != nil {
+		to.Name = newRoomCode()
 	}
-	z = s.newZone(to.name)
-	s.zones[z.name], z.place, z.opener = z, to.place, to.opener
+	z = s.newZone(to)
+	s.zones[z.name] = z
 	s.perAddress.zones.add(z.opener)
 	s.stats.OpenedZones++
+	s.watchZones()
 	go z.run()
 	return z, true, nil
 }

@@ -66,22 +66,24 @@ func (s *Server) leave(c *connection) {
 	})
 }
 
-// reservePlayer returns the [engine.Identity.Reserve] of a client at an address. A player counts until it has left its
+// reservePlayer returns the [engine.Identity.Reserve] of a client at an address. A player counts until it has left the
 // zone, which may be long after its connection has ended.
-func (s *Server) reservePlayer(address netip.Prefix) func() (func(), *wire.Goodbye) {
+func (z *zone) reservePlayer(address netip.Prefix) func() (func(), *wire.Goodbye) {
+	s := z.server
 	return func() (func(), *wire.Goodbye) {
 		s.mu.Lock()
-		defer s.mu.Unlock()
 		if most := s.options.Limits.PlayersPerAddress; s.perAddress.players[address] >= most {
 			s.stats.RefusedAddressPlayers++
+			s.mu.Unlock()
 			return nil, notNow(engine.CodeLimit, "the server takes %d players from one address, dropped ones included", most)
 		}
 		s.perAddress.players.add(address)
-		return func() {
+		s.mu.Unlock()
+		return z.holdUntilGivenUp(func() {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.perAddress.players.remove(address)
-		}, nil
+		}), nil
 	}
 }
 

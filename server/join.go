@@ -2,8 +2,10 @@ package server
 
 import (
 	"context"
+	"log/slog"
 	"net/netip"
 
+	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/fleet"
 	"github.com/tactus-netcode/tactus/internal/realtime"
@@ -13,11 +15,11 @@ import (
 // maxReopenings bounds how often one join may find that its zone has just closed.
 const maxReopenings = 3
 
-// A destination is the zone that a hello asks for. A new room has no name yet.
+// A destination is the zone that a hello asks for, with what the server adds.
 type destination struct {
-	name string
-	// mustExist is set for a room code, which a client cannot open by asking for it.
-	mustExist bool
+	admission.Destination
+	// room says that a zone which has to be opened is a room.
+	room bool
 	// place is the cluster's word that the zone is this server's. A zone that opens takes it over.
 	place fleet.Place
 	// opener is the address that a zone which has to be opened counts against, if that is valid.
@@ -35,112 +37,169 @@ type seat struct {
 	queued, batch int
 }
 
-// An answer is what a zone makes of a hello.
-type answer int
+// A joiner is the [admission.Driver] of one connection. It runs on that connection's goroutine.
+type joiner struct {
+	*connection
+	// ctx is done once the connection has ended.
+	ctx context.Context
+	// sought keeps a zone that the cluster has offered to this server its own while the token is checked.
+	sought destination
+}
 
-const (
-	admitted answer = iota
-	turnedAway
-	// passed leaves the connection open: the zone has ended, or was only asked to resume and cannot.
-	passed
-)
-
-// join takes a connection into the zone that its hello asks for, or refuses it.
-func (c *connection) join(ctx context.Context, hello *wire.Hello) bool {
-	s := c.server
-	var to destination
-	if !hello.CreateRoom {
-		var why *wire.Goodbye
-		if to.name, to.mustExist, why = engine.ZoneName(hello.Zone); why != nil {
-			c.refuseAs(why, func(st *Stats) { st.RefusedNames++ })
-			return false
+// Call keeps this handshake's place even for a function that ignores its context, so such calls cannot pile up. The
+// client is told on time all the same.
+func (j *joiner) Call(f func(context.Context)) bool {
+	limit := j.server.options.Limits.AuthTimeout
+	timed, cancel := context.WithTimeout(j.ctx, limit)
+	defer cancel()
+	expire := func() {
+		if j.ctx.Err() == nil {
+			j.refuseAs(notNow(engine.CodeTimeout, "the token was not checked within %v", limit), func(st *Stats) { st.AuthTimeouts++ })
 		}
 	}
-	// The secret is proof enough, so a session outlives its token, and a wave of reconnects asks nothing of Authenticate.
-	if hello.HasResume || hello.Ticket != "" {
-		if z := s.find(to.name); z != nil {
-			if a := c.ask(ctx, z, hello, nil); a != passed {
-				return a == admitted
-			}
-		}
-		if s.remains.answer(c, to.name, hello) {
-			return false
-		}
-	}
-	// A zone that has been offered to this server stays its own while the token is checked.
-	sought := to
-	if hello.HasResume && !c.seek(ctx, &sought) {
+	defer context.AfterFunc(timed, expire)()
+	f(timed)
+	if timed.Err() != nil {
+		expire()
 		return false
 	}
-	defer sought.release()
-	who, ok := c.identify(ctx, hello, to.name)
-	if !ok {
-		return false
+	return true
+}
+
+func (j *joiner) Resume(name string, hello *wire.Hello, who engine.Identity, holds func(admission.Sessions) bool) admission.Answer {
+	z := j.server.find(name)
+	if z == nil {
+		return admission.Unanswered
 	}
-	to.mustExist, to.opener = to.mustExist && who.From == "", c.address
-	who.Reserve = s.reservePlayer(c.address)
+	return j.ask(z, hello, who, holds)
+}
+
+// Leave waits for the zone, so that such hellos cannot pile up in its inbox.
+func (j *joiner) Leave(name string, hello *wire.Hello) {
+	z := j.server.find(name)
+	if z == nil {
+		return
+	}
+	left := make(chan struct{})
+	z.inbox.addTask(func() {
+		z.core.Leave(realtime.Now(), hello)
+		close(left)
+	})
+	select {
+	case <-left:
+	case <-z.done:
+	}
+}
+
+func (j *joiner) Join(asked admission.Destination, hello *wire.Hello, who engine.Identity) admission.Answer {
+	s := j.server
 	for attempt := 0; ; attempt++ {
-		placed := to
-		if !c.route(ctx, &placed) {
-			return false
+		to := destination{Destination: asked, room: asked.Name == "", opener: j.address}
+		if a, here := j.route(&to); !here {
+			return a
 		}
-		z, opened, why := s.open(placed)
+		z, opened, why := s.open(to)
 		if why != nil {
-			c.refuse(why)
-			return false
+			j.refuse(why)
+			return admission.Closed
 		}
-		if a := c.ask(ctx, z, hello, &who); a != passed {
-			return a == admitted
+		if z == nil {
+			return admission.Unanswered
+		}
+		who.Reserve = z.reservePlayer(j.address)
+		if a := j.ask(z, hello, who, func(admission.Sessions) bool { return true }); a != admission.Unanswered {
+			return a
 		}
 		if opened || attempt == maxReopenings {
-			c.refuse(z.ended)
-			return false
+			j.refuse(z.ended)
+			return admission.Closed
 		}
 	}
 }
 
-// ask puts a hello to a zone. With no identity it asks only to resume; with one, passed means that z.done is closed.
-func (c *connection) ask(ctx context.Context, z *zone, hello *wire.Hello, who *engine.Identity) answer {
+// ask puts a hello to a zone. It stays unanswered if wanted declines, or if the zone is done.
+func (j *joiner) ask(z *zone, hello *wire.Hello, who engine.Identity, wanted func(admission.Sessions) bool) admission.Answer {
 	// The seat is taken first, since the client may answer the welcome before this goroutine runs again.
-	seat, answers := &seat{zone: z}, make(chan answer, 1)
-	c.seat.Store(seat)
+	seat, answers := &seat{zone: z}, make(chan admission.Answer, 1)
+	j.seat.Store(seat)
 	z.inbox.addTask(func() {
-		var identity engine.Identity
 		switch {
 		case z.core.Ended() != nil:
-			return
-		case who != nil:
-			identity = *who
-		case !z.core.Holds(hello):
-			answers <- passed
-			return
+		case !wanted(z.core):
+			j.seat.CompareAndSwap(seat, nil)
+			answers <- admission.Unanswered
+		default:
+			z.core.Enter(realtime.Now(), j.conn, j.carriage(), hello, who, func(l *engine.Link) { answers <- seat.take(l) })
 		}
-		z.core.Enter(realtime.Now(), c.conn, c.carriage(), hello, identity, func(l *engine.Link) {
-			if seat.link = l; l == nil {
-				answers <- turnedAway
-				return
-			}
-			if answers <- admitted; seat.vacated != nil {
-				seat.vacate(seat.vacated)
-			}
-		})
 	})
 	select {
 	case a := <-answers:
 		return a
-	case <-ctx.Done():
-		return turnedAway
+	case <-j.ctx.Done():
+		return admission.Closed
 	case <-z.done:
 	}
 	select {
 	case a := <-answers:
 		return a
 	default:
-		return passed
+	}
+	if z.stuck.Load() {
+		// Its goroutine may yet come back to this hello, so no other zone can have the connection.
+		j.refuse(z.ended)
+		return admission.Closed
+	}
+	return admission.Unanswered
+}
+
+func (j *joiner) Refuse(why *wire.Goodbye, cause admission.Cause) {
+	j.refuseAs(why, func(st *Stats) {
+		switch cause {
+		case admission.BadHello:
+			st.RefusedHellos++
+		case admission.BadName:
+			st.RefusedNames++
+		case admission.BadToken:
+			st.RefusedTokens++
+		case admission.TooManyGuesses:
+			st.RefusedCodeGuesses++
+		case admission.Unavailable:
+			st.AuthFailures++
+		case admission.StoreFailing:
+			st.RefusedForStore++
+		}
+	})
+}
+
+func (j *joiner) Report(cause admission.Cause, detail string) {
+	s, attr := j.server, slog.String("detail", detail)
+	switch cause {
+	case admission.BadTicket:
+		s.count(func(st *Stats) { st.RefusedTickets++ })
+		s.log.add(slog.LevelDebug, "ticket refused", attr)
+	case admission.Panicked:
+		s.count(func(st *Stats) { st.Panics++ })
+		s.log.add(slog.LevelError, string(engine.Panicked), attr)
+	case admission.Unavailable:
+		s.log.add(slog.LevelWarn, "cannot check a join just now", attr)
+	case admission.StoreFailing:
+		s.log.add(slog.LevelError, "join refused for the store", attr)
 	}
 }
 
 func (c *connection) carriage() engine.Route { return engine.Route{Transport: string(c.conn.Kind())} }
+
+// take notes the zone's answer to the hello, which is nil for a refusal.
+func (s *seat) take(l *engine.Link) admission.Answer {
+	if l == nil {
+		return admission.Closed
+	}
+	s.link = l
+	if s.vacated != nil {
+		s.vacate(s.vacated)
+	}
+	return admission.Admitted
+}
 
 // vacate tells the zone that the connection has ended, after all that came over it.
 func (s *seat) vacate(cause error) {

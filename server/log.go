@@ -75,9 +75,9 @@ func (z *zone) notify(n engine.Notice) {
 	switch n.What {
 	case engine.Repaired:
 		level = slog.LevelDebug
-	case engine.TicksDropped, engine.BadState, engine.SaveCarried:
+	case engine.TicksDropped, engine.BadState, engine.SaveCarried, engine.SendRefused:
 		level = slog.LevelWarn
-	case engine.SaveFailed, engine.SaveAbandoned, engine.LoadFailed:
+	case engine.SaveFailed, engine.SaveAbandoned, engine.LoadFailed, engine.LateProfile:
 		level = slog.LevelError
 	case engine.Panicked:
 		level = slog.LevelError

@@ -10,21 +10,28 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/netsim"
 	"github.com/tactus-netcode/tactus/store"
 )
+
+// ErrUnavailable, wrapped in an error of [Options.Authenticate] or [Options.AllowZone], says that the failure will
+// pass, as a database's does. The client then tries again, and the error's text goes only to the log. The errors of
+// package net and of a deadline count as such by themselves.
+var ErrUnavailable = admission.ErrUnavailable
 
 // Options are the choices of [New]. The zero value works. Its functions run off the zones' goroutines, many at once.
 type Options struct {
 	// Handler gets each request that is not the server's own: the game's pages. The default answers 404.
 	Handler http.Handler
 	// Authenticate turns a client's token, which may be empty, into an account. An error refuses the client and is
-	// the reason that it is given. A client that resumes its session, or was moved by a zone, is not asked again.
-	// The default takes everyone as a guest. See [JWT].
+	// the reason that it is given, unless it is [ErrUnavailable]. A client that resumes its session, or was moved by a
+	// zone, is asked again only if its token has changed. The default takes everyone as a guest, and a game with
+	// profiles cannot do with that. See [JWT].
 	Authenticate func(ctx context.Context, token string) (account string, err error)
 	// AllowZone decides whether an account may join a zone or room, and open it if need be. The zone is "" for a
-	// client that asks for a new room. An error refuses the client and is the reason that it is given. A player that
-	// a zone has moved is not asked about. The default allows all.
+	// client that asks for a new room. An error is treated as one of Authenticate is. A player that a zone has moved
+	// is not asked about. The default allows all.
 	AllowZone func(account, zone string) error
 	// Origins lists the pages that may connect besides the server's own, as "https://example.com", "*.example.com",
 	// "localhost:*" or "*".
@@ -32,7 +39,7 @@ type Options struct {
 	// Proxies lists the reverse proxies whose X-Forwarded-For header is believed, for the [Limits] on one address.
 	Proxies []netip.Prefix
 	// Store keeps the game's persistent zones and its profiles: see package filestore. Close it after the server has
-	// stopped. The default keeps them in memory, for as long as the process lasts.
+	// stopped. A game that saves needs a Store or a Cluster.
 	Store store.Store
 	// SaveEvery is the time between a zone's saves, and so the most that a crash loses. The default is 30 s.
 	SaveEvery time.Duration
@@ -70,6 +77,12 @@ type Limits struct {
 	AuthTimeout time.Duration
 	// Zones is how many may be open. The default is 2,000.
 	Zones int
+	// SavedZones is how many zones the store may hold before a client can no longer add one by naming it. The default
+	// is 1,000, or 1,000,000 with [Options.AllowZone].
+	SavedZones int
+	// HookTimeout is how long the game's code may keep a zone's goroutine. Past it the zone is given up, as in a crash.
+	// The default is 5 s.
+	HookTimeout time.Duration
 	// InboxBytes is how much may wait for one zone's next tick, and an eighth of it from one connection. The default
 	// is 32 MiB.
 	InboxBytes int
@@ -95,6 +108,8 @@ func (o *Options) complete() error {
 		limit("HelloTimeout", &l.HelloTimeout, 10*time.Second),
 		limit("AuthTimeout", &l.AuthTimeout, 5*time.Second),
 		limit("Zones", &l.Zones, 2000),
+		limit("SavedZones", &l.SavedZones, 0),
+		limit("HookTimeout", &l.HookTimeout, 5*time.Second),
 		limit("InboxBytes", &l.InboxBytes, 32<<20),
 		limit("QueuedBytes", &l.QueuedBytes, 256<<20),
 	)

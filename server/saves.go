@@ -38,19 +38,35 @@ func (s *Server) prepareSaves() error {
 	return engine.ClaimStore(ctx, o.Store, game.Name())
 }
 
-func (z *zone) saves() *engine.Saves {
+func (z *zone) newSaves(to destination) *engine.Saves {
 	s := z.server
-	_, room, _ := engine.ZoneName(z.name)
-	return &engine.Saves{
-		Store: s.options.Store, Holds: s.holds, Every: s.options.SaveEvery, Room: room, Wake: z.inbox.rouse,
-		Go: func(work func(context.Context)) {
-			go func() {
-				ctx, cancel := context.WithTimeout(s.stopped, storeTimeout)
-				defer cancel()
-				work(ctx)
-			}()
-		},
+	if !s.rules.Game.Saves() {
+		return nil
 	}
+	return &engine.Saves{
+		Store: s.gate.Store(), Holds: z, Every: s.options.SaveEvery, Room: to.room, Reserve: s.gate.Reserver(to.Destination),
+		Go: z.callStore, Wake: z.inbox.rouse,
+	}
+}
+
+// callStore does nothing for a zone that has been given up, whose keys others may have by now.
+func (z *zone) callStore(work func(context.Context)) {
+	if z.stuck.Load() {
+		return
+	}
+	go func() {
+		ctx, cancel := context.WithTimeout(z.life, storeTimeout)
+		defer cancel()
+		work(ctx)
+	}()
+}
+
+// Claim is the server's table of keys, with each claim ending if the zone is given up.
+func (z *zone) Claim(key string, h hold.Holder) (release func()) {
+	if z.stuck.Load() {
+		return func() {}
+	}
+	return z.holdUntilGivenUp(z.server.holds.Claim(key, h))
 }
 
 // abandonSaves ends the retries of the zones that are still trying to save, and names each that ended unsaved.
@@ -61,7 +77,11 @@ func abandonSaves(zones []*zone) (err error) {
 		z.inbox.addTask(func() { z.core.Abandon(realtime.Now(), errNoTimeToSave) })
 	}
 	for _, z := range zones {
-		if wait(ctx, z.done) && z.readings().AbandonedSaves > 0 {
+		switch {
+		case !wait(ctx, z.done):
+		case z.stuck.Load():
+			err = errors.Join(err, fmt.Errorf("the zone %q was stuck in the game's code: the log has its stack", z.name))
+		case z.readings().AbandonedSaves > 0:
 			err = errors.Join(err, fmt.Errorf("the zone %q ended without its last save: the log has the cause", z.name))
 		}
 	}

@@ -86,9 +86,9 @@ func TestShutdownSavesZonesAndProfiles(t *testing.T) {
 	}
 }
 
-func TestWithNoStoreAProfileFollowsItsAccount(t *testing.T) {
+func TestAProfileFollowsItsAccount(t *testing.T) {
 	onBoth(t, func(t *testing.T, transport string) {
-		r := startSaving(t, nil).over(transport)
+		r := startSaving(t, new(store.Memory)).over(transport)
 		first := r.mustPorter(crashtest.East)
 		trade(t, first, crashtest.Trade{Take: 3})()
 		first.Do(func(rep *tactus.Replica) { _ = crashtest.Cross.Send(rep, struct{}{}) })
@@ -100,9 +100,6 @@ func TestWithNoStoreAProfileFollowsItsAccount(t *testing.T) {
 		}
 		receive(t, first.Done())
 		closedWith(t, first.Err(), "replaced", "another zone")
-		if !strings.Contains(r.log.String(), "has no store") {
-			t.Error("the log does not warn of the missing store")
-		}
 	})
 }
 
@@ -154,4 +151,43 @@ func TestADamagedSaveRefusesJoinsWithTheReason(t *testing.T) {
 	if record, _ := s.Load(t.Context(), "zone/east"); string(record.Value) != "scribble" {
 		t.Errorf("the save is now %q", record.Value)
 	}
+}
+
+func TestAGameThatSavesNeedsItsOwnStoreAndAccounts(t *testing.T) {
+	foreign := new(store.Memory)
+	if err := foreign.Commit(t.Context(), store.NewCommit(store.Write{Key: "game", Value: []byte("chess")})); err != nil {
+		t.Fatal(err)
+	}
+	authenticate := crashtest.Options().Authenticate
+	for want, o := range map[string]server.Options{
+		"needs Options.Store":         {Authenticate: authenticate},
+		"needs Options.Authenticate":  {Store: new(store.Memory)},
+		`belongs to the game "chess"`: {Authenticate: authenticate, Store: foreign},
+	} {
+		if _, err := server.New(crashtest.Rules(), o); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAStoreThatKeepsFailingFailsTheHealthCheck(t *testing.T) {
+	t.Parallel()
+	s := new(fillingStore)
+	r := startSaving(t, s)
+	c := r.mustPorter(crashtest.East)
+	s.full.Store(true)
+	items := trade(t, c, crashtest.Trade{Take: 3, Durable: true})
+	healthIs := func(want int) func() bool {
+		return func() bool {
+			status, body := get(r, "/healthz")
+			return status == want && !strings.Contains(body, "no space")
+		}
+	}
+	await.Until(t, "the health check to fail", healthIs(http.StatusServiceUnavailable))
+	_, err := r.porter(crashtest.West)
+	closedWith(t, err, "failed", "cannot use its saves")
+	s.full.Store(false)
+	items()
+	await.Until(t, "the health check to pass", healthIs(http.StatusOK))
+	r.mustPorter(crashtest.West)
 }

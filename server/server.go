@@ -11,13 +11,16 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/budget"
 	"github.com/tactus-netcode/tactus/internal/capture"
 	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/fleet"
 	"github.com/tactus-netcode/tactus/internal/hold"
+	"github.com/tactus-netcode/tactus/internal/realtime"
 	"github.com/tactus-netcode/tactus/internal/transport"
 )
 
@@ -26,8 +29,7 @@ type Server struct {
 	rules     *engine.Rules
 	options   Options
 	transport *transport.Server
-	tickets   *tickets
-	remains   remains
+	gate      *admission.Gate
 	holds     hold.Table
 	fleet     fleet.Fleet // nil for a server that stands alone
 	log       *logQueue
@@ -44,6 +46,8 @@ type Server struct {
 	zones       map[string]*zone
 	connections map[*connection]struct{}
 	perAddress  struct{ connections, zones, players tally }
+	stuck       stuckRuns
+	watching    bool  // the watchdog has a round planned
 	stats       Stats // with the counters of ended zones only
 }
 
@@ -57,9 +61,9 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		rules: core, options: o, tickets: newTickets(core.Linger), log: &logQueue{handler: o.Logger.Handler()}, timings: newTimings(),
+		rules: core, options: o, log: &logQueue{handler: o.Logger.Handler()}, timings: newTimings(),
 		queued: budget.NewPool(o.Limits.QueuedBytes),
-		zones:  map[string]*zone{}, connections: map[*connection]struct{}{}, remains: remains{life: core.Linger, most: o.Limits.Zones},
+		zones:  map[string]*zone{}, connections: map[*connection]struct{}{},
 	}
 	if err := s.prepareSaves(); err != nil {
 		return nil, err
@@ -76,7 +80,24 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 	if err := s.attach(); err != nil {
 		return nil, err
 	}
+	s.gate = s.newGate()
 	return s, nil
+}
+
+func (s *Server) newGate() *admission.Gate {
+	o := &s.options
+	gate := admission.Options{
+		Rules: s.rules, Authenticate: o.Authenticate, AllowZone: o.AllowZone,
+		Now: realtime.Now, Start: time.Now().Add(realtime.Until(0)), Secret: secret, TicketKey: secret(),
+		SavedZones: o.Limits.SavedZones, ClosedZones: o.Limits.Zones, Queued: s.queued,
+	}
+	if s.fleet != nil {
+		gate.TicketKey = s.fleet.TicketKey()
+	}
+	if s.rules.Game.Saves() {
+		gate.Store = o.Store
+	}
+	return admission.New(gate)
 }
 
 // ServeHTTP answers the paths that end in tactus/info, tactus/ws, tactus/schema and healthz. Any other goes to
@@ -89,13 +110,34 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case strings.HasSuffix(path, "/tactus/schema"):
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = io.WriteString(w, s.rules.Game.Schema())
-	case !strings.HasSuffix(path, "/healthz"):
-		s.options.Handler.ServeHTTP(w, r)
-	case s.stopping.Err() != nil:
-		http.Error(w, "shutting down", http.StatusServiceUnavailable)
-	case s.fleet != nil && !s.fleet.Live():
-		http.Error(w, fleet.ErrCutOff.Error(), http.StatusServiceUnavailable)
-	default:
+	case strings.HasSuffix(path, "/healthz"):
+		if fault := s.health(r.Context()); fault != "" {
+			http.Error(w, fault, http.StatusServiceUnavailable)
+			return
+		}
 		_, _ = io.WriteString(w, "ok\n")
+	default:
+		s.options.Handler.ServeHTTP(w, r)
 	}
+}
+
+// health returns why the server should be sent no players, in words that anyone may read, or "".
+func (s *Server) health(ctx context.Context) (fault string) {
+	// A load balancer waits little longer.
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	s.mu.Lock()
+	stuck := s.stuck.total
+	s.mu.Unlock()
+	switch {
+	case s.stopping.Err() != nil:
+		return "shutting down"
+	case s.fleet != nil && !s.fleet.Live():
+		return fleet.ErrCutOff.Error()
+	case stuck >= maxStuck:
+		return "too many zones are stuck in the game's code"
+	case s.gate.CheckStore(ctx) != nil:
+		return "the store is failing"
+	}
+	return ""
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/transport"
 )
 
-// stopTimeout is how long a zone has to stop once it is told to. One that takes longer is stuck in the game's code.
+// stopTimeout is how long a zone has to stop once it is told to.
 const stopTimeout = 10 * time.Second
 
 // Shutdown stops taking joins and lets the matches play on, until they end or ctx does. It then ends those that are

@@ -42,6 +42,11 @@ type Stats struct {
 	// RefusedTokens and RefusedTickets were forged, used or had run out; a client with such a ticket goes by its token.
 	// RefusedNames asked for a zone that cannot be, a room that is not open, or what [Options.AllowZone] refused.
 	RefusedTokens, RefusedTickets, RefusedNames uint64
+	// RefusedCodeGuesses came from an address that had tried too many wrong room codes, and RefusedSavedZones went over
+	// [Limits.SavedZones]. RefusedForStore came while the store was failing.
+	RefusedCodeGuesses, RefusedSavedZones, RefusedForStore uint64
+	// AuthFailures counts the joins for which [Options.Authenticate] or [Options.AllowZone] was unavailable.
+	AuthFailures uint64
 	// StalledConnections ended because the client stopped reading, and OversizeFrames because a frame was too large.
 	StalledConnections, OversizeFrames uint64
 	// DroppedDatagrams found a connection's queue full. They are counted when it ends.
@@ -63,6 +68,7 @@ func (s *Server) Stats() Stats {
 	st.Zones, st.Connections, st.DroppedLogRecords = len(s.zones), len(s.connections), s.log.dropped.Load()
 	st.RefusedOrigins, st.DroppedCaptureLines = below.RefusedOrigins, s.capture.Dropped()
 	st.QueuedBytes, st.ShedClients = s.queued.Used(), s.queued.Shed()
+	st.RefusedSavedZones = s.gate.RefusedSavedZones()
 	st.RefusedHandshakes += below.RefusedHandshakes
 	st.HelloTimeouts += below.ExpiredHandshakes
 	for _, z := range s.zones {

@@ -1,10 +1,14 @@
 package server
 
 import (
+	"context"
 	"crypto/rand"
+	"fmt"
 	mathrand "math/rand/v2"
 	"net/netip"
+	"runtime/pprof"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -23,6 +27,20 @@ type zone struct {
 	inbox  inbox
 	place  fleet.Place
 	opener netip.Prefix
+	saves  *engine.Saves // nil for a game that saves nothing
+	disown func()
+
+	// life ends once the server has given the zone up, or has stopped.
+	life context.Context
+	kill context.CancelFunc
+	// progress rises whenever the zone's goroutine gets something done. It stands still while that is waiting.
+	progress atomic.Uint64
+	waiting  atomic.Bool
+	// stuck says that the zone was given up because the game's code did not return. ending decides between that and
+	// the zone's own end.
+	stuck  atomic.Bool
+	ending sync.Once
+	watch  watch
 
 	// Only the zone's goroutine touches these.
 	core  *engine.Zone
@@ -36,11 +54,14 @@ type zone struct {
 	stats stats.Zone
 }
 
-func (s *Server) newZone(name string) *zone {
-	return &zone{
-		server: s, name: name, epoch: clock.Epoch(max(1, mathrand.Uint32())), done: make(chan struct{}),
-		inbox: inbox{limit: s.options.Limits.InboxBytes, wake: make(chan struct{}, 1)},
+func (s *Server) newZone(to destination) *zone {
+	z := &zone{
+		server: s, name: to.Name, epoch: clock.Epoch(max(1, mathrand.Uint32())), place: to.place, opener: to.opener,
+		inbox: inbox{limit: s.options.Limits.InboxBytes, wake: make(chan struct{}, 1)}, done: make(chan struct{}),
 	}
+	z.life, z.kill = context.WithCancel(s.stopped)
+	z.saves, z.disown = z.newSaves(to), z.own()
+	return z
 }
 
 func secret() []byte {
@@ -52,8 +73,8 @@ func secret() []byte {
 func (z *zone) host() engine.Host {
 	return engine.Host{
 		Name: z.name, Epoch: z.epoch, Start: realtime.Now(), Wall: clock.WallMillisOf(time.Now()),
-		Seed: [32]byte(secret()), Secret: secret, Post: z.post, Notify: z.notify, Left: z.left, Saves: z.saves(),
-		OtherURLs: z.server.otherURLs,
+		Seed: [32]byte(secret()), Secret: secret, Post: z.post, Notify: z.notify, Left: z.left, Saves: z.saves,
+		OtherURLs: z.server.otherURLs, Queued: z.server.queued, Progress: &z.progress,
 	}
 }
 
@@ -61,41 +82,59 @@ func (z *zone) host() engine.Host {
 func (z *zone) post(f func()) { z.inbox.addTask(func() { z.core.Run(realtime.Now(), f) }) }
 
 func (z *zone) left(p *engine.Player, movingTo string, redirect func(wire.Redirect)) {
-	if movingTo == "" {
-		return
+	if movingTo != "" {
+		redirect(z.server.gate.Move(p, movingTo))
 	}
-	to := wire.Redirect{Zone: movingTo}
-	// A name that cannot be gets no ticket, and the client's next hello is told what is wrong with it.
-	if name, _, why := engine.ZoneName(movingTo); why == nil {
-		to = wire.Redirect{Zone: name, Ticket: z.server.tickets.issue(engine.Identity{Account: p.Identity().Account, From: z.name}, name)}
-	}
-	redirect(to)
 }
 
 func (z *zone) run() {
+	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("zone", z.name, "epoch", fmt.Sprint(z.epoch))))
 	z.core = engine.NewZone(z.server.rules, z.host())
-	disown := z.own()
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
-	for z.turn(); !z.core.Done(); z.turn() {
+	for z.turn(); !z.core.Done() && !z.stuck.Load(); z.turn() {
 		// Deadlines come from the schedule, so a timer that fires late delays one tick and not those after it.
 		timer.Reset(realtime.Until(z.core.Deadline()))
+		z.waiting.Store(true)
 		select {
 		case <-timer.C:
 		case <-z.inbox.wake:
 		}
+		z.waiting.Store(false)
 	}
+	z.ending.Do(func() {
+		z.server.keepClosed(z.core)
+		z.finish(z.core.Ended())
+	})
+	if z.stuck.Load() {
+		z.cleanUpAfterAll()
+	}
+}
+
+// finish frees the zone's name, and all that it holds.
+func (z *zone) finish(why *wire.Goodbye) {
 	z.inbox.close()
-	z.ended = z.core.Ended()
-	z.server.remains.keep(z.core.Remains())
+	z.kill()
+	z.ended = why
 	z.server.retire(z)
-	disown()
+	z.disown()
 	close(z.done)
+}
+
+// keepClosed has the gate answer for a zone that is done.
+func (s *Server) keepClosed(z *engine.Zone) {
+	gate := s.gate
+	gate.Keep(z)
+	time.AfterFunc(s.rules.Linger, gate.Expire)
 }
 
 // turn takes in what has arrived, runs a tick if one is due, and sends what is ready.
 func (z *zone) turn() {
 	z.drain()
+	if z.stuck.Load() {
+		return
+	}
+	z.progress.Add(1)
 	began := realtime.Now()
 	ticked := z.core.Step(began)
 	z.core.Flush(realtime.Now())
@@ -113,6 +152,10 @@ func (z *zone) drain() {
 	z.inbox.swap(&z.taken)
 	rest := z.taken.bytes
 	for _, it := range z.taken.items {
+		if z.stuck.Load() {
+			return
+		}
+		z.progress.Add(1)
 		if it.task != nil {
 			it.task()
 		} else if it.from.link != nil {

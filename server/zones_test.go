@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -132,8 +133,8 @@ func TestAMoveKeepsTheAccountAndPassesThePolicy(t *testing.T) {
 			ship, _ := ships.ViewOf(rep, rep.Entity())
 			return rep.Zone() == "vault" && ship.Account == "ada" && ship.From == "main"
 		})
-		r.plays(r.join(client.Options{Saved: c.Suspend()}))
-		if strings.Contains(r.log.String(), "eyJ") {
+		r.plays(r.join(client.Options{Token: "ada", Saved: c.Suspend()}))
+		if regexp.MustCompile(`[\w-]{100}`).MatchString(r.log.String()) {
 			t.Errorf("a ticket is in the log:\n%s", r.log)
 		}
 	})

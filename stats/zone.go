@@ -45,6 +45,8 @@ type Zone struct {
 	Messages, Requests, StaleMessages, DuplicateMessages, RefusedStamps uint64
 	// CongestedMessages were unreliable, or an intent's first copy, and were left out for a busy link.
 	CongestedMessages uint64
+	// RefusedMessages were not sent, and their sending returned an error, because the client had too many unacknowledged.
+	RefusedMessages uint64
 	// LimitedMessages and LimitedPings were dropped for coming too fast.
 	LimitedMessages, LimitedPings uint64
 
@@ -52,6 +54,8 @@ type Zone struct {
 	// AbandonedSaves is 1 if the zone ended unsaved because another owner had its keys, or time ran out.
 	// FailedLoads counts the world and the profiles that could not be read or did not load.
 	Saves, FailedSaves, AbandonedSaves, FailedLoads uint64
+	// LateProfileUses counts the times that the game fetched or changed a profile after its player had left.
+	LateProfileUses uint64
 
 	BytesIn, BytesOut, PacketsIn, PacketsOut uint64
 }

@@ -28,11 +28,28 @@ const (
 	maxCommitWaiters = 1 << 16
 )
 
+// ErrNotSaved matches the error of a commit for what is never saved.
+var ErrNotSaved = errors.New("not saved")
+
+// A game passes these on to its clients, so they name no key, file or host. What the game changed before it asked
+// for the commit is still there, so none is a refusal.
 var (
 	errPanicked      = errors.New("the game's code panicked")
-	errZoneEnded     = errors.New("the zone has ended")
-	errCommitBacklog = fmt.Errorf("%d calls of Commit are waiting for the store", maxCommitWaiters)
+	errZoneEnded     = &commitError{text: "the zone has ended"}
+	errCommitBacklog = &commitError{text: fmt.Sprintf("%d calls of Commit are waiting for the store", maxCommitWaiters)}
+	errNothingSaved  = &commitError{text: "the zone saves neither its world nor any profile", cause: ErrNotSaved}
+	errGuestProfile  = &commitError{text: "a guest's profile is never saved", cause: ErrNotSaved}
 )
+
+// A commitError matches [ErrOutcomeUnknown] and its cause, whose text it does not show.
+type commitError struct {
+	text  string
+	cause error
+}
+
+func (e *commitError) Error() string        { return e.text }
+func (e *commitError) Unwrap() error        { return e.cause }
+func (e *commitError) Is(target error) bool { return target == ErrOutcomeUnknown }
 
 // A committer has at most one commit in flight. Whatever is asked for meanwhile shares the next.
 type committer struct {
@@ -72,10 +89,13 @@ func (z *Zone) Commit(done func(error)) {
 		done = func(error) {}
 	}
 	switch s := z.saver; {
-	case s == nil:
-		done(nil)
 	case z.ended != nil:
 		done(errZoneEnded)
+	case s == nil || s.world == nil && !slices.ContainsFunc(s.held, (*holding).taken):
+		done(errNothingSaved)
+	case z.sender != nil && z.sender.holding == nil && z.sender.profile != nil:
+		s.asked = true
+		done(errGuestProfile)
 	case len(s.waiting) == maxCommitWaiters:
 		done(errCommitBacklog)
 	default:
@@ -83,13 +103,38 @@ func (z *Zone) Commit(done func(error)) {
 	}
 }
 
+func (s *saver) saveSoon() {
+	if s != nil {
+		s.asked = true
+	}
+}
+
+func (s *saver) countWaiting() int {
+	if s == nil {
+		return 0
+	}
+	return len(s.waiting)
+}
+
+// failWaiting fails the calls of Commit that came after the first so many.
+func (s *saver) failWaiting(keep int, err error) {
+	if s == nil {
+		return
+	}
+	failed := slices.Clone(s.waiting[keep:])
+	s.waiting = s.waiting[:keep]
+	for _, done := range failed {
+		done(err)
+	}
+}
+
 func (s *saver) commitDeadline() clock.Instant {
 	switch {
 	case s.flight != nil:
 		return s.flight.retryAt
-	case s.zone.ended != nil:
+	case s.zone.ended != nil && !s.reserving:
 		return s.zone.now
-	case s.loading:
+	case s.loading || s.provisional:
 		return clock.Never
 	case s.asked:
 		return s.notBefore
@@ -103,7 +148,7 @@ func (s *saver) commitIfDue() {
 	case z.now < s.commitDeadline():
 	case s.flight != nil:
 		s.attempt(s.flight)
-	case !s.loading && s.spoiled == nil && !s.savedEnd:
+	case !s.loading && !s.provisional && s.spoiled == nil && !s.savedEnd:
 		f := s.capture()
 		s.waiting, s.asked, s.dueAt, s.notBefore = nil, false, z.now.Add(s.Every), z.now.Add(commitSpacing)
 		if s.flight = f; len(f.parts) == 0 {
@@ -119,7 +164,7 @@ func (s *saver) capture() *flight {
 	z := s.zone
 	f := &flight{waiting: s.waiting, last: z.ended != nil}
 	for _, h := range s.held {
-		if h.player == nil {
+		if !h.taken() {
 			continue
 		}
 		game := z.rules.encodeProfile(h.profile)
@@ -189,7 +234,11 @@ func (s *saver) land(f *flight) {
 	for _, p := range f.parts {
 		p.slot.revision, p.slot.stored = p.slot.revision+1, p.game
 	}
+	if s.world != nil {
+		s.endReservation(true)
+	}
 	for _, h := range f.leavers {
+		s.watch(h)
 		s.handOn(h, true)
 	}
 	s.forgetReleased()

@@ -113,7 +113,7 @@ func (z *Zone) placeEvents() {
 
 func (e *emitted) near(p *Player) bool {
 	dx, dy := e.x-p.x, e.y-p.y
-	return e.placed && p.located && float64(dx*dx)+float64(dy*dy) <= p.radius*p.radius
+	return e.placed && p.seesAround() && float64(dx*dx)+float64(dy*dy) <= p.radius*p.radius
 }
 
 // concerns reports whether the session should get an event.

@@ -1,14 +1,16 @@
 package engine
 
 import (
+	"math"
 	"reflect"
 	"strings"
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
-	"google.golang.org/protobuf/encoding/protowire"
 )
 
 func TestAHelloThatDoesNotSuitIsRefusedByName(t *testing.T) {
@@ -124,7 +126,7 @@ func TestAnOvertakenResumeLeavesTheSessionWhereItIs(t *testing.T) {
 func TestSettingsAreChecked(t *testing.T) {
 	for want, s := range map[string]Settings{
 		"a rate of 241": {Rate: 241}, "a rate of -1": {Rate: -1}, "MaxRewind is 1h": {MaxRewind: time.Hour},
-		"Linger is -1s": {Linger: -time.Second}, "ViewRadius": {ViewRadius: -1}, "two heartbeats": {Timeout: 300 * time.Millisecond},
+		"Linger is -1s": {Linger: -time.Second}, "ViewRadius": {ViewRadius: math.NaN()}, "two heartbeats": {Timeout: 300 * time.Millisecond},
 	} {
 		rules := Rules{Game: NewGame("g"), Settings: s, Open: func(*Zone) Hooks { return Hooks{} }}
 		if err := rules.Complete(); err == nil || !strings.Contains(err.Error(), want) {

@@ -1,7 +1,10 @@
 package engine
 
 import (
+	"sync/atomic"
+
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/budget"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -28,6 +31,11 @@ type Host struct {
 	Left func(p *Player, movingTo string, redirect func(wire.Redirect))
 	// Saves is nil for a zone that neither loads nor saves.
 	Saves *Saves
+	// Queued bounds what all sessions of the server hold for their clients. Nil is no bound.
+	Queued *budget.Pool
+	// Progress, if not nil, is raised for each player in work that grows with their number, so that a driver can tell
+	// a long turn from one that will never end.
+	Progress *atomic.Uint64
 	// Input hears of each input as it runs or is dropped.
 	Input func(p *Player, sequence clock.InputSequence, tick clock.Tick, ran bool)
 	// Record is asked before each call of a step or motion function. What it returns, if not nil, is given the call.
@@ -75,6 +83,8 @@ const (
 	FullSync     What = "full sync"
 	TicksDropped What = "ticks dropped"
 	BadState     What = "state cannot be sent"
+	SendRefused  What = "message not sent"
+	LateProfile  What = "profile used after its player left"
 	Panicked     What = "game code panicked"
 	Closed       What = "zone closed"
 
@@ -95,4 +105,10 @@ func (z *Zone) notify(what What, s *session, detail string) {
 		n.Sequence, n.Acked = s.inputs.Newest, s.inputs.Acked
 	}
 	z.host.Notify(n)
+}
+
+func (h *Host) noteProgress() {
+	if h.Progress != nil {
+		h.Progress.Add(1)
+	}
 }

@@ -49,6 +49,8 @@ const (
 	maxReorderGrace = time.Second
 	// maxStampAhead is how far in the future a message's stamp may lie.
 	maxStampAhead = time.Second
+	// maxQueueing is how long snapshots may queue on their way over a WebSocket before fewer are sent.
+	maxQueueing = 200 * time.Millisecond
 	// rateNotice is how long ahead a change of rate is announced.
 	rateNotice = time.Second
 	// stillAfter is how long nothing must have changed for a snapshot to say so. Without it, slow motion that

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -42,6 +43,9 @@ func (p *Player) ID() uint64 { return p.id }
 
 // Identity returns what the driver established when the player joined.
 func (p *Player) Identity() Identity { return p.who }
+
+// TokenDigest returns the SHA-256 of the token that the player's client last came with.
+func (p *Player) TokenDigest() [sha256.Size]byte { return p.session.token }
 
 // Zone returns the player's zone.
 func (p *Player) Zone() *Zone { return p.zone }
@@ -85,12 +89,20 @@ func (p *Player) Release() {
 	}
 }
 
-// SetViewRadius changes the radius of the player's area of interest. Zero is no limit.
+// SetViewRadius changes the radius of the player's area of interest. Zero is no limit, and one that is negative or
+// NaN shows nothing.
 func (p *Player) SetViewRadius(r float64) {
-	if p.radius = 0; r > 0 {
+	p.radius = -1
+	if r >= 0 {
 		p.radius = min(r, state.MaxSteps)
 	}
 }
+
+// seesAround reports whether the player has an area of interest with anything in it.
+func (p *Player) seesAround() bool { return p.located && p.radius > 0 }
+
+// Gone reports whether the player has left the zone.
+func (p *Player) Gone() bool { return p.gone }
 
 // LookAt fixes the centre of the player's area of interest.
 func (p *Player) LookAt(x, y float64) {

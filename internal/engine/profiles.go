@@ -1,14 +1,19 @@
 package engine
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/hold"
+	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/save"
 	"github.com/tactus-netcode/tactus/store"
@@ -22,6 +27,7 @@ type lobby struct {
 	entrants  []*entrant // in the order of their deadlines
 	held      []*holding
 	byAccount map[string]*holding // those whose player has not left
+	watched   order.Queue[watchedProfile]
 }
 
 type entrant struct {
@@ -42,13 +48,20 @@ type holding struct {
 	player  *Player       // nil until Join
 	wanted  bool          // by another zone
 	leaving bool
+	// free says that its player has left. The table of keys reads it from any goroutine.
+	free atomic.Bool
 }
+
+func (h *holding) taken() bool { return h.player != nil }
 
 // Enter is [Zone.Admit] for a zone that may have to load its world or the account's profile first. It calls done
 // once, on the zone's goroutine, now or from a later Step or Flush.
 func (z *Zone) Enter(now clock.Instant, conn Conn, route Route, hello *wire.Hello, who Identity, done func(*Link)) {
 	s := z.saver
-	if !z.enter(now) || s == nil {
+	if z.enter(now) {
+		z.signOut(hello, who.Account)
+	}
+	if z.ended != nil || s == nil {
 		done(z.Admit(now, conn, route, hello, who))
 		return
 	}
@@ -65,13 +78,14 @@ func (s *saver) answer(e *entrant) bool {
 		return false
 	}
 	// A hello that will not reach Join must not take the profile from another zone.
-	joins := e.who.Refusal == nil && z.ended == nil && !z.draining && len(z.players) < z.rules.MaxPlayers && !z.Holds(e.hello)
+	joins := e.who.Refusal == nil && z.ended == nil && !z.draining && len(z.players) < z.rules.MaxPlayers &&
+		!z.HoldsFor(e.hello, account) && !z.isLate(e.hello)
 	if joins && account != "" && z.rules.Game.profile != nil {
 		switch h := s.byAccount[account]; {
 		case len(ProfileKey+account) > store.MaxKeyBytes || !utf8.ValidString(account):
 			e.who.Refusal = farewell(CodeAuth, "an account must be UTF-8, and at most %d bytes", store.MaxKeyBytes-len(ProfileKey))
 		case h == nil:
-			s.claimProfile(account)
+			s.claimProfile(account, z.isPolite(e.hello, e.who))
 			return false
 		case h.refusal != nil:
 			e.who.Refusal = h.refusal
@@ -83,10 +97,22 @@ func (s *saver) answer(e *entrant) bool {
 	return true
 }
 
-func (s *saver) claimProfile(account string) {
+func (s *saver) claimProfile(account string, polite bool) {
 	h := &holding{slot: slot{key: ProfileKey + account}, account: account}
 	s.held, s.byAccount[account] = append(s.held, h), h
-	s.claim(&h.slot, func(value []byte, err error) {
+	holder := hold.Holder{
+		Polite: polite,
+		InUse:  func() bool { return !h.free.Load() },
+		Wanted: func() {
+			h.wanted = true
+			s.yield(h)
+		},
+	}
+	s.claim(&h.slot, holder, func(value []byte, err error) {
+		if errors.Is(err, hold.ErrInUse) {
+			s.giveWay(h)
+			return
+		}
 		if err != nil {
 			h.refusal = s.zone.unreadable(h.key, err)
 		} else if err := s.decodeProfile(h, value); err != nil {
@@ -95,10 +121,18 @@ func (s *saver) claimProfile(account string) {
 		s.admitWaiting(h.isFor)
 		s.releaseUnused(h)
 		s.yield(h)
-	}, func() {
-		h.wanted = true
-		s.yield(h)
 	})
+}
+
+// giveWay refuses the polite hellos of an account that another zone has in use. Any other hello claims it again.
+func (s *saver) giveWay(h *holding) {
+	s.release(h)
+	for _, e := range s.entrants {
+		if h.isFor(e) && s.zone.isPolite(e.hello, e.who) {
+			e.who.Refusal = inUseElsewhere()
+		}
+	}
+	s.admitWaiting(h.isFor)
 }
 
 func (s *saver) decodeProfile(h *holding, value []byte) error {
@@ -159,10 +193,25 @@ func (s *saver) lobbyDeadline() clock.Instant {
 
 // releaseUnused gives up a profile that no player took, and that no hello waits for.
 func (s *saver) releaseUnused(h *holding) {
-	if h != nil && h.player == nil && !slices.ContainsFunc(s.entrants, h.isFor) {
-		h.letGo()
+	if h != nil && !h.taken() && !slices.ContainsFunc(s.entrants, h.isFor) {
+		s.release(h)
+	}
+}
+
+// release gives up a profile without saving it.
+func (s *saver) release(h *holding) {
+	h.letGo()
+	if s.byAccount[h.account] == h {
 		delete(s.byAccount, h.account)
-		s.forgetReleased()
+	}
+	s.forgetReleased()
+}
+
+// discard forgets what a Join that refused its player did to the profile.
+func (s *saver) discard(p *Player) {
+	if h := p.holding; h != nil {
+		h.player, p.holding = nil, nil
+		s.release(h)
 	}
 }
 
@@ -182,11 +231,11 @@ func (s *saver) attach(p *Player) {
 	}
 }
 
-// detach asks for the commit after which a player's profile may go elsewhere. A Join that refused may have changed
-// it too.
+// detach asks for the commit after which a player's profile may go elsewhere.
 func (s *saver) detach(p *Player) {
 	if p.holding != nil {
 		p.holding.leaving, s.asked = true, true
+		p.holding.free.Store(true)
 		delete(s.byAccount, p.who.Account)
 	}
 }
@@ -205,13 +254,46 @@ func (s *saver) handOn(h *holding, committed bool) {
 	}
 }
 
-// Profile returns the player's profile. A guest's is made on first use.
+// A watchedProfile has had its last commit from this zone. The game may have kept a pointer to it all the same.
+type watchedProfile struct {
+	*holding
+	until clock.Instant
+}
+
+// watch checks a profile once more after the longest that a game is likely to wait for a database.
+func (s *saver) watch(h *holding) {
+	const wait = 30 * time.Second
+	s.watched.Push(watchedProfile{holding: h, until: s.zone.now.Add(wait)})
+}
+
+func (s *saver) checkWatched(now clock.Instant) {
+	for s.watched.Len() > 0 && s.watched.Items()[0].until <= now {
+		h := s.watched.Pop()
+		if !bytes.Equal(s.zone.rules.encodeProfile(h.profile), h.stored) {
+			s.zone.lateProfile(h.player, "changed through a pointer that the game kept")
+		}
+	}
+}
+
+func (z *Zone) lateProfile(p *Player, how string) {
+	z.stats.LateProfileUses++
+	z.notify(LateProfile, nil, fmt.Sprintf("the profile of %q was %s, and no change to it is saved: "+
+		"check Player.Left first", p.who.Account, how))
+}
+
+// Profile returns the player's profile. A guest's is made on first use. Once the player has gone, asking is the
+// game's error, and the result is a copy.
 func (p *Player) Profile(declared *Profile) unsafe.Pointer {
-	if declared.in(p.zone.rules.Game); p.profile == nil {
+	declared.in(p.zone.rules.Game)
+	if p.profile == nil {
 		if p.who.Account != "" && p.zone.saver != nil {
 			panic(fmt.Sprintf("tactus: the driver admitted %q without its profile", p.who.Account))
 		}
 		p.profile = reflect.New(declared.goType).UnsafePointer()
+	}
+	if p.gone {
+		p.zone.lateProfile(p, "fetched")
+		return clone(reflect.NewAt(declared.goType, p.profile).Elem()).Addr().UnsafePointer()
 	}
 	return p.profile
 }

@@ -67,13 +67,19 @@ func (z *Zone) capture() {
 	last.Release()
 }
 
-// badState counts every value that cannot travel, and reports each declaration's now and then.
+// badState counts and reports a value that cannot travel.
 func (z *Zone) badState(noun, name string, err error) {
-	const every = 10 * time.Second
 	z.stats.StateErrors++
-	if at, ok := z.complainedAt[noun+name]; !ok || z.time.Sub(at) >= every {
-		z.complainedAt[noun+name] = z.time
-		z.notify(BadState, nil, fmt.Sprintf("%s %q: %v", noun, name, err))
+	z.complain(BadState, noun+name, fmt.Sprintf("%s %q: %v", noun, name, err))
+}
+
+// complain reports what may happen every tick, but only now and then for each subject.
+func (z *Zone) complain(what What, subject, detail string) {
+	const every = 10 * time.Second
+	subject = string(what) + subject
+	if at, ok := z.complainedAt[subject]; !ok || z.time.Sub(at) >= every {
+		z.complainedAt[subject] = z.time
+		z.notify(what, nil, detail)
 	}
 }
 
@@ -131,7 +137,7 @@ func (s *session) lookAfresh() {
 }
 
 func (s *session) seesPart() bool {
-	return s.player.radius > 0 || slices.ContainsFunc(s.zone.tables, func(t table) bool { return t.visible != nil })
+	return s.player.radius != 0 || slices.ContainsFunc(s.zone.tables, func(t table) bool { return t.visible != nil })
 }
 
 func (s *session) pick(kind int, rows []int32) []int32 {
@@ -141,7 +147,7 @@ func (s *session) pick(kind int, rows []int32) []int32 {
 		for row := range t.IDs {
 			rows = append(rows, int32(row))
 		}
-	case p.located:
+	case p.seesAround():
 		rows = z.grids[kind].Near(rows, p.x, p.y, p.radius)
 	}
 	live := &z.tables[kind]

@@ -28,7 +28,7 @@ func (z *Zone) Receive(at clock.Instant, l *Link, b []byte) {
 	switch err := s.receive(at, b); {
 	case err == nil:
 		// Nearly every envelope is just inputs and a receipt, which leave nothing to settle.
-		if len(z.in.Messages) == 0 && !z.in.HasGoodbye {
+		if len(z.in.Messages) == 0 && !z.in.HasMessageAck && !z.in.HasGoodbye {
 			return
 		}
 	case errors.Is(err, errOverLimit):
@@ -75,6 +75,12 @@ func (s *session) receive(at clock.Instant, b []byte) error {
 	if err := s.receiveMail(at, in); err != nil {
 		return err
 	}
+	if in.HasGoodbye {
+		// No reply will be read, so nothing need wait for room.
+		for s.held.Len() > 0 && s.player.leaving == nil {
+			s.deliverOldestHeld()
+		}
+	}
 	if in.HasGoodbye && s.player.leaving == nil {
 		s.player.leaving = farewell(CodeLeft, "the client left")
 	}
@@ -106,6 +112,8 @@ func (s *session) receiveReceipt(at clock.Instant, r *wire.Receipt) error {
 	if s.ledger.Decoded > before || s.awaitingBootstrap {
 		s.progressAt, s.awaitingBootstrap = at, false
 		s.rebase(at)
+		// A receipt may wait a tick for an input to ride with.
+		s.window.Acknowledge(at, s.ledger.Decoded, maxQueueing+min(s.zone.schedule.IntervalAt(s.zone.tick), maxQueueing))
 	}
 	s.repair(r.MissingSnapshotIDs)
 	return nil

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"crypto/subtle"
 	"slices"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -11,6 +10,7 @@ import (
 // Admit answers a hello that has passed [Rules.Check]. It returns nil if it has refused and closed the connection.
 func (z *Zone) Admit(now clock.Instant, conn Conn, route Route, hello *wire.Hello, who Identity) (l *Link) {
 	var refusal *wire.Goodbye
+	z.host.noteProgress()
 	z.Run(now, func() { l, refusal = z.admit(&Link{conn: conn, route: route}, hello, who) })
 	if l != nil {
 		return l
@@ -28,19 +28,52 @@ func (z *Zone) refuse(conn Conn, why *wire.Goodbye) {
 	Refuse(conn, why)
 }
 
-// Holds reports whether a hello would go on with one of the zone's sessions.
-func (z *Zone) Holds(hello *wire.Hello) bool { return z.sessionOf(hello) != nil }
+// Holds reports whether a hello has the secret or ticket of one of the zone's sessions, and the token that the session
+// last came with. Such a hello needs no identity.
+func (z *Zone) Holds(hello *wire.Hello) bool {
+	s := z.sessionOf(hello)
+	return s != nil && s.hasToken(hello)
+}
+
+// HoldsFor is Holds for a hello whose token has been checked: any token of the session's account will do.
+func (z *Zone) HoldsFor(hello *wire.Hello, account string) bool {
+	s := z.sessionOf(hello)
+	return s != nil && (s.hasToken(hello) || s.player.who.Account == account)
+}
+
+// Leave ends the session of a client that has closed between two connections, if the zone has it.
+func (z *Zone) Leave(now clock.Instant, hello *wire.Hello) {
+	z.Run(now, func() {
+		for _, p := range z.players {
+			if p.leaving == nil && p.session.endedBy(hello) {
+				p.leaving = farewell(CodeLeft, "the client left")
+			}
+		}
+	})
+}
+
+// signOut removes the player whose client has come back as another account.
+func (z *Zone) signOut(hello *wire.Hello, account string) {
+	s := z.sessionOf(hello)
+	if s == nil || z.HoldsFor(hello, account) || s.player.session != s || s.player.gone {
+		return
+	}
+	z.Run(z.now, func() {
+		why := farewell(CodeLeft, "the client signed out")
+		s.hangUp(why)
+		s.player.leaving, s.player.movingTo = why, ""
+	})
+}
 
 // sessionOf finds a session by its secret, or by the ticket that began it.
 func (z *Zone) sessionOf(hello *wire.Hello) *session {
 	if !hello.HasResume && hello.Ticket == "" {
 		return nil
 	}
-	proof := []byte(hello.Ticket)
-	matches := func(s *session) bool { return subtle.ConstantTimeCompare(s.ticket, proof) == 1 }
-	if hello.HasResume {
-		matches = func(s *session) bool { return subtle.ConstantTimeCompare(s.secret, hello.Resume.Secret) == 1 }
-	}
+	return z.findSession(func(s *session) bool { return s.provedBy(hello) })
+}
+
+func (z *Zone) findSession(matches func(*session) bool) *session {
 	if i := slices.IndexFunc(z.departed, matches); i >= 0 {
 		return z.departed[i]
 	}
@@ -52,22 +85,51 @@ func (z *Zone) sessionOf(hello *wire.Hello) *session {
 	return nil
 }
 
+// isLate reports whether a later hello of the same client has got in already. After an outage an earlier one can
+// still be on its way, and would take the player from its own client.
+func (z *Zone) isLate(hello *wire.Hello) bool {
+	return z.findSession(func(s *session) bool { return s.client.sent(hello) && hello.Attempt < s.client.attempt }) != nil
+}
+
+// isPolite reports whether a hello must leave its account to any other device that has it. Without profiles an
+// account can be in many zones, so a moved player may meet one that it left behind, and takes that over.
+func (z *Zone) isPolite(hello *wire.Hello, who Identity) bool {
+	return hello.Reconnecting && (who.From == "" || z.rules.Game.HasProfile())
+}
+
+func inUseElsewhere() *wire.Goodbye {
+	return farewell(CodeReplaced, "the account is in use on another device")
+}
+
+// playerFor returns the player that a new session would belong to: the account's, or the one that an earlier hello
+// of the same guest made.
+func (z *Zone) playerFor(hello *wire.Hello, account string) *Player {
+	for _, p := range z.players {
+		if p.who.Account == account && (account != "" || p.session.client.sent(hello)) {
+			return p
+		}
+	}
+	return nil
+}
+
 func (z *Zone) admit(l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Goodbye) {
-	if s := z.sessionOf(hello); s != nil {
-		return s.reconnect(l, hello)
+	if z.isLate(hello) {
+		return nil, farewell(CodeReplaced, "the client went on over another connection")
+	}
+	if z.HoldsFor(hello, who.Account) {
+		return z.sessionOf(hello).reconnect(l, hello)
 	}
 	if hello.HasResume {
 		z.stats.RefusedResumes++
-		if slices.ContainsFunc(z.players, func(p *Player) bool { return p.session.overtook(&hello.Resume) }) {
-			return nil, farewell(CodeReplaced, "the client joined anew over another connection")
-		}
 	}
-	known := slices.IndexFunc(z.players, func(p *Player) bool { return who.Account != "" && p.who.Account == who.Account })
+	known := z.playerFor(hello, who.Account)
 	switch {
 	case who.Refusal != nil:
 		return nil, who.Refusal
-	case known >= 0:
-		return z.takeOver(z.players[known], l, hello, who)
+	case known != nil && z.isPolite(hello, who) && !known.session.client.sent(hello):
+		return nil, inUseElsewhere()
+	case known != nil:
+		return z.takeOver(known, l, hello, who)
 	case z.draining:
 		return nil, ShuttingDown()
 	case len(z.players) >= z.rules.MaxPlayers:
@@ -125,12 +187,10 @@ func (z *Zone) join(l *Link, hello *wire.Hello, who Identity) (*Link, *wire.Good
 	p.SetViewRadius(z.rules.ViewRadius)
 	z.players = append(z.players, p)
 	z.saver.attach(p)
-	if z.hooks.Join != nil {
-		if err := z.hooks.Join(p); err != nil {
-			z.dismiss(p)
-			return nil, farewell(CodeRefused, "%v", err)
-		}
+	if err := z.askJoin(p); err != nil {
+		return nil, farewell(CodeRefused, "%v", err)
 	}
+	z.saver.establish()
 	p.session.begin(l, hello)
 	p.session.announced = true
 	z.stats.Joins++
@@ -162,9 +222,10 @@ func (z *Zone) expire() {
 		p.session.expire()
 	}
 	z.departed = slices.DeleteFunc(z.departed, func(s *session) bool {
-		over := z.now.Sub(s.heardAt) >= z.rules.Linger
+		over := z.now.Sub(s.heardAt) >= z.rules.Linger || !s.share.Set(s.queuedBytes())
 		if over {
 			s.hangUp(retryable(farewell(CodeTimeout, "the move to another zone took too long")))
+			s.forget()
 		}
 		return over
 	})
@@ -187,6 +248,7 @@ func (z *Zone) settle() {
 		})
 		switch {
 		case i >= 0 && z.players[i].leaving != nil:
+			z.host.noteProgress()
 			z.remove(z.players[i])
 		case i >= 0:
 			if z.players[i].session.announced = false; z.hooks.Drop != nil {
@@ -195,6 +257,7 @@ func (z *Zone) settle() {
 		case z.closing == nil:
 			return
 		case len(z.players) > 0:
+			z.captureLastViews(z.closing, z.players)
 			z.players[0].leaving = z.closing
 		default:
 			call(z.hooks.Close)

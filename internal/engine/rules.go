@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -73,8 +74,10 @@ func (r *Rules) Complete() error {
 		}
 	}
 	switch {
-	case r.MaxPlayers < 0 || r.BytesPerSecond < 0 || !(r.ViewRadius >= 0):
-		return errors.New("the settings MaxPlayers, BytesPerSecond and ViewRadius must not be negative")
+	case r.MaxPlayers < 0 || r.BytesPerSecond < 0:
+		return errors.New("the settings MaxPlayers and BytesPerSecond must not be negative")
+	case math.IsNaN(r.ViewRadius):
+		return errors.New("the setting ViewRadius is not a number")
 	case r.Timeout < 2*max(r.Heartbeat, time.Second/time.Duration(max(r.Rate, 1))):
 		return fmt.Errorf("the setting Timeout is %v, and must be at least two heartbeats and two ticks", r.Timeout)
 	}

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -29,8 +28,12 @@ type Saves struct {
 	Holds hold.Table
 	// Every is the time between saves. Zero is [DefaultSaveEvery].
 	Every time.Duration
-	// Room says that the zone's name is a room code, so that its world is not saved.
+	// Room says that the zone was made as a room, so that its world is not saved.
 	Room bool
+	// Reserve is set for a zone that a client's hello has opened. If the store has no save of it, Reserve is asked,
+	// off the zone's goroutine, for room in the store. The world is then not saved before a player has joined it.
+	// Unless it refuses, end is called once, when it is known whether the zone took that room.
+	Reserve func(context.Context) (end func(used bool), refusal *wire.Goodbye)
 	// Go runs a call of the store off the zone's goroutine.
 	Go func(work func(context.Context))
 	// Wake is called from any goroutine, and must not block.
@@ -46,12 +49,16 @@ type saver struct {
 	mu    sync.Mutex
 	inbox []func()
 
-	world     *slot // nil if only profiles are saved
-	loading   bool
-	postponed []func() // outside code that came while loading
-	spoiled   error    // what is in memory must never be saved
-	finished  bool
-	keeping   bool
+	world   *slot // nil if only profiles are saved
+	loading bool
+	// provisional says that the world is new, and that nobody has joined it yet.
+	provisional bool
+	reserving   bool            // Reserve has been called, and has not returned
+	reservation func(used bool) // from Reserve, until it is called
+	postponed   []func()        // outside code that came while loading
+	spoiled     error           // what is in memory must never be saved
+	finished    bool
+	keeping     bool
 
 	committer
 	lobby
@@ -86,7 +93,7 @@ func newSaver(z *Zone) *saver {
 	s.dueAt, s.notBefore = z.now.Add(s.Every), z.now
 	if persistent {
 		s.world = &slot{key: ZoneKey + z.host.Name}
-		s.claim(s.world, s.loadWorld, func() {})
+		s.claim(s.world, hold.Holder{Wanted: func() {}}, s.loadWorld)
 	}
 	return s
 }
@@ -107,7 +114,8 @@ func (s *saver) takeInbox() (inbox []func()) {
 }
 
 // claim takes a key and then reads it. Nothing is heard of a slot once it has been released.
-func (s *saver) claim(at *slot, loaded func(value []byte, err error), wanted func()) {
+// Of the holder, Wanted is called on the zone's goroutine, and Granted and Lost are not used.
+func (s *saver) claim(at *slot, holder hold.Holder, loaded func(value []byte, err error)) {
 	hear := func(f func()) {
 		s.later(func() {
 			if at.release != nil {
@@ -131,7 +139,9 @@ func (s *saver) claim(at *slot, loaded func(value []byte, err error), wanted fun
 				}
 			})
 		},
-		Wanted: func() { hear(wanted) },
+		Wanted: func() { hear(holder.Wanted) },
+		InUse:  holder.InUse,
+		Polite: holder.Polite,
 		Lost: func(err error) {
 			hear(func() {
 				if at.granted {
@@ -163,6 +173,8 @@ func (z *Zone) keep() {
 		f()
 	}
 	s.turnAway()
+	s.closeIfUnwanted()
+	s.checkWatched(z.now)
 	s.commitIfDue()
 	if s.spoke {
 		s.spoke = false
@@ -170,7 +182,7 @@ func (z *Zone) keep() {
 			p.session.flushMail()
 		}
 	}
-	if z.ended != nil && s.flight == nil && (s.loading || s.spoiled != nil || s.savedEnd) {
+	if z.ended != nil && s.flight == nil && !s.reserving && (s.loading || s.provisional || s.spoiled != nil || s.savedEnd) {
 		s.finish()
 	}
 }
@@ -185,7 +197,9 @@ func (s *saver) deadline() clock.Instant {
 // finish gives up all that the zone holds. Its last commit has been made, or never will be.
 func (s *saver) finish() {
 	s.finished = true
-	s.tell(s.waiting, cmp.Or(s.spoiled, errZoneEnded))
+	s.tell(s.waiting, errZoneEnded)
+	s.checkWatched(clock.Never)
+	s.endReservation(false)
 	for _, h := range s.held {
 		s.handOn(h, s.spoiled == nil)
 	}
@@ -211,7 +225,7 @@ func (s *saver) giveUp(why error) {
 		waiting = append(s.flight.waiting, waiting...)
 	}
 	s.flight, s.waiting = nil, nil
-	s.tell(waiting, why)
+	s.tell(waiting, &commitError{text: "the zone can no longer be saved from here", cause: why})
 	z.end(retryable(farewell(CodeFailed, "the zone can no longer be saved from here")))
 }
 

@@ -2,11 +2,14 @@ package engine
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"crypto/subtle"
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/budget"
+	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
@@ -30,8 +33,11 @@ type session struct {
 	secret  []byte
 	ticket  []byte // that began it, if any; it stands in for the secret until the client has been heard
 	attempt uint32 // of the newest hello that resumed it
-	// instead is the resume that came too late for an older session, and began this one.
-	instead wire.Resume
+	// token is a digest of the last one that was found to be the account's.
+	token  [sha256.Size]byte
+	client clientMark
+	// share counts what the session has queued against the server's bound.
+	share *budget.Share
 
 	link      *Link // nil while there is no connection
 	route     Route // of the last one
@@ -41,6 +47,7 @@ type session struct {
 	// Once it is over, where its client is to go or else why it ended.
 	redirect *wire.Redirect
 	parting  *wire.Goodbye
+	lastView *lastView // nil unless the session ends with the state
 
 	inputWindow time.Duration
 	measured    stats.Player
@@ -50,12 +57,17 @@ type session struct {
 	inbound
 	outbound
 	mail
+	// held are reliable messages that wait, from a request on, until the outbox has room for its reply.
+	held      order.Queue[heldMessage]
+	heldBytes int
 }
 
 func newSession(p *Player, ticket []byte) *session {
 	z := p.zone
 	s := &session{zone: z, player: p, secret: z.host.Secret(), ticket: ticket, mail: newMail(z.rules.Game)}
 	s.inputs.Stepped = z.tick
+	// The session finds out that it has been shed when it next reports its size, which is within a tick.
+	s.share = z.host.Queued.Open(func() {})
 	s.ownedPool = state.NewPool(z.rules.Game.exact, 16)
 	s.owned = s.ownedPool.Empty().Retain()
 	return s
@@ -73,13 +85,35 @@ func (s *session) begin(l *Link, hello *wire.Hello) {
 		s.bootstrap()
 	}
 	s.send(true)
-	s.instead = wire.Resume{Secret: slices.Clone(hello.Resume.Secret), Attempt: hello.Resume.Attempt}
 }
 
-// overtook reports whether a resume is an earlier attempt of the client that has since begun this session. After a
-// long outage such a hello can still be on its way, and would take the player from its own client.
-func (s *session) overtook(r *wire.Resume) bool {
-	return r.Attempt < s.instead.Attempt && subtle.ConstantTimeCompare(r.Secret, s.instead.Secret) == 1
+// A clientMark is the client that a session last heard a hello from, and that hello's number.
+type clientMark struct {
+	id      uint64
+	attempt uint32
+}
+
+func (c clientMark) sent(hello *wire.Hello) bool { return c.id != 0 && c.id == hello.ClientID }
+
+// provedBy reports whether a hello has the session's secret or, lacking any, the ticket that began it.
+func (s *session) provedBy(hello *wire.Hello) bool {
+	if hello.HasResume {
+		return subtle.ConstantTimeCompare(s.secret, hello.Resume.Secret) == 1
+	}
+	return hello.Ticket != "" && subtle.ConstantTimeCompare(s.ticket, []byte(hello.Ticket)) == 1
+}
+
+func (s *session) hasToken(hello *wire.Hello) bool {
+	return s.token == sha256.Sum256([]byte(hello.Token))
+}
+
+// endedBy reports whether a hello that asks to leave speaks for the session. A client that missed its welcome has no
+// secret to show.
+func (s *session) endedBy(hello *wire.Hello) bool {
+	if !s.heard {
+		return s.provedBy(hello) || s.client.sent(hello)
+	}
+	return hello.HasResume && s.provedBy(hello) && hello.Resume.Attempt >= s.attempt
 }
 
 // reconnect answers a hello that has shown the session's secret or ticket.
@@ -140,6 +174,11 @@ func (s *session) resume(l *Link, hello *wire.Hello) {
 func (s *session) welcome(l *Link, hello *wire.Hello) *wire.Welcome {
 	z, rules := s.zone, s.zone.rules
 	s.link, s.route, l.session = l, l.route, s
+	s.token = sha256.Sum256([]byte(hello.Token))
+	s.client = clientMark{id: hello.ClientID, attempt: hello.Attempt}
+	s.window = order.Window{}
+	// The client sends again whatever has not been delivered.
+	s.held, s.heldBytes = order.Queue[heldMessage]{}, 0
 	s.heardAt, s.progressAt, s.pongs, s.earliness = z.now, z.now, s.pongs[:0], s.earliness[:0]
 	s.inputWindow = min(cmp.Or(milliseconds(hello.InputWindowMs), rules.InputWindow), rules.InputWindow)
 	grace := min(cmp.Or(milliseconds(hello.ReorderGraceMs), rules.ReorderGrace), maxReorderGrace)
@@ -176,6 +215,10 @@ func (s *session) send(reliable bool) {
 }
 
 func (s *session) transmit(b []byte, reliable bool) {
+	if len(b) > wire.MaxServerFrame {
+		s.refuseOversize(len(b))
+		return
+	}
 	s.zone.stats.PacketsOut++
 	s.zone.stats.BytesOut += uint64(len(b))
 	if reliable || len(b) > wire.MaxDatagram && !s.route.streamOnly() {
@@ -185,17 +228,33 @@ func (s *session) transmit(b []byte, reliable bool) {
 	}
 }
 
+// refuseOversize ends the game of a player whose view cannot be sent. Connecting again would not help.
+func (s *session) refuseOversize(size int) {
+	err := fmt.Errorf("what player %d sees packs to %d bytes, and the limit is %d: "+
+		"send less with Settings.ViewRadius or VisibleIf", s.player.id, size, wire.MaxServerFrame)
+	s.zone.badState("zone", s.zone.host.Name, err)
+	s.drop(farewell(CodeFailed, "the world is too large to send: it takes %d bytes, and the limit is %d", size, wire.MaxServerFrame))
+}
+
 // hangUp ends the connection, if there is one, with a reason.
 func (s *session) hangUp(why *wire.Goodbye) {
-	if s.link == nil {
-		return
+	if s.link != nil {
+		s.zone.envelope()
+		s.sendWithGoodbye(why)
 	}
-	out := s.zone.envelope()
+}
+
+// sendWithGoodbye sends the zone's envelope as the connection's last.
+func (s *session) sendWithGoodbye(why *wire.Goodbye) {
+	out := &s.zone.out
 	out.Goodbye, out.HasGoodbye = *why, true
 	out.Goodbye.Reason = printable(why.Reason)
 	s.send(true)
-	s.link.conn.Close()
-	s.link = nil
+	// An envelope that is too large has ended the connection already.
+	if s.link != nil {
+		s.link.conn.Close()
+		s.link = nil
+	}
 }
 
 // drop ends the connection. The session lingers only if the client can come back to it.
@@ -217,6 +276,7 @@ func (s *session) expire() {
 	z := s.zone
 	silent := z.now.Sub(s.heardAt)
 	switch {
+	case !s.account():
 	case s.link == nil:
 		if silent >= z.rules.Linger && s.player.leaving == nil {
 			s.player.leaving = farewell(CodeTimeout, "did not return within %v", z.rules.Linger)

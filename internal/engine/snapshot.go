@@ -27,6 +27,7 @@ type outbound struct {
 
 	baselines
 	ledger order.Ledger[header]
+	window order.Window            // used only where datagrams ride on the stream
 	shown  order.Queue[clock.Tick] // the recent ticks that the client was told the state of
 
 	awaitingBootstrap bool
@@ -76,6 +77,7 @@ func (s *session) bootstrap() {
 	s.zone.out.HasStateSnapshot = true
 	s.encode(&s.zone.out.StateSnapshot)
 	s.base, s.awaitingBootstrap, s.changedAt = s.hold(0), true, s.zone.time
+	s.noteSent(0)
 }
 
 // flushState sends this tick's snapshot if there should be one, and otherwise a heartbeat if one is due.
@@ -92,7 +94,7 @@ func (s *session) flushState() {
 	case quiet:
 		s.quietUntil, s.lastOld = z.tick, z.lastID
 	case s.awaitingBootstrap || s.ledger.Decoded < s.streamed:
-	case s.link.conn.Congested():
+	case s.congested():
 		z.stats.CongestedSkips++
 	case z.rules.BytesPerSecond > 0 && s.overBudget():
 		z.stats.BudgetSkips++
@@ -102,6 +104,15 @@ func (s *session) flushState() {
 	}
 	if len(s.pongs) > 0 || z.now.Sub(s.anchoredAt) >= z.rules.Heartbeat {
 		s.sendHeartbeat(quiet)
+	}
+}
+
+func (s *session) congested() bool { return s.link.conn.Congested() || s.window.Full(s.zone.now) }
+
+// noteSent enters a snapshot in the window. WebTransport needs none, since no proxy comes between its ends.
+func (s *session) noteSent(id clock.SnapshotID) {
+	if s.route.streamOnly() {
+		s.window.Sent(s.zone.now, id)
 	}
 }
 
@@ -183,6 +194,7 @@ func (s *session) sendSnapshot() {
 	s.describeChange(snapshot)
 	s.encode(snapshot)
 	s.remember(id)
+	s.noteSent(id)
 	s.dispatch(id)
 }
 
@@ -198,7 +210,11 @@ func (s *session) describeChange(snapshot *wire.Snapshot) {
 	}
 	s.show(z.tick)
 	s.cross(snapshot.SnapshotID)
-	for _, c := range s.crossings {
+	addCrossings(snapshot, s.crossings)
+}
+
+func addCrossings(snapshot *wire.Snapshot, crossings []crossing) {
+	for _, c := range crossings {
 		if c.entered {
 			snapshot.Entered = append(snapshot.Entered, uint64(c.entity))
 		} else {
@@ -213,9 +229,13 @@ func (s *session) encode(snapshot *wire.Snapshot) {
 	if s.base.owned != nil {
 		base, snapshot.BaselineAge = s.base, uint64(snapshot.SnapshotID-s.base.id)
 	}
-	snapshot.Entities = z.encoder.Encode(s.sight(), base.sight)
+	z.encodeState(snapshot, sent{sight: s.sight(), owned: s.owned}, base)
+}
+
+func (z *Zone) encodeState(snapshot *wire.Snapshot, now, base sent) {
+	snapshot.Entities = z.encoder.Encode(now.sight, base.sight)
 	z.scratch.Reset()
-	state.WriteDelta(&z.scratch, state.Sight{Frame: s.owned}, state.Sight{Frame: base.owned})
+	state.WriteDelta(&z.scratch, state.Sight{Frame: now.owned}, state.Sight{Frame: base.owned})
 	snapshot.Owned = z.scratch.Bytes()
 }
 

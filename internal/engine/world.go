@@ -122,6 +122,7 @@ func (z *Zone) Spawn(k *Kind, value unsafe.Pointer) state.ID {
 // Despawn removes an entity, if it is there.
 func (z *Zone) Despawn(k *Kind, id state.ID) {
 	if e := z.find(k, id); e != nil {
+		z.undo.touch(e)
 		z.despawn(e)
 	}
 }
@@ -129,13 +130,13 @@ func (z *Zone) Despawn(k *Kind, id state.ID) {
 // Get returns an entity's struct, or nil.
 func (z *Zone) Get(k *Kind, id state.ID) unsafe.Pointer {
 	if e := z.find(k, id); e != nil {
-		return e.value
+		return z.undo.touch(e)
 	}
 	return nil
 }
 
 // Shared returns a shared state's struct.
-func (z *Zone) Shared(k *Kind) unsafe.Pointer { return z.table(k).entities[0].value }
+func (z *Zone) Shared(k *Kind) unsafe.Pointer { return z.undo.touch(z.table(k).entities[0]) }
 
 // Len returns how many entities a kind has.
 func (z *Zone) Len(k *Kind) int { return z.table(k).live }
@@ -143,7 +144,7 @@ func (z *Zone) Len(k *Kind) int { return z.table(k).live }
 // Each yields the entities that a kind had when it was called, oldest first.
 func (z *Zone) Each(k *Kind, yield func(state.ID, unsafe.Pointer) bool) {
 	for _, e := range z.table(k).entities {
-		if e.value != nil && !yield(e.id, e.value) {
+		if e.value != nil && !yield(e.id, z.undo.touch(e)) {
 			return
 		}
 	}

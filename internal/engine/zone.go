@@ -13,6 +13,9 @@ import (
 	"github.com/tactus-netcode/tactus/stats"
 )
 
+// DefaultZone is where a hello that names no zone goes.
+const DefaultZone = "main"
+
 // A Zone is one run of one world on a server.
 //
 // A driver calls Step and then Flush until Step returns false, and comes back at Deadline. It calls Flush after
@@ -39,6 +42,8 @@ type Zone struct {
 	events
 	handlers []Handler // by message
 	step     Step
+	undo     *undo   // nil outside Join
+	sender   *Player // whose message is being handled, or nil
 
 	players    []*Player
 	departed   []*session // that are over, kept to tell a client that comes back why, or where to go
@@ -183,6 +188,7 @@ func (z *Zone) Flush(now clock.Instant) {
 	}
 	defer z.contain()
 	for _, p := range z.players {
+		z.host.noteProgress()
 		p.session.flushMail()
 		if z.unsent {
 			p.session.flushState()
@@ -201,7 +207,7 @@ func (z *Zone) Drain(now clock.Instant) {
 	z.Run(now, func() {
 		if !z.draining {
 			z.draining = true
-			z.Commit(nil)
+			z.saver.saveSoon()
 			call(z.hooks.Drain)
 		}
 	})
@@ -213,6 +219,13 @@ func (z *Zone) Stop(now clock.Instant, why *wire.Goodbye) {
 		z.end(why)
 	}
 	z.Run(now, func() { z.closing = why })
+}
+
+// Abort ends the zone with no hook and no further save, for a driver that has given its keys to others.
+func (z *Zone) Abort(now clock.Instant, why *wire.Goodbye) {
+	z.enter(now)
+	z.saver.spoil(errZoneEnded)
+	z.end(why)
 }
 
 // Ended returns why the zone ended, or nil while it runs.

@@ -111,6 +111,12 @@ func (l *Ledger[T]) Repair(id clock.SnapshotID) (v T, due, gone bool) {
 	return e.value, due, false
 }
 
+// Bytes returns the size of the entries kept.
+func (l *Ledger[T]) Bytes() int { return l.bytes }
+
+// Forget gives up every entry, so that none can be repaired.
+func (l *Ledger[T]) Forget() { l.kept, l.bytes = Queue[kept[T]]{}, 0 }
+
 // Kept returns the entries that can still be repaired, oldest first.
 func (l *Ledger[T]) Kept() []T { return values(l.kept.Items()) }
 

@@ -29,7 +29,10 @@ func (o *Outbox[T]) Fits(size int) bool {
 	return o.kept.Len() < MaxOutbox && o.bytes+size <= MaxOutboxBytes
 }
 
-// Add keeps a message that fits, whose sequence is one more than Newest was.
+// Bytes returns the size of the messages kept.
+func (o *Outbox[T]) Bytes() int { return o.bytes }
+
+// Add keeps a message, whose sequence is one more than Newest was.
 func (o *Outbox[T]) Add(v T, size int) {
 	o.Newest++
 	o.kept.Push(kept[T]{value: v, size: size})

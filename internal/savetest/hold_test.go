@@ -58,6 +58,7 @@ func TestAZoneThatLosesItsLeaseWritesNoMore(t *testing.T) {
 	d.fail, d.tries = nil, nil
 	run()
 	equal(t, "the commit is told why", errors.Is(result, lost), true)
+	equal(t, "its outcome is unknown", errors.Is(result, tactus.ErrOutcomeUnknown), true)
 	equal(t, "writes since", len(d.tries), 0)
 	equal(t, "done", z.Done(), true)
 	equal(t, "releases", l.released, 1)

@@ -14,7 +14,7 @@ import (
 	"github.com/tactus-netcode/tactus/store"
 )
 
-func TestAWorldComesBackWithItsIDsAndWithoutItsPlayers(t *testing.T) {
+func TestAWorldComesBackWithItsIDsAndWithNoOwners(t *testing.T) {
 	g := newGrove(t)
 	c := g.visit("ada", "a")
 	z := g.Zone("a")
@@ -34,7 +34,7 @@ func TestAWorldComesBackWithItsIDsAndWithoutItsPlayers(t *testing.T) {
 	equal(t, "loaded", loaded, true)
 	equal(t, "the tree referred to", *trees.Get(z, trees.Get(z, second).Next), tree{Height: 1.0 / 3})
 	equal(t, "its owner", trees.Owner(z, second), nil)
-	equal(t, "avatars", avatars.Len(z), 1)
+	equal(t, "avatars", avatars.Len(z), 2)
 	equal(t, "the avatar that nobody controlled", avatars.Get(z, statue).X, 5)
 	equal(t, "sparks", sparks.Len(z), 0)
 	equal(t, "rain", sky.Get(z).Rain, 3)
@@ -152,7 +152,7 @@ func TestRoomsAndExcludedZonesSaveOnlyProfiles(t *testing.T) {
 	g.visit("bob", "lobby")
 	g.Run(time.Minute)
 	keys, _ := g.disk.Keys(t.Context(), "")
-	equal(t, "keys", strings.Join(keys, " "), "profile/ada profile/bob")
+	equal(t, "keys", strings.Join(keys, " "), "game profile/ada profile/bob")
 }
 
 // release runs a game with one kind, and returns its zone.

@@ -98,7 +98,7 @@ func TestARefusedJoinLetsTheProfileGo(t *testing.T) {
 	}
 	closedWith(t, g.visit("ada", "a"), "refused", "not today")
 	g.visit("ada", "b")
-	equal(t, "coins", purses.Get(g.player(t, "b")).Coins, 2)
+	equal(t, "coins", purses.Get(g.player(t, "b")).Coins, 1)
 }
 
 func TestABadProfileOrAccountHarmsNobodyElse(t *testing.T) {

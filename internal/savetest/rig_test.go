@@ -104,6 +104,8 @@ func newGrove(t *testing.T, change ...func(*tactus.Rules, *netsim.Options)) *gro
 	var err error
 	g.World, err = netsim.New(rules, options)
 	check(t, err)
+	// The store has been claimed for the game.
+	g.disk.tries, g.disk.commits = nil, nil
 	return g
 }
 

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"errors"
 	"slices"
 	"testing"
 
@@ -55,11 +56,13 @@ func TestAPlayerThatJoinKicksOrMovesIsSentNoState(t *testing.T) {
 	}
 }
 
-func TestAJoinThatOverfillsTheOutboxStillJoins(t *testing.T) {
+func TestEachMessageOfAJoinArrivesOrIsRefused(t *testing.T) {
 	s := newStage(t)
 	s.onJoin = func(_ *tactus.Zone, p *tactus.Player) {
 		for n := range 1030 {
-			_ = letter.SendTo(p, Note{N: n + 1})
+			if err := letter.SendTo(p, Note{N: n + 1}); errors.Is(err, tactus.ErrBacklog) != (n >= 1024) {
+				t.Errorf("message %d: %v", n+1, err)
+			}
 		}
 	}
 	var heard []int
@@ -68,7 +71,7 @@ func TestAJoinThatOverfillsTheOutboxStillJoins(t *testing.T) {
 		letter.On(r, func(n Note, _ tactus.Stamp[clock.Instant]) { heard = append(heard, n.N) })
 		r.OnMissed(func() { missed++ })
 	}})
-	if s.Run(2 * sec); c.Replica().Err() != nil || missed != 1 || !slices.Equal(heard, upTo(1030)[1024:]) {
+	if s.Run(2 * sec); c.Replica().Err() != nil || missed != 0 || !slices.Equal(heard, upTo(1024)) {
 		t.Errorf("heard %v, was told of a loss %d times, and closed with %v", heard, missed, c.Replica().Err())
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
@@ -232,30 +233,41 @@ func TestAPlayerMovesToAnotherZoneByItself(t *testing.T) {
 	}
 }
 
-func TestAClientThatStopsReadingIsDroppedAndHarmsNobody(t *testing.T) {
+func TestAClientThatStopsReadingHarmsNobodyAndMissesNothingThatWasSent(t *testing.T) {
 	s := newStage(t)
 	rocks.Spawn(s.zone, Rock{VX: 100})
 	deaf, fine := s.Join("ada", usual), s.Join("bob", usual)
+	sent, refused, arrived := 0, 0, 0
+	letter.On(deaf.Replica(), func(n Note, _ tactus.Stamp[clock.Instant]) {
+		if n.N != arrived {
+			t.Fatalf("message %d came in place of %d", n.N, arrived)
+		}
+		arrived++
+	})
 	s.Run(2 * sec)
 	// It goes on sending, so only its receipts show that something is wrong.
 	deaf.Link.Set(netsim.Link{RTT: 80 * ms, DownLoss: 1})
 	s.onTick = func(z *tactus.Zone) {
 		for range 10 {
-			if err := letter.SendTo(s.players["ada"], Note{}); err != nil {
+			switch err := letter.SendTo(s.players["ada"], Note{N: sent}); {
+			case err == nil:
+				sent++
+			case errors.Is(err, tactus.ErrBacklog):
+				refused++
+			default:
 				t.Error(err)
 			}
 		}
 	}
 	s.Run(8 * sec)
-	if got := s.zone.Stats(); got.SlowClients != 1 || s.players["ada"].Connected() || got.Ticks != 300 || fine.Report().BadFrames > 0 {
-		t.Errorf("%+v; the other: %v", got, fine.Report())
+	if got := s.zone.Stats(); sent != 1024 || got.RefusedMessages != uint64(refused) || got.Ticks != 300 || fine.Report().BadFrames > 0 {
+		t.Errorf("sent %d, and %d were refused: %+v; the other: %v", sent, refused, got, fine.Report())
 	}
-	missed := 0
-	deaf.Replica().OnMissed(func() { missed++ })
 	s.onTick = nil
 	deaf.Link.Set(usual)
-	if s.Run(15 * sec); missed != 1 || deaf.Replica().Status() != tactus.Playing || s.zone.Stats().Joins != 2 {
-		t.Errorf("told of lost messages %d times, and is %v", missed, deaf.Replica().Status())
+	s.Run(15 * sec)
+	if arrived != sent || deaf.Replica().Status() != tactus.Playing || s.zone.Stats().Joins != 2 {
+		t.Errorf("%d of %d arrived, and the client is %v", arrived, sent, deaf.Replica().Status())
 	}
 }
 
@@ -276,7 +288,7 @@ func TestARoomIsJoinedByItsCodeAsPeopleTypeIt(t *testing.T) {
 	}
 }
 
-func TestARequestWhoseReplyWasDiscardedHasAnUnknownOutcome(t *testing.T) {
+func TestAReplyIsNotPushedOutByLaterMessages(t *testing.T) {
 	s := newStage(t)
 	c := s.Join("ada", usual)
 	s.Run(sec)
@@ -289,9 +301,9 @@ func TestARequestWhoseReplyWasDiscardedHasAnUnknownOutcome(t *testing.T) {
 		})
 		return Note{}, nil
 	})
-	var outcome error
+	outcome := errors.New("no reply")
 	buy.Send(c.Replica(), Note{}, func(_ Note, err error) { outcome = err })
-	if s.Run(5 * sec); !errors.Is(outcome, tactus.ErrOutcomeUnknown) || s.zone.Stats().Requests != 1 {
+	if s.Run(5 * sec); outcome != nil || s.zone.Stats().Requests != 1 {
 		t.Errorf("the request ran %d times, and ended with %v", s.zone.Stats().Requests, outcome)
 	}
 }

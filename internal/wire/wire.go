@@ -18,3 +18,6 @@ const MaxDatagram = 1150
 
 // ErrMalformed is wrapped by every error about bytes or values that the protocol does not allow.
 var ErrMalformed = errors.New("malformed packet")
+
+// MaxServerFrame is the most bytes in one envelope from a server.
+const MaxServerFrame = 32 << 20

@@ -1,0 +1,169 @@
+package admission
+
+import (
+	"context"
+
+	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
+
+// A request is one hello on its way through the gate.
+type request struct {
+	*Gate
+	driver Driver
+	client Client
+	hello  *wire.Hello
+	name   Name // zero for a new room
+}
+
+// Admit answers the first envelope of a connection, and reports whether the connection has got into a zone.
+func (g *Gate) Admit(d Driver, c Client, envelope []byte) bool {
+	hello, why := engine.ReadHello(envelope)
+	if why == nil {
+		why = g.options.Rules.Check(hello)
+	}
+	if why != nil {
+		d.Refuse(why, BadHello)
+		return false
+	}
+	r := request{Gate: g, driver: d, client: c, hello: hello}
+	if !hello.CreateRoom {
+		r.name, why = ParseName(hello.Zone)
+	}
+	if why != nil {
+		d.Refuse(why, BadName)
+		return false
+	}
+	return r.answer() == Admitted
+}
+
+func (r *request) answer() Answer {
+	hello := r.hello
+	if hello.Leave {
+		for _, zone := range r.name.Candidates() {
+			r.driver.Leave(zone, hello)
+		}
+		return r.refuse(refusal(engine.CodeLeft, "the client left"), Goodbye)
+	}
+
+	// The secret and the same token are proof enough, so a session outlives its token's expiry, and a wave of
+	// reconnects asks nothing of Authenticate.
+	if a := r.resume(engine.Identity{}, func(s Sessions) bool { return s.Holds(hello) }); a != Unanswered {
+		return a
+	}
+	moved := r.redeem()
+	// Each step from here on could tell a stranger whether a room is open.
+	if r.name.LikeCode && moved == nil && !r.guesses.allows(r.options.Now(), r.client.Address) {
+		return r.refuse(notNow(engine.CodeLimit, "too many wrong room codes have come from this address: wait a minute"), TooManyGuesses)
+	}
+	if hello.HasResume && r.name.Text != "" && r.driver.Seek(r.name.Text) {
+		return Closed
+	}
+
+	who, ok := r.identify(moved)
+	if !ok {
+		return Closed
+	}
+	// A renewed token goes on with its account's session, even in a zone that only a move leads to.
+	if a := r.resume(who, func(s Sessions) bool { return s.HoldsFor(hello, who.Account) }); a != Unanswered {
+		return a
+	}
+	return r.join(who)
+}
+
+func (r *request) refuse(why *wire.Goodbye, cause Cause) Answer {
+	r.driver.Refuse(why, cause)
+	return Closed
+}
+
+// resume looks for the hello's session, in the open zone and then in those of that name that have closed.
+func (r *request) resume(who engine.Identity, holds func(Sessions) bool) Answer {
+	if !r.hello.HasResume && r.hello.Ticket == "" {
+		return Unanswered
+	}
+	for _, zone := range r.name.Candidates() {
+		if a := r.driver.Resume(zone, r.hello, who, holds); a != Unanswered {
+			return a
+		}
+		if r.closed.answer(r.options.Now(), zone, r.client, r.hello, holds) {
+			return Closed
+		}
+	}
+	return Unanswered
+}
+
+// join starts a new session.
+func (r *request) join(who engine.Identity) Answer {
+	if !r.storeWorks() {
+		return Closed
+	}
+	by, name := ByClient, r.name
+	if who.From != "" {
+		by = ByMove
+	}
+	if name.Code != "" {
+		if a := r.joinIfAllowed(Destination{Name: name.Code, MustExist: true, By: by}, who); a != Unanswered {
+			return a
+		}
+	}
+	to := Destination{Name: name.Text, By: by}
+	if name.LikeCode && by == ByClient {
+		saved, ok := r.isSaved(name.Text)
+		if !ok {
+			return Closed
+		}
+		to.MustExist = !saved
+	}
+	if !to.MustExist || to.Name != name.Code {
+		if a := r.joinIfAllowed(to, who); a != Unanswered {
+			return a
+		}
+	}
+	r.guesses.charge(r.options.Now(), r.client.Address)
+	return r.refuse(noRoom(name), BadName)
+}
+
+func (r *request) joinIfAllowed(to Destination, who engine.Identity) Answer {
+	if to.By == ByClient && !r.allowZone(who.Account, to.Name) {
+		return Closed
+	}
+	return r.driver.Join(to, r.hello, who)
+}
+
+// storeWorks refuses a player whose play could not be saved.
+func (r *request) storeWorks() bool {
+	if r.store == nil || !r.store.hasFailed() {
+		return true
+	}
+	return r.readStore(r.store.check)
+}
+
+// isSaved reports whether the store has a zone. If it is not ok, the client has been refused.
+func (r *request) isSaved(zone string) (saved, ok bool) {
+	if r.store == nil {
+		return false, true
+	}
+	ok = r.readStore(func(ctx context.Context) error {
+		record, err := r.store.Load(ctx, engine.ZoneKey+zone)
+		saved = len(record.Value) > 0
+		return err
+	})
+	return saved, ok
+}
+
+// readStore keeps the store's own words, which may name files and hosts, from the client.
+func (r *request) readStore(read func(context.Context) error) (ok bool) {
+	var err error
+	if !r.driver.Call(func(ctx context.Context) { err = read(ctx) }) {
+		return false
+	}
+	if err != nil {
+		r.driver.Report(StoreFailing, err.Error())
+		r.refuse(storeFailing(), StoreFailing)
+	}
+	return err == nil
+}
+
+func storeFailing() *wire.Goodbye {
+	return notNow(engine.CodeFailed, "the server cannot use its saves")
+}
