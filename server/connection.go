@@ -138,6 +138,10 @@ func (c *connection) handshake(ctx context.Context) (joined bool) {
 	case <-time.After(s.options.Limits.HelloTimeout):
 		c.refuseAs(notNow(engine.CodeTimeout, "no hello came within %v", s.options.Limits.HelloTimeout), func(st *Stats) { st.HelloTimeouts++ })
 	case first := <-c.hello:
+		if c.conn.Kind() == transport.WebTransport {
+			// An empty envelope tells the client that the stream carries, however long the answer takes.
+			c.conn.SendReliable(nil)
+		}
 		j := &joiner{connection: c, ctx: ctx}
 		defer func() { j.sought.release() }()
 		return s.gate.Admit(j, admission.Client{Conn: c.conn, Route: c.carriage(), Address: c.address}, first)

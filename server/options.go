@@ -36,7 +36,8 @@ type Options struct {
 	// Origins lists the pages that may connect besides the server's own, as "https://example.com", "*.example.com",
 	// "localhost:*" or "*".
 	Origins []string
-	// Proxies lists the reverse proxies whose X-Forwarded-For header is believed, for the [Limits] on one address.
+	// Proxies lists the reverse proxies whose X-Forwarded-For header is believed, for the [Limits] on one address. One
+	// on loopback is believed without being listed.
 	Proxies []netip.Prefix
 	// Store keeps the game's persistent zones and its profiles: see package filestore. Close it after the server has
 	// stopped. A game that saves needs a Store or a Cluster.
@@ -61,7 +62,8 @@ type Limits struct {
 	// Connections is how many may be open in all. The default is 20,000.
 	Connections int
 	// ConnectionsPerAddress is how many may be open from one IPv4 address or IPv6 /64. Each counts for at least a
-	// second, so it is also the most in one second. Loopback is exempt. The default is 256.
+	// second, so it is also the most in one second. Loopback is exempt, unless it is a proxy that forwards for
+	// another address. The default is 256.
 	ConnectionsPerAddress int
 	// PlayersPerAddress is how many players that joined from one such address may be in all zones together, those
 	// that have dropped and may return included. The default is twice ConnectionsPerAddress.
@@ -71,7 +73,8 @@ type Limits struct {
 	ZonesPerAddress int
 	// Handshakes is how many connections may be on their way into a zone. The default is 2,048.
 	Handshakes int
-	// HelloTimeout is how long a new connection has to say hello. The default is 10 s.
+	// HelloTimeout is how long a new connection has to say hello. Under [Server.ListenAndServe], an HTTP request has as
+	// long for its headers, and for each next part of its body. The default is 10 s.
 	HelloTimeout time.Duration
 	// AuthTimeout is how long [Options.Authenticate] and [Options.AllowZone] have to answer. The default is 5 s.
 	AuthTimeout time.Duration
