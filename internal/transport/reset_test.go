@@ -42,11 +42,8 @@ func TestARestartedServerResetsEvenAnIdleClient(t *testing.T) {
 	if err := restarted.StartUDP(must(net.ListenPacket("udp", crashed.udp.LocalAddr().String())), UDPOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	await.Until(t, "the client is told", func() bool {
-		client.SendDatagram(receipt)
-		return len(in.ended) > 0
-	})
-	err := <-in.ended
+	client.SendDatagram(receipt)
+	err := within(t, in.ended)
 	if _, reset := errors.AsType[*quic.StatelessResetError](err); !reset {
 		t.Errorf("ended with %v", err)
 	}
