@@ -28,7 +28,9 @@ func serve(ctx context.Context) error {
 		return err
 	}
 	defer node.Close()
-	s, err := server.New(farm.Rules(), server.Options{Cluster: node, Origins: []string{"https://play.example.com"}})
+	s, err := server.New(farm.Rules(), server.Options{
+		Cluster: node, Authenticate: farm.Authenticate, Origins: []string{"https://play.example.com"},
+	})
 	if err != nil {
 		return err
 	}
