@@ -101,16 +101,19 @@ func codeOf(err error) string {
 }
 
 func TestReconnectsAsTheSamePlayerThoughItsTokenHasRunOut(t *testing.T) {
-	var tokens atomic.Int32
+	var tokens, checks atomic.Int32
 	var statuses []tactus.Status
-	h, c := join(t, server.Options{Authenticate: func(_ context.Context, token string) (string, error) {
-		if token != "1" {
+	h, c := join(t, server.Options{Authenticate: func(context.Context, string) (string, error) {
+		if checks.Add(1) > 1 {
 			return "", errors.New("it has run out")
 		}
 		return "", nil
 	}}, client.Options{
-		TokenFunc: func(context.Context) (string, error) { return fmt.Sprint(tokens.Add(1)), nil },
-		Setup:     func(r *tactus.Replica) { r.OnStatus(func(s tactus.Status) { statuses = append(statuses, s) }) },
+		TokenFunc: func(context.Context) (string, error) {
+			tokens.Add(1)
+			return "token", nil
+		},
+		Setup: func(r *tactus.Replica) { r.OnStatus(func(s tactus.Status) { statuses = append(statuses, s) }) },
 	})
 	runUntil(t, c, func(r *tactus.Replica) bool { return r.Synchronised() })
 	_ = (<-h.sockets).Close()

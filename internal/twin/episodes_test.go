@@ -25,6 +25,7 @@ var episodes = []episode{
 	{"WebTransport carries no datagrams up", fallsBack(func(up, reliable bool) bool { return reliable || !up })},
 	{"WebTransport carries no datagrams down", fallsBack(func(up, reliable bool) bool { return reliable || up })},
 	{"WebTransport stops carrying", stopsCarrying},
+	{"each WebTransport connection soon stops carrying", soonStopsCarrying},
 	{"WebTransport breaks at once", breaksAtOnce},
 	{"a short outage", keepsWebTransport(3 * time.Second)},
 	{"an outage past the timeout", keepsWebTransport(12 * time.Second)},
@@ -69,6 +70,12 @@ func stopsCarrying(s *stage) {
 	if s.core.PlayerID() != 1 {
 		s.Errorf("the client came back as player %d", s.core.PlayerID())
 	}
+}
+
+func soonStopsCarrying(s *stage) {
+	s.carries = func(bool, bool) bool { return s.dial == nil && s.now < s.dialledAt.Add(time.Second) }
+	s.run(8 * time.Second)
+	s.wantPlaying("websocket", 1)
 }
 
 func breaksAtOnce(s *stage) {
