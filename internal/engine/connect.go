@@ -368,6 +368,10 @@ func (r *Replica) receiveGoodbye(g wire.Goodbye) {
 	if g.Schema = ""; g.Code == CodeShutdown {
 		r.playOut()
 	}
+	if !r.welcomed {
+		// A refusal has come through, so the transport is not at fault.
+		r.watchdog = watchdog{}
+	}
 	r.lose(&g)
 }
 

@@ -30,6 +30,7 @@ var episodes = []episode{
 	{"a short outage", keepsWebTransport(3 * time.Second)},
 	{"an outage past the timeout", keepsWebTransport(12 * time.Second)},
 	{"a slow answer", slowAnswer},
+	{"a refusal for a timeout", refusedForTimeout},
 	{"a server that is unavailable for a while", unavailableForAWhile},
 	{"a server that stays unavailable", staysUnavailable},
 	{"hellos", hellosAreMarked},
@@ -105,6 +106,18 @@ func slowAnswer(s *stage) {
 	s.admit(s.conn, &s.hellos[0])
 	s.run(time.Second)
 	s.wantPlaying("webtransport", 0)
+}
+
+func refusedForTimeout(s *stage) {
+	s.answer = func(c *conn, _ *wire.Hello) bool {
+		engine.Refuse(serverEnd{c}, &wire.Goodbye{Code: engine.CodeTimeout, Retry: true})
+		return true
+	}
+	s.run(time.Second)
+	s.wantEnded(engine.CodeTimeout)
+	if len(s.hellos) != 1 {
+		s.Errorf("it said hello %d times", len(s.hellos))
+	}
 }
 
 func unavailable(c *conn, _ *wire.Hello) bool {

@@ -67,6 +67,8 @@ function open(r: Replica, bytes: Uint8Array, assembled: boolean): void {
 
 function receiveGoodbye(r: Replica, { code, reason, retry }: Goodbye): void {
   const why = new CloseError(code, reason);
+  // A refusal has come through, so the transport is not at fault.
+  if (!r.link.welcomed) r.link.watchdog = undefined;
   if (retry || code === "unavailable") lose(r, why);
   else end(r, why);
 }
