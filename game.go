@@ -24,8 +24,9 @@
 //	hold       in an input: keep the last value when an input is missing
 //	len=64     the bound of a slice or map, or of a string, whose default is 1024 bytes
 //	name=hp    the name in TypeScript, in place of the Go name in lower camel case
-//	transient  leave the field out of saves
-//	was=Old    load the field from a save in which it had that name
+//	transient  leave the field out of saves, which hold all others; "-,transient" is neither sent nor saved
+//	was=Old    load the field from a save in which it had that name; repeat it for each name, newest first
+//	dropped=X  delete what saves hold for the field X, which the struct once had; a field named _ can bear it
 //
 // The options for numbers also go on a struct, array or slice, and then hold for the numbers inside it.
 package tactus

@@ -9,10 +9,11 @@ import (
 
 // Persist has the kind saved with its zone, and returns it. Entities keep their IDs, so references to them hold.
 //
-// A save is the world without its players: an entity that a player controls is left out, and one that a player
-// merely owns comes back with no owner. What belongs to a player goes in a [Profile].
+// A persistent entity is saved whether or not a player controls it, and stays when that player leaves. It then has no
+// owner, and [Kind.LastControlled] finds it again. What follows a player from zone to zone goes in a [Profile].
 //
-// Fields are saved by name, unless tagged transient. Persist panics if one cannot be, as ticks and network time cannot.
+// Every field is saved by name, unless tagged transient. Persist panics if one cannot be, as a pointer or a tick cannot.
+// Saved data that the game does not declare is written back as it was, until the game names it as dropped.
 func (k *Kind[T]) Persist(migrations ...Migration[T]) *Kind[T] {
 	return declared[*Kind[T]]("kind", k.core.Name)(k, k.core.Persist(untyped(migrations)))
 }
@@ -22,13 +23,35 @@ func (s *Shared[T]) Persist(migrations ...Migration[T]) *Shared[T] {
 	return declared[*Shared[T]]("shared state", s.core.Name)(s, s.core.Persist(untyped(migrations)))
 }
 
+// Was has a persistent kind load the entities that were saved under its former names, newest first, and returns it.
+// Call it after [Kind.Persist].
+func (k *Kind[T]) Was(names ...string) *Kind[T] {
+	return declared[*Kind[T]]("kind", k.core.Name)(k, k.core.Rename(names))
+}
+
+// Was has a persistent state load from its former names, as [Kind.Was] does, and returns it.
+func (s *Shared[T]) Was(names ...string) *Shared[T] {
+	return declared[*Shared[T]]("shared state", s.core.Name)(s, s.core.Rename(names))
+}
+
+// LastControlled returns the entity of a persistent kind that the player's account last controlled in this zone, even
+// before a restart. It is not ok for a guest, or if the entity has since been despawned or controlled by someone else.
+// Call it in Join, and spawn an avatar only if it is not ok. It panics if the kind is not persistent.
+func (k *Kind[T]) LastControlled(p *Player) (id ID, ok bool) {
+	id = p.core().LastControlled(k.core)
+	return id, id != 0
+}
+
 // A Migration loads a T that was saved in an older shape.
 type Migration[T any] struct{ core persist.Migration }
 
-// Migrate returns a migration from the struct as it was to the struct as it is. Adding, removing and widening fields
-// need none.
-func Migrate[Old, New any](convert func(Old) New) Migration[New] {
-	return Migration[New]{persist.Migrate(convert)}
+// Migrate returns a migration from the struct as it was to the struct as it is. Adding, renaming, dropping and widening
+// fields need none.
+//
+// Earlier migrations lead to Old, and make a chain: Migrate(v2ToV3, Migrate(v1ToV2)). A save enters the chain at the
+// struct that it fits, even if it lacks some of that struct's fields, and no migration runs on it twice.
+func Migrate[Old, New any](convert func(Old) New, earlier ...Migration[Old]) Migration[New] {
+	return Migration[New]{persist.Migrate(convert, untyped(earlier)...)}
 }
 
 func untyped[T any](migrations []Migration[T]) (all []persist.Migration) {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/tactus-netcode/tactus/save"
 )
@@ -11,7 +10,7 @@ import (
 func (z *Zone) openOn(value []byte) error {
 	defer z.contain()
 	if len(value) == 0 {
-		z.hooks = z.rules.Open(z)
+		z.openGame()
 		return nil
 	}
 	return new(save.Timeline).Load(value, z.saveStamp(), func(c save.Candidate) error {
@@ -19,18 +18,29 @@ func (z *Zone) openOn(value []byte) error {
 		if err != nil {
 			return err
 		}
-		z.world, z.timeline, z.loaded, z.loadedVersion = w, c.Timeline, true, saved.Version
-		if z.hooks = z.rules.Open(z); z.hooks.Wake != nil {
+		z.world = w
+		z.timeline = c.Timeline
+		z.loaded = true
+		z.loadedVersion = saved.Version
+		z.saved = savedWorld{carried: saved.Carried, control: controlRecord{last: saved.Controllers}}
+		z.openGame()
+		if z.hooks.Wake != nil {
 			if err := z.hooks.Wake(c.Absence); err != nil {
 				return err
 			}
 		}
 		z.notify(WorldLoaded, nil, fmt.Sprintf("after an absence of %v", c.Absence))
-		if len(saved.Skipped) > 0 {
-			z.notify(SaveCarried, nil, strings.Join(saved.Skipped, ", "))
-		}
+		z.warnOfCarried(ZoneKey+z.host.Name, saved.Carried)
 		return nil
 	})
+}
+
+// openGame calls the game's Open, and installs its hooks.
+func (z *Zone) openGame() {
+	z.hooks = z.rules.Open(z)
+	if join := z.hooks.Join; join != nil {
+		z.hooks.Join = func(p *Player) error { return z.deferControl(p, join) }
+	}
 }
 
 // Loaded reports whether the world came from a save, and of which version.

@@ -21,6 +21,28 @@ func (k *Kind) Persist(migrations []persist.Migration) (err error) {
 	return err
 }
 
+// Rename has a persistent kind or shared state load what was saved under other names.
+func (k *Kind) Rename(former []string) error {
+	switch {
+	case k.game.schema != "":
+		return errFrozen
+	case k.saved == nil:
+		return errors.New("call Persist before Was")
+	}
+	for _, name := range former {
+		if name == "" || name == k.Name {
+			return fmt.Errorf("%q cannot be its former name", name)
+		}
+		for _, other := range k.game.kinds {
+			if other.saved != nil && slices.Contains(other.saved.FormerNames(), name) {
+				return fmt.Errorf("%q has the former name %q already", other.Name, name)
+			}
+		}
+		k.saved.Rename(name)
+	}
+	return nil
+}
+
 // A Profile is the declaration of what each account owns.
 type Profile struct {
 	Declared
@@ -53,9 +75,14 @@ func (g *Game) savesWorld() bool {
 	return slices.ContainsFunc(g.kinds, func(k *Kind) bool { return k.saved != nil })
 }
 
-// encodeWorld leaves out the entities that players control, which would not outlast their players either.
+// savedWorld is what a zone saves besides its live entities.
+type savedWorld struct {
+	carried *persist.Carried // nil in a new world
+	control controlRecord
+}
+
 func (z *Zone) encodeWorld(w *persist.Writer) []byte {
-	w.Begin(z.rules.SaveVersion, uint64(z.lastID)+1)
+	w.Begin(z.rules.SaveVersion, uint64(z.lastID)+1, z.saved.carried)
 	for i, k := range z.rules.Game.kinds {
 		switch {
 		case k.saved == nil:
@@ -64,18 +91,19 @@ func (z *Zone) encodeWorld(w *persist.Writer) []byte {
 		default:
 			w.Kind(k.Name, k.saved)
 			for _, e := range z.tables[i].entities {
-				if e.value != nil && (e.owner == nil || e.owner.body != e) {
+				if e.value != nil {
 					w.Entity(uint64(e.id), e.value)
 				}
 			}
 		}
 	}
+	w.Controllers(&z.saved.control.last)
 	return w.End()
 }
 
 // decodeWorld builds a world apart from the zone's own.
 func (r *Rules) decodeWorld(data []byte) (world, *persist.Zone, error) {
-	schema := persist.Schema{Kinds: map[string]*persist.Type{}, Shared: map[string]*persist.Type{}}
+	schema := persist.Schema{Version: r.SaveVersion, Kinds: map[string]*persist.Type{}, Shared: map[string]*persist.Type{}}
 	for _, k := range r.Game.kinds {
 		if k.saved != nil && k.Mode == state.Shared {
 			schema.Shared[k.Name] = k.saved
@@ -99,53 +127,49 @@ func (r *Rules) decodeWorld(data []byte) (world, *persist.Zone, error) {
 			return world{}, nil, err
 		}
 	}
-	return w, saved, r.checkVersion(saved.Version)
+	return w, saved, nil
 }
 
 func tableOf(k *Kind, rows []persist.Entity) (table, error) {
-	entities, t, last := make([]entity, len(rows)), table{entities: make([]*entity, len(rows)), live: len(rows)}, uint64(0)
+	entities := make([]entity, len(rows))
+	t := table{entities: make([]*entity, len(rows)), live: len(rows)}
 	for i, row := range rows {
-		if row.ID <= last || i == state.MaxEntities {
-			return table{}, fmt.Errorf("%w: the entities of the kind %q are out of order, or too many", persist.ErrMalformed, k.Name)
+		if row.ID == 0 || i == state.MaxEntities {
+			return table{}, fmt.Errorf("%w: the entities of the kind %q are too many, or one has the ID 0", persist.ErrMalformed, k.Name)
 		}
 		entities[i] = entity{id: state.ID(row.ID), kind: k, value: row.Value}
-		t.entities[i], last = &entities[i], row.ID
+		t.entities[i] = &entities[i]
 	}
 	return t, nil
 }
 
-// checkVersion keeps a server that was rolled back from dropping what a newer one has saved.
-func (r *Rules) checkVersion(saved uint64) error {
-	if saved > r.SaveVersion {
-		return fmt.Errorf("it has save version %d, and this server's game only %d", saved, r.SaveVersion)
+// warnOfCarried names what the save under a key holds and the game does not declare.
+func (z *Zone) warnOfCarried(key string, carried *persist.Carried) {
+	if names := carried.String(); names != "" {
+		z.notify(SaveCarried, nil, fmt.Sprintf("%q: %s", key, names))
 	}
-	return nil
 }
-
-// savedWorld is what a zone saves besides its live entities.
-type savedWorld struct{}
-
-// noteControl hears that a player has taken control of an entity.
-func (z *Zone) noteControl(*Player, *entity) {}
 
 // A savedProfile is one account's profile in memory.
 type savedProfile struct {
-	value unsafe.Pointer
+	value   unsafe.Pointer
+	carried *persist.Carried // nil in a new profile
 }
 
 func (r *Rules) newProfile() *savedProfile {
 	return &savedProfile{value: reflect.New(r.Game.profile.goType).UnsafePointer()}
 }
 
-// decodeProfile may run the game's migrations, which may panic.
+// decodeProfile may run the game's migrations.
 func (z *Zone) decodeProfile(key string, game []byte) (*savedProfile, error) {
-	value, version, err := z.rules.Game.profile.saved.LoadProfile(game)
+	p, err := z.rules.Game.profile.saved.LoadProfile(z.rules.SaveVersion, game)
 	if err != nil {
 		return nil, err
 	}
-	return &savedProfile{value: value}, z.rules.checkVersion(version)
+	z.warnOfCarried(key, p.Carried)
+	return &savedProfile{value: p.Value, carried: p.Carried}, nil
 }
 
 func (r *Rules) encodeProfile(p *savedProfile) []byte {
-	return r.Game.profile.saved.SaveProfile(r.SaveVersion, p.value)
+	return r.Game.profile.saved.SaveProfile(r.SaveVersion, persist.Profile{Value: p.value, Carried: p.carried})
 }

@@ -42,14 +42,14 @@ func benchmark[T any](b *testing.B, build func(int) *T) {
 		}
 		var w Writer
 		save := func() []byte {
-			w.Begin(1, uint64(count))
+			w.Begin(1, uint64(count), nil)
 			w.Kind("kind", typ)
 			for id, e := range entities {
 				w.Entity(uint64(id), unsafe.Pointer(e))
 			}
 			return w.End()
 		}
-		data, schema := save(), Schema{Kinds: map[string]*Type{"kind": typ}}
+		data, schema := save(), Schema{Version: 1, Kinds: map[string]*Type{"kind": typ}}
 		b.Run(fmt.Sprint("save-", count), func(b *testing.B) {
 			for b.Loop() {
 				save()
@@ -63,5 +63,27 @@ func benchmark[T any](b *testing.B, build func(int) *T) {
 				}
 			}
 		})
+	}
+}
+
+func BenchmarkCropsWithACarriedField(b *testing.B) {
+	const count = 10_000
+	type wild struct {
+		crop
+		Weeds int
+	}
+	var w Writer
+	w.Begin(0, count, nil)
+	w.Kind("kind", declare[wild](b))
+	for id := range uint64(count) {
+		w.Entity(id, unsafe.Pointer(&wild{crop{Sort: "turnip", Yield: []uint16{1, 2, 300}}, 1}))
+	}
+	schema := Schema{Kinds: map[string]*Type{"kind": declare[crop](b)}}
+	z, err := schema.Load(w.End())
+	if err != nil {
+		b.Fatal(err)
+	}
+	for b.Loop() {
+		resave(schema, z)
 	}
 }

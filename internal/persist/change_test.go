@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 	"unsafe"
@@ -13,14 +14,16 @@ import (
 
 func reload[New, Old any](t *testing.T, old Old, migrations ...Migration) (loaded New, err error) {
 	t.Helper()
-	p, version, err := declare[New](t, migrations...).LoadProfile(declare[Old](t).SaveProfile(9, unsafe.Pointer(&old)))
+	p, err := declare[New](t, migrations...).LoadProfile(0, saveOf(t, old))
 	if err != nil {
 		return loaded, err
 	}
-	if version != 9 {
-		t.Errorf("version %d, want 9", version)
-	}
-	return *(*New)(p), nil
+	return *(*New)(p.Value), nil
+}
+
+func saveOf[T any](t *testing.T, value T, migrations ...Migration) []byte {
+	t.Helper()
+	return declare[T](t, migrations...).SaveProfile(0, Profile{Value: unsafe.Pointer(&value)})
 }
 
 func loadsAs[Old, New any](t *testing.T, old Old, want New, migrations ...Migration) {
@@ -33,22 +36,29 @@ func loadsAs[Old, New any](t *testing.T, old Old, want New, migrations ...Migrat
 type box[T any] struct{ V T }
 
 func TestFieldsComeGoAndMove(t *testing.T) {
+	type stack struct {
+		_           struct{} `tactus:"dropped=Name"`
+		Count, Worn uint16
+	}
 	type later struct {
 		Added string
-		Bag   []struct{ Count, Worn uint16 }
+		Bag   []stack
 		X     float64
 	}
-	loadsAs(t, sample(), later{Bag: []struct{ Count, Worn uint16 }{{Count: 65535}, {}}, X: 0.1})
+	loadsAs(t, sample(), later{Bag: []stack{{Count: 65535}, {}}, X: 0.1})
 }
 
-func TestUnsavedFieldsLoadAsZero(t *testing.T) {
+func TestEveryFieldIsSavedUnlessTransient(t *testing.T) {
 	type ship struct {
-		HP     int        `tactus:"owner,min=0"`
-		Dash   clock.Tick `tactus:"lerp, transient"`
-		Cache  *int       `tactus:"-"`
-		secret int
+		HP      int        `tactus:"owner,min=0"`
+		Dash    clock.Tick `tactus:"lerp, transient"`
+		Cache   *int       `tactus:"-,transient"`
+		Loot    int        `tactus:"-"`
+		secrets map[string]struct{ pin int }
+		scratch func() `tactus:"transient"`
 	}
-	loadsAs(t, ship{HP: 1, Dash: 2, Cache: new(3), secret: 4}, ship{HP: 1})
+	secrets := map[string]struct{ pin int }{"safe": {5}}
+	loadsAs(t, ship{HP: 1, Dash: 2, Cache: new(3), Loot: 4, secrets: secrets, scratch: func() {}}, ship{HP: 1, Loot: 4, secrets: secrets})
 }
 
 func TestRenamedFields(t *testing.T) {
@@ -132,17 +142,25 @@ func TestUnrelatedMigrationDoesNotHideAChangedType(t *testing.T) {
 func TestDeclareNamesTheFieldThatCannotBeSaved(t *testing.T) {
 	type tree struct{ Kids []tree }
 	for want, value := range map[string]any{
-		".V cannot be saved: a clock.Tick":            box[clock.Tick]{},
-		".V[][].V cannot be saved: a clock.NetworkT":  box[map[string][]box[clock.NetworkTime]]{},
-		".V[key] cannot be saved: a clock.Instant":    box[map[clock.Instant]int]{},
-		".Tick cannot be saved: a clock.Tick":         struct{ clock.Tick }{},
-		".V cannot be saved: *int":                    box[*int]{},
-		".V cannot be saved: interface":               box[any]{},
-		".V cannot be saved: a map's key":             box[map[float64]int]{},
-		".V cannot be saved: time.Time has no export": box[[]time.Time]{},
-		".Time cannot be saved":                       struct{ time.Time }{},
-		".Kids[] cannot be saved":                     tree{},
-		"not a struct":                                7,
+		".V cannot be saved: a clock.Tick":              box[clock.Tick]{},
+		".V[][].V cannot be saved: a clock.NetworkT":    box[map[string][]box[clock.NetworkTime]]{},
+		".V[key] cannot be saved: a clock.Instant":      box[map[clock.Instant]int]{},
+		".Tick cannot be saved: a clock.Tick":           struct{ clock.Tick }{},
+		".V cannot be saved: *int":                      box[*int]{},
+		".V cannot be saved: interface":                 box[any]{},
+		".V cannot be saved: a map's key":               box[map[float64]int]{},
+		".V[] cannot be saved: time.Time has no export": box[[]time.Time]{},
+		".Time cannot be saved":                         struct{ time.Time }{},
+		".Kids[] cannot be saved":                       tree{},
+		".cache cannot be saved: *int":                  struct{ cache *int }{},
+		".lock cannot be saved: sync.Mutex":             new(struct{ lock sync.Mutex }),
+		".Hook cannot be saved: func()": struct {
+			Hook func() `tactus:"-"`
+		}{},
+		".A cannot be saved: a tag says dropped=A": struct {
+			A int `tactus:"dropped=A"`
+		}{},
+		"not a struct": 7,
 		".X cannot be saved: embedding": struct {
 			place
 			X int
@@ -151,7 +169,7 @@ func TestDeclareNamesTheFieldThatCannotBeSaved(t *testing.T) {
 			A, B int `tactus:"was=Z"`
 		}{},
 	} {
-		if _, err := Declare(reflect.TypeOf(value)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Declare(reflect.Indirect(reflect.ValueOf(value)).Type()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

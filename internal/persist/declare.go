@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,11 +11,13 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 )
 
-// A Type is a struct type that can be saved. It is safe for concurrent use.
+// A Type is a struct type that can be saved. Once declared it is safe for concurrent use.
 type Type struct {
-	root       *node
+	current    *stage
+	migrations []*stage // chains included
+	was        []string // the former names of its kind or shared state
 	shape      []byte
-	migrations []Migration
+	history    []byte // of a section that was not loaded from a save
 }
 
 // A node is a Go type, reduced to what saving and loading need.
@@ -25,6 +28,7 @@ type node struct {
 	length    int // of an array
 	key, elem *node
 	fields    []field
+	dropped   []string // the saved fields that a struct gives up
 }
 
 type field struct {
@@ -32,6 +36,8 @@ type field struct {
 	was    []string
 	offset uintptr
 	node   *node
+	// serverOnly marks a field that is unexported or tagged "-". No section without a history has one.
+	serverOnly bool
 }
 
 // Declare checks that the struct type t can be saved. Its error names the field that cannot.
@@ -40,17 +46,22 @@ func Declare(t reflect.Type, migrations ...Migration) (*Type, error) {
 	if err != nil {
 		return nil, err
 	}
-	migrations = slices.Clone(migrations)
-	for i, m := range migrations {
-		if m.to != t {
-			return nil, fmt.Errorf("a migration of %v returns %v", t, m.to)
-		}
-		if migrations[i].old, err = describeRoot(m.from); err != nil {
-			return nil, fmt.Errorf("a migration of %v: %w", t, err)
-		}
+	declared := &Type{current: newStage(root), shape: appendShape(nil, root)}
+	if err := declared.addMigrations(migrations, declared.current); err != nil {
+		return nil, err
 	}
-	return &Type{root: root, shape: appendShape(nil, root), migrations: migrations}, nil
+	declared.history = declared.newHistory().encode()
+	return declared, nil
 }
+
+// Rename has the type also load the sections that were saved under these names, newest first.
+func (t *Type) Rename(former ...string) {
+	t.was = append(t.was, former...)
+	t.history = t.newHistory().encode()
+}
+
+// FormerNames returns the names given to [Type.Rename].
+func (t *Type) FormerNames() []string { return t.was }
 
 func describeRoot(t reflect.Type) (*node, error) {
 	if t.Kind() != reflect.Struct {
@@ -71,13 +82,13 @@ func refuse(path, why string, args ...any) error {
 	return fmt.Errorf("%s cannot be saved: %s", path, fmt.Sprintf(why, args...))
 }
 
-const orTransient = `, or tag the field tactus:"transient"`
+const orTransient = `, or add transient to the field's tactus tag`
 
 // describe reduces t, which lies inside the types outer.
 func describe(t reflect.Type, path string, outer []reflect.Type) (n *node, err error) {
 	switch {
 	case slices.Contains(outer, t):
-		return nil, refuse(path, "%v contains itself", t)
+		return nil, refuse(path, "%v contains itself; use a slice and indexes"+orTransient, t)
 	case len(outer) > maxDepth:
 		return nil, refuse(path, "it is nested over %d deep", maxDepth)
 	}
@@ -92,8 +103,11 @@ func describe(t reflect.Type, path string, outer []reflect.Type) (n *node, err e
 	}
 	switch t.Kind() {
 	case reflect.Struct:
+		if len(outer) > 1 && opaque(t, outer[0]) {
+			return nil, refuse(path, "%v has no exported field; use plain data, such as clock.WallMillis for a time"+orTransient, t)
+		}
 		n.code = codeStruct
-		err = n.addFields(t, 0, path, outer)
+		err = cmp.Or(n.addFields(t, 0, path, outer, false), n.checkDropped(path))
 	case reflect.Array:
 		n.code, n.length = codeArray, t.Len()
 		n.elem, err = describe(t.Elem(), path+"[]", outer)
@@ -106,7 +120,7 @@ func describe(t reflect.Type, path string, outer []reflect.Type) (n *node, err e
 			return nil, err
 		}
 		if !n.key.code.key() {
-			return nil, refuse(path, "a map's key must be a string or an integer, not %v", t.Key())
+			return nil, refuse(path, "a map's key must be a string or an integer, not %v"+orTransient, t.Key())
 		}
 		n.elem, err = describe(t.Elem(), path+"[]", outer)
 	default:
@@ -118,18 +132,23 @@ func describe(t reflect.Type, path string, outer []reflect.Type) (n *node, err e
 }
 
 // addFields adds the saved fields of t. Those of an embedded struct count as n's own, as they do in Go.
-func (n *node) addFields(t reflect.Type, base uintptr, path string, outer []reflect.Type) error {
+func (n *node) addFields(t reflect.Type, base uintptr, path string, outer []reflect.Type, serverOnly bool) error {
 	for sf := range t.Fields() {
 		at, isStruct := path+"."+sf.Name, sf.Type.Kind() == reflect.Struct
-		was, skip := parseTag(sf.Tag.Get("tactus"))
+		options := parseTag(sf.Tag.Get("tactus"))
+		hidden := serverOnly || options.serverOnly
+		n.dropped = append(n.dropped, options.dropped...)
 		var err error
 		switch {
-		case skip:
-		case sf.Anonymous && isStruct && !(sf.IsExported() && opaque(sf.Type)):
-			err = n.addFields(sf.Type, base+sf.Offset, at, outer)
-		case sf.IsExported():
-			f := field{name: sf.Name, was: was, offset: base + sf.Offset}
-			if f.node, err = describe(sf.Type, at, outer); err == nil {
+		case slices.Contains(options.dropped, ""):
+			err = refuse(at, "dropped= needs the name of a field")
+		case options.transient || sf.Name == "_":
+		case sf.Anonymous && isStruct && !(sf.IsExported() && opaque(sf.Type, outer[0])):
+			err = n.addFields(sf.Type, base+sf.Offset, at, outer, hidden)
+		default:
+			f := field{name: sf.Name, was: options.was, offset: base + sf.Offset, serverOnly: hidden || !sf.IsExported()}
+			f.node, err = describe(sf.Type, at, outer)
+			if err == nil {
 				err = n.add(f, at)
 			}
 		}
@@ -141,13 +160,7 @@ func (n *node) addFields(t reflect.Type, base uintptr, path string, outer []refl
 }
 
 func (n *node) add(f field, path string) error {
-	inner := f.node
-	for inner.elem != nil {
-		inner = inner.elem
-	}
 	switch {
-	case inner.code == codeStruct && opaque(inner.typ):
-		return refuse(path, "%v has no exported field; use plain data, such as clock.WallMillis for a time"+orTransient, inner.typ)
 	case len(f.name) > maxName:
 		return refuse(path, "its name is over %d bytes", maxName)
 	case slices.Contains(f.was, ""):
@@ -167,21 +180,41 @@ func (n *node) add(f field, path string) error {
 	return nil
 }
 
-// opaque reports a struct such as time.Time, which holds data that would all be lost without a word.
-func opaque(t reflect.Type) bool {
-	return t.Size() > 0 && !slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported)
-}
-
-// parseTag reads the options that concern saves. The others belong to replication, which checks them.
-func parseTag(tag string) (was []string, skip bool) {
-	for option := range strings.SplitSeq(tag, ",") {
-		name, value, _ := strings.Cut(option, "=")
-		switch strings.ToLower(strings.TrimSpace(name)) {
-		case "-", "transient":
-			skip = true
-		case "was":
-			was = append(was, strings.TrimSpace(value))
+// checkDropped keeps a name from standing both for data to keep and for data to delete.
+func (n *node) checkDropped(path string) error {
+	for _, f := range n.fields {
+		if slices.Contains(n.dropped, f.name) {
+			return refuse(path+"."+f.name, "a tag says dropped=%s; make the field transient, or give it another name", f.name)
 		}
 	}
-	return was, skip
+	return nil
+}
+
+// opaque reports a struct such as time.Time or sync.Mutex, whose insides are another package's than that of root.
+func opaque(t, root reflect.Type) bool {
+	isOpen := func(f reflect.StructField) bool { return f.IsExported() || f.PkgPath == root.PkgPath() }
+	return t.Size() > 0 && !slices.ContainsFunc(reflect.VisibleFields(t), isOpen)
+}
+
+// A tag holds the options that concern saves. The others belong to replication, which checks them.
+type tag struct {
+	was, dropped          []string
+	transient, serverOnly bool
+}
+
+func parseTag(text string) (t tag) {
+	for option := range strings.SplitSeq(text, ",") {
+		name, value, _ := strings.Cut(option, "=")
+		switch strings.ToLower(strings.TrimSpace(name)) {
+		case "-":
+			t.serverOnly = true
+		case "transient":
+			t.transient = true
+		case "was":
+			t.was = append(t.was, strings.TrimSpace(value))
+		case "dropped":
+			t.dropped = append(t.dropped, strings.TrimSpace(value))
+		}
+	}
+	return t
 }

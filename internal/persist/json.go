@@ -11,27 +11,38 @@ import (
 //
 //	{"version":1,"next_id":8,"kinds":{"crop":[{"id":7,"value":{…}}]},"shared":{"sky":{…}}}
 //
+// A save that knows who last controlled its entities also has "controllers". The history is not shown.
 // Durations are nanoseconds. NaN and the infinities, which JSON lacks, are strings.
 func JSON(data []byte) (json.RawMessage, error) {
 	r := &reader{rest: data}
 	version, nextID := r.header()
-	var kinds, shared []byte
+	var kinds, shared, controllers []byte
 	for s := range r.sections {
-		if !s.isKind {
+		switch {
+		case s.name == bookkeeping && s.isKind:
+			controllers = r.jsonRows([]byte(`,"controllers":`), s)
+		case s.name == bookkeeping:
+			r.skip(s.shape)
+		case s.isKind:
+			kinds = r.jsonRows(append(quote(comma(kinds), s.name), ':'), s)
+		default:
 			shared = r.json(append(quote(comma(shared), s.name), ':'), s.shape)
-			continue
 		}
-		kinds = append(quote(comma(kinds), s.name), ":["...)
-		for i := 0; i < s.rows && r.err == nil; i++ {
-			kinds = fmt.Appendf(comma(kinds), `{"id":%d,"value":`, r.uvarint())
-			kinds = append(r.json(kinds, s.shape), '}')
-		}
-		kinds = append(kinds, ']')
 	}
 	if r.err != nil {
 		return nil, r.err
 	}
-	return fmt.Appendf(nil, `{"version":%d,"next_id":%d,"kinds":{%s},"shared":{%s}}`, version, nextID, kinds, shared), nil
+	const format = `{"version":%d,"next_id":%d,"kinds":{%s},"shared":{%s}%s}`
+	return fmt.Appendf(nil, format, version, nextID, kinds, shared, controllers), nil
+}
+
+func (r *reader) jsonRows(b []byte, s section) []byte {
+	b = append(b, '[')
+	for i := 0; i < s.rows && r.err == nil; i++ {
+		b = fmt.Appendf(comma(b), `{"id":%d,"value":`, r.uvarint())
+		b = append(r.json(b, s.shape), '}')
+	}
+	return append(b, ']')
 }
 
 func (r *reader) json(b []byte, s *shape) []byte {

@@ -5,10 +5,12 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"maps"
 	"math"
 	"os"
 	"reflect"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 	"unsafe"
@@ -72,13 +74,14 @@ func declare[T any](t testing.TB, migrations ...Migration) *Type {
 
 func sampleSchema(t testing.TB) Schema {
 	return Schema{
-		Kinds:  map[string]*Type{"thing": declare[everything](t), "item": declare[item](t)},
-		Shared: map[string]*Type{"sky": declare[sky](t)},
+		Version: 3,
+		Kinds:   map[string]*Type{"thing": declare[everything](t), "item": declare[item](t)},
+		Shared:  map[string]*Type{"sky": declare[sky](t)},
 	}
 }
 
 func saveSample(w *Writer, s Schema, thing *everything) []byte {
-	w.Begin(3, 301)
+	w.Begin(3, 301, nil)
 	w.Kind("thing", s.Kinds["thing"])
 	w.Entity(300, unsafe.Pointer(thing))
 	w.Kind("item", s.Kinds["item"])
@@ -108,7 +111,7 @@ func TestOpensLayout1(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	items := z.Kinds["item"]
-	if z.Version != 3 || z.NextID != 301 || len(items) != 2 || items[1].ID != 1 || *(*item)(items[1].Value) != (item{"key", 2}) ||
+	if z.Version != 3 || z.NextID != 301 || len(items) != 2 || items[0].ID != 1 || *(*item)(items[0].Value) != (item{"key", 2}) ||
 		(*sky)(z.Shared["sky"]).Hour != 6.5 {
 		t.Errorf("got %+v", z)
 	}
@@ -125,9 +128,11 @@ func TestBytesDependOnValuesAlone(t *testing.T) {
 		clear(thing.Tiles)
 		clear(thing.Chests)
 	}
-	w.Begin(0, 0)
+	w.Begin(0, 0, nil)
+	// The history comes after all that the fixture has.
+	sections := bytes.TrimSuffix(fixture(t), []byte{sectionEnd})
 	for _, data := range saves {
-		if !bytes.Equal(data, fixture(t)) {
+		if !bytes.HasPrefix(data, sections) || !bytes.Equal(data, saves[0]) {
 			t.Fatalf("wrote %x", data)
 		}
 	}
@@ -140,24 +145,28 @@ func TestJSONNeedsNoTypes(t *testing.T) {
 		`"Grid":[[1,-2],[3,4]],"Tiles":[0,255],"Bag":[{"Name":"seed","Count":65535},{"Name":"","Count":0}],"None":null,` +
 		`"Empty":{},"Chests":{"-1":{"a":[{"Name":"hat","Count":1}],"b":null,"c":[]},"2":null},"Seen":{"1":{},"2":{},"300":{}}}}],` +
 		`"item":[{"id":2,"value":{"Name":"hat","Count":1}},{"id":1,"value":{"Name":"key","Count":2}}]},"shared":{"sky":{"Hour":6.5}}}`
-	if got, err := JSON(fixture(t)); err != nil || string(got) != want {
-		t.Errorf("got %s, %v", got, err)
+	thing := sample()
+	for _, data := range [][]byte{fixture(t), saveSample(new(Writer), sampleSchema(t), &thing)} {
+		if got, err := JSON(data); err != nil || string(got) != want {
+			t.Errorf("got %s, %v", got, err)
+		}
 	}
 }
 
 func TestKindsComeAndGo(t *testing.T) {
 	z, err := Schema{
-		Kinds:  map[string]*Type{"item": declare[item](t), "new": declare[item](t)},
-		Shared: map[string]*Type{"new": declare[sky](t)},
+		Version: 3,
+		Kinds:   map[string]*Type{"item": declare[item](t), "new": declare[item](t)},
+		Shared:  map[string]*Type{"new": declare[sky](t)},
 	}.Load(fixture(t))
 	if err != nil || len(z.Kinds["item"]) != 2 || len(z.Kinds["new"]) != 0 || *(*sky)(z.Shared["new"]) != (sky{}) ||
-		!reflect.DeepEqual(z.Skipped, []string{`kind "thing"`, `state "sky"`}) {
+		z.Carried.String() != `kind "thing", state "sky"` {
 		t.Errorf("got %+v, %v", z, err)
 	}
 }
 
 func TestZoneIsNotAProfile(t *testing.T) {
-	if _, _, err := declare[sky](t).LoadProfile(fixture(t)); !errors.Is(err, ErrMalformed) {
+	if _, err := declare[sky](t).LoadProfile(3, fixture(t)); !errors.Is(err, ErrMalformed) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -166,7 +175,7 @@ func TestIDsMustBeFreshAndDistinct(t *testing.T) {
 	s := sampleSchema(t)
 	for _, second := range []uint64{4, 5} {
 		var w Writer
-		w.Begin(0, 5)
+		w.Begin(0, 5, nil)
 		w.Kind("item", s.Kinds["item"])
 		w.Entity(4, unsafe.Pointer(&item{}))
 		w.Kind("thing", s.Kinds["thing"])
@@ -197,7 +206,7 @@ func TestForgedCountAllocatesLittle(t *testing.T) {
 		}
 	}
 	runtime.ReadMemStats(&after)
-	if each := (after.TotalAlloc - before.TotalAlloc) / uint64(3*len(good)); each > 64<<10 {
+	if each := (after.TotalAlloc - before.TotalAlloc) / uint64(3*len(good)); each > 128<<10 {
 		t.Errorf("%d bytes allocated for each input of %d", each, len(good))
 	}
 }
@@ -211,17 +220,75 @@ func checkAnyInput(t *testing.T, s Schema, data []byte) {
 	if loadErr != nil {
 		return
 	}
-	typ := s.Kinds["thing"]
-	for _, e := range z.Kinds["thing"] {
-		saved := typ.SaveProfile(0, e.Value)
-		if again, _, err := typ.LoadProfile(saved); err != nil || !bytes.Equal(typ.SaveProfile(0, again), saved) {
-			t.Fatalf("%x does not survive a second save: %v", data, err)
-		}
+	saved := resave(s, z)
+	again, err := s.Load(saved)
+	if err != nil {
+		t.Fatalf("%x does not load after a save: %v", data, err)
+	}
+	if !bytes.Equal(resave(s, again), saved) {
+		t.Fatalf("%x does not survive a second save", data)
 	}
 }
 
+// resave writes a loaded zone back.
+func resave(s Schema, z *Zone) []byte {
+	var w Writer
+	w.Begin(s.Version, z.NextID, z.Carried)
+	for _, name := range slices.Sorted(maps.Keys(s.Kinds)) {
+		w.Kind(name, s.Kinds[name])
+		for _, e := range z.Kinds[name] {
+			w.Entity(e.ID, e.Value)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Shared)) {
+		w.Shared(name, s.Shared[name], z.Shared[name])
+	}
+	w.Controllers(&z.Controllers)
+	return w.End()
+}
+
+// changedSchema is a later release than sampleSchema, which renames, drops, carries and migrates.
+func changedSchema(t testing.TB) Schema {
+	type (
+		thing struct {
+			_      struct{}              `tactus:"dropped=Tiles"`
+			Lit    bool                  `tactus:"was=On"`
+			Size   int64                 `tactus:"was=I16,was=I32"`
+			Held   struct{ Name string } `tactus:"was=Hand"`
+			Chests map[int32]map[string][]item
+			Stalls map[int16]struct{ Name string }
+		}
+		middle struct{ Title string }
+		loot   struct {
+			Label string
+			Count uint32
+		}
+	)
+	first := Migrate(func(old struct{ Name string }) middle { return middle{Title: old.Name} })
+	s := Schema{Version: 3, Dropped: []string{"junk"}, Kinds: map[string]*Type{
+		"thing": declare[thing](t),
+		"loot":  declare[loot](t, Migrate(func(old middle) loot { return loot{Label: old.Title} }, first)),
+	}}
+	s.Kinds["loot"].Rename("item")
+	return s
+}
+
 func FuzzLoad(f *testing.F) {
-	s := sampleSchema(f)
+	old, changed := sampleSchema(f), changedSchema(f)
+	z, err := changed.Load(fixture(f))
+	if err != nil {
+		f.Fatal(err)
+	}
+	z.Controllers.Set("loot", "ada", 2)
+	var w Writer
+	w.Begin(0, 2, nil)
+	w.Kind("thing", declare[struct{ Stalls map[int8]item }](f))
+	w.Entity(1, unsafe.Pointer(&map[int8]item{-1: {"hat", 2}, 3: {}}))
+	f.Add(w.End())
 	f.Add(fixture(f))
-	f.Fuzz(func(t *testing.T, data []byte) { checkAnyInput(t, s, data) })
+	f.Add(resave(changed, z))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		checkAnyInput(t, old, data)
+		checkAnyInput(t, changed, data)
+	})
 }

@@ -110,31 +110,39 @@ func (r *reader) bounded(n uint64, least int) int {
 	return int(n)
 }
 
-// skip passes over a value that nothing wants any more.
-func (r *reader) skip(s *shape) {
+// skip passes over a value, and reports whether it was other than zero.
+func (r *reader) skip(s *shape) (set bool) {
 	switch s.code {
 	case codeBool:
-		r.bool()
-	case codeFloat32, codeFloat64:
-		r.float(s.code)
+		return r.bool()
+	case codeFloat32:
+		return r.fixed(4) != 0
+	case codeFloat64:
+		return r.fixed(8) != 0
 	case codeString:
-		r.run()
+		return len(r.run()) > 0
 	case codeStruct:
 		r.pad(s)
 		for _, f := range s.fields {
-			r.skip(f.shape)
+			set = r.skip(f.shape) || set
 		}
+		return set
 	case codeArray, codeSlice, codeMap:
-		for n, _ := r.count(s); n > 0 && r.err == nil; n-- {
+		n, present := r.count(s)
+		for ; n > 0 && r.err == nil; n-- {
 			if s.key != nil {
 				r.skip(s.key)
 			}
-			r.skip(s.elem)
+			set = r.skip(s.elem) || set
 		}
+		return set || present && s.code != codeArray
 	default:
-		r.integer(s.code)
+		return r.integer(s.code) != 0
 	}
 }
+
+// since returns what has been read since the input was start.
+func (r *reader) since(start []byte) []byte { return start[:len(start)-len(r.rest)] }
 
 // pad reads the byte that stands for a struct with no fields.
 func (r *reader) pad(s *shape) {
@@ -143,19 +151,24 @@ func (r *reader) pad(s *shape) {
 	}
 }
 
-// A section is the head of one kind or one shared state. Its rows follow.
-type section struct {
+// A sectionKey names a kind or a shared state.
+type sectionKey struct {
 	isKind bool
 	name   string
-	shape  *shape
-	rows   int
 }
 
-func (s section) String() string {
-	if s.isKind {
-		return fmt.Sprintf("kind %q", s.name)
+func (k sectionKey) String() string {
+	if k.isKind {
+		return fmt.Sprintf("kind %q", k.name)
 	}
-	return fmt.Sprintf("state %q", s.name)
+	return fmt.Sprintf("state %q", k.name)
+}
+
+// A section is the head of one kind or one shared state. Its rows follow.
+type section struct {
+	sectionKey
+	shape *shape
+	rows  int
 }
 
 func (r *reader) header() (version, nextID uint64) {
@@ -167,13 +180,13 @@ func (r *reader) header() (version, nextID uint64) {
 
 // sections yields each section's head, to a caller who then reads its rows.
 func (r *reader) sections(yield func(section) bool) {
-	seen := map[section]bool{}
+	seen := map[sectionKey]bool{}
 	for holds := r.byte(); holds != sectionEnd; holds = r.byte() {
-		s := section{isKind: holds == sectionKind, name: string(r.run())}
-		if seen[s] {
+		s := section{sectionKey: sectionKey{isKind: holds == sectionKind, name: string(r.run())}}
+		if seen[s.sectionKey] {
 			r.fail(s.String() + " comes twice")
 		}
-		seen[s] = true
+		seen[s.sectionKey] = true
 		if s.shape, s.rows = r.shape(0), 1; holds > sectionShared || s.shape.code != codeStruct {
 			r.fail("a section is of an unknown sort")
 		}

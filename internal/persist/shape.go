@@ -1,14 +1,15 @@
 // Package persist turns a zone's structs, or a profile, into the game's bytes of a save, and back.
 //
 // The bytes describe their own types by field name, so a game can change its structs and a tool with no Go types
-// can print them. Integrity is the job of the checksum in package save; this package promises only that no input
+// can print them. What the game does not declare is carried from a load to the next save, or the load is refused.
+//
+// Integrity is the job of the checksum in package save; this package promises only that no input
 // makes it panic, or spend time or memory out of proportion to the input's size. docs/saves.md specifies the bytes.
 package persist
 
 import (
 	"encoding/binary"
 	"fmt"
-	"slices"
 )
 
 // layout is the first byte of the encoding.
@@ -18,6 +19,10 @@ const (
 	maxDepth = 32  // of types inside types
 	maxName  = 255 // bytes in a field's name
 )
+
+// bookkeeping is a name that no game can declare. The shared state of that name holds the history of each section, and
+// the kind holds the accounts that last controlled entities.
+const bookkeeping = ""
 
 // What a section holds.
 const (
@@ -80,12 +85,14 @@ type shape struct {
 	length    uint64 // of an array
 	key, elem *shape
 	fields    []savedField
+	index     map[string]int // of the fields
 	// least is the fewest bytes that a value takes. It is never 0, which is what bounds a count by the input's size.
 	least int
 }
 
 type savedField struct {
 	name  string
+	was   []string // its former names, from the section's history
 	shape *shape
 }
 
@@ -102,9 +109,46 @@ func (s *shape) String() string {
 	}
 }
 
-func (s *shape) contains(inner *shape) bool {
-	return s != nil && (s == inner || s.key.contains(inner) || s.elem.contains(inner) ||
-		slices.ContainsFunc(s.fields, func(f savedField) bool { return f.shape.contains(inner) }))
+// appendTo writes the shape as a save has it.
+func (s *shape) appendTo(b []byte) []byte {
+	b = append(b, byte(s.code))
+	switch s.code {
+	case codeStruct:
+		b = binary.AppendUvarint(b, uint64(len(s.fields)))
+		for _, f := range s.fields {
+			b = f.shape.appendTo(appendString(b, f.name))
+		}
+	case codeArray:
+		b = s.elem.appendTo(binary.AppendUvarint(b, s.length))
+	case codeSlice:
+		b = s.elem.appendTo(b)
+	case codeMap:
+		b = s.elem.appendTo(s.key.appendTo(b))
+	default:
+	}
+	return b
+}
+
+// appendZero writes the zero value of the shape.
+func (s *shape) appendZero(b []byte) []byte {
+	switch {
+	case s.code == codeFloat32:
+		return binary.LittleEndian.AppendUint32(b, 0)
+	case s.code == codeFloat64:
+		return binary.LittleEndian.AppendUint64(b, 0)
+	case s.code == codeArray:
+		b = binary.AppendUvarint(b, s.length+1)
+		for range s.length {
+			b = s.elem.appendZero(b)
+		}
+		return b
+	case len(s.fields) > 0:
+		for _, f := range s.fields {
+			b = f.shape.appendZero(b)
+		}
+		return b
+	}
+	return append(b, 0)
 }
 
 func appendShape(b []byte, n *node) []byte {
@@ -149,14 +193,16 @@ func (r *reader) shape(depth int) *shape {
 }
 
 func (r *reader) fields(s *shape, depth int) {
-	seen, least := map[string]bool{}, 0
+	s.index = map[string]int{}
+	least := 0
 	for n := r.uvarint(); n > 0 && r.err == nil; n-- {
 		f := savedField{name: string(r.run()), shape: r.shape(depth + 1)}
-		if seen[f.name] || len(f.name) > maxName {
+		if _, seen := s.index[f.name]; seen || len(f.name) > maxName {
 			r.fail("a field's name is repeated or too long")
 		}
-		seen[f.name], least = true, least+f.shape.least
+		s.index[f.name] = len(s.fields)
 		s.fields = append(s.fields, f)
+		least += f.shape.least
 	}
 	s.least = max(least, 1)
 }

@@ -2,6 +2,7 @@ package persist
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"reflect"
 	"slices"
@@ -14,45 +15,86 @@ import (
 type Writer struct {
 	buf      []byte
 	lastSize int
-	kind     *node // of the open section
-	countAt  int   // where that section's count goes
 	maps     map[*node]*mapScratch
+
+	carried   *Carried
+	histories []byte // of the sections so far
+	sections  int
+
+	// The open section.
+	root    *node
+	fields  carriedFields
+	countAt int // where its count goes
 }
 
-// Begin starts a save of the game's own version, in which every entity's ID is below nextID.
-func (w *Writer) Begin(version, nextID uint64) {
-	w.buf = append(make([]byte, 0, w.lastSize+w.lastSize/8+64), layout)
+// Begin starts a save of the game's own version, in which every entity's ID is below nextID. Carried is from the load
+// that the values began as, or nil.
+func (w *Writer) Begin(version, nextID uint64, carried *Carried) {
+	w.buf = append(make([]byte, 0, w.lastSize+w.lastSize/8+256), layout)
 	w.buf = binary.AppendUvarint(binary.AppendUvarint(w.buf, version), nextID)
+	w.carried = cmp.Or(carried, &nothingCarried)
+	w.histories = w.histories[:0]
+	w.sections = 0
 }
 
 // Kind starts the entities of one kind. Each kind comes at most once.
 func (w *Writer) Kind(name string, t *Type) {
-	w.section(sectionKind, name, t)
-	w.kind, w.countAt, w.buf = t.root, len(w.buf), append(w.buf, 0, 0, 0, 0)
+	w.open(sectionKey{isKind: true, name: name}, t)
+	w.countAt = len(w.buf)
+	w.buf = append(w.buf, 0, 0, 0, 0)
 }
 
 // Entity adds an entity to the kind just started. The value must point to a struct of that kind's type.
 func (w *Writer) Entity(id uint64, value unsafe.Pointer) {
 	count := w.buf[w.countAt:]
 	binary.LittleEndian.PutUint32(count, binary.LittleEndian.Uint32(count)+1)
-	w.buf = w.value(binary.AppendUvarint(w.buf, id), w.kind, value)
+	w.buf = w.row(binary.AppendUvarint(w.buf, id), id, value)
 }
 
 // Shared adds one shared state. The value must point to a struct of type t.
 func (w *Writer) Shared(name string, t *Type, value unsafe.Pointer) {
-	w.section(sectionShared, name, t)
-	w.buf = w.value(w.buf, t.root, value)
+	w.open(sectionKey{name: name}, t)
+	w.buf = w.row(w.buf, 0, value)
 }
+
+// Controllers adds who last controlled each entity. It comes at most once.
+func (w *Writer) Controllers(c *Controllers) { w.buf = append(w.buf, c.section()...) }
 
 // End returns the game's bytes, which are the caller's to keep.
 func (w *Writer) End() []byte {
-	b := w.buf
-	w.buf, w.kind, w.lastSize = nil, nil, len(b)
-	return append(b, sectionEnd)
+	for _, s := range w.carried.sections {
+		w.buf = append(w.buf, s.whole...)
+		w.addHistory(s.sectionKey, s.history)
+	}
+	b := append(w.appendHistories(w.buf), sectionEnd)
+	w.buf = nil
+	w.lastSize = len(b)
+	return b
 }
 
-func (w *Writer) section(holds byte, name string, t *Type) {
-	w.kind, w.buf = nil, append(appendString(append(w.buf, holds), name), t.shape...)
+func (w *Writer) open(key sectionKey, t *Type) {
+	w.root = t.current.root
+	fields, loaded := w.carried.fields[key]
+	if !loaded {
+		fields = carriedFields{shape: t.shape, history: t.history}
+	}
+	w.fields = fields
+	w.buf = append(key.appendTo(w.buf), fields.shape...)
+	w.addHistory(key, fields.history)
+}
+
+func (w *Writer) row(b []byte, id uint64, value unsafe.Pointer) []byte {
+	if w.fields.outline == nil {
+		return w.value(b, w.root, value)
+	}
+	return w.weave(b, w.root, value, w.fields.outline, w.fields.rows[id])
+}
+
+func (k sectionKey) appendTo(b []byte) []byte {
+	if k.isKind {
+		return appendString(append(b, sectionKind), k.name)
+	}
+	return appendString(append(b, sectionShared), k.name)
 }
 
 func appendString(b []byte, s string) []byte {

@@ -20,7 +20,7 @@ type tag struct {
 	owner, press, hold bool
 }
 
-const knownOptions = "lerp, angle, quat, step=, vel=, axis=, min=, max=, len=, name=, owner, press, hold, transient, was="
+const knownOptions = "lerp, angle, quat, step=, vel=, axis=, min=, max=, len=, name=, owner, press, hold, transient, was=, dropped="
 
 func parseTag(text string) (tag, error) {
 	var t tag
@@ -40,7 +40,7 @@ func (t *tag) set(key, value string) error {
 		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 			return errors.New("needs a number")
 		}
-	case "name", "vel", "axis", "was":
+	case "name", "vel", "axis", "was", "dropped":
 		if value == "" {
 			return errors.New("needs a value")
 		}
