@@ -85,7 +85,8 @@ func TestAnAvatarIsNotFoundOnceItIsGoneOrAnothers(t *testing.T) {
 	in.instead = nil
 	equal(t, "ada has a third", in.stay("ada") > second, true)
 	equal(t, "bob's", in.stay("bob"), second)
-	equal(t, "two guests share an avatar", in.stay("") == in.stay(""), false)
+	guest := in.stay("")
+	equal(t, "the next guest has a new one", in.stay("") > guest, true)
 	check(t, in.Err())
 }
 
