@@ -13,7 +13,7 @@ go build -o "$dir/nats-server" github.com/nats-io/nats-server/v2
 
 # This server is on loopback, so a client that gives no user is the game.
 cp cluster/jetstream.conf cluster/accounts.conf "$dir"
-printf '%s\n' 'NATS_PASSWORD: unused' 'no_auth_user: game' 'include jetstream.conf' 'include accounts.conf' >"$dir/nats.conf"
+printf '%s\n' 'no_auth_user: game' 'include jetstream.conf' 'include accounts.conf' >"$dir/nats.conf"
 # Saves that are in NATS's default account move to the game's.
 if [ -d "$dir/jetstream/\$G" ] && [ ! -e "$dir/jetstream/game" ]; then
   mv "$dir/jetstream/\$G" "$dir/jetstream/game"
@@ -22,7 +22,7 @@ fi
 # Each job has a process group of its own, so that Ctrl-C reaches only this script, and NATS outlasts the nodes' last saves.
 set -m
 : >"$dir/nats.log"
-NATS_DATA="'$dir'" "$dir/nats-server" --config "$dir/nats.conf" --addr 127.0.0.1 --port "$nats_port" --log "$dir/nats.log" &
+NATS_PASSWORD=unused NATS_DATA="'$dir'" "$dir/nats-server" --config "$dir/nats.conf" --addr 127.0.0.1 --port "$nats_port" --log "$dir/nats.log" &
 server=$!
 nodes=()
 stop() {
