@@ -66,12 +66,13 @@ func onEachFixture(t *testing.T, test func(t *testing.T, s store.Store, run func
 	})
 }
 
-func (f findings) expect(t *testing.T, almanacVisits, closings, diaryVisits int) {
+// expect takes the count of visits to each zone, in the order of zones.
+func (f findings) expect(t *testing.T, zoneVisits []int, closings, diaryVisits int) {
 	t.Helper()
-	for _, zone := range zones {
+	for at, zone := range zones {
 		want := world{
 			Trees: map[tactus.ID]Tree{}, Signs: map[tactus.ID]Sign{},
-			Almanac: Almanac{Visits: almanacVisits, Closings: closings, Rain: []float32{0.1, math.MaxFloat32}},
+			Almanac: Almanac{Visits: zoneVisits[at], Closings: closings, Rain: []float32{0.1, math.MaxFloat32}},
 		}
 		for i := range 3 {
 			id := tactus.ID(2*i + 2) // as that release gave them out
@@ -96,8 +97,8 @@ func (f findings) expect(t *testing.T, almanacVisits, closings, diaryVisits int)
 
 func TestReleasedStoreOpensWholeAndPlaysOn(t *testing.T) {
 	onEachFixture(t, func(t *testing.T, _ store.Store, run func() findings) {
-		run().expect(t, 2, 2, 2)
-		run().expect(t, 3, 3, 3)
+		run().expect(t, []int{2, 2}, 2, 2)
+		run().expect(t, []int{3, 3}, 3, 3)
 	})
 }
 
@@ -110,8 +111,8 @@ func TestReleasedStoreHasItsPreviousSaves(t *testing.T) {
 			check(t, err)
 			check(t, s.Commit(t.Context(), store.NewCommit(store.Write{Key: key, Value: previous.Value, Expect: previous.Revision + 1})))
 		}
-		// A zone's previous save is from just before it last closed, and a profile's from the visit before.
-		run().expect(t, 2, 1, 1)
+		// The first zone was saved between its last visit and its closing. The second had one commit for both.
+		run().expect(t, []int{2, 1}, 1, 1)
 	})
 }
 
