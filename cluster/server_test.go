@@ -142,7 +142,7 @@ func TestAccountThatJoinsOnAnotherNodeLeavesItsFirstZone(t *testing.T) {
 	must(t, clients[1].Err())
 }
 
-func TestSessionResumesThroughAnyNodeWithoutAToken(t *testing.T) {
+func TestSessionResumesThroughAnyNodeWithAnExpiredToken(t *testing.T) {
 	t.Parallel()
 	url := natstest.Start(t)
 	a := newHost(t, url)
@@ -153,7 +153,7 @@ func TestSessionResumesThroughAnyNodeWithoutAToken(t *testing.T) {
 	b.tokensExpired.Store(true)
 	// The saved session names a's URL; with another of the same length in its place, it starts at b.
 	saved := strings.Replace(string(c.Suspend()), a.url, b.url, 1)
-	_, err = b.dial(t, client.Options{Saved: []byte(saved)})
+	_, err = b.dial(t, client.Options{Token: "ada", Saved: []byte(saved)})
 	must(t, err)
 	if got := b.Server.Stats().Redirects; got != 1 {
 		t.Errorf("%d redirects", got)
