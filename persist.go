@@ -34,6 +34,14 @@ func (s *Shared[T]) Was(names ...string) *Shared[T] {
 	return declared[*Shared[T]]("shared state", s.core.Name)(s, s.core.Rename(names))
 }
 
+// DropSaved names kinds and shared states that the game once saved and has given up. Each zone's next save deletes
+// them; otherwise they are carried along for good. For a field, use the tag option dropped=.
+func (g *Game) DropSaved(names ...string) {
+	for _, name := range names {
+		declared[*Game]("dropped name", name)(g, g.core().DropSaved(name))
+	}
+}
+
 // LastControlled returns the entity of a persistent kind that the player's account last controlled in this zone, even
 // before a restart. It is not ok for a guest, or if the entity has since been despawned or controlled by someone else.
 // Call it in Join, and spawn an avatar only if it is not ok. It panics if the kind is not persistent.

@@ -26,6 +26,7 @@ type Game struct {
 	events   []*Payload
 	messages []*Payload
 	profile  *Profile
+	dropped  []string // the saved kinds and shared states that it gives up
 
 	once          sync.Once
 	schema, hash  string

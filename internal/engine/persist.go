@@ -17,8 +17,25 @@ func (k *Kind) Persist(migrations []persist.Migration) (err error) {
 	if k.game.schema != "" {
 		return errFrozen
 	}
+	if slices.Contains(k.game.dropped, k.Name) {
+		return errDroppedAndSaved
+	}
 	k.saved, err = persist.Declare(k.Type.GoType(), migrations...)
 	return err
+}
+
+var errDroppedAndSaved = errors.New("it cannot be both persistent and named in DropSaved")
+
+// DropSaved gives up what was saved under the name of a kind or shared state.
+func (g *Game) DropSaved(name string) error {
+	switch {
+	case g.schema != "":
+		return errFrozen
+	case slices.ContainsFunc(g.kinds, func(k *Kind) bool { return k.Name == name && k.saved != nil }):
+		return errDroppedAndSaved
+	}
+	g.dropped = append(g.dropped, name)
+	return nil
 }
 
 // Rename has a persistent kind or shared state load what was saved under other names.
@@ -104,6 +121,7 @@ func (z *Zone) encodeWorld(w *persist.Writer) []byte {
 // decodeWorld builds a world apart from the zone's own.
 func (r *Rules) decodeWorld(data []byte) (world, *persist.Zone, error) {
 	schema := persist.Schema{Version: r.SaveVersion, Kinds: map[string]*persist.Type{}, Shared: map[string]*persist.Type{}}
+	schema.Dropped = r.Game.dropped
 	for _, k := range r.Game.kinds {
 		if k.saved != nil && k.Mode == state.Shared {
 			schema.Shared[k.Name] = k.saved

@@ -77,7 +77,7 @@ func NewZone(rules *Rules, host Host) *Zone {
 	}
 	z.pacer = clock.NewPacer(z.schedule, host.Start, clock.PacerOptions{})
 	if z.saver = newSaver(z); !z.Loading() {
-		z.Run(host.Start, func() { z.hooks = rules.Open(z) })
+		z.Run(host.Start, z.openGame)
 	}
 	return z
 }

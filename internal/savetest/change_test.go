@@ -51,7 +51,8 @@ func TestAZoneKeepsWhatAReleaseDoesNotDeclare(t *testing.T) {
 		trap             string
 	}
 	type crate struct {
-		Coins int `tactus:"was=Gold,dropped=Lock"`
+		_     struct{} `tactus:"dropped=Lock"`
+		Coins int      `tactus:"was=Gold"`
 	}
 	var id tactus.ID
 	s := new(store.Memory)
@@ -63,6 +64,48 @@ func TestAZoneKeepsWhatAReleaseDoesNotDeclare(t *testing.T) {
 	runKind(t, s, "coffer", nil, func(z *tactus.Zone, k *tactus.Kind[coffer]) {
 		equal(t, "after a roll-back", *k.Get(z, id), coffer{101, 2, 0, 4, "gas"})
 	})
+}
+
+func TestAKindThatIsNoLongerPersistentStaysUntilDropped(t *testing.T) {
+	s := new(store.Memory)
+	runKind(t, s, "spark", nil, func(z *tactus.Zone, k *tactus.Kind[spark]) { k.Spawn(z, spark{}) })
+	for _, dropped := range [][]string{nil, {"spark"}} {
+		g := tactus.NewGame("town")
+		tactus.NewKind[spark](g, "spark")
+		tactus.NewShared[weather](g, "sky").Persist()
+		g.DropSaved(dropped...)
+		check(t, runRelease(t, s, g, func(*tactus.Zone, *tactus.Player) {}))
+		runKind(t, s, "spark", nil, func(z *tactus.Zone, k *tactus.Kind[spark]) { equal(t, "sparks", k.Len(z), 1-len(dropped)) })
+	}
+	panicsWith(t, "DropSaved", func(g *tactus.Game) {
+		g.DropSaved("a")
+		tactus.NewKind[spark](g, "a").Persist()
+	})
+	panicsWith(t, "DropSaved", func(g *tactus.Game) {
+		tactus.NewKind[spark](g, "a").Persist()
+		g.DropSaved("a")
+	})
+}
+
+func TestAServerOnlyFieldTakesTheOptionsOfSaves(t *testing.T) {
+	type (
+		before struct{ Gold, Path int }
+		after  struct {
+			Loot  int  `tactus:"-,was=Gold"`
+			Path  *int `tactus:"-,transient"`
+			cache *int `tactus:"transient"`
+		}
+		blended struct {
+			X float64 `tactus:"-,lerp"`
+		}
+	)
+	var id tactus.ID
+	s := new(store.Memory)
+	runKind(t, s, "safe", nil, func(z *tactus.Zone, k *tactus.Kind[before]) { id = k.Spawn(z, before{Gold: 9}) })
+	runKind(t, s, "safe", nil, func(z *tactus.Zone, k *tactus.Kind[after]) {
+		equal(t, "the safe", *k.Get(z, id), after{Loot: 9, cache: nil})
+	})
+	panicsWith(t, "does not travel", func(g *tactus.Game) { tactus.NewKind[blended](g, "a") })
 }
 
 func TestAProfileGoesThroughAChainAndARollBack(t *testing.T) {

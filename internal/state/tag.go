@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -21,6 +23,25 @@ type tag struct {
 }
 
 const knownOptions = "lerp, angle, quat, step=, vel=, axis=, min=, max=, len=, name=, owner, press, hold, transient, was=, dropped="
+
+// travels reports whether a field goes to clients. One that stays on the server takes only the options of saves.
+func travels(field reflect.StructField, text string) (bool, error) {
+	var keys []string
+	for option := range strings.SplitSeq(text, ",") {
+		key, _, _ := strings.Cut(option, "=")
+		keys = append(keys, strings.ToLower(strings.TrimSpace(key)))
+	}
+	embedded := field.Anonymous && field.Type.Kind() == reflect.Struct
+	if (field.IsExported() || embedded) && !slices.Contains(keys, "-") {
+		return true, nil
+	}
+	for _, key := range keys {
+		if !slices.Contains([]string{"", "-", "transient", "was", "dropped"}, key) {
+			return false, fmt.Errorf(`has the tag option %q, but is not exported or is tagged "-", so it does not travel`, key)
+		}
+	}
+	return false, nil
+}
 
 func parseTag(text string) (tag, error) {
 	var t tag

@@ -204,14 +204,12 @@ func (t *Type) describeFields(inherited tag, at place) error {
 	for field := range t.goType.Fields() {
 		here := at
 		here.path += "." + field.Name
-		text, tagged := field.Tag.Lookup("tactus")
-		if embedded := field.Anonymous && field.Type.Kind() == reflect.Struct; !field.IsExported() && !embedded {
-			if tagged && text != "-" {
-				return here.errorf("has a tag but is not exported")
-			}
-			continue
+		text := field.Tag.Get("tactus")
+		sent, err := travels(field, text)
+		if err != nil {
+			return here.errorf("%w", err)
 		}
-		if text == "-" {
+		if !sent {
 			continue
 		}
 		own, err := parseTag(text)
