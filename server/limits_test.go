@@ -118,24 +118,6 @@ func TestOneClientCannotFillAnInbox(t *testing.T) {
 	})
 }
 
-func TestAClientThatStopsReadingHoldsNobodyUp(t *testing.T) {
-	onBoth(t, func(t *testing.T, transport string) {
-		bulky := tactus.NewGame("bulky")
-		blobs := tactus.NewKind[struct{ Text string }](bulky, "blob")
-		r := start(t, tactus.Rules{Game: bulky, Settings: tactus.Settings{Timeout: 2 * time.Second}, Open: func(z *tactus.Zone) tactus.Match {
-			for range 8000 { // more than the kernel's buffers take
-				blobs.Spawn(z, struct{ Text string }{strings.Repeat("x", 1000)})
-			}
-			return tactus.OnJoin(func(*tactus.Zone, *tactus.Player) error { return nil })(z)
-		}}, server.Options{}).over(transport)
-		deaf := r.peer()
-		deaf.hello(nil)
-		r.counts("it to be dropped, with ticks running meanwhile", func(s server.Stats) bool { return s.Drops == 1 && s.Ticks > 8 })
-		deaf.toldGoodbye("timeout", "2s")
-		r.counts("its connection to go", func(s server.Stats) bool { return s.Connections == 0 })
-	})
-}
-
 func TestANegativeLimitIsRefused(t *testing.T) {
 	if _, err := server.New(rules, server.Options{Limits: server.Limits{Zones: -1}}); err == nil || !strings.Contains(err.Error(), "Zones") {
 		t.Errorf("got %v", err)

@@ -15,7 +15,7 @@ import (
 	"github.com/tactus-netcode/tactus/store"
 )
 
-// ErrUnavailable, wrapped in an error of [Options.Authenticate] or [Options.AllowZone], says that the failure will
+// ErrUnavailable says, wrapped in an error of [Options.Authenticate] or [Options.AllowZone], that the failure will
 // pass, as a database's does. The client then tries again, and the error's text goes only to the log. The errors of
 // package net and of a deadline count as such by themselves.
 var ErrUnavailable = admission.ErrUnavailable

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/internal/transport"
@@ -51,7 +52,7 @@ func (p *peer) hello(change func(*wire.Hello)) *peer {
 
 func (p *peer) await(wanted func(*wire.ServerEnvelope) bool) *wire.ServerEnvelope {
 	p.rig.t.Helper()
-	for {
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
 		var in wire.ServerEnvelope
 		if err := in.Unmarshal(receive(p.rig.t, p.frames)); err != nil {
 			p.rig.t.Fatal(err)
@@ -60,6 +61,8 @@ func (p *peer) await(wanted func(*wire.ServerEnvelope) bool) *wire.ServerEnvelop
 			return &in
 		}
 	}
+	p.rig.t.Fatal("the envelope never came")
+	return nil
 }
 
 func (p *peer) welcomed() *wire.ServerEnvelope {
