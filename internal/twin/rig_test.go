@@ -193,7 +193,7 @@ func (g *rig) greet(c *conn, b []byte) {
 
 func (g *rig) admit(c *conn, hello *wire.Hello) {
 	who := engine.Identity{Account: strings.TrimPrefix(hello.Token, "token")}
-	c.admitted = g.zone.Admit(g.now, serverEnd{c}, c.route, hello, who)
+	g.zone.Enter(g.now, serverEnd{c}, c.route, hello, who, func(admitted *engine.Link) { c.admitted = admitted })
 }
 
 // close closes the client, and returns the hello of its last connection if it wants one.
