@@ -42,7 +42,7 @@ check-generated: dist
 
 # Long runs in virtual time have one goroutine, so the race detector would only make them ten times slower. The linter
 # has done the vetting.
-VIRTUAL := /(clock|playout|internal/(link|scenario|sim|probe|savetest)|bench/internal/drift)$$
+VIRTUAL := /(clock|playout|internal/(linkmodel|tests/(scenario|savetest)|cli/(sim|probe))|bench/internal/drift)$$
 # Under the race detector, 500 clients and their server in one process need more than two cores.
 STORM := TestFiveHundredClientsReconnectAtOnce
 test-go:
@@ -59,15 +59,15 @@ test-browser: $(NPM) browser
 
 # Installs the command, the module and the npm package outside the checkout, follows the guide, and builds for js/wasm.
 test-install: $(NPM) browser
-	GOOS=js GOARCH=wasm go test -exec "$$(go env GOROOT)/lib/wasm/go_js_wasm_exec" -run Browser ./internal/transport
+	GOOS=js GOARCH=wasm go test -exec "$$(go env GOROOT)/lib/wasm/go_js_wasm_exec" -run Browser ./internal/host/transport
 	cd web && CHROMIUM="$$(../scripts/browser.sh)" npx vitest run --config test/install/vitest.config.ts $(ARGS)
 
 # Writes the codecs, their vectors, the registry's tables and the examples' bundles.
 generate: $(NPM)
 	go -C tools run ./wiregen
-	go test ./internal/wire ./internal/state ./internal/order ./internal/steptest ./internal/probe -run TestVectors -update
-	go test ./internal/typescript -update
-	go test ./internal/twin -update
+	go test ./internal/wire ./internal/state ./internal/order ./internal/tests/steptest ./internal/cli/probe -run TestVectors -update
+	go test ./internal/generate -update
+	go test ./internal/tests/twin -update
 	go generate ./examples/...
 	scripts/bundle.sh
 

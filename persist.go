@@ -4,7 +4,7 @@ import (
 	"reflect"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/persist"
+	"github.com/tactus-netcode/tactus/internal/savecodec"
 )
 
 // Persist has the kind saved with its zone, and returns it. Entities keep their IDs, so references to them hold.
@@ -51,7 +51,7 @@ func (k *Kind[T]) LastControlled(p *Player) (id ID, ok bool) {
 }
 
 // A Migration loads a T that was saved in an older shape.
-type Migration[T any] struct{ core persist.Migration }
+type Migration[T any] struct{ core savecodec.Migration }
 
 // Migrate returns a migration from the struct as it was to the struct as it is. Adding, renaming, dropping and widening
 // fields need none.
@@ -59,10 +59,10 @@ type Migration[T any] struct{ core persist.Migration }
 // Earlier migrations lead to Old, and make a chain: Migrate(v2ToV3, Migrate(v1ToV2)). A save enters the chain at the
 // struct that it fits, even if it lacks some of that struct's fields, and no migration runs on it twice.
 func Migrate[Old, New any](convert func(Old) New, earlier ...Migration[Old]) Migration[New] {
-	return Migration[New]{persist.Migrate(convert, untyped(earlier)...)}
+	return Migration[New]{savecodec.Migrate(convert, untyped(earlier)...)}
 }
 
-func untyped[T any](migrations []Migration[T]) (all []persist.Migration) {
+func untyped[T any](migrations []Migration[T]) (all []savecodec.Migration) {
 	for _, m := range migrations {
 		all = append(all, m.core)
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/quic-go/webtransport-go"
 
 	"github.com/tactus-netcode/tactus/bench/internal/probe"
-	"github.com/tactus-netcode/tactus/internal/load"
+	"github.com/tactus-netcode/tactus/internal/cli/load"
 )
 
 // A bareConn is a connection to the floor.

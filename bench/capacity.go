@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/tactus-netcode/tactus/bench/internal/probe"
-	"github.com/tactus-netcode/tactus/internal/load"
+	"github.com/tactus-netcode/tactus/internal/cli/load"
 )
 
 const (

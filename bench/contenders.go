@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/tactus-netcode/tactus/bench/internal/probe"
-	"github.com/tactus-netcode/tactus/internal/load"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/cli/load"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 )
 
 // A contender is one server on one transport, and the clients that go with it.

@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/realtime"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 )
 
 // maxArrivals and maxArrivalBytes bound what waits for a frame to finish. Past either, the reader waits too.

@@ -14,9 +14,9 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/capture"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/capture"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
 )
 
 // A Client is one player's connection to a game. Its methods are safe for concurrent use, but a function that the

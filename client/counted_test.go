@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 )
 
 // A choked connection drops every datagram of more than one byte.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/client"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 

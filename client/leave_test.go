@@ -9,9 +9,9 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
-	"github.com/tactus-netcode/tactus/internal/await"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/server"
 )

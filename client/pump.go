@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
 )
 
 // locked is the only way to the replica. It runs f after what has arrived, and then does what the replica asks for.

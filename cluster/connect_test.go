@@ -12,7 +12,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/tactus-netcode/tactus/internal/natstest"
+	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 )
 
 // oldServer greets as NATS 2.14.3 does, and answers pings.

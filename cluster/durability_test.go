@@ -9,9 +9,9 @@ import (
 
 	natsd "github.com/nats-io/nats-server/v2/server"
 
-	"github.com/tactus-netcode/tactus/internal/await"
-	"github.com/tactus-netcode/tactus/internal/fleet"
-	"github.com/tactus-netcode/tactus/internal/natstest"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 )
 
 func allowLossy(o *Options) { o.AllowLossy = true }
@@ -47,7 +47,7 @@ func TestRunningNodeStopsWhileNATSIsLossy(t *testing.T) {
 		server = natstest.Run(t, append(adjust, inPlace)...)
 	}
 	a := join(t, server.ClientURL(), "a", shortLease)
-	zone := a.mustPlace(t, "farm", fleet.Open)
+	zone := a.mustPlace(t, "farm", clusterapi.Open)
 
 	restart(natstest.NoSyncs)
 	await.Until(t, "the zone has been stopped", func() bool { return zone.Lease.Err() != nil })

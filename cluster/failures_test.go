@@ -21,8 +21,8 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
 	"github.com/tactus-netcode/tactus/cluster"
-	"github.com/tactus-netcode/tactus/internal/await"
-	"github.com/tactus-netcode/tactus/internal/crashtest"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
 )
 
 var seed = flag.Uint64("seed", 0, "the seed of the kills among portal moves; 0 draws one")

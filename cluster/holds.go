@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"github.com/tactus-netcode/tactus/internal/fleet"
-	"github.com/tactus-netcode/tactus/internal/hold"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
+	"github.com/tactus-netcode/tactus/internal/keylock"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -22,15 +22,15 @@ type grant struct {
 	wanted   chan struct{}
 }
 
-// Claim queues behind this process's other claims, and only then asks the cluster.
-func (m member) Claim(key string, h hold.Holder) (release func()) {
+// Acquire queues behind this process's other claims, and only then asks the cluster.
+func (m member) Acquire(key string, h keylock.Holder) (release func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.queue(key, h, func(ctx context.Context, at *holding, wanted chan struct{}) { m.hold(ctx, key, at, h, wanted) })
 }
 
 // queue calls use once it is the key's turn, unless h is released or refused before. It is called under the node's lock.
-func (n *Node) queue(key string, h hold.Holder, use func(ctx context.Context, at *holding, wanted chan struct{})) (release func()) {
+func (n *Node) queue(key string, h keylock.Holder, use func(ctx context.Context, at *holding, wanted chan struct{})) (release func()) {
 	at := n.holds[key]
 	if at == nil {
 		at = new(holding)
@@ -39,7 +39,7 @@ func (n *Node) queue(key string, h hold.Holder, use func(ctx context.Context, at
 	at.claims++
 	ctx, release := context.WithCancel(context.Background())
 	turn, wanted := make(chan struct{}, 1), make(chan struct{}, 1)
-	done := n.turns.Claim(holdKind+token(key), hold.Holder{
+	done := n.turns.Acquire(holdKind+token(key), keylock.Holder{
 		Granted: func() { request(turn) },
 		Wanted:  func() { request(wanted) },
 		Lost:    h.Lost,
@@ -66,7 +66,7 @@ func (n *Node) queue(key string, h hold.Holder, use func(ctx context.Context, at
 }
 
 // hold takes a key, and tells its holder what becomes of it. It returns once the holder has released it.
-func (n *Node) hold(ctx context.Context, key string, at *holding, h hold.Holder, wanted chan struct{}) {
+func (n *Node) hold(ctx context.Context, key string, at *holding, h keylock.Holder, wanted chan struct{}) {
 	defer func() { <-ctx.Done() }()
 	g := &grant{lease: n.latest(), wanted: wanted}
 	if err := n.take(ctx, key, g, h.Polite); err != nil {
@@ -96,7 +96,7 @@ func (n *Node) take(ctx context.Context, key string, g *grant, polite bool) erro
 		var revision uint64
 		err := retry(ctx, func() (err error) {
 			if c = (claim{}); !g.lease.stands() {
-				return final{fleet.ErrCutOff}
+				return final{clusterapi.ErrCutOff}
 			}
 			if revision, _, err = n.directory.get(ctx, holdKind+token(key), &c); err != nil {
 				return err
@@ -112,7 +112,7 @@ func (n *Node) take(ctx context.Context, key string, g *grant, polite bool) erro
 			return err
 		}
 		if polite && n.bus.call(ctx, c.Lease, want{Key: key, Polite: true}) == inUse {
-			return hold.ErrInUse
+			return keylock.ErrInUse
 		}
 		// A polite claim passes on the want of one that waits behind it on this node.
 		if !polite || len(g.wanted) > 0 {
@@ -136,7 +136,7 @@ func (n *Node) hearWant(w want) {
 	defer n.mu.Unlock()
 	switch at := n.holds[w.Key]; {
 	case at == nil:
-		n.queue(w.Key, hold.Holder{}, func(context.Context, *holding, chan struct{}) {})
+		n.queue(w.Key, keylock.Holder{}, func(context.Context, *holding, chan struct{}) {})
 	case at.grant != nil && at.grant.revision == w.Revision:
 		request(at.grant.wanted)
 	}

@@ -3,8 +3,8 @@ package cluster
 import (
 	"testing"
 
-	"github.com/tactus-netcode/tactus/internal/await"
-	"github.com/tactus-netcode/tactus/internal/natstest"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 )
 
 // onOneNodeAndTwo runs a test with the holder and the polite claim on the same node, and on different ones.

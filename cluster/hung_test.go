@@ -13,8 +13,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/tactus-netcode/tactus/internal/await"
-	"github.com/tactus-netcode/tactus/internal/natstest"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 )
 
 // A hang takes the place of each write to NATS, and is told how long the client would wait for it.

@@ -11,10 +11,10 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tactus-netcode/tactus/client"
-	"github.com/tactus-netcode/tactus/internal/await"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/fleet"
-	"github.com/tactus-netcode/tactus/internal/natstest"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 )
 
 const (
@@ -160,7 +160,7 @@ func TestNodeTakesANewLeaseWhenAnOlderBackupIsRestoredUnderIt(t *testing.T) {
 	openStore(t, url)
 	restore := newOperator(t, url).backUp()
 	a := join(t, url, "a", shortLease)
-	zone := a.mustPlace(t, "farm", fleet.Open)
+	zone := a.mustPlace(t, "farm", clusterapi.Open)
 	restore()
 	await.Until(t, "the zone has been stopped", func() bool { return zone.Lease.Err() != nil })
 	await.Until(t, "the node is back", a.Live)
@@ -202,7 +202,7 @@ func TestNodesThatStartTogetherCreateOneClusterForOneGame(t *testing.T) {
 				return
 			}
 			t.Cleanup(n.Close)
-			_, refusals[i] = n.attach(game, func() fleet.Load { return fleet.Load{} })
+			_, refusals[i] = n.attach(game, func() clusterapi.Load { return clusterapi.Load{} })
 		})
 	}
 	starters.Wait()

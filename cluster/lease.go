@@ -9,7 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/tactus-netcode/tactus/internal/fleet"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
 )
 
 var (
@@ -93,10 +93,10 @@ func (n *Node) register(ctx context.Context) (err error) {
 }
 
 func (n *Node) report() report {
-	var read func() fleet.Load
+	var read func() clusterapi.Load
 	var draining bool
 	n.locked(func() { read, draining = n.load, n.draining })
-	load := fleet.Load{Full: true}
+	load := clusterapi.Load{Full: true}
 	if read != nil {
 		load = read()
 	}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/nats-io/nats.go"
 
-	"github.com/tactus-netcode/tactus/internal/await"
-	"github.com/tactus-netcode/tactus/internal/fleet"
-	"github.com/tactus-netcode/tactus/internal/natstest"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 )
 
 // A cable is a node's way to NATS, which a test can pull out.
@@ -45,26 +45,26 @@ func TestNodeThatIsCutOffStopsBeforeItsSuccessorStarts(t *testing.T) {
 	t.Parallel()
 	url, wire := natstest.Start(t), new(cable)
 	a, b := join(t, url, "a", shortLease, wire.carry), join(t, url, "b")
-	zone, profile := a.mustPlace(t, "7KMXPT", fleet.CreateHere), a.granted(t, "profile/ada")
-	a.mustPlace(t, "8KMXPT", fleet.CreateHere)
+	zone, profile := a.mustPlace(t, "7KMXPT", clusterapi.CreateHere), a.granted(t, "profile/ada")
+	a.mustPlace(t, "8KMXPT", clusterapi.CreateHere)
 	old := a.latest()
 	wire.pull(true)
 
-	if p := b.mustPlace(t, "7KMXPT", fleet.Open); p.URL != "" {
+	if p := b.mustPlace(t, "7KMXPT", clusterapi.Open); p.URL != "" {
 		t.Fatalf("the zone is still at %s", p.URL)
 	}
 	if old.stands() || !errors.Is(context.Cause(zone.Lease), errExpired) {
 		t.Fatalf("the zone has two owners: %v", context.Cause(zone.Lease))
 	}
 	await.Until(t, "the profile's holder has been told", profile.lost.Load)
-	if _, err := a.Place(t.Context(), "new", fleet.Open); !errors.Is(err, fleet.ErrCutOff) || a.Live() {
+	if _, err := a.Place(t.Context(), "new", clusterapi.Open); !errors.Is(err, clusterapi.ErrCutOff) || a.Live() {
 		t.Errorf("a node with no lease places a zone: %v", err)
 	}
 	await.Until(t, "only the successor's claim is left", func() bool { return b.claims(t) == 1 })
 
 	wire.pull(false)
 	await.Until(t, "the node is back", a.Live)
-	if got := a.mustPlace(t, "7KMXPT", fleet.Open).URL; got != b.url {
+	if got := a.mustPlace(t, "7KMXPT", clusterapi.Open).URL; got != b.url {
 		t.Errorf("after its return, the node finds the zone at %q", got)
 	}
 	if err := a.Store().Commit(t.Context(), put("profile/ada", "stale", 0)); !errors.Is(err, errFenced) {
@@ -130,12 +130,12 @@ func TestNodeThatClosesHandsOverWithoutAnEviction(t *testing.T) {
 	t.Parallel()
 	url := natstest.Start(t)
 	a, b := join(t, url, "a"), join(t, url, "b")
-	a.mustPlace(t, "farm", fleet.CreateHere)
+	a.mustPlace(t, "farm", clusterapi.CreateHere)
 	h := a.granted(t, "profile/ada")
 	a.Close()
 	await.Until(t, "the holder has been told", h.lost.Load)
 	b.granted(t, "profile/ada")
-	if p := b.mustPlace(t, "farm", fleet.Open); p.URL != "" || b.Stats().Evictions != 0 {
+	if p := b.mustPlace(t, "farm", clusterapi.Open); p.URL != "" || b.Stats().Evictions != 0 {
 		t.Errorf("the zone is at %q, with stats %+v", p.URL, b.Stats())
 	}
 }

@@ -10,10 +10,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/fleet"
-	"github.com/tactus-netcode/tactus/internal/hold"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/keylock"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -40,11 +40,11 @@ type Node struct {
 	// renewNow and sweepNow each hold at most one request.
 	renewNow, sweepNow chan struct{}
 	// turns has this process write each key of the directory from one goroutine at a time.
-	turns hold.Local
+	turns keylock.Local
 
 	mu       sync.Mutex
 	lease    *lease
-	load     func() fleet.Load // nil until a server is attached
+	load     func() clusterapi.Load // nil until a server is attached
 	draining bool
 	self     peer
 	peers    map[string]*peer // by their leases' IDs
@@ -171,9 +171,9 @@ func (n *Node) Stats() Stats {
 }
 
 // socket makes a Node a server.Cluster, under a name that is not exported.
-type socket = fleet.Socket
+type socket = clusterapi.Socket
 
-func (n *Node) attach(game string, load func() fleet.Load) (fleet.Fleet, error) {
+func (n *Node) attach(game string, load func() clusterapi.Load) (clusterapi.Fleet, error) {
 	// A game that saves nothing has a claim too, since its players would be sent to the other game's nodes.
 	if err := engine.ClaimStore(n.life, n.saves, game); err != nil {
 		return nil, fmt.Errorf("cluster %q (Options.Name): %w", n.bus.Name, err)
@@ -210,7 +210,7 @@ func (n *Node) locked(f func()) {
 // turn waits until no other goroutine is at work on a key of the directory.
 func (n *Node) turn(ctx context.Context, key string) (done func(), err error) {
 	granted := make(chan struct{}, 1)
-	done = n.turns.Claim(key, hold.Holder{Granted: func() { request(granted) }, Wanted: func() {}})
+	done = n.turns.Acquire(key, keylock.Holder{Granted: func() { request(granted) }, Wanted: func() {}})
 	select {
 	case <-granted:
 		return done, nil

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/await"
-	"github.com/tactus-netcode/tactus/internal/fleet"
-	"github.com/tactus-netcode/tactus/internal/hold"
-	"github.com/tactus-netcode/tactus/internal/natstest"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
+	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 )
 
 // A testNode is a node with a stand-in for its server.
@@ -32,7 +32,7 @@ func join(t testing.TB, url, name string, adjust ...func(*Options)) testNode {
 	must(t, err)
 	t.Cleanup(n.Close)
 	players := new(atomic.Int64)
-	f, err := n.attach("quarry", func() fleet.Load { return fleet.Load{Players: int(players.Load())} })
+	f, err := n.attach("quarry", func() clusterapi.Load { return clusterapi.Load{Players: int(players.Load())} })
 	must(t, err)
 	return testNode{f.(member), players}
 }
@@ -60,7 +60,7 @@ func acquaint(t testing.TB, nodes ...testNode) {
 	}
 }
 
-func (n testNode) mustPlace(t testing.TB, zone string, how fleet.How) fleet.Place {
+func (n testNode) mustPlace(t testing.TB, zone string, how clusterapi.How) clusterapi.Place {
 	t.Helper()
 	p, err := n.Place(t.Context(), zone, how)
 	must(t, err)
@@ -82,12 +82,12 @@ func (n testNode) claim(t testing.TB, key string) *holder { return n.claimAs(t, 
 
 func (n testNode) claimAs(t testing.TB, key string, polite bool) *holder {
 	h := new(holder)
-	h.release = sync.OnceFunc(n.Claim(key, hold.Holder{
+	h.release = sync.OnceFunc(n.Acquire(key, keylock.Holder{
 		Granted: func() { h.granted.Store(true) },
 		Wanted:  func() { h.wanted.Store(true) },
 		Lost: func(err error) {
 			h.lost.Store(true)
-			h.refused.Store(errors.Is(err, hold.ErrInUse))
+			h.refused.Store(errors.Is(err, keylock.ErrInUse))
 		},
 		InUse: func() bool {
 			h.asked.Add(1)
@@ -126,7 +126,7 @@ func TestRacingPlacingsAgreeOnOneOwner(t *testing.T) {
 		for i := range 30 {
 			racers.Go(func() {
 				for at := nodes[i%3]; ; {
-					p, err := at.Place(t.Context(), fmt.Sprint("zone ", round), fleet.Open)
+					p, err := at.Place(t.Context(), fmt.Sprint("zone ", round), clusterapi.Open)
 					if err != nil || p.URL == "" {
 						owners.Store(fmt.Sprint(at.url, " ", err), true)
 						return
@@ -159,7 +159,7 @@ func TestNewZoneGoesToALightNodeThatIsNotDraining(t *testing.T) {
 		if step.drain != nil {
 			step.drain.Drain()
 		}
-		got := step.at.mustPlace(t, fmt.Sprint("zone ", i), fleet.Open).URL
+		got := step.at.mustPlace(t, fmt.Sprint("zone ", i), clusterapi.Open).URL
 		if host, _, _ := strings.Cut(strings.TrimPrefix(got, "https://"), "."); host != step.wantHost {
 			t.Errorf("step %d: the zone went to %q, want %q", i, got, step.wantHost)
 		}
@@ -170,19 +170,19 @@ func TestRoomIsFoundFromAnyNodeUntilItCloses(t *testing.T) {
 	t.Parallel()
 	url := natstest.Start(t)
 	a, b := join(t, url, "a"), join(t, url, "b")
-	room := a.mustPlace(t, "7KMXPT", fleet.CreateHere)
-	if got := b.mustPlace(t, "7KMXPT", fleet.Find).URL; got != "https://a.example:443/game" {
+	room := a.mustPlace(t, "7KMXPT", clusterapi.CreateHere)
+	if got := b.mustPlace(t, "7KMXPT", clusterapi.Find).URL; got != "https://a.example:443/game" {
 		t.Errorf("the room is at %q", got)
 	}
 	for _, n := range []testNode{a, b} {
-		if _, err := n.Place(t.Context(), "7KMXPT", fleet.Create); !errors.Is(err, fleet.ErrTaken) {
+		if _, err := n.Place(t.Context(), "7KMXPT", clusterapi.Create); !errors.Is(err, clusterapi.ErrTaken) {
 			t.Errorf("a second room of that code: %v", err)
 		}
 	}
 	room.Release()
 	await.Until(t, "the room has gone", func() bool {
-		_, err := b.Place(t.Context(), "7KMXPT", fleet.Find)
-		return errors.Is(err, fleet.ErrNoZone)
+		_, err := b.Place(t.Context(), "7KMXPT", clusterapi.Find)
+		return errors.Is(err, clusterapi.ErrNoZone)
 	})
 }
 
@@ -193,35 +193,35 @@ func TestZoneIsARoomByHowItWasMade(t *testing.T) {
 	busy.players.Store(1000)
 	last.players.Store(2000)
 	acquaint(t, busy, idle, last)
-	opens := func(n testNode, zone string, how fleet.How, room bool) {
+	opens := func(n testNode, zone string, how clusterapi.How, room bool) {
 		t.Helper()
 		if p := n.mustPlace(t, zone, how); p.URL != "" || p.Room != room {
 			t.Errorf("%s is at %q, and Room is %t", zone, p.URL, p.Room)
 		}
 	}
-	offers := func(n testNode, zone string, how fleet.How, to testNode) {
+	offers := func(n testNode, zone string, how clusterapi.How, to testNode) {
 		t.Helper()
 		if got := n.mustPlace(t, zone, how).URL; got != to.url {
 			t.Fatalf("%s went to %q, want %q", zone, got, to.url)
 		}
 	}
-	opens(busy, "here", fleet.CreateHere, true)
-	opens(busy, "here", fleet.Open, true)
-	opens(idle, "7KMXPT", fleet.Open, false)
-	opens(idle, "7KMXPT", fleet.Find, false)
+	opens(busy, "here", clusterapi.CreateHere, true)
+	opens(busy, "here", clusterapi.Open, true)
+	opens(idle, "7KMXPT", clusterapi.Open, false)
+	opens(idle, "7KMXPT", clusterapi.Find, false)
 
-	offers(busy, "offered", fleet.Create, idle)
-	opens(idle, "offered", fleet.Open, true)
-	opens(idle, "offered", fleet.Find, true)
-	offers(busy, "8KMXPT", fleet.Open, idle)
-	opens(idle, "8KMXPT", fleet.Open, false)
+	offers(busy, "offered", clusterapi.Create, idle)
+	opens(idle, "offered", clusterapi.Open, true)
+	opens(idle, "offered", clusterapi.Find, true)
+	offers(busy, "8KMXPT", clusterapi.Open, idle)
+	opens(idle, "8KMXPT", clusterapi.Open, false)
 
-	offers(busy, "passed on", fleet.Create, idle)
+	offers(busy, "passed on", clusterapi.Create, idle)
 	idle.Close()
-	offers(last, "passed on", fleet.Find, busy)
-	opens(busy, "passed on", fleet.Find, true)
+	offers(last, "passed on", clusterapi.Find, busy)
+	opens(busy, "passed on", clusterapi.Find, true)
 	// This room went with its node, so its name is free for an ordinary zone.
-	opens(busy, "offered", fleet.Open, false)
+	opens(busy, "offered", clusterapi.Open, false)
 }
 
 func TestProfileIsHeldByOneNodeAtATime(t *testing.T) {

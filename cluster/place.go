@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/fleet"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
 )
 
 const (
@@ -27,7 +27,7 @@ type ownership struct {
 	shares int
 }
 
-func (m member) Place(ctx context.Context, zone string, how fleet.How) (p fleet.Place, err error) {
+func (m member) Place(ctx context.Context, zone string, how clusterapi.How) (p clusterapi.Place, err error) {
 	room := creates(how)
 	for {
 		var c claim
@@ -45,16 +45,18 @@ func (m member) Place(ctx context.Context, zone string, how fleet.How) (p fleet.
 	}
 }
 
-func creates(how fleet.How) bool { return how == fleet.Create || how == fleet.CreateHere }
+func creates(how clusterapi.How) bool {
+	return how == clusterapi.Create || how == clusterapi.CreateHere
+}
 
 // offersRoom reports whether c is a room that has yet to open. Once open, a room ends with its owner's claim.
 func (c claim) offersRoom() bool { return c.Offered && c.Room }
 
 // place makes one attempt, and leaves the claim that it found in c. room says that the zone is known to be one.
-func (n *Node) place(ctx context.Context, zone string, how fleet.How, room bool, c *claim) (none fleet.Place, err error) {
+func (n *Node) place(ctx context.Context, zone string, how clusterapi.How, room bool, c *claim) (none clusterapi.Place, err error) {
 	l, key := n.latest(), zoneKind+token(zone)
 	if !l.stands() {
-		return none, final{fleet.ErrCutOff}
+		return none, final{clusterapi.ErrCutOff}
 	}
 	if !creates(how) {
 		if p, ok := n.share(zone, l); ok {
@@ -66,7 +68,7 @@ func (n *Node) place(ctx context.Context, zone string, how fleet.How, room bool,
 		return none, err
 	}
 	if found && creates(how) {
-		return none, final{fleet.ErrTaken}
+		return none, final{clusterapi.ErrTaken}
 	}
 	free, err := n.free(ctx, *c, l)
 	if err != nil {
@@ -81,15 +83,15 @@ func (n *Node) place(ctx context.Context, zone string, how fleet.How, room bool,
 			return none, final{errWait}
 		}
 	}
-	missing, lighter := how == fleet.Find && !c.Offered, ""
-	if !missing && how != fleet.CreateHere && (c.Lease != l.id || !n.takesZones()) {
+	missing, lighter := how == clusterapi.Find && !c.Offered, ""
+	if !missing && how != clusterapi.CreateHere && (c.Lease != l.id || !n.takesZones()) {
 		lighter = n.lighterPeer(ctx)
 	}
 	room = room || c.offersRoom()
-	return n.unlessOwned(ctx, zone, how, l, func() (fleet.Place, error) {
+	return n.unlessOwned(ctx, zone, how, l, func() (clusterapi.Place, error) {
 		switch {
 		case missing:
-			return none, final{fleet.ErrNoZone}
+			return none, final{clusterapi.ErrNoZone}
 		case lighter != "":
 			return n.offer(ctx, zone, revision, lighter, room)
 		}
@@ -97,20 +99,20 @@ func (n *Node) place(ctx context.Context, zone string, how fleet.How, room bool,
 	})
 }
 
-func (n *Node) sendTo(leaseID string) (fleet.Place, error) {
+func (n *Node) sendTo(leaseID string) (clusterapi.Place, error) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if p := n.peers[leaseID]; p != nil {
-		return fleet.Place{URL: p.URL}, nil
+		return clusterapi.Place{URL: p.URL}, nil
 	}
-	return fleet.Place{}, errChanged
+	return clusterapi.Place{}, errChanged
 }
 
 // unlessOwned has the zone's turn, and calls write unless another hello has opened the zone here meanwhile.
-func (n *Node) unlessOwned(ctx context.Context, zone string, how fleet.How, l *lease, write func() (fleet.Place, error)) (fleet.Place, error) {
+func (n *Node) unlessOwned(ctx context.Context, zone string, how clusterapi.How, l *lease, write func() (clusterapi.Place, error)) (clusterapi.Place, error) {
 	done, err := n.turn(ctx, zoneKind+token(zone))
 	if err != nil {
-		return fleet.Place{}, err
+		return clusterapi.Place{}, err
 	}
 	defer done()
 	p, owned := n.share(zone, l)
@@ -119,14 +121,14 @@ func (n *Node) unlessOwned(ctx context.Context, zone string, how fleet.How, l *l
 		return write()
 	case creates(how):
 		p.Release()
-		return fleet.Place{}, final{fleet.ErrTaken}
+		return clusterapi.Place{}, final{clusterapi.ErrTaken}
 	}
 	return p, nil
 }
 
-func (n *Node) offer(ctx context.Context, zone string, revision uint64, to string, room bool) (fleet.Place, error) {
+func (n *Node) offer(ctx context.Context, zone string, revision uint64, to string, room bool) (clusterapi.Place, error) {
 	if _, err := n.directory.put(ctx, zoneKind+token(zone), revision, claim{Lease: to, Offered: true, Room: room}, offerLife); err != nil {
-		return fleet.Place{}, err
+		return clusterapi.Place{}, err
 	}
 	n.locked(func() {
 		if p := n.peers[to]; p != nil {
@@ -137,12 +139,12 @@ func (n *Node) offer(ctx context.Context, zone string, revision uint64, to strin
 }
 
 // own writes this node's claim on a zone, and takes the first share in it.
-func (n *Node) own(ctx context.Context, zone string, revision uint64, l *lease, room bool) (fleet.Place, error) {
+func (n *Node) own(ctx context.Context, zone string, revision uint64, l *lease, room bool) (clusterapi.Place, error) {
 	if _, err := n.directory.put(ctx, zoneKind+token(zone), revision, claim{Lease: l.id, Room: room}, 0); err != nil {
 		if !errors.Is(err, errChanged) {
 			go n.vacate(zone)
 		}
-		return fleet.Place{}, err
+		return clusterapi.Place{}, err
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -151,18 +153,18 @@ func (n *Node) own(ctx context.Context, zone string, revision uint64, l *lease, 
 	return n.shareOf(zone, n.zones[zone]), nil
 }
 
-func (n *Node) share(zone string, l *lease) (fleet.Place, bool) {
+func (n *Node) share(zone string, l *lease) (clusterapi.Place, bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if o := n.zones[zone]; o != nil && o.lease == l {
 		return n.shareOf(zone, o), true
 	}
-	return fleet.Place{}, false
+	return clusterapi.Place{}, false
 }
 
-func (n *Node) shareOf(zone string, o *ownership) fleet.Place {
+func (n *Node) shareOf(zone string, o *ownership) clusterapi.Place {
 	o.shares++
-	return fleet.Place{Room: o.room, Lease: o.lease.life, Release: func() {
+	return clusterapi.Place{Room: o.room, Lease: o.lease.life, Release: func() {
 		n.locked(func() {
 			if o.shares--; o.shares == 0 && n.zones[zone] == o {
 				delete(n.zones, zone)

@@ -25,9 +25,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/tactus-netcode/tactus/cluster"
-	"github.com/tactus-netcode/tactus/internal/await"
-	"github.com/tactus-netcode/tactus/internal/crashtest"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
 	"github.com/tactus-netcode/tactus/server"
 	"github.com/tactus-netcode/tactus/stats"
 )

@@ -15,8 +15,8 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
 	"github.com/tactus-netcode/tactus/cluster"
-	"github.com/tactus-netcode/tactus/internal/await"
-	"github.com/tactus-netcode/tactus/internal/crashtest"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
 )
 
 // A site is three node processes, and their players.

@@ -12,7 +12,7 @@ import (
 	natsd "github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/tactus-netcode/tactus/internal/natstest"
+	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 	"github.com/tactus-netcode/tactus/store"
 	"github.com/tactus-netcode/tactus/store/storetest"
 )

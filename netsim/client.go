@@ -11,7 +11,7 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/link"
+	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/playout"
 	"github.com/tactus-netcode/tactus/stats"
@@ -91,7 +91,7 @@ func (w *World) JoinWith(account string, l Link, o ClientOptions) *Client {
 		panic(fmt.Errorf("netsim: %w", err))
 	}
 	c := &Client{w: w, account: account, options: o, machine: newMachine(w, o)}
-	c.Link = &Path{client: c, params: link.Params(l), seed: w.rand.Uint64()}
+	c.Link = &Path{client: c, params: linkmodel.Params(l), seed: w.rand.Uint64()}
 	c.nonces = rand.NewPCG(c.Link.seed, nonceStream)
 	c.meter.from = w.now.Add(warmUp)
 	c.load(nil)
@@ -203,9 +203,9 @@ func (c *Client) dial() {
 }
 
 func (c *Client) connect() *conn {
-	mode, route := link.Datagram, engine.Route{Transport: "webtransport"}
+	mode, route := linkmodel.Datagram, engine.Route{Transport: "webtransport"}
 	if c.options.Transport == "websocket" {
-		mode, route.Transport = link.Stream, "websocket"
+		mode, route.Transport = linkmodel.Stream, "websocket"
 	}
 	made := &conn{client: c, link: c.Link.connect(mode), route: route, forgetAt: clock.Never}
 	c.conns = append(c.conns, made)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/link"
+	"github.com/tactus-netcode/tactus/internal/linkmodel"
 )
 
 // fin is the frame that stands for the end of a stream. No envelope starts with a zero.
@@ -18,7 +18,7 @@ const closeTimeout = 15 * time.Second
 // A conn is one connection of a client.
 type conn struct {
 	client *Client
-	link   *link.Conn
+	link   *linkmodel.Conn
 	route  engine.Route
 
 	greeted  bool
@@ -38,7 +38,7 @@ type end struct {
 func (c *conn) clientEnd() end { return end{c, true} }
 func (c *conn) serverEnd() end { return end{c, false} }
 
-func (e end) side() (lane *link.Lane, closed *bool) {
+func (e end) side() (lane *linkmodel.Lane, closed *bool) {
 	if e.up {
 		return e.link.Up, &e.clientClosed
 	}
@@ -88,7 +88,7 @@ func (c *conn) pump() {
 		switch {
 		case !ok:
 			return
-		case d.Direction == link.Up:
+		case d.Direction == linkmodel.Up:
 			c.toServer(d.Bytes)
 		default:
 			c.client.deliver(c, d.Bytes)

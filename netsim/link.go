@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/link"
+	"github.com/tactus-netcode/tactus/internal/linkmodel"
 )
 
 // A Link describes the network between one client and its server. The zero Link is perfect: it delivers everything
@@ -49,7 +49,7 @@ type Link struct {
 
 // Validate returns an error that names the first field that makes no sense, such as a negative delay or a loss
 // above 1.
-func (l Link) Validate() error { return link.Params(l).Validate() }
+func (l Link) Validate() error { return linkmodel.Params(l).Validate() }
 
 type namedLink struct {
 	name string

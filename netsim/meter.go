@@ -5,7 +5,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/link"
+	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/internal/order"
 )
 
@@ -98,8 +98,8 @@ func (m *meter) input(now clock.Instant, sequence clock.InputSequence, ran, late
 }
 
 // packet makes a round trip of each packet that comes down and the newest that went up.
-func (m *meter) packet(f link.Fate) {
-	if f.Direction == link.Up && f.Delay != Lost {
+func (m *meter) packet(f linkmodel.Fate) {
+	if f.Direction == linkmodel.Up && f.Delay != Lost {
 		m.upDelay, m.hasUp = f.Delay, true
 	}
 	if f.Sent < m.from {
@@ -107,7 +107,7 @@ func (m *meter) packet(f link.Fate) {
 	}
 	if m.packets++; f.Delay == Lost {
 		m.lost++
-	} else if f.Direction == link.Down && m.hasUp {
+	} else if f.Direction == linkmodel.Down && m.hasUp {
 		m.trips.add(m.upDelay + f.Delay)
 	}
 }

@@ -5,13 +5,13 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/link"
+	"github.com/tactus-netcode/tactus/internal/linkmodel"
 )
 
 // A Path is the network of one client, across all of its connections.
 type Path struct {
 	client   *Client
-	params   link.Params
+	params   linkmodel.Params
 	seed     uint64
 	cutUntil clock.Instant
 	watchers []func(Transit)
@@ -30,10 +30,10 @@ type Transit struct {
 // Watch adds a function that is told each packet's fate as it leaves. It must not change the world.
 func (p *Path) Watch(f func(Transit)) { p.watchers = append(p.watchers, f) }
 
-func (p *Path) observe(f link.Fate) {
+func (p *Path) observe(f linkmodel.Fate) {
 	p.client.meter.packet(f)
 	for _, watch := range p.watchers {
-		watch(Transit{Up: f.Direction == link.Up, Sent: f.Sent.Sub(0), Delay: f.Delay})
+		watch(Transit{Up: f.Direction == linkmodel.Up, Sent: f.Sent.Sub(0), Delay: f.Delay})
 	}
 }
 
@@ -54,7 +54,7 @@ func (p *Path) Set(l Link) {
 	if err := l.Validate(); err != nil {
 		panic(fmt.Errorf("netsim: %w", err))
 	}
-	p.params = link.Params(l)
+	p.params = linkmodel.Params(l)
 	for _, c := range p.client.conns {
 		c.link.Set(p.client.w.now, p.params)
 	}
@@ -70,9 +70,9 @@ func (p *Path) Reset() {
 }
 
 // connect gives every connection the same seed and origin, so that they meet the same stalls and outages.
-func (p *Path) connect(mode link.Mode) *link.Conn {
+func (p *Path) connect(mode linkmodel.Mode) *linkmodel.Conn {
 	now := p.client.w.now
-	c := link.New(p.params, p.seed, mode, 0)
+	c := linkmodel.New(p.params, p.seed, mode, 0)
 	c.Cut(now, max(0, p.cutUntil.Sub(now)))
 	c.Observe = p.observe
 	return c

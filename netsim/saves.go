@@ -8,7 +8,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/hold"
+	"github.com/tactus-netcode/tactus/internal/keylock"
 )
 
 // maxLoadWait is how long [World.Zone] lets a zone wait for its save.
@@ -53,9 +53,9 @@ func (z *zone) saves(to admission.Destination) *engine.Saves {
 	}
 }
 
-// Claim remembers each claim, so that a crash can end it.
-func (z *zone) Claim(key string, h hold.Holder) (release func()) {
-	c := &claim{z.w.holds.Claim(key, h)}
+// Acquire remembers each claim, so that a crash can end it.
+func (z *zone) Acquire(key string, h keylock.Holder) (release func()) {
+	c := &claim{z.w.holds.Acquire(key, h)}
 	z.claims = append(z.claims, c)
 	return func() {
 		z.claims = slices.DeleteFunc(z.claims, func(o *claim) bool { return o == c })

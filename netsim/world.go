@@ -16,7 +16,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/hold"
+	"github.com/tactus-netcode/tactus/internal/keylock"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -68,7 +68,7 @@ type World struct {
 	stalledUntil clock.Instant
 	tickCost     time.Duration
 
-	holds      hold.Local
+	holds      keylock.Local
 	storeDelay time.Duration
 }
 

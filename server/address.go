@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 )
 
 // addressOf returns what a request counts against, which is not valid if it is exempt.

@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"testing"
 
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 )
 
 func TestWhichAddressARequestCountsAgainst(t *testing.T) {

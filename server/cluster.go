@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/admission"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/fleet"
-	"github.com/tactus-netcode/tactus/internal/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -21,7 +21,7 @@ const maxPlaceWait = 5 * time.Second
 // A Cluster lets many servers run one game. The only one is the *Node of package cluster, which serves one server.
 type Cluster interface{ sealed }
 
-type sealed = fleet.Cluster
+type sealed = clusterapi.Cluster
 
 // attach makes the server part of its cluster, if it has one.
 func (s *Server) attach() (err error) {
@@ -32,7 +32,7 @@ func (s *Server) attach() (err error) {
 	if o.Store != nil {
 		return errors.New("a cluster keeps the saves itself, so the options Cluster and Store do not go together")
 	}
-	if s.fleet, err = fleet.Attach(o.Cluster, s.rules.Game.Name(), s.load); err != nil {
+	if s.fleet, err = clusterapi.Attach(o.Cluster, s.rules.Game.Name(), s.load); err != nil {
 		return err
 	}
 	o.Store, s.holds = s.fleet.Store(), s.fleet
@@ -45,11 +45,11 @@ func (s *Server) attach() (err error) {
 	return nil
 }
 
-func (s *Server) load() fleet.Load {
+func (s *Server) load() clusterapi.Load {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	limits := s.options.Limits
-	load := fleet.Load{Zones: len(s.zones)}
+	load := clusterapi.Load{Zones: len(s.zones)}
 	load.Full = len(s.zones) >= limits.Zones || len(s.connections) >= limits.Connections || s.stuck.total >= maxStuck
 	for _, z := range s.zones {
 		load.Players += z.readings().Players
@@ -67,7 +67,7 @@ func (s *Server) otherURLs() []string {
 }
 
 // place asks the cluster where a destination is, and names it if it is a new room.
-func (s *Server) place(ctx context.Context, to *destination, how fleet.How) (err error) {
+func (s *Server) place(ctx context.Context, to *destination, how clusterapi.How) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, min(maxPlaceWait, s.rules.Timeout/2))
 	defer cancel()
 	for name := to.Name; ; {
@@ -79,7 +79,7 @@ func (s *Server) place(ctx context.Context, to *destination, how fleet.How) (err
 			// A zone that the cluster has given to this server exists, although it is not open yet.
 			to.Name, to.MustExist, to.room = name, false, to.place.Room
 		}
-		if !errors.Is(err, fleet.ErrTaken) {
+		if !errors.Is(err, clusterapi.ErrTaken) {
 			return err
 		}
 	}
@@ -101,16 +101,16 @@ func (j *joiner) route(to *destination) (a admission.Answer, here bool) {
 	if j.server.fleet == nil {
 		return admission.Unanswered, true
 	}
-	how := fleet.Open
+	how := clusterapi.Open
 	if to.Name == "" {
-		how = fleet.Create
+		how = clusterapi.Create
 	} else if to.MustExist {
-		how = fleet.Find
+		how = clusterapi.Find
 	}
 	switch err := j.server.place(j.ctx, to, how); {
 	case err == nil && to.place.URL == "":
 		return admission.Unanswered, true
-	case errors.Is(err, fleet.ErrNoZone):
+	case errors.Is(err, clusterapi.ErrNoZone):
 		return admission.Unanswered, false
 	case err == nil || errors.Is(err, context.DeadlineExceeded):
 		// With no URL the client comes straight back to wait on, where after a refusal it would back off.
@@ -130,18 +130,18 @@ func (j *joiner) Seek(zone string) (answered bool) {
 
 func (s *Server) unplaced(err error) *wire.Goodbye {
 	s.count(func(st *Stats) { st.ClusterErrors++ })
-	if !errors.Is(err, fleet.ErrCutOff) {
+	if !errors.Is(err, clusterapi.ErrCutOff) {
 		s.log.add(slog.LevelError, "cannot place a zone", slog.String("detail", err.Error()))
 	}
 	return cutOff()
 }
 
-func cutOff() *wire.Goodbye { return notNow(engine.CodeUnreachable, "%v", fleet.ErrCutOff) }
+func cutOff() *wire.Goodbye { return notNow(engine.CodeUnreachable, "%v", clusterapi.ErrCutOff) }
 
 // placeHere gives a new room a code that no other server has.
 func (s *Server) placeHere(to *destination) *wire.Goodbye {
 	if s.fleet != nil {
-		if err := s.place(s.stopped, to, fleet.CreateHere); err != nil {
+		if err := s.place(s.stopped, to, clusterapi.CreateHere); err != nil {
 			return s.unplaced(err)
 		}
 	}

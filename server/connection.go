@@ -13,11 +13,11 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/admission"
-	"github.com/tactus-netcode/tactus/internal/degrade"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/link"
-	"github.com/tactus-netcode/tactus/internal/realtime"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/degrade"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/netsim"
 )
@@ -77,7 +77,7 @@ func (s *Server) accept(r *http.Request, conn transport.Conn) {
 }
 
 func (s *Server) degraded(r *http.Request, conn transport.Conn) (transport.Conn, *wire.Goodbye) {
-	var params link.Params
+	var params linkmodel.Params
 	if s.options.Degrade != nil {
 		var chosen netsim.Link
 		var err error
@@ -86,9 +86,9 @@ func (s *Server) degraded(r *http.Request, conn transport.Conn) (transport.Conn,
 		} else if err != nil {
 			return conn, refusal(engine.CodeRefused, "%v", err)
 		}
-		params = link.Params(chosen)
+		params = linkmodel.Params(chosen)
 	}
-	if params == (link.Params{}) {
+	if params == (linkmodel.Params{}) {
 		return conn, nil
 	}
 	if err := params.Validate(); err != nil {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tactus-netcode/tactus"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 )
 
 // A stalled connection ends as one does whose client has stopped reading.

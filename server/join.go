@@ -6,9 +6,9 @@ import (
 	"net/netip"
 
 	"github.com/tactus-netcode/tactus/internal/admission"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/fleet"
-	"github.com/tactus-netcode/tactus/internal/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -21,7 +21,7 @@ type destination struct {
 	// room says that a zone which has to be opened is a room.
 	room bool
 	// place is the cluster's word that the zone is this server's. A zone that opens takes it over.
-	place fleet.Place
+	place clusterapi.Place
 	// opener is the address that a zone which has to be opened counts against, if that is valid.
 	opener netip.Prefix
 }

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 )
 
 // maxHeaderBytes is more than common proxies pass on. net/http would let each stranger make the server hold 1 MiB.

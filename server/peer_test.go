@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tactus-netcode/tactus"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/server"
 )
 

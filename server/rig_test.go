@@ -13,7 +13,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
-	"github.com/tactus-netcode/tactus/internal/await"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
 	"github.com/tactus-netcode/tactus/server"
 )
 

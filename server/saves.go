@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/hold"
-	"github.com/tactus-netcode/tactus/internal/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/keylock"
 )
 
 // storeTimeout is how long one call of the store may take. A commit that runs out is repeated.
@@ -20,7 +20,7 @@ var errNoTimeToSave = errors.New("the server is stopping, and can wait no longer
 // of who holds the keys.
 func (s *Server) prepareSaves() error {
 	o, game := &s.options, s.rules.Game
-	s.holds = new(hold.Local)
+	s.holds = new(keylock.Local)
 	switch {
 	case o.SaveEvery < 0:
 		return fmt.Errorf("the option SaveEvery is %v, and must not be negative", o.SaveEvery)
@@ -61,12 +61,12 @@ func (z *zone) callStore(work func(context.Context)) {
 	}()
 }
 
-// Claim is the server's table of keys, with each claim ending if the zone is given up.
-func (z *zone) Claim(key string, h hold.Holder) (release func()) {
+// Acquire is the server's table of keys, with each claim ending if the zone is given up.
+func (z *zone) Acquire(key string, h keylock.Holder) (release func()) {
 	if z.stuck.Load() {
 		return func() {}
 	}
-	return z.holdUntilGivenUp(z.server.holds.Claim(key, h))
+	return z.holdUntilGivenUp(z.server.holds.Acquire(key, h))
 }
 
 // abandonSaves ends the retries of the zones that are still trying to save, and names each that ended unsaved.

@@ -16,12 +16,12 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/budget"
-	"github.com/tactus-netcode/tactus/internal/capture"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/fleet"
-	"github.com/tactus-netcode/tactus/internal/hold"
-	"github.com/tactus-netcode/tactus/internal/realtime"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/capture"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/keylock"
 )
 
 // A Server hosts the zones of one game. Its methods are safe for concurrent use.
@@ -30,8 +30,8 @@ type Server struct {
 	options   Options
 	transport *transport.Server
 	gate      *admission.Gate
-	holds     hold.Table
-	fleet     fleet.Fleet // nil for a server that stands alone
+	holds     keylock.Table
+	fleet     clusterapi.Fleet // nil for a server that stands alone
 	log       *logQueue
 	capture   *capture.Writer
 	timings   timings
@@ -133,7 +133,7 @@ func (s *Server) health(ctx context.Context) (fault string) {
 	case s.stopping.Err() != nil:
 		return "shutting down"
 	case s.fleet != nil && !s.fleet.Live():
-		return fleet.ErrCutOff.Error()
+		return clusterapi.ErrCutOff.Error()
 	case stuck >= maxStuck:
 		return "too many zones are stuck in the game's code"
 	case s.gate.CheckStore(ctx) != nil:

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/realtime"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 )
 
 // stopTimeout is how long a zone has to stop once it is told to.

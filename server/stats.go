@@ -3,7 +3,7 @@ package server
 import (
 	"reflect"
 
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/stats"
 )
 

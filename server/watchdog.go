@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
-	"github.com/tactus-netcode/tactus/internal/await"
-	"github.com/tactus-netcode/tactus/internal/crashtest"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
 	"github.com/tactus-netcode/tactus/server"
 	"github.com/tactus-netcode/tactus/store"
 )

@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/clusterapi"
 	"github.com/tactus-netcode/tactus/internal/engine"
-	"github.com/tactus-netcode/tactus/internal/fleet"
-	"github.com/tactus-netcode/tactus/internal/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -25,7 +25,7 @@ type zone struct {
 	name   string
 	epoch  clock.Epoch
 	inbox  inbox
-	place  fleet.Place
+	place  clusterapi.Place
 	opener netip.Prefix
 	saves  *engine.Saves // nil for a game that saves nothing
 	disown func()

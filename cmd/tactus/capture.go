@@ -12,7 +12,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/tactus-netcode/tactus/internal/capture"
+	"github.com/tactus-netcode/tactus/internal/host/capture"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 

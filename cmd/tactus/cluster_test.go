@@ -11,9 +11,9 @@ import (
 	"github.com/tactus-netcode/tactus/client"
 	"github.com/tactus-netcode/tactus/cluster"
 	"github.com/tactus-netcode/tactus/examples/farm"
-	"github.com/tactus-netcode/tactus/internal/crashtest"
-	"github.com/tactus-netcode/tactus/internal/natstest"
-	"github.com/tactus-netcode/tactus/internal/transport"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
+	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 	"github.com/tactus-netcode/tactus/server"
 )
 

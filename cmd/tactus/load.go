@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/tactus-netcode/tactus/internal/load"
+	"github.com/tactus-netcode/tactus/internal/cli/load"
 )
 
 func init() {

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/tactus-netcode/tactus"
-	"github.com/tactus-netcode/tactus/internal/await"
-	"github.com/tactus-netcode/tactus/internal/load"
+	"github.com/tactus-netcode/tactus/internal/cli/load"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
 	"github.com/tactus-netcode/tactus/server"
 )
 

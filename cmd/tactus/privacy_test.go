@@ -20,8 +20,8 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
 	"github.com/tactus-netcode/tactus/examples/arena"
-	"github.com/tactus-netcode/tactus/internal/capture"
 	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/host/capture"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 

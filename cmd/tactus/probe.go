@@ -15,7 +15,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
-	"github.com/tactus-netcode/tactus/internal/probe"
+	"github.com/tactus-netcode/tactus/internal/cli/probe"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 

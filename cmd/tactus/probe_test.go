@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tactus-netcode/tactus/internal/probe"
+	"github.com/tactus-netcode/tactus/internal/cli/probe"
 )
 
 func TestProbeRecordsATraceThatSimReplays(t *testing.T) {

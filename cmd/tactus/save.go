@@ -8,7 +8,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/tactus-netcode/tactus/internal/inspect"
+	"github.com/tactus-netcode/tactus/internal/cli/inspect"
 	"github.com/tactus-netcode/tactus/store"
 	"github.com/tactus-netcode/tactus/store/filestore"
 )

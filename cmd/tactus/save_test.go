@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/crashtest"
 	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
 	"github.com/tactus-netcode/tactus/netsim"
 	"github.com/tactus-netcode/tactus/store"
 	"github.com/tactus-netcode/tactus/store/filestore"

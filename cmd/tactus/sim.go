@@ -15,7 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/sim"
+	"github.com/tactus-netcode/tactus/internal/cli/sim"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/tactus-netcode/tactus/internal/transport"
-	"github.com/tactus-netcode/tactus/internal/typescript"
+	"github.com/tactus-netcode/tactus/internal/generate"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
 )
 
 func init() { register[typesCommand]("types", "Print a running game's TypeScript types.") }
@@ -32,7 +32,7 @@ func (c *typesCommand) Run(ctx context.Context, k *kong.Context) error {
 	if err != nil {
 		return err
 	}
-	types, err := typescript.Generate(schema)
+	types, err := generate.Generate(schema)
 	if err != nil {
 		return fmt.Errorf("no Tactus game at %s: %w", source.Redacted(), err)
 	}

@@ -6,18 +6,18 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/persist"
+	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/save"
 )
 
 func TestCarriedDataIsNamedInANotice(t *testing.T) {
 	type purse struct{ Gold int }
-	older, err := persist.Declare(reflect.TypeFor[purse]())
+	older, err := savecodec.Declare(reflect.TypeFor[purse]())
 	if err != nil {
 		t.Fatal(err)
 	}
 	value := unsafe.Pointer(&purse{Gold: 5})
-	var w persist.Writer
+	var w savecodec.Writer
 	w.Begin(0, 1, nil)
 	w.Shared("bank", older, value)
 
@@ -37,7 +37,7 @@ func TestCarriedDataIsNamedInANotice(t *testing.T) {
 	if err := z.openOn(new(save.Timeline).Save(0, w.End())); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := z.decodeProfile("profile/ada", older.SaveProfile(0, persist.Profile{Value: value})); err != nil {
+	if _, err := z.decodeProfile("profile/ada", older.SaveProfile(0, savecodec.Profile{Value: value})); err != nil {
 		t.Fatal(err)
 	}
 	if want := []string{`"zone/main": state "bank"`, `"profile/ada": field Gold of state "profile"`}; !slices.Equal(warnings, want) {

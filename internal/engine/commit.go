@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/persist"
+	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/save"
 	"github.com/tactus-netcode/tactus/store"
 )
@@ -53,7 +53,7 @@ func (e *commitError) Is(target error) bool { return target == ErrOutcomeUnknown
 
 // A committer has at most one commit in flight. Whatever is asked for meanwhile shares the next.
 type committer struct {
-	writer    persist.Writer
+	writer    savecodec.Writer
 	flight    *flight
 	waiting   []func(error)
 	asked     bool          // for a commit before the interval is up

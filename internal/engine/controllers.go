@@ -3,13 +3,13 @@ package engine
 import (
 	"fmt"
 
-	"github.com/tactus-netcode/tactus/internal/persist"
+	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
 // controlRecord remembers who last controlled each persistent entity.
 type controlRecord struct {
-	last persist.Controllers
+	last savecodec.Controllers
 	// What a player takes control of during its Join counts only once Join has let it in.
 	joining *Player
 	pending []*entity

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/persist"
+	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
@@ -55,7 +55,7 @@ type Kind struct {
 	Declared
 	viewed, exact *state.Layout
 	motion        func(*Step, unsafe.Pointer) bool
-	saved         *persist.Type // nil unless it is persistent
+	saved         *savecodec.Type // nil unless it is persistent
 }
 
 // An Input is a type of input, with the step function that applies it to an entity.

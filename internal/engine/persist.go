@@ -8,19 +8,19 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/persist"
+	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
 // Persist has a kind or shared state saved with its zone.
-func (k *Kind) Persist(migrations []persist.Migration) (err error) {
+func (k *Kind) Persist(migrations []savecodec.Migration) (err error) {
 	if k.game.schema != "" {
 		return errFrozen
 	}
 	if slices.Contains(k.game.dropped, k.Name) {
 		return errDroppedAndSaved
 	}
-	k.saved, err = persist.Declare(k.Type.GoType(), migrations...)
+	k.saved, err = savecodec.Declare(k.Type.GoType(), migrations...)
 	return err
 }
 
@@ -64,12 +64,12 @@ func (k *Kind) Rename(former []string) error {
 type Profile struct {
 	Declared
 	goType reflect.Type
-	saved  *persist.Type
+	saved  *savecodec.Type
 }
 
 // DeclareProfile gives the game its profile. It is no part of the schema, since it never travels.
-func (g *Game) DeclareProfile(t reflect.Type, migrations []persist.Migration) (*Profile, error) {
-	saved, err := persist.Declare(t, migrations...)
+func (g *Game) DeclareProfile(t reflect.Type, migrations []savecodec.Migration) (*Profile, error) {
+	saved, err := savecodec.Declare(t, migrations...)
 	switch {
 	case g.schema != "":
 		return nil, errFrozen
@@ -94,11 +94,11 @@ func (g *Game) savesWorld() bool {
 
 // savedWorld is what a zone saves besides its live entities.
 type savedWorld struct {
-	carried *persist.Carried // nil in a new world
+	carried *savecodec.Carried // nil in a new world
 	control controlRecord
 }
 
-func (z *Zone) encodeWorld(w *persist.Writer) []byte {
+func (z *Zone) encodeWorld(w *savecodec.Writer) []byte {
 	w.Begin(z.rules.SaveVersion, uint64(z.lastID)+1, z.saved.carried)
 	for i, k := range z.rules.Game.kinds {
 		switch {
@@ -119,8 +119,8 @@ func (z *Zone) encodeWorld(w *persist.Writer) []byte {
 }
 
 // decodeWorld builds a world apart from the zone's own.
-func (r *Rules) decodeWorld(data []byte) (world, *persist.Zone, error) {
-	schema := persist.Schema{Version: r.SaveVersion, Kinds: map[string]*persist.Type{}, Shared: map[string]*persist.Type{}}
+func (r *Rules) decodeWorld(data []byte) (world, *savecodec.Zone, error) {
+	schema := savecodec.Schema{Version: r.SaveVersion, Kinds: map[string]*savecodec.Type{}, Shared: map[string]*savecodec.Type{}}
 	schema.Dropped = r.Game.dropped
 	for _, k := range r.Game.kinds {
 		if k.saved != nil && k.Mode == state.Shared {
@@ -134,7 +134,7 @@ func (r *Rules) decodeWorld(data []byte) (world, *persist.Zone, error) {
 		return world{}, nil, err
 	}
 	if saved.NextID == 0 || saved.NextID > state.MaxSteps-state.MaxDeclarations {
-		return world{}, nil, fmt.Errorf("%w: its next entity ID is %d", persist.ErrMalformed, saved.NextID)
+		return world{}, nil, fmt.Errorf("%w: its next entity ID is %d", savecodec.ErrMalformed, saved.NextID)
 	}
 	w := world{tables: make([]table, len(r.Game.kinds)), lastID: state.ID(saved.NextID - 1)}
 	for i, k := range r.Game.kinds {
@@ -148,12 +148,12 @@ func (r *Rules) decodeWorld(data []byte) (world, *persist.Zone, error) {
 	return w, saved, nil
 }
 
-func tableOf(k *Kind, rows []persist.Entity) (table, error) {
+func tableOf(k *Kind, rows []savecodec.Entity) (table, error) {
 	entities := make([]entity, len(rows))
 	t := table{entities: make([]*entity, len(rows)), live: len(rows)}
 	for i, row := range rows {
 		if row.ID == 0 || i == state.MaxEntities {
-			return table{}, fmt.Errorf("%w: the entities of the kind %q are too many, or one has the ID 0", persist.ErrMalformed, k.Name)
+			return table{}, fmt.Errorf("%w: the entities of the kind %q are too many, or one has the ID 0", savecodec.ErrMalformed, k.Name)
 		}
 		entities[i] = entity{id: state.ID(row.ID), kind: k, value: row.Value}
 		t.entities[i] = &entities[i]
@@ -162,7 +162,7 @@ func tableOf(k *Kind, rows []persist.Entity) (table, error) {
 }
 
 // warnOfCarried names what the save under a key holds and the game does not declare.
-func (z *Zone) warnOfCarried(key string, carried *persist.Carried) {
+func (z *Zone) warnOfCarried(key string, carried *savecodec.Carried) {
 	if names := carried.String(); names != "" {
 		z.notify(SaveCarried, nil, fmt.Sprintf("%q: %s", key, names))
 	}
@@ -171,7 +171,7 @@ func (z *Zone) warnOfCarried(key string, carried *persist.Carried) {
 // A savedProfile is one account's profile in memory.
 type savedProfile struct {
 	value   unsafe.Pointer
-	carried *persist.Carried // nil in a new profile
+	carried *savecodec.Carried // nil in a new profile
 }
 
 func (r *Rules) newProfile() *savedProfile {
@@ -189,5 +189,5 @@ func (z *Zone) decodeProfile(key string, game []byte) (*savedProfile, error) {
 }
 
 func (r *Rules) encodeProfile(p *savedProfile) []byte {
-	return r.Game.profile.saved.SaveProfile(r.SaveVersion, persist.Profile{Value: p.value, Carried: p.carried})
+	return r.Game.profile.saved.SaveProfile(r.SaveVersion, savecodec.Profile{Value: p.value, Carried: p.carried})
 }

@@ -12,7 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/hold"
+	"github.com/tactus-netcode/tactus/internal/keylock"
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/save"
@@ -100,7 +100,7 @@ func (s *saver) answer(e *entrant) bool {
 func (s *saver) claimProfile(account string, polite bool) {
 	h := &holding{slot: slot{key: ProfileKey + account}, account: account}
 	s.held, s.byAccount[account] = append(s.held, h), h
-	holder := hold.Holder{
+	holder := keylock.Holder{
 		Polite: polite,
 		InUse:  func() bool { return !h.free.Load() },
 		Wanted: func() {
@@ -109,7 +109,7 @@ func (s *saver) claimProfile(account string, polite bool) {
 		},
 	}
 	s.claim(&h.slot, holder, func(value []byte, err error) {
-		if errors.Is(err, hold.ErrInUse) {
+		if errors.Is(err, keylock.ErrInUse) {
 			s.giveWay(h)
 			return
 		}

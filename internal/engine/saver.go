@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/hold"
+	"github.com/tactus-netcode/tactus/internal/keylock"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/save"
 	"github.com/tactus-netcode/tactus/store"
@@ -25,7 +25,7 @@ const (
 // back at Deadline, after the zone has ended and until it is [Zone.Done].
 type Saves struct {
 	Store store.Store
-	Holds hold.Table
+	Holds keylock.Table
 	// Every is the time between saves. Zero is [DefaultSaveEvery].
 	Every time.Duration
 	// Room says that the zone was made as a room, so that its world is not saved.
@@ -93,7 +93,7 @@ func newSaver(z *Zone) *saver {
 	s.dueAt, s.notBefore = z.now.Add(s.Every), z.now
 	if persistent {
 		s.world = &slot{key: ZoneKey + z.host.Name}
-		s.claim(s.world, hold.Holder{Wanted: func() {}}, s.loadWorld)
+		s.claim(s.world, keylock.Holder{Wanted: func() {}}, s.loadWorld)
 	}
 	return s
 }
@@ -115,7 +115,7 @@ func (s *saver) takeInbox() (inbox []func()) {
 
 // claim takes a key and then reads it. Nothing is heard of a slot once it has been released.
 // Of the holder, Wanted is called on the zone's goroutine, and Granted and Lost are not used.
-func (s *saver) claim(at *slot, holder hold.Holder, loaded func(value []byte, err error)) {
+func (s *saver) claim(at *slot, holder keylock.Holder, loaded func(value []byte, err error)) {
 	hear := func(f func()) {
 		s.later(func() {
 			if at.release != nil {
@@ -130,7 +130,7 @@ func (s *saver) claim(at *slot, holder hold.Holder, loaded func(value []byte, er
 			loaded(record.Value, err)
 		})
 	}
-	at.release = s.Holds.Claim(at.key, hold.Holder{
+	at.release = s.Holds.Acquire(at.key, keylock.Holder{
 		Granted: func() {
 			hear(func() {
 				if !at.granted {

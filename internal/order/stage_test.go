@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/golden"
+	"github.com/tactus-netcode/tactus/internal/tests/golden"
 )
 
 type ids = []clock.SnapshotID

@@ -9,7 +9,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/tactus-netcode/tactus/internal/golden"
+	"github.com/tactus-netcode/tactus/internal/tests/golden"
 )
 
 type (

@@ -15,7 +15,7 @@ function captureTo(dir: string): void {
 }
 
 test("under Node, the variable captures each packet from hello to goodbye, and none of its contents", async () => {
-  const server = await startGo("./internal/twin/testdata/pond");
+  const server = await startGo("./internal/tests/twin/testdata/pond");
   onTestFinished(() => server.stop());
   const dir = mkdtempSync(join(tmpdir(), "tactus-"));
   onTestFinished(() => rmSync(dir, { recursive: true }));

@@ -9,7 +9,7 @@ import { type Program, startGo } from "./browser/harness.ts";
 
 let server: Program;
 beforeAll(async () => {
-  server = await startGo("./internal/twin/testdata/pond");
+  server = await startGo("./internal/tests/twin/testdata/pond");
 }, 300_000);
 afterAll(() => server?.stop());
 

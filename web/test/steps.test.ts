@@ -3,7 +3,7 @@ import { replaySteps } from "tactus-netcode/testing";
 import { expect, test } from "vitest";
 import type { AnyGame, Loose, Motion, Move, Step } from "../src/game.ts";
 
-// The game is that of internal/steptest.
+// The game is that of internal/tests/steptest.
 const recording = readFileSync(new URL("../../testdata/steps.json", import.meta.url), "utf8");
 
 const move: Move<AnyGame, Loose, Loose> = (step, ship, stick) => {

@@ -67,7 +67,7 @@ test.each([
 describe("in Node", () => {
   let server: Program;
   beforeAll(async () => {
-    server = await startGo("./internal/transport/testdata/echo");
+    server = await startGo("./internal/host/transport/testdata/echo");
   }, 300_000);
   afterAll(() => server?.stop());
 

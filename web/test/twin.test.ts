@@ -1,4 +1,4 @@
-// Replays a session that the Go client played, call for call. Go's internal/twin records it.
+// Replays a session that the Go client played, call for call. Go's internal/tests/twin records it.
 
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";

@@ -1,4 +1,4 @@
-// Measures a client's link, as Go's internal/probe does, whose files of the same names explain the method.
+// Measures a client's link, as Go's internal/cli/probe does, whose files of the same names explain the method.
 
 import type { EstimatorStats } from "../clock/estimator.ts";
 import type { Init } from "../wire/codec.ts";

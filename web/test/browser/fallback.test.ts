@@ -8,7 +8,7 @@ declare const tactus: { connect: typeof connect };
 let server: Program;
 let browser: Browser;
 beforeAll(async () => {
-  [server, browser] = await Promise.all([startGo("./internal/twin/testdata/pond"), launchChromium()]);
+  [server, browser] = await Promise.all([startGo("./internal/tests/twin/testdata/pond"), launchChromium()]);
 });
 afterAll(() => Promise.all([browser?.close(), server?.stop()]));
 

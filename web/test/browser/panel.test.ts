@@ -16,7 +16,7 @@ const tool = async (...args: string[]) =>
 beforeAll(async () => {
   [browser, server, ...scripts] = await Promise.all([
     launchChromium(),
-    startGo("./internal/probe/testdata/ailing"),
+    startGo("./internal/cli/probe/testdata/ailing"),
     bundle("web/dist/index.js", "tactus"),
     bundle("web/dist/panel/index.js", "panel"),
   ]);

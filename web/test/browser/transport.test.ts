@@ -50,7 +50,7 @@ async function open(url: string): Promise<Page> {
 }
 
 beforeAll(async () => {
-  server = await startGo("./internal/transport/testdata/echo");
+  server = await startGo("./internal/host/transport/testdata/echo");
   browser = await launchChromium();
   page = await open(server.url);
 });

@@ -1,0 +1,83 @@
+// Package clusterapi is what a server asks of a cluster. It lets package server do without NATS.
+package clusterapi
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/store"
+)
+
+// A Fleet is a cluster as one of its servers sees it. It is safe for concurrent use.
+type Fleet interface {
+	// Table hands out the store's keys across all servers.
+	keylock.Table
+	// Store takes a commit only while the Table's grant of its first key stands.
+	Store() store.Store
+	// MaxWrites is how many small values one commit can have.
+	MaxWrites() int
+	// TicketKey is the same on all servers.
+	TicketKey() []byte
+	// AllowsOrigin reports whether a page came from one of the servers.
+	AllowsOrigin(origin string) bool
+	// OtherURLs lists some of the other servers, in a random order. It does not block.
+	OtherURLs() []string
+	// Live reports whether this server may own zones now.
+	Live() bool
+	// Drain has no more zones placed on this server.
+	Drain()
+	// Place says where a zone is. While its owner is silent but may yet be running it, Place waits.
+	Place(ctx context.Context, zone string, how How) (Place, error)
+}
+
+// A Socket attaches a server to its cluster, once. A type that embeds one is a [Cluster], and exports no method for it.
+type Socket func(game string, load func() Load) (Fleet, error)
+
+func (s Socket) socket() Socket { return s }
+
+// A Cluster is what a game hands from package cluster to package server.
+type Cluster interface{ socket() Socket }
+
+// Attach makes a server part of a cluster, which reads its load from then on. The cluster of another game refuses.
+func Attach(c Cluster, game string, load func() Load) (Fleet, error) { return c.socket()(game, load) }
+
+// Load is how busy a server is.
+type Load struct {
+	Players, Zones int
+	// Full says that it would refuse a new zone.
+	Full bool
+}
+
+// How says what [Fleet.Place] does about a zone that nobody owns.
+type How int
+
+// The ways to place a zone.
+const (
+	// Open gives it to a lightly loaded server.
+	Open How = iota
+	// Find fails with [ErrNoZone].
+	Find
+	// Create is Open, but fails with [ErrTaken] if the zone has an owner.
+	Create
+	// CreateHere is Create on this server, whatever its load.
+	CreateHere
+)
+
+// A Place is another server's URL or, if that is empty, a share in this server's ownership of the zone.
+type Place struct {
+	URL string
+	// Room says that the zone was placed with [Create] or [CreateHere], on whichever server.
+	Room bool
+	// Lease is done, with a cause, once the zone must stop.
+	Lease context.Context
+	// Release must be called once, and does not block. The zone has no owner once each share has been released.
+	Release func()
+}
+
+// The errors of [Fleet.Place], besides those of its context and of the cluster's database.
+var (
+	ErrNoZone = errors.New("no server has the zone")
+	ErrTaken  = errors.New("the zone exists")
+	ErrCutOff = errors.New("the server is cut off from its cluster")
+)

@@ -1,0 +1,102 @@
+package linkmodel
+
+import "github.com/tactus-netcode/tactus/clock"
+
+// A fifo is a queue that reuses its memory.
+type fifo[T any] struct {
+	items []T
+	head  int
+}
+
+func (q *fifo[T]) len() int  { return len(q.items) - q.head }
+func (q *fifo[T]) front() *T { return &q.items[q.head] }
+func (q *fifo[T]) push(v T)  { q.items = append(q.items, v) }
+
+func (q *fifo[T]) pop() T {
+	v := q.items[q.head]
+	if q.head++; q.head >= q.len() {
+		n := copy(q.items, q.items[q.head:])
+		clear(q.items[n:])
+		q.items, q.head = q.items[:n], 0
+	}
+	return v
+}
+
+// An arrival is a packet on its way.
+type arrival struct {
+	at     clock.Instant
+	order  uint64 // breaks ties, so that a link with no jitter keeps packets in order
+	class  class
+	dir    Direction     // of the data; an acknowledgement travels against it
+	number uint64        // the packet's, or the one acknowledged
+	sent   clock.Instant // for a datagram, when it was handed over
+	span   span          // a segment's bytes, or in an acknowledgement those received without a gap
+	bytes  []byte
+}
+
+func (a *arrival) before(b *arrival) bool { return a.at < b.at || a.at == b.at && a.order < b.order }
+
+// An agenda is a binary heap of arrivals. container/heap would allocate for each.
+type agenda struct {
+	heap  []arrival
+	added uint64
+}
+
+func (g *agenda) next() clock.Instant {
+	if len(g.heap) == 0 {
+		return clock.Never
+	}
+	return g.heap[0].at
+}
+
+func (g *agenda) push(a arrival) {
+	g.added++
+	a.order = g.added
+	i := len(g.heap)
+	g.heap = append(g.heap, a)
+	for ; i > 0 && a.before(&g.heap[(i-1)/2]); i = (i - 1) / 2 {
+		g.heap[i] = g.heap[(i-1)/2]
+	}
+	g.heap[i] = a
+}
+
+func (g *agenda) pop() arrival {
+	h, n := g.heap, len(g.heap)-1
+	first, i := h[0], 0
+	for child := 1; child < n; i, child = child, 2*child+1 {
+		if child+1 < n && h[child+1].before(&h[child]) {
+			child++
+		}
+		if !h[child].before(&h[n]) {
+			break
+		}
+		h[i] = h[child]
+	}
+	h[i] = h[n]
+	h[n].bytes = nil
+	g.heap = h[:n]
+	return first
+}
+
+// Buffers beyond these bounds are left to the garbage collector.
+const (
+	maxPooled     = 512
+	maxPooledSize = 16 << 10
+)
+
+// A pool recycles the copies of what is sent.
+type pool [][]byte
+
+func (p *pool) clone(b []byte) []byte {
+	var buf []byte
+	if n := len(*p) - 1; n >= 0 {
+		buf, *p = (*p)[n], (*p)[:n]
+	}
+	return append(buf, b...)
+}
+
+func (p *pool) release(b []byte) {
+	if cap(b) > 0 && cap(b) <= maxPooledSize && len(*p) < maxPooled {
+		*p = append(*p, b[:0])
+	}
+}

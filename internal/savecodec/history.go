@@ -1,0 +1,180 @@
+package savecodec
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+)
+
+// A history is what a save says about a section that its type does not show. With it, a game can tell a save of an
+// earlier release from one of a later release. A nil history is that of a save that has none.
+type history struct {
+	// Was has the section's former names, and Renamed those of its fields, by paths such as "Bag.Count".
+	Was     []string
+	Renamed map[string][]string
+	// Struct is the fingerprint of the struct that wrote the section.
+	Struct uint64
+	// Past has the IDs of the migrations that must not run on the section. Each holds for the entities below an ID,
+	// since those that a game spawns while it is rolled back have yet to be migrated.
+	Past map[uint64]uint64
+}
+
+// everyEntity is above every entity's ID.
+const everyEntity = math.MaxUint64
+
+// histories is the shared state named [bookkeeping]. A [Writer] puts it together from encoded parts, so the order of
+// these fields matters.
+type histories struct {
+	Sections []struct {
+		Kind    bool
+		Name    string
+		History history
+	}
+}
+
+var (
+	historyRoot    = mustDescribe[history]()
+	historiesRoot  = mustDescribe[histories]()
+	historiesShape = appendShape(nil, historiesRoot)
+)
+
+func mustDescribe[T any]() *node {
+	root, err := describeRoot(reflect.TypeFor[T]())
+	if err != nil {
+		panic(err)
+	}
+	return root
+}
+
+func (t *Type) newHistory() *history {
+	h := &history{Was: t.was, Renamed: map[string][]string{}, Struct: t.current.fingerprint, Past: map[uint64]uint64{}}
+	h.addRenamings(t.current.root, "")
+	for _, m := range t.migrations {
+		h.Past[m.id] = everyEntity
+	}
+	return h
+}
+
+func (h *history) addRenamings(n *node, prefix string) {
+	for n.elem != nil {
+		n = n.elem
+	}
+	for _, f := range n.fields {
+		if len(f.was) > 0 {
+			h.Renamed[prefix+f.name] = f.was
+		}
+		h.addRenamings(f.node, prefix+f.name+".")
+	}
+}
+
+// historyAfter returns the history to write for sections that have been loaded into t. It keeps the migrations that
+// t does not know, which may be a later release's.
+func (t *Type) historyAfter(loaded []*savedSection, nextID uint64) *history {
+	h := t.newHistory()
+	for _, s := range loaded {
+		if s.history == nil {
+			continue
+		}
+		// A game with a migration that is new to the save is the later release. If it has gone back to a struct that it
+		// once migrated from, a migration from that struct will be a new one.
+		isLater := slices.ContainsFunc(t.migrations, func(m *stage) bool { return s.history.Past[m.id] == 0 })
+		for id, below := range s.history.Past {
+			if !isLater || id != t.current.id {
+				// The row of a shared state has the ID 0, and a profile's next ID is 0 too.
+				h.Past[id] = max(h.Past[id], min(below, max(nextID, 1)))
+			}
+		}
+	}
+	return h
+}
+
+// isPast reports whether a row has been through a migration or a later one, or was made by a game that had it.
+func (h *history) isPast(m *stage, id uint64) bool {
+	return h != nil && !m.isCurrent() && (id < h.Past[m.id] || h.isPast(m.next, id))
+}
+
+// wasWrittenBy reports whether a migration's old struct wrote the section. A migration from the current struct to
+// itself is never said to have, since the save is as good as it is.
+func (h *history) wasWrittenBy(m *stage) bool {
+	if h == nil || m.isCurrent() || m.next.isCurrent() && m.next.fingerprint == m.fingerprint {
+		return false
+	}
+	return h.Struct == m.fingerprint
+}
+
+// annotate gives the fields of a saved struct their former names.
+func (h *history) annotate(root *shape) {
+	for path, was := range h.Renamed {
+		if f := root.fieldAt(path); f != nil {
+			f.was = was
+		}
+	}
+}
+
+func (s *shape) fieldAt(path string) *savedField {
+	for s.elem != nil {
+		s = s.elem
+	}
+	name, inner, isNested := strings.Cut(path, ".")
+	i, ok := s.index[name]
+	switch {
+	case !ok:
+		return nil
+	case isNested:
+		return s.fields[i].shape.fieldAt(inner)
+	}
+	return &s.fields[i]
+}
+
+// encode returns nil for a nil history.
+func (h *history) encode() []byte {
+	if h == nil {
+		return nil
+	}
+	return new(Writer).value(nil, historyRoot, unsafe.Pointer(h))
+}
+
+func (w *Writer) addHistory(key sectionKey, encoded []byte) {
+	if encoded == nil {
+		return
+	}
+	var isKind byte
+	if key.isKind {
+		isKind = 1
+	}
+	w.histories = append(appendString(append(w.histories, isKind), key.name), encoded...)
+	w.sections++
+}
+
+func (w *Writer) appendHistories(b []byte) []byte {
+	b = append(sectionKey{name: bookkeeping}.appendTo(b), historiesShape...)
+	return append(binary.AppendUvarint(b, uint64(w.sections)+1), w.histories...)
+}
+
+func readHistories(s *savedSection) (map[sectionKey]*history, error) {
+	p, err := planBookkeeping(s, historiesRoot)
+	if err != nil {
+		return nil, err
+	}
+	var all histories
+	r := &reader{rest: s.body}
+	p.read(r, unsafe.Pointer(&all))
+	bySection := map[sectionKey]*history{}
+	for _, entry := range all.Sections {
+		bySection[sectionKey{isKind: entry.Kind, name: entry.Name}] = &entry.History
+	}
+	return bySection, r.err
+}
+
+func planBookkeeping(s *savedSection, root *node) (*plan, error) {
+	pl := planner{stage: &stage{root: root}, done: map[*shape]bool{}}
+	p, err := pl.run(s.shape)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %v", ErrMalformed, err)
+	}
+	return p, nil
+}
