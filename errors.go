@@ -1,24 +1,28 @@
 package tactus
 
-import "github.com/tactus-netcode/tactus/internal/engine"
+import (
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/replica"
+	"github.com/tactus-netcode/tactus/internal/zone"
+)
 
 // The errors of messages and requests.
 var (
 	// ErrRefused matches, by [errors.Is], the error that a request's handler returned. That keeps its own text.
-	ErrRefused = engine.ErrRefused
+	ErrRefused = replica.ErrRefused
 	// ErrOutcomeUnknown says that a request may or may not have taken effect: its session ended before the reply,
 	// or the zone could not confirm it.
-	ErrOutcomeUnknown = engine.ErrOutcomeUnknown
+	ErrOutcomeUnknown = protocol.ErrOutcomeUnknown
 	// ErrNotJoined says that the client has not joined a zone yet, or has closed.
-	ErrNotJoined = engine.ErrNotJoined
+	ErrNotJoined = replica.ErrNotJoined
 	// ErrNotSynchronised says that a stamp cannot be converted to network time yet.
-	ErrNotSynchronised = engine.ErrNotSynchronised
+	ErrNotSynchronised = replica.ErrNotSynchronised
 	// ErrBacklog says that too many reliable messages are waiting to be acknowledged.
-	ErrBacklog = engine.ErrBacklog
+	ErrBacklog = protocol.ErrBacklog
 	// ErrPlayerLeft says that a zone sent a message to a player who is no longer in it.
-	ErrPlayerLeft = engine.ErrPlayerLeft
+	ErrPlayerLeft = zone.ErrPlayerLeft
 	// ErrNotSaved matches the error of a [Zone.Commit] for what is never saved.
-	ErrNotSaved = engine.ErrNotSaved
+	ErrNotSaved = zone.ErrNotSaved
 )
 
 // A CloseError says why a client was refused or has closed.

@@ -5,19 +5,23 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // An Event is something that happens at a tick, as a shot or an explosion does. Each client gets it once and in
 // order, when its render clock reaches that tick. One that is kicked or moved, or whose zone closes, gets the last
 // few at once.
-type Event[T any] struct{ core *engine.Payload }
+type Event[T any] struct{ core *game.Payload }
 
 // NewEvent declares an event.
 func NewEvent[T any](g *Game, name string) *Event[T] {
-	return &Event[T]{declared[*engine.Payload]("event", name)(g.core().DeclareEvent(name, reflect.TypeFor[T]()))}
+	return &Event[T]{declared[*game.Payload]("event", name)(g.core().DeclareEvent(name, reflect.TypeFor[T]()))}
 }
 
 // Emit records an event. From a zone it goes to every player. From a step it goes to those who see the stepped
@@ -28,7 +32,7 @@ func (e *Event[T]) Emit(in Simulation, event T) { in.emit(e.core, unsafe.Pointer
 
 // EmitTo records an event for one player.
 func (e *Event[T]) EmitTo(p *Player, event T) {
-	p.core().Zone().EmitTo(p.core(), e.core, unsafe.Pointer(&event))
+	p.core().Emit(e.core, unsafe.Pointer(&event))
 }
 
 // EmitAbout records an event for the players who see an entity. It may have despawned in this tick: the event
@@ -49,8 +53,8 @@ type Cause struct {
 // Emitted yields the events of this tick so far, for [Match.Tick] to act on.
 func (e *Event[T]) Emitted(z *Zone) iter.Seq2[Cause, T] {
 	return func(yield func(Cause, T) bool) {
-		z.core().Emitted(e.core, func(c engine.Cause, v unsafe.Pointer) bool {
-			return yield(Cause{Player: (*Player)(c.Player), Entity: c.Entity, View: View(c.View)}, *(*T)(v))
+		z.core().Emitted(e.core, func(c zone.Cause, v unsafe.Pointer) bool {
+			return yield(Cause{Player: handle.Cast[Player](c.Player), Entity: c.Entity, View: View{c.View}}, *(*T)(v))
 		})
 	}
 }
@@ -75,8 +79,8 @@ func (e *Event[T]) OnWithdrawn(r *Replica, f func(event T, when Occurrence)) {
 	r.core().OnWithdrawn(e.core, e.listener(f))
 }
 
-func (e *Event[T]) listener(f func(T, Occurrence)) func([]byte, engine.Occurrence) {
-	return func(payload []byte, when engine.Occurrence) { f(unpack[T](e.core.Codec, payload), Occurrence(when)) }
+func (e *Event[T]) listener(f func(T, Occurrence)) func([]byte, replica.Occurrence) {
+	return func(payload []byte, when replica.Occurrence) { f(unpack[T](e.core.Codec, payload), Occurrence(when)) }
 }
 
 // unpack decodes a payload that the engine checked on arrival.

@@ -34,22 +34,24 @@ package tactus
 import (
 	"fmt"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/handle"
+
+	"github.com/tactus-netcode/tactus/internal/game"
 )
 
 // A Game is a set of declarations: kinds of entity, shared states, inputs, events, messages and requests. Server and
 // Go client share one, usually as package-level variables.
 //
 // A declaration panics if its struct cannot travel, naming the field, or if the game is already in use.
-type Game engine.Game
+type Game struct{ inner game.Game }
 
 // NewGame returns a game with no declarations yet.
-func NewGame(name string) *Game { return (*Game)(engine.NewGame(name)) }
+func NewGame(name string) *Game { return handle.Cast[Game](game.New(name)) }
 
 // Name returns the game's name.
 func (g *Game) Name() string { return g.core().Name() }
 
-func (g *Game) core() *engine.Game { return (*engine.Game)(g) }
+func (g *Game) core() *game.Game { return &g.inner }
 
 func declared[D any](noun, name string) func(D, error) D {
 	return func(d D, err error) D {

@@ -6,18 +6,20 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/handle"
+
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
-func hooksOf(m Match, z *Zone) engine.Hooks {
+func hooksOf(m Match, z *Zone) zone.Hooks {
 	if err := checkHooks(m); err != nil {
 		panic(fmt.Errorf("tactus: %w", err))
 	}
-	about := func(hook func(*Zone, *Player)) func(*engine.Player) {
-		return func(p *engine.Player) { hook(z, (*Player)(p)) }
+	about := func(hook func(*Zone, *Player)) func(*zone.Player) {
+		return func(p *zone.Player) { hook(z, handle.Cast[Player](p)) }
 	}
-	h := engine.Hooks{
-		Join: func(p *engine.Player) error { return m.Join(z, (*Player)(p)) },
+	h := zone.Hooks{
+		Join: func(p *zone.Player) error { return m.Join(z, handle.Cast[Player](p)) },
 		Tick: func() { m.Tick(z) },
 	}
 	if m, ok := m.(Leaver); ok {

@@ -5,17 +5,21 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/handle"
+
+	"github.com/tactus-netcode/tactus/internal/game"
 )
 
 // An Input is what a player sends each tick to steer an entity.
-type Input[I any] struct{ core *engine.Input }
+type Input[I any] struct{ core *game.Input }
 
 // NewInput declares an input, and the step function that applies it to an entity of a kind. The function runs once
 // for each tick: with the player's input, or with the neutral one if none came in time.
 func NewInput[T, I any](g *Game, name string, kind *Kind[T], step func(step *Step, entity *T, input I)) *Input[I] {
-	run := func(s *engine.Step, entity, input unsafe.Pointer) { step((*Step)(s), (*T)(entity), *(*I)(input)) }
-	return &Input[I]{declared[*engine.Input]("input", name)(g.core().DeclareInput(name, reflect.TypeFor[I](), kind.core, run))}
+	run := func(s *game.Step, entity, input unsafe.Pointer) {
+		step(handle.Cast[Step](s), (*T)(entity), *(*I)(input))
+	}
+	return &Input[I]{declared[*game.Input]("input", name)(g.core().DeclareInput(name, reflect.TypeFor[I](), kind.core, run))}
 }
 
 // Control has a player steer an entity with this input, and own it. A player controls one entity at a time; the one

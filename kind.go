@@ -5,8 +5,12 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/handle"
+
+	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // An ID names an entity, whatever its kind, and is never used again in its zone. Zero names none. A field of this
@@ -14,18 +18,18 @@ import (
 type ID = state.ID
 
 // A Kind is a type of entity.
-type Kind[T any] struct{ core *engine.Kind }
+type Kind[T any] struct{ core *game.Kind }
 
 // NewKind declares a kind of entity whose state is the struct T.
 func NewKind[T any](g *Game, name string) *Kind[T] {
-	return &Kind[T]{declared[*engine.Kind]("kind", name)(g.core().DeclareKind(name, "", reflect.TypeFor[T]()))}
+	return &Kind[T]{declared[*game.Kind]("kind", name)(g.core().DeclareKind(name, "", reflect.TypeFor[T]()))}
 }
 
 // NewMovingKind declares a kind whose entities move by themselves, as projectiles do. The motion function runs for
 // each of them every tick, and returns false to despawn it. A client runs it too, for those that its own steps spawn.
 func NewMovingKind[T any](g *Game, name string, motion func(step *Step, entity *T) (alive bool)) *Kind[T] {
 	k := NewKind[T](g, name)
-	k.core.SetMotion(func(s *engine.Step, v unsafe.Pointer) bool { return motion((*Step)(s), (*T)(v)) })
+	k.core.SetMotion(func(s *game.Step, v unsafe.Pointer) bool { return motion(handle.Cast[Step](s), (*T)(v)) })
 	return k
 }
 
@@ -57,13 +61,15 @@ func (k *Kind[T]) Teleport(z *Zone, id ID) { z.core().Teleport(k.core, id) }
 func (k *Kind[T]) SetOwner(z *Zone, id ID, p *Player) { z.core().SetOwner(k.core, id, p.core()) }
 
 // Owner returns an entity's owner, or nil.
-func (k *Kind[T]) Owner(z *Zone, id ID) *Player { return (*Player)(z.core().Owner(k.core, id)) }
+func (k *Kind[T]) Owner(z *Zone, id ID) *Player {
+	return handle.Cast[Player](z.core().Owner(k.core, id))
+}
 
 // VisibleIf installs the game's own rule of interest. Each tick it is asked, for each player, about the entities
 // inside that player's view radius. It is also asked just after a player's Join and just before its Leave, but never
 // outside the two. It must not change the zone.
 func (k *Kind[T]) VisibleIf(z *Zone, rule func(p *Player, id ID, entity *T) bool) {
-	z.core().SetVisible(k.core, func(p *engine.Player, id ID, v unsafe.Pointer) bool { return rule((*Player)(p), id, (*T)(v)) })
+	z.core().SetVisible(k.core, func(p *zone.Player, id ID, v unsafe.Pointer) bool { return rule(handle.Cast[Player](p), id, (*T)(v)) })
 }
 
 // SeenAt yields copies of the entities as viewers saw them in a view, such as the [Cause.View] of a shot. Fields
@@ -71,7 +77,7 @@ func (k *Kind[T]) VisibleIf(z *Zone, rule func(p *Player, id ID, entity *T) bool
 func (k *Kind[T]) SeenAt(z *Zone, v View) iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		var entity T
-		z.core().Seen(k.core, engine.View(v), unsafe.Pointer(&entity), func(id ID) bool { return yield(id, entity) })
+		z.core().Seen(k.core, v.inner, unsafe.Pointer(&entity), func(id ID) bool { return yield(id, entity) })
 	}
 }
 
@@ -79,7 +85,7 @@ func (k *Kind[T]) SeenAt(z *Zone, v View) iter.Seq2[ID, T] {
 func (k *Kind[T]) View(r *Replica) iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		var entity, zero T
-		r.core().Each(k.core, func(id ID, pose engine.Pose) bool {
+		r.core().Each(k.core, func(id ID, pose replica.Pose) bool {
 			entity = zero
 			pose.Load(unsafe.Pointer(&entity))
 			return yield(id, entity)
@@ -99,7 +105,7 @@ func (k *Kind[T]) ViewOf(r *Replica, id ID) (entity T, ok bool) {
 // OnChange adds a callback for each entity that appears in a client's view or disappears from it, with its first or
 // last state.
 func (k *Kind[T]) OnChange(r *Replica, f func(c Change, entity T)) {
-	r.core().OnChange(k.core, func(c engine.Change, pose engine.Pose) {
+	r.core().OnChange(k.core, func(c replica.Change, pose replica.Pose) {
 		var entity T
 		pose.Load(unsafe.Pointer(&entity))
 		f(Change{ID: c.ID, Why: Why(c.Why), Was: c.Was}, entity)
@@ -133,11 +139,11 @@ const (
 )
 
 // A Shared state belongs to the zone as a whole, as its walls, scores or countdown do. Every player sees it.
-type Shared[T any] struct{ core *engine.Kind }
+type Shared[T any] struct{ core *game.Kind }
 
 // NewShared declares a shared state, which starts as the zero T in each zone.
 func NewShared[T any](g *Game, name string) *Shared[T] {
-	return &Shared[T]{declared[*engine.Kind]("shared state", name)(g.core().DeclareKind(name, state.Shared, reflect.TypeFor[T]()))}
+	return &Shared[T]{declared[*game.Kind]("shared state", name)(g.core().DeclareKind(name, state.Shared, reflect.TypeFor[T]()))}
 }
 
 // Get returns the state. Change it only through a [Zone]. A client's steps see the newest that has arrived, rounded

@@ -7,9 +7,13 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // A Delivery is what a message promises.
@@ -35,12 +39,12 @@ type MessageOptions struct {
 }
 
 // A Message goes either way between a zone and a client, outside the ticks. It is handled on arrival.
-type Message[T any] struct{ core *engine.Payload }
+type Message[T any] struct{ core *game.Payload }
 
 // NewMessage declares a message.
 func NewMessage[T any](g *Game, name string, o MessageOptions) *Message[T] {
 	mode := [...]string{Reliable: state.Reliable, Unreliable: state.Unreliable, Intent: state.Intent}[o.Delivery]
-	return &Message[T]{declared[*engine.Payload]("message", name)(g.core().DeclareMessage(name, mode, o.Stamped, reflect.TypeFor[T](), nil))}
+	return &Message[T]{declared[*game.Payload]("message", name)(g.core().DeclareMessage(name, mode, o.Stamped, reflect.TypeFor[T](), nil))}
 }
 
 // A Stamp is the time that a message carries, on its receiver's clock: network time in a zone, and the local clock
@@ -54,7 +58,7 @@ type Stamp[T clock.NetworkTime | clock.Instant] struct {
 // SendTo sends a message from a zone to a player, stamped with the time of the tick. A reliable one arrives unless the
 // player's session ends first, or SendTo fails: with [ErrBacklog], [ErrPlayerLeft], or for a value that cannot travel.
 func (m *Message[T]) SendTo(p *Player, message T) error {
-	return m.SendToAt(p, message, p.core().Zone().Now())
+	return m.SendToAt(p, message, p.core().Now())
 }
 
 // SendToAt is SendTo with another stamp.
@@ -84,8 +88,8 @@ func (m *Message[T]) Broadcast(z *Zone, message T) error {
 
 // Handle installs a zone's handler for the message.
 func (m *Message[T]) Handle(z *Zone, f func(from *Player, message T, stamp Stamp[clock.NetworkTime])) {
-	z.core().Handle(m.core, func(l engine.Letter) {
-		f((*Player)(l.From), unpack[T](m.core.Codec, l.Payload), Stamp[clock.NetworkTime]{At: l.Stamp, Age: l.Age})
+	z.core().Handle(m.core, func(in zone.Incoming) {
+		f(handle.Cast[Player](in.From), unpack[T](m.core.Codec, in.Payload), Stamp[clock.NetworkTime]{At: in.Stamp, Age: in.Age})
 	})
 }
 
@@ -112,8 +116,8 @@ func (m *Message[T]) On(r *Replica, f func(message T, stamp Stamp[clock.Instant]
 	})
 }
 
-func pack[T any](p *engine.Payload, c *state.Codec, v *T) ([]byte, error) {
-	payload, err := engine.Pack(c, unsafe.Pointer(v))
+func pack[T any](p *game.Payload, c *state.Codec, v *T) ([]byte, error) {
+	payload, err := protocol.Pack(c, unsafe.Pointer(v))
 	if err != nil {
 		return nil, fmt.Errorf("%q: %w", p.Name, err)
 	}

@@ -3,7 +3,7 @@ package tactus
 import (
 	"reflect"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/savecodec"
 )
 
@@ -74,10 +74,10 @@ func untyped[T any](migrations []Migration[T]) (all []savecodec.Migration) {
 // account that joins one zone while it is in another is taken out of that one first.
 //
 // A profile stays on the server: show it to its player in fields tagged owner.
-type Profile[T any] struct{ core *engine.Profile }
+type Profile[T any] struct{ core *game.Profile }
 
 // NewProfile declares the game's one profile, which starts as the zero T for each account.
 func NewProfile[T any](g *Game, migrations ...Migration[T]) *Profile[T] {
 	t := reflect.TypeFor[T]()
-	return &Profile[T]{declared[*engine.Profile]("profile", t.String())(g.core().DeclareProfile(t, untyped(migrations)))}
+	return &Profile[T]{declared[*game.Profile]("profile", t.String())(g.core().DeclareProfile(t, untyped(migrations)))}
 }

@@ -1,14 +1,16 @@
 package tactus
 
 import (
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/handle"
+	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
 // A Player is someone in a zone. It stays the same across a lost connection or a page reload, so it can key a map.
-type Player engine.Player
+type Player struct{ inner zone.Player }
 
-func (p *Player) core() *engine.Player { return (*engine.Player)(p) }
+// core returns nil for a nil player.
+func (p *Player) core() *zone.Player { return handle.Cast[zone.Player](p) }
 
 // ID returns a number that no other player has in this run of the zone. Its client knows it too.
 func (p *Player) ID() uint64 { return p.core().ID() }

@@ -5,15 +5,16 @@ import (
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
 // A Replica is a client's copy of a zone. Package client and package netsim each hand one to the game, once a frame.
 // It stays the same through reconnects and moves between zones, and so do its callbacks.
-type Replica engine.Replica
+type Replica struct{ inner replica.Replica }
 
-func (r *Replica) core() *engine.Replica { return (*engine.Replica)(r) }
+func (r *Replica) core() *replica.Replica { return &r.inner }
 
 // A Status is where a client stands with its server.
 type Status string
@@ -48,7 +49,9 @@ func (r *Replica) Entity() ID { return r.core().Controlled() }
 
 // OnStatus adds a callback for each change of status. Unless the client closed by its own choice, [Closed] comes after
 // the last events, and the view then holds the server's last state for good.
-func (r *Replica) OnStatus(f func(Status)) { r.core().OnStatus(func(s engine.Status) { f(Status(s)) }) }
+func (r *Replica) OnStatus(f func(Status)) {
+	r.core().OnStatus(func(s replica.Status) { f(Status(s)) })
+}
 
 // OnEnter adds a callback for each new world: the first, another zone, or the same zone in a new session. All IDs
 // and times of the one before have lost their meaning.
@@ -120,4 +123,4 @@ func (r *Replica) SetInterpolation(on bool) { r.core().SetInterpolation(on) }
 // Stats returns the client's readings.
 func (r *Replica) Stats() stats.Client { return r.core().Stats() }
 
-func (r *Replica) shared(k *engine.Kind) unsafe.Pointer { return r.core().Shared(k) }
+func (r *Replica) shared(k *game.Kind) unsafe.Pointer { return r.core().Shared(k) }

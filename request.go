@@ -4,17 +4,21 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/handle"
+
+	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // A Request goes from a client to its zone, and gets a reply. It takes effect once, however often a reconnect or a
 // page reload resends it.
-type Request[Q, R any] struct{ core *engine.Payload }
+type Request[Q, R any] struct{ core *game.Payload }
 
 // NewRequest declares a request Q with the reply R.
 func NewRequest[Q, R any](g *Game, name string) *Request[Q, R] {
-	return &Request[Q, R]{declared[*engine.Payload]("request", name)(
+	return &Request[Q, R]{declared[*game.Payload]("request", name)(
 		g.core().DeclareMessage(name, state.Request, false, reflect.TypeFor[Q](), reflect.TypeFor[R]()))}
 }
 
@@ -27,17 +31,17 @@ func (q *Request[Q, R]) Handle(z *Zone, f func(from *Player, request Q) (R, erro
 // HandleLater installs a handler that may reply after it has returned: from a later tick, or through [Zone.Post].
 // Only the first reply counts.
 func (q *Request[Q, R]) HandleLater(z *Zone, f func(from *Player, request Q, reply func(R, error))) {
-	z.core().Handle(q.core, func(l engine.Letter) {
-		f((*Player)(l.From), unpack[Q](q.core.Codec, l.Payload), func(reply R, err error) {
+	z.core().Handle(q.core, func(in zone.Incoming) {
+		f(handle.Cast[Player](in.From), unpack[Q](q.core.Codec, in.Payload), func(reply R, err error) {
 			if err != nil {
-				l.Reply(nil, err)
+				in.Reply(nil, err)
 				return
 			}
-			payload, err := engine.Pack(q.core.ReplyCodec, unsafe.Pointer(&reply))
+			payload, err := protocol.Pack(q.core.ReplyCodec, unsafe.Pointer(&reply))
 			if err != nil {
 				err = z.core().BadReply(q.core, err)
 			}
-			l.Reply(payload, err)
+			in.Reply(payload, err)
 		})
 	})
 }

@@ -3,7 +3,9 @@ package tactus
 import (
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/handle"
+
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // Rules is what a server or a simulation needs to run a game's zones.
@@ -91,12 +93,12 @@ type Closer interface {
 }
 
 func init() {
-	engine.RulesOf = func(v any) (*engine.Rules, error) {
+	zone.RulesOf = func(v any) (*zone.Rules, error) {
 		rules := v.(Rules)
-		core := &engine.Rules{Game: rules.Game.core(), Settings: engine.Settings(rules.Settings)}
+		core := &zone.Rules{Game: rules.Game.core(), Settings: zone.Settings(rules.Settings)}
 		core.SaveVersion, core.Persists = rules.SaveVersion, rules.Persists
 		if rules.Open != nil {
-			core.Open = func(z *engine.Zone) engine.Hooks { return hooksOf(rules.Open((*Zone)(z)), (*Zone)(z)) }
+			core.Open = func(z *zone.Zone) zone.Hooks { return hooksOf(rules.Open(handle.Cast[Zone](z)), handle.Cast[Zone](z)) }
 		}
 		return core, core.Complete()
 	}

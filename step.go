@@ -4,15 +4,15 @@ import (
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
 // A Step is one call of a step or motion function. Such a function runs on the server and, as prediction, on the
 // client, there many times for one tick. So it should depend on nothing but its arguments and shared states.
-type Step engine.Step
+type Step struct{ inner game.Step }
 
-func (s *Step) core() *engine.Step { return (*engine.Step)(s) }
+func (s *Step) core() *game.Step { return &s.inner }
 
 // DT returns the length of the tick in seconds. It is the same float64 on both ends.
 func (s *Step) DT() float64 { return s.core().DT() }
@@ -30,18 +30,18 @@ func (s *Step) Entity() ID { return s.core().Entity() }
 // Teleport says that the entity jumps in this step, so that it is not drawn in between.
 func (s *Step) Teleport() { s.core().Teleport() }
 
-func (s *Step) shared(k *engine.Kind) unsafe.Pointer            { return s.core().Shared(k) }
-func (s *Step) emit(p *engine.Payload, v unsafe.Pointer)        { s.core().Emit(p, v) }
-func (s *Step) spawn(k *engine.Kind, v unsafe.Pointer) state.ID { return s.core().Spawn(k, v) }
+func (s *Step) shared(k *game.Kind) unsafe.Pointer            { return s.core().Shared(k) }
+func (s *Step) emit(p *game.Payload, v unsafe.Pointer)        { s.core().Emit(p, v) }
+func (s *Step) spawn(k *game.Kind, v unsafe.Pointer) state.ID { return s.core().Spawn(k, v) }
 
 // A Scope is somewhere that shared state can be read: a *[Zone], a *[Step] or a *[Replica].
 type Scope interface {
-	shared(*engine.Kind) unsafe.Pointer
+	shared(*game.Kind) unsafe.Pointer
 }
 
 // A Simulation is somewhere that things can happen: a *[Zone] or a *[Step].
 type Simulation interface {
 	Scope
-	emit(*engine.Payload, unsafe.Pointer)
-	spawn(*engine.Kind, unsafe.Pointer) state.ID
+	emit(*game.Payload, unsafe.Pointer)
+	spawn(*game.Kind, unsafe.Pointer) state.ID
 }

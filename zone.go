@@ -6,18 +6,21 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/playout"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
 // A Zone is one running world on a server: a room, a match or a region. Use it only from its own hooks and handlers,
 // but for [Zone.Post].
-type Zone engine.Zone
+type Zone struct{ inner zone.Zone }
 
-func (z *Zone) core() *engine.Zone { return (*engine.Zone)(z) }
+func (z *Zone) core() *zone.Zone { return &z.inner }
 
 // Name returns the zone's name or room code.
 func (z *Zone) Name() string { return z.core().Name() }
@@ -51,7 +54,7 @@ func (z *Zone) Cutscene(after time.Duration) playout.Cutscene {
 func (z *Zone) Players() iter.Seq[*Player] {
 	return func(yield func(*Player) bool) {
 		for _, p := range z.core().Players() {
-			if !yield((*Player)(p)) {
+			if !yield(handle.Cast[Player](p)) {
 				return
 			}
 		}
@@ -71,14 +74,14 @@ func (z *Zone) Close(reason string) { z.core().Close(reason) }
 func (z *Zone) Stats() stats.Zone { return z.core().Stats() }
 
 // A View is a moment of the recent past, for [Kind.SeenAt]. The zero View is the present.
-type View engine.View
+type View struct{ inner zone.View }
 
 // ViewAt returns the view of any time, which is clamped to [Settings.MaxRewind].
-func ViewAt(t clock.NetworkTime) View { return View(engine.ViewAt(t)) }
+func ViewAt(t clock.NetworkTime) View { return View{zone.ViewAt(t)} }
 
 // TimeOf returns the time that a view shows.
-func (z *Zone) TimeOf(v View) clock.NetworkTime { return z.core().TimeOf(engine.View(v)) }
+func (z *Zone) TimeOf(v View) clock.NetworkTime { return z.core().TimeOf(v.inner) }
 
-func (z *Zone) shared(k *engine.Kind) unsafe.Pointer            { return z.core().Shared(k) }
-func (z *Zone) emit(p *engine.Payload, v unsafe.Pointer)        { z.core().Emit(p, v) }
-func (z *Zone) spawn(k *engine.Kind, v unsafe.Pointer) state.ID { return z.core().Spawn(k, v) }
+func (z *Zone) shared(k *game.Kind) unsafe.Pointer            { return z.core().Shared(k) }
+func (z *Zone) emit(p *game.Payload, v unsafe.Pointer)        { z.core().Emit(p, v) }
+func (z *Zone) spawn(k *game.Kind, v unsafe.Pointer) state.ID { return z.core().Spawn(k, v) }

@@ -12,11 +12,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/game"
+
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/capture"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/replica"
 )
 
 // A Client is one player's connection to a game. Its methods are safe for concurrent use, but a function that the
@@ -34,7 +39,7 @@ type Client struct {
 	capture     *capture.Writer
 
 	mu      sync.Mutex
-	core    *engine.Replica
+	core    *replica.Replica
 	timer   *time.Timer
 	wakeAt  clock.Instant
 	waiters []*waiter
@@ -45,15 +50,15 @@ type Client struct {
 //
 // ctx bounds only the joining. A Dial that it cuts short takes no seat, never displaces a later Dial, and leaves
 // [Options.Saved] good for another.
-func Dial(ctx context.Context, url string, game *tactus.Game, o Options) (*Client, error) {
+func Dial(ctx context.Context, url string, g *tactus.Game, o Options) (*Client, error) {
 	// The query is left out of the replica's URLs, so that this call's own applies to a saved session and a redirect.
 	address, _, _ := strings.Cut(url, "?")
 	awaitCancelled(ctx, address)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	core, err := engine.NewReplica(engine.ReplicaOptions{
-		Game: (*engine.Game)(game), URL: address, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: o.Saved, ChoosesTransport: o.choosesTransport(),
+	core, err := replica.New(replica.Options{
+		Game: handle.Cast[game.Game](g), URL: address, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: o.Saved, ChoosesTransport: o.choosesTransport(),
 		View: o.View, Lead: o.Lead, GiveUpAfter: o.GiveUpAfter, Seed: rand.Uint64(), Nonce: rand.Uint64(),
 	}, realtime.Now())
 	if err != nil {
@@ -64,7 +69,7 @@ func Dial(ctx context.Context, url string, game *tactus.Game, o Options) (*Clien
 		return nil, err
 	}
 	if o.Logger != nil {
-		core.AddTap(engine.Tap{Received: c.logSamples})
+		core.AddTap(replica.Tap{Received: c.logSamples})
 	}
 	c.life, c.endLife = context.WithCancel(context.Background())
 	released, release := context.WithCancel(context.Background())
@@ -78,14 +83,14 @@ func Dial(ctx context.Context, url string, game *tactus.Game, o Options) (*Clien
 	if o.Setup != nil {
 		o.Setup(c.replica())
 	}
-	if err := c.await(ctx, func() bool { return core.Status() == engine.StatusPlaying }); err != nil {
+	if err := c.await(ctx, func() bool { return core.Status() == replica.StatusPlaying }); err != nil {
 		c.abandon()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Client) replica() *tactus.Replica { return (*tactus.Replica)(c.core) }
+func (c *Client) replica() *tactus.Replica { return handle.Cast[tactus.Replica](c.core) }
 
 // Frame advances to a new frame, and then calls f, if it is not nil, to draw it. Advancing sends the inputs that are
 // due, predicts, moves the render clock and runs the replica's callbacks. An input that f sets goes with the next
@@ -125,7 +130,7 @@ func (c *Client) Run(ctx context.Context, fps int, f func(*tactus.Replica)) erro
 			return ctx.Err()
 		case <-c.Done():
 			c.Frame(func(r *tactus.Replica) {
-				if f != nil && c.core.Ended().Code != engine.CodeLeft {
+				if f != nil && c.core.Ended().Code != protocol.CodeLeft {
 					f(r)
 				}
 			})

@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 // connect makes one connection that the replica has asked for, and reads it to its end.
-func (c *Client) connect(dial engine.Dial) {
+func (c *Client) connect(dial replica.Dial) {
 	var conn transport.Conn
 	token, err := c.token()
 	if err == nil {
@@ -23,7 +24,7 @@ func (c *Client) connect(dial engine.Dial) {
 		return
 	}
 	conn = c.capture.Wrap(conn, wire.FromClient)
-	route := engine.Route{Transport: string(conn.Kind()), FellBack: conn.Stats().Fallback != nil}
+	route := protocol.Route{Transport: string(conn.Kind()), FellBack: conn.Stats().Fallback != nil}
 	conn = &counted{Conn: conn, core: c.core}
 	c.locked(func() { c.core.Connected(realtime.Now(), conn, route, token) })
 	cause := conn.Serve(func(b []byte, _ bool) { c.receive(conn, b) })
@@ -33,7 +34,7 @@ func (c *Client) connect(dial engine.Dial) {
 // A counted connection tells the replica, which alone sends on it, of the datagrams that it drops.
 type counted struct {
 	transport.Conn
-	core    *engine.Replica
+	core    *replica.Replica
 	dropped uint64
 }
 

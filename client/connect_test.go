@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/tactus-netcode/tactus/client"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/netsim"
 	"github.com/tactus-netcode/tactus/server"
@@ -22,7 +22,7 @@ func TestTheDialledQueryGoesToEveryServer(t *testing.T) {
 	}})
 	t.Cleanup(h.stop)
 	signpost, err := transport.NewServer(transport.ServerOptions{Accept: func(r *http.Request, conn transport.Conn) {
-		_ = conn.Serve(func([]byte, bool) { engine.Redirect(conn, wire.Redirect{URL: h.url + r.URL.Query().Get("tail")}) })
+		_ = conn.Serve(func([]byte, bool) { protocol.Redirect(conn, wire.Redirect{URL: h.url + r.URL.Query().Get("tail")}) })
 	}})
 	if err != nil {
 		t.Fatal(err)

@@ -3,8 +3,8 @@ package client
 import (
 	"testing"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/replica"
 )
 
 // A choked connection drops every datagram of more than one byte.
@@ -22,7 +22,7 @@ func (c *choked) SendDatagram(b []byte) {
 }
 
 func TestDroppedDatagramsAreCountedOverEveryConnection(t *testing.T) {
-	core, _ := engine.NewReplica(engine.ReplicaOptions{}, 0)
+	core, _ := replica.New(replica.Options{}, 0)
 	for range 2 {
 		conn := &counted{Conn: new(choked), core: core}
 		for _, size := range []int{2, 1, 2, 2, 1} {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/tactus-netcode/tactus/client"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -16,7 +16,7 @@ import (
 func greeting(t *testing.T, f func(transport.Conn, *wire.Hello)) (url string) {
 	accept := func(_ *http.Request, conn transport.Conn) {
 		_ = conn.Serve(func(b []byte, _ bool) {
-			hello, _ := engine.ReadHello(b)
+			hello, _ := protocol.ReadHello(b)
 			f(conn, hello)
 		})
 	}
@@ -45,7 +45,7 @@ func TestAJoinFallsBackFromAWebTransportThatIsNeverAnswered(t *testing.T) {
 	t.Parallel()
 	url := greeting(t, func(conn transport.Conn, _ *wire.Hello) {
 		if conn.Kind() == transport.WebSocket {
-			engine.Refuse(conn, &wire.Goodbye{Code: engine.CodeFull})
+			protocol.Refuse(conn, &wire.Goodbye{Code: protocol.CodeFull})
 		}
 	})
 	if _, err := client.Dial(t.Context(), url, game, client.Options{}); codeOf(err) != "full" {

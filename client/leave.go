@@ -4,14 +4,14 @@ import (
 	"context"
 	"sync"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 // leave ends a session over a connection of its own. If that fails, the session times out.
-func (c *Client) leave(l *engine.Leave) {
-	ctx, cancel := context.WithTimeout(context.Background(), engine.LeaveTimeout)
+func (c *Client) leave(l *replica.Leave) {
+	ctx, cancel := context.WithTimeout(context.Background(), replica.LeaveTimeout)
 	defer cancel()
 	for {
 		if !l.Follow(c.exchange(ctx, l.URL, l.Hello())) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/tests/await"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/server"
@@ -46,7 +46,7 @@ func TestACancelledDialEndsBeforeTheNextSaysHello(t *testing.T) {
 	var returned, firstHandled, overtook atomic.Bool
 	url := greeting(t, func(conn transport.Conn, hello *wire.Hello) {
 		if hello.Token == "second" {
-			engine.Refuse(conn, &wire.Goodbye{Code: engine.CodeFull})
+			protocol.Refuse(conn, &wire.Goodbye{Code: protocol.CodeFull})
 			return
 		}
 		cancel()

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/clusterapi"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/zone/saver"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -175,7 +175,7 @@ type socket = clusterapi.Socket
 
 func (n *Node) attach(game string, load func() clusterapi.Load) (clusterapi.Fleet, error) {
 	// A game that saves nothing has a claim too, since its players would be sent to the other game's nodes.
-	if err := engine.ClaimStore(n.life, n.saves, game); err != nil {
+	if err := saver.ClaimStore(n.life, n.saves, game); err != nil {
 		return nil, fmt.Errorf("cluster %q (Options.Name): %w", n.bus.Name, err)
 	}
 	n.mu.Lock()

@@ -8,11 +8,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/internal/order"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/playout"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -70,7 +73,7 @@ type Client struct {
 	w        *World
 	account  string
 	options  ClientOptions
-	core     *engine.Replica
+	core     *replica.Replica
 	nonces   *rand.PCG // one for each load
 	onFrame  []func(*tactus.Replica)
 	finished bool // it has closed, and draws no more
@@ -102,7 +105,7 @@ func (w *World) JoinWith(account string, l Link, o ClientOptions) *Client {
 func (c *Client) load(saved []byte) {
 	o := c.options
 	// The saved bytes are the replica's own, so they cannot be refused.
-	c.core, _ = engine.NewReplica(engine.ReplicaOptions{
+	c.core, _ = replica.New(replica.Options{
 		Game: c.w.rules.Game, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: saved, View: o.View, Lead: o.Lead, Seed: c.Link.seed,
 		Nonce: c.nonces.Uint64(),
 	}, c.local())
@@ -114,7 +117,7 @@ func (c *Client) load(saved []byte) {
 }
 
 // Replica returns the client's copy of its zone, as its last frame left it. A reload replaces it.
-func (c *Client) Replica() *tactus.Replica { return (*tactus.Replica)(c.core) }
+func (c *Client) Replica() *tactus.Replica { return handle.Cast[tactus.Replica](c.core) }
 
 // Stats returns the client's own readings. [Client.Report] has the truth.
 func (c *Client) Stats() stats.Client { return c.core.Stats() }
@@ -137,7 +140,7 @@ func (c *Client) Close() {
 	c.finished = true
 	if leave := c.core.TakeLeave(); leave != nil {
 		last := c.connect()
-		last.forgetAt = c.w.now.Add(engine.LeaveTimeout)
+		last.forgetAt = c.w.now.Add(replica.LeaveTimeout)
 		last.clientEnd().SendReliable(leave.Hello())
 	}
 	c.core.Dispatch(c.local())
@@ -203,7 +206,7 @@ func (c *Client) dial() {
 }
 
 func (c *Client) connect() *conn {
-	mode, route := linkmodel.Datagram, engine.Route{Transport: "webtransport"}
+	mode, route := linkmodel.Datagram, protocol.Route{Transport: "webtransport"}
 	if c.options.Transport == "websocket" {
 		mode, route.Transport = linkmodel.Stream, "websocket"
 	}

@@ -5,8 +5,9 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/linkmodel"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // fin is the frame that stands for the end of a stream. No envelope starts with a zero.
@@ -19,17 +20,17 @@ const closeTimeout = 15 * time.Second
 type conn struct {
 	client *Client
 	link   *linkmodel.Conn
-	route  engine.Route
+	route  protocol.Route
 
 	greeted  bool
-	zone     *zone
-	admitted *engine.Link
+	zone     *zoneRunner
+	admitted *zone.Connection
 
 	clientClosed, serverClosed bool
 	forgetAt                   clock.Instant
 }
 
-// An end is one side's engine.Conn. It is comparable, as the replica needs.
+// An end is one side's protocol.Conn. It is comparable, as the replica needs.
 type end struct {
 	*conn
 	up bool

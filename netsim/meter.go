@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/internal/order"
+	"github.com/tactus-netcode/tactus/internal/replica"
 )
 
 const (
@@ -26,7 +26,7 @@ type meter struct {
 		render                     clock.NetworkTime
 		resets, snaps, corrections uint64
 	}
-	truth *zone
+	truth *zoneRunner
 
 	sampledAt [maxUnsettled]clock.Instant // by sequence, wrapping round; zero if it does not count
 	unsettled order.Queue[clock.Tick]     // of the inputs that count, until the server gets there
@@ -54,7 +54,7 @@ func (c *Client) ServerTime() (t clock.NetworkTime, ok bool) {
 
 func (m *meter) watch(c *Client) {
 	m.last.world, m.last.corrections = nil, 0
-	c.core.AddTap(engine.Tap{Sampled: func(sequence clock.InputSequence, tick clock.Tick) {
+	c.core.AddTap(replica.Tap{Sampled: func(sequence clock.InputSequence, tick clock.Tick) {
 		m.follow(c)
 		if m.sampledAt[sequence%maxUnsettled] = 0; c.w.now >= m.from {
 			m.sampledAt[sequence%maxUnsettled] = c.w.now

@@ -6,8 +6,9 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/admission"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // maxClosedZones is the default of a server.
@@ -46,7 +47,7 @@ func (joiner) Call(f func(context.Context)) bool {
 	return true
 }
 
-func (j joiner) Resume(name string, hello *wire.Hello, who engine.Identity, holds func(admission.Sessions) bool) admission.Answer {
+func (j joiner) Resume(name string, hello *wire.Hello, who zone.Identity, holds func(admission.Sessions) bool) admission.Answer {
 	z := j.w.find(name)
 	if z == nil || !holds(z.core) {
 		return admission.Unanswered
@@ -63,7 +64,7 @@ func (j joiner) Leave(name string, hello *wire.Hello) {
 
 func (joiner) Seek(string) bool { return false }
 
-func (j joiner) Join(to admission.Destination, hello *wire.Hello, who engine.Identity) admission.Answer {
+func (j joiner) Join(to admission.Destination, hello *wire.Hello, who zone.Identity) admission.Answer {
 	z := j.w.find(to.Name)
 	if z == nil && to.MustExist {
 		return admission.Unanswered
@@ -75,10 +76,12 @@ func (j joiner) Join(to admission.Destination, hello *wire.Hello, who engine.Ide
 	return admission.Admitted
 }
 
-func (j joiner) Refuse(why *wire.Goodbye, _ admission.Cause) { engine.Refuse(j.conn.serverEnd(), why) }
+func (j joiner) Refuse(why *wire.Goodbye, _ admission.Cause) {
+	protocol.Refuse(j.conn.serverEnd(), why)
+}
 
 func (j joiner) Report(cause admission.Cause, detail string) {
 	if cause == admission.Panicked {
-		j.w.fail(fmt.Errorf("seed %d: %s: %s", j.w.options.Seed, engine.Panicked, detail))
+		j.w.fail(fmt.Errorf("seed %d: %s: %s", j.w.options.Seed, zone.Panicked, detail))
 	}
 }

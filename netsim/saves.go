@@ -7,8 +7,8 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/admission"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // maxLoadWait is how long [World.Zone] lets a zone wait for its save.
@@ -44,17 +44,17 @@ type storeCall struct {
 
 type claim struct{ release func() }
 
-func (z *zone) saves(to admission.Destination) *engine.Saves {
+func (z *zoneRunner) saves(to admission.Destination) *zone.Saves {
 	w := z.w
-	return &engine.Saves{
-		Store: w.gate.Store(), Holds: z, Every: w.options.SaveEvery, Room: to.Name == "", Reserve: w.gate.Reserver(to),
+	return &zone.Saves{
+		Store: w.gate.Store(), Locks: z, Every: w.options.SaveEvery, Room: to.Name == "", Reserve: w.gate.Reserver(to),
 		Go:   func(work func(context.Context)) { z.calls = append(z.calls, storeCall{w.now.Add(w.storeDelay), work}) },
 		Wake: func() { z.inbox.Push(func() {}) },
 	}
 }
 
 // Acquire remembers each claim, so that a crash can end it.
-func (z *zone) Acquire(key string, h keylock.Holder) (release func()) {
+func (z *zoneRunner) Acquire(key string, h keylock.Holder) (release func()) {
 	c := &claim{z.w.holds.Acquire(key, h)}
 	z.claims = append(z.claims, c)
 	return func() {
@@ -63,7 +63,7 @@ func (z *zone) Acquire(key string, h keylock.Holder) (release func()) {
 	}
 }
 
-func (z *zone) diskDue() clock.Instant {
+func (z *zoneRunner) diskDue() clock.Instant {
 	due := clock.Never
 	for _, c := range z.calls {
 		due = min(due, c.at)
@@ -71,7 +71,7 @@ func (z *zone) diskDue() clock.Instant {
 	return due
 }
 
-func (z *zone) runDisk() {
+func (z *zoneRunner) runDisk() {
 	z.calls = slices.DeleteFunc(z.calls, func(c storeCall) bool {
 		if c.at <= z.w.now {
 			c.work(context.Background())
@@ -80,7 +80,7 @@ func (z *zone) runDisk() {
 	})
 }
 
-func (z *zone) powerOff() {
+func (z *zoneRunner) powerOff() {
 	for _, c := range z.calls {
 		if z.w.rand.IntN(2) == 0 {
 			c.work(context.Background())
@@ -93,7 +93,7 @@ func (z *zone) powerOff() {
 }
 
 // admitted notes the answer to a hello, whose connection may have ended while it waited.
-func (z *zone) admitted(c *conn, l *engine.Link) {
+func (z *zoneRunner) admitted(c *conn, l *zone.Connection) {
 	if c.admitted = l; l != nil && c.serverClosed {
 		z.inbox.Push(func() { z.core.Disconnect(z.w.now, l, "the client closed the connection") })
 	}

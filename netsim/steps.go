@@ -7,7 +7,7 @@ import (
 	"slices"
 	"unique"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // defaultSteps is how many calls of each function [World.RecordSteps] keeps if it is given no number.
@@ -20,7 +20,7 @@ type Steps struct {
 	most    int
 	rand    *rand.Rand
 	calls   int
-	samples map[engine.Function]*stepSample
+	samples map[zone.Function]*stepSample
 }
 
 type stepSample struct {
@@ -29,7 +29,7 @@ type stepSample struct {
 }
 
 type stepCall struct {
-	engine.Call
+	zone.Call
 	// World is the place of the call's shared states in a list of the distinct ones, since most calls have the same.
 	World  int `json:"shared"`
 	shared unique.Handle[string]
@@ -42,13 +42,13 @@ type stepCall struct {
 func (w *World) RecordSteps(most int) *Steps {
 	w.steps = &Steps{
 		schema: w.rules.Game.Schema(), most: cmp.Or(max(most, 0), defaultSteps),
-		rand: rand.New(rand.NewPCG(w.options.Seed, 0x57e95)), samples: map[engine.Function]*stepSample{},
+		rand: rand.New(rand.NewPCG(w.options.Seed, 0x57e95)), samples: map[zone.Function]*stepSample{},
 	}
 	return w.steps
 }
 
 // offer samples by reservoir, so that what happens late in a run is as likely to be kept as the idle start.
-func (s *Steps) offer(f engine.Function) (keep func(engine.Call)) {
+func (s *Steps) offer(f zone.Function) (keep func(zone.Call)) {
 	if s == nil {
 		return nil
 	}
@@ -64,7 +64,7 @@ func (s *Steps) offer(f engine.Function) (keep func(engine.Call)) {
 			return nil
 		}
 	}
-	return func(c engine.Call) {
+	return func(c zone.Call) {
 		if place == len(sample.kept) {
 			sample.kept = append(sample.kept, stepCall{})
 		}

@@ -15,8 +15,9 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/admission"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/zone"
+	"github.com/tactus-netcode/tactus/internal/zone/saver"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -53,14 +54,14 @@ type Packet struct {
 
 // A World is one server and its clients. It is not safe for concurrent use.
 type World struct {
-	rules   *engine.Rules
+	rules   *zone.Rules
 	options Options
 	rand    *rand.Rand
 	now     clock.Instant
 	errs    []error
 	steps   *Steps
 
-	zones    []*zone
+	zones    []*zoneRunner
 	clients  []*Client
 	gate     *admission.Gate
 	restarts int
@@ -77,7 +78,7 @@ const maxErrors = 16
 
 // New returns a world at time zero, with no zone open.
 func New(rules tactus.Rules, o Options) (*World, error) {
-	core, err := engine.RulesOf(rules)
+	core, err := zone.RulesOf(rules)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +87,7 @@ func New(rules tactus.Rules, o Options) (*World, error) {
 		o.Store = new(store.Memory)
 	}
 	if core.Game.Saves() {
-		if err := engine.ClaimStore(context.Background(), o.Store, core.Game.Name()); err != nil {
+		if err := saver.ClaimStore(context.Background(), o.Store, core.Game.Name()); err != nil {
 			return nil, err
 		}
 	}

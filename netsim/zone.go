@@ -5,18 +5,20 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/admission"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
-// A zone drives one engine.Zone as the server's goroutine does.
-type zone struct {
+// A zoneRunner drives one zone.Zone as the server's goroutine does.
+type zoneRunner struct {
 	w     *World
-	core  *engine.Zone
+	core  *zone.Zone
 	conns []*conn
 
 	inbox     order.Queue[func()] // what came while it was busy
@@ -39,7 +41,7 @@ func (w *World) Zone(name string) *tactus.Zone {
 		z = w.open(admission.Destination{Name: parsed.Text, By: admission.ByGame})
 	}
 	w.RunUntil(maxLoadWait, func() bool { return !z.core.Loading() || z.core.Ended() != nil })
-	return (*tactus.Zone)(z.core)
+	return handle.Cast[tactus.Zone](z.core)
 }
 
 // Zones returns the names of the zones that are open.
@@ -60,7 +62,7 @@ func (w *World) Crash(name string) {
 	}
 }
 
-func (z *zone) crash() {
+func (z *zoneRunner) crash() {
 	for _, c := range z.conns {
 		c.zone = nil
 		c.serverEnd().Close()
@@ -76,11 +78,11 @@ func (w *World) Drain(name string) {
 	}
 }
 
-func (w *World) forget(z *zone) {
-	w.zones = slices.DeleteFunc(w.zones, func(o *zone) bool { return o == z })
+func (w *World) forget(z *zoneRunner) {
+	w.zones = slices.DeleteFunc(w.zones, func(o *zoneRunner) bool { return o == z })
 }
 
-func (w *World) find(name string) *zone {
+func (w *World) find(name string) *zoneRunner {
 	for _, z := range w.zones {
 		if z.core.Name() == name && z.core.Ended() == nil {
 			return z
@@ -90,7 +92,7 @@ func (w *World) find(name string) *zone {
 }
 
 // findTyped is find for a name or a room code as a person typed it.
-func (w *World) findTyped(typed string) *zone {
+func (w *World) findTyped(typed string) *zoneRunner {
 	name, _ := admission.ParseName(typed)
 	for _, candidate := range name.Candidates() {
 		if z := w.find(candidate); z != nil {
@@ -101,31 +103,31 @@ func (w *World) findTyped(typed string) *zone {
 }
 
 // open starts a zone that is not open, or a room for a destination with no name.
-func (w *World) open(to admission.Destination) *zone {
+func (w *World) open(to admission.Destination) *zoneRunner {
 	name := to.Name
 	for name == "" || w.find(name) != nil {
 		name = admission.NewRoomCode(w.rand)
 	}
-	z := &zone{w: w}
-	z.core = engine.NewZone(w.rules, engine.Host{
+	z := &zoneRunner{w: w}
+	z.core = zone.New(w.rules, zone.Host{
 		Name: name, Epoch: clock.Epoch(w.rand.Uint32() | 1),
 		Start: w.now, Wall: clock.WallMillisOf(w.options.Start.Add(w.Elapsed())), Seed: [32]byte(w.bytes(32)),
 		Secret: func() []byte { return w.bytes(16) },
 		Post:   func(f func()) { z.inbox.Push(func() { z.core.Run(w.now, f) }) },
-		Notify: func(n engine.Notice) { w.notice(name, n) },
-		Left:   z.left,
+		Notify: func(n zone.Notice) { w.notice(name, n) },
+		Move:   w.gate.Move,
 		Input:  z.input,
-		Record: func(f engine.Function) func(engine.Call) { return w.steps.offer(f) },
+		Record: func(f zone.Function) func(zone.Call) { return w.steps.offer(f) },
 		Saves:  z.saves(to),
 	})
 	w.zones = append(w.zones, z)
 	return z
 }
 
-func (w *World) notice(zone string, n engine.Notice) {
+func (w *World) notice(name string, n zone.Notice) {
 	switch n.What {
-	case engine.Panicked, engine.BadState, engine.LoadFailed, engine.LateProfile:
-		w.fail(fmt.Errorf("seed %d, zone %q, tick %d: %s: %s", w.options.Seed, zone, n.Tick, n.What, n.Detail))
+	case zone.Panicked, zone.BadState, zone.LoadFailed, zone.LateProfile:
+		w.fail(fmt.Errorf("seed %d, zone %q, tick %d: %s: %s", w.options.Seed, name, n.Tick, n.What, n.Detail))
 	}
 }
 
@@ -135,26 +137,20 @@ func (w *World) fail(err error) {
 	}
 }
 
-func (z *zone) left(p *engine.Player, movingTo string, redirect func(wire.Redirect)) {
-	if movingTo != "" {
-		redirect(z.w.gate.Move(p, movingTo))
-	}
-}
-
-func (z *zone) input(p *engine.Player, sequence clock.InputSequence, tick clock.Tick, ran bool) {
+func (z *zoneRunner) input(player uint64, sequence clock.InputSequence, tick clock.Tick, ran bool) {
 	for _, c := range z.conns {
-		if c.admitted != nil && c.admitted.Player() == p && c.client.conn == c {
+		if c.admitted != nil && c.admitted.Player() != nil && c.admitted.Player().ID() == player && c.client.conn == c {
 			c.client.meter.input(z.w.now, sequence, ran, tick < z.core.Tick())
 		}
 	}
 }
 
-func (z *zone) free() clock.Instant { return max(z.busyUntil, z.w.stalledUntil) }
+func (z *zoneRunner) free() clock.Instant { return max(z.busyUntil, z.w.stalledUntil) }
 
-func (z *zone) idle() bool { return z.w.now >= z.free() && !z.stepped && z.inbox.Len() == 0 }
+func (z *zoneRunner) idle() bool { return z.w.now >= z.free() && !z.stepped && z.inbox.Len() == 0 }
 
 // do runs something on the zone: now if it is free, and otherwise once it is.
-func (z *zone) do(f func()) {
+func (z *zoneRunner) do(f func()) {
 	if !z.idle() {
 		z.inbox.Push(f)
 		return
@@ -163,14 +159,14 @@ func (z *zone) do(f func()) {
 	z.core.Flush(z.w.now)
 }
 
-func (z *zone) due() clock.Instant {
+func (z *zoneRunner) due() clock.Instant {
 	if z.stepped || z.inbox.Len() > 0 || z.core.Done() {
 		return z.free()
 	}
 	return max(z.free(), min(z.core.Deadline().Add(z.slack), z.diskDue()))
 }
 
-func (z *zone) act() {
+func (z *zoneRunner) act() {
 	w := z.w
 	z.runDisk()
 	z.core.Flush(w.now)
@@ -191,7 +187,7 @@ func (z *zone) act() {
 }
 
 // enter has the zone answer a hello once it is free, unless the hello is no longer wanted by then.
-func (z *zone) enter(c *conn, wanted func() bool, hello *wire.Hello, who engine.Identity) {
+func (z *zoneRunner) enter(c *conn, wanted func() bool, hello *wire.Hello, who zone.Identity) {
 	c.zone = z
 	z.conns = append(slices.DeleteFunc(z.conns, func(o *conn) bool { return o.serverClosed }), c)
 	z.do(func() {
@@ -199,6 +195,6 @@ func (z *zone) enter(c *conn, wanted func() bool, hello *wire.Hello, who engine.
 			c.serverEnd().Close()
 			return
 		}
-		z.core.Enter(z.w.now, c.serverEnd(), c.route, hello, who, func(l *engine.Link) { z.admitted(c, l) })
+		z.core.Admit(z.w.now, c.serverEnd(), c.route, hello, who, func(l *zone.Connection) { z.admitted(c, l) })
 	})
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/clusterapi"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -115,7 +115,7 @@ func (j *joiner) route(to *destination) (a admission.Answer, here bool) {
 	case err == nil || errors.Is(err, context.DeadlineExceeded):
 		// With no URL the client comes straight back to wait on, where after a refusal it would back off.
 		j.server.count(func(st *Stats) { st.Redirects++ })
-		engine.Redirect(j.conn, wire.Redirect{URL: to.place.URL, Zone: to.Name})
+		protocol.Redirect(j.conn, wire.Redirect{URL: to.place.URL, Zone: to.Name})
 	case !errors.Is(err, context.Canceled):
 		j.refuse(j.server.unplaced(err))
 	}
@@ -136,7 +136,9 @@ func (s *Server) unplaced(err error) *wire.Goodbye {
 	return cutOff()
 }
 
-func cutOff() *wire.Goodbye { return notNow(engine.CodeUnreachable, "%v", clusterapi.ErrCutOff) }
+func cutOff() *wire.Goodbye {
+	return protocol.Retryable(protocol.CodeUnreachable, "%v", clusterapi.ErrCutOff)
+}
 
 // placeHere gives a new room a code that no other server has.
 func (s *Server) placeHere(to *destination) *wire.Goodbye {
@@ -149,7 +151,7 @@ func (s *Server) placeHere(to *destination) *wire.Goodbye {
 }
 
 // own has the zone stop, unsaved, if its lease ends. The result gives the zone up, and may be called more than once.
-func (z *zone) own() (disown func()) {
+func (z *zoneRunner) own() (disown func()) {
 	lease := z.place.Lease
 	if lease == nil {
 		return func() {}

@@ -13,12 +13,13 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/admission"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/degrade"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/internal/linkmodel"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
@@ -84,7 +85,7 @@ func (s *Server) degraded(r *http.Request, conn transport.Conn) (transport.Conn,
 		if why := s.guard("Degrade", func() { chosen, err = s.options.Degrade(r) }); why != nil {
 			return conn, why
 		} else if err != nil {
-			return conn, refusal(engine.CodeRefused, "%v", err)
+			return conn, protocol.Final(protocol.CodeRefused, "%v", err)
 		}
 		params = linkmodel.Params(chosen)
 	}
@@ -92,7 +93,7 @@ func (s *Server) degraded(r *http.Request, conn transport.Conn) (transport.Conn,
 		return conn, nil
 	}
 	if err := params.Validate(); err != nil {
-		return conn, refusal(engine.CodeFailed, "the server cannot degrade the connection: %v", err)
+		return conn, protocol.Final(protocol.CodeFailed, "the server cannot degrade the connection: %v", err)
 	}
 	return degrade.Wrap(conn, params), nil
 }
@@ -102,9 +103,9 @@ func (s *Server) guard(option string, f func()) (why *wire.Goodbye) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.count(func(st *Stats) { st.Panics++ })
-			s.log.add(slog.LevelError, string(engine.Panicked), slog.String("option", option),
+			s.log.add(slog.LevelError, string(zone.Panicked), slog.String("option", option),
 				slog.String("detail", fmt.Sprintf("%v\n%s", cause, debug.Stack())))
-			why = refusal(engine.CodeFailed, "the join failed after an error in the game's code")
+			why = protocol.Final(protocol.CodeFailed, "the join failed after an error in the game's code")
 		}
 	}()
 	f()
@@ -115,7 +116,7 @@ func (s *Server) guard(option string, f func()) (why *wire.Goodbye) {
 func (c *connection) receive(b []byte, reliable bool) {
 	if seat := c.seat.Load(); seat != nil {
 		if !seat.zone.inbox.addEnvelope(seat, realtime.Now(), b) {
-			c.refuseAs(notNow(engine.CodeLimit, "sent more than the zone can hold for one tick"), func(st *Stats) { st.InboxOverflows++ })
+			c.refuseAs(protocol.Retryable(protocol.CodeLimit, "sent more than the zone can hold for one tick"), func(st *Stats) { st.InboxOverflows++ })
 		}
 	} else if reliable && !c.greeted.Swap(true) {
 		c.hello <- append([]byte(nil), b...)
@@ -136,7 +137,7 @@ func (c *connection) handshake(ctx context.Context) (joined bool) {
 	select {
 	case <-ctx.Done():
 	case <-time.After(s.options.Limits.HelloTimeout):
-		c.refuseAs(notNow(engine.CodeTimeout, "no hello came within %v", s.options.Limits.HelloTimeout), func(st *Stats) { st.HelloTimeouts++ })
+		c.refuseAs(protocol.Retryable(protocol.CodeTimeout, "no hello came within %v", s.options.Limits.HelloTimeout), func(st *Stats) { st.HelloTimeouts++ })
 	case first := <-c.hello:
 		if c.conn.Kind() == transport.WebTransport {
 			// An empty envelope tells the client that the stream carries, however long the answer takes.
@@ -158,6 +159,6 @@ func (c *connection) refuseAs(why *wire.Goodbye, count func(*Stats)) {
 		// Strangers can cause any number of these.
 		c.server.log.add(slog.LevelDebug, "connection refused", slog.String("code", why.Code), slog.String("detail", why.Reason),
 			slog.String("transport", string(c.conn.Kind())))
-		engine.Refuse(c.conn, why)
+		protocol.Refuse(c.conn, why)
 	})
 }

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/internal/admission"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -25,7 +27,7 @@ func (s *Server) Post(zone string, f func(*tactus.Zone)) error {
 		s.count(func(st *Stats) { st.InboxOverflows++ })
 		return fmt.Errorf("the zone %q is not keeping up: its inbox is full", z.name)
 	}
-	z.post(func() { f((*tactus.Zone)(z.core)) })
+	z.post(func() { f(handle.Cast[tactus.Zone](z.core)) })
 	return nil
 }
 
@@ -33,7 +35,7 @@ func (s *Server) Post(zone string, f func(*tactus.Zone)) error {
 // for [tactus.Settings.CloseAfter].
 func (s *Server) CreateRoom() (code string, err error) {
 	to := destination{room: true}
-	var z *zone
+	var z *zoneRunner
 	why := s.placeHere(&to)
 	if why == nil {
 		z, _, why = s.open(to)
@@ -55,14 +57,14 @@ func (s *Server) Zones() map[string]stats.Zone {
 	return all
 }
 
-func (s *Server) find(name string) *zone {
+func (s *Server) find(name string) *zoneRunner {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.zones[name]
 }
 
 // findTyped is find for a name or a room code as a person typed it.
-func (s *Server) findTyped(typed string) *zone {
+func (s *Server) findTyped(typed string) *zoneRunner {
 	name, _ := admission.ParseName(typed)
 	for _, candidate := range name.Candidates() {
 		if z := s.find(candidate); z != nil {
@@ -74,7 +76,7 @@ func (s *Server) findTyped(typed string) *zone {
 
 // open returns the zone at a destination, and whether it had to be started. It returns neither a zone nor a refusal
 // for one that must exist and does not.
-func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) {
+func (s *Server) open(to destination) (z *zoneRunner, opened bool, why *wire.Goodbye) {
 	defer func() {
 		if !opened {
 			to.release()
@@ -87,7 +89,7 @@ func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) 
 		return z, false, nil
 	case s.stopping.Err() != nil:
 		s.stats.RefusedJoins++
-		return nil, false, engine.ShuttingDown()
+		return nil, false, protocol.ShuttingDown()
 	case to.MustExist:
 		return nil, false, nil
 	case !s.stuck.allows(to.Name):
@@ -95,10 +97,10 @@ func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) 
 		return nil, false, stuckGoodbye()
 	case len(s.zones) >= s.options.Limits.Zones:
 		s.stats.RefusedZones++
-		return nil, false, notNow(engine.CodeFull, "the server is full: it takes %d zones", s.options.Limits.Zones)
+		return nil, false, protocol.Retryable(protocol.CodeFull, "the server is full: it takes %d zones", s.options.Limits.Zones)
 	case s.perAddress.zones[to.opener] >= s.options.Limits.ZonesPerAddress:
 		s.stats.RefusedAddressZones++
-		return nil, false, notNow(engine.CodeLimit, "the server keeps %d zones open for one address", s.options.Limits.ZonesPerAddress)
+		return nil, false, protocol.Retryable(protocol.CodeLimit, "the server keeps %d zones open for one address", s.options.Limits.ZonesPerAddress)
 	}
 	for to.Name == "" || s.zones[to.Name] != nil {
 		to.Name = newRoomCode()
@@ -113,7 +115,7 @@ func (s *Server) open(to destination) (z *zone, opened bool, why *wire.Goodbye) 
 }
 
 // retire frees an ended zone's name and keeps its counters, in one step so that no total ever falls.
-func (s *Server) retire(z *zone) {
+func (s *Server) retire(z *zoneRunner) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.zones, z.name)

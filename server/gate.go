@@ -1,25 +1,13 @@
 package server
 
 import (
-	"fmt"
 	"log/slog"
 	"net/netip"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
-
-func refusal(code, format string, args ...any) *wire.Goodbye {
-	return &wire.Goodbye{Code: code, Reason: fmt.Sprintf(format, args...)}
-}
-
-// notNow is a refusal after which a client that is reconnecting tries again.
-func notNow(code, format string, args ...any) *wire.Goodbye {
-	g := refusal(code, format, args...)
-	g.Retry = true
-	return g
-}
 
 // leastStay is how long even the briefest connection counts against its address. Each can cost a zone a whole
 // snapshot, so their rate needs a bound as much as their number.
@@ -32,17 +20,17 @@ func (s *Server) enter(c *connection) *wire.Goodbye {
 	switch l := s.options.Limits; {
 	case len(s.connections) >= l.Connections:
 		s.stats.RefusedConnections++
-		return notNow(engine.CodeFull, "the server is full: it takes %d connections", l.Connections)
+		return protocol.Retryable(protocol.CodeFull, "the server is full: it takes %d connections", l.Connections)
 	case s.perAddress.connections[c.address] >= l.ConnectionsPerAddress:
 		// Strangers can cause any number of these, so only the first is loud.
 		if s.stats.RefusedAddresses++; s.stats.RefusedAddresses == 1 {
 			s.log.add(slog.LevelWarn, "one address has reached Limits.ConnectionsPerAddress; if it is a proxy, list it in Options.Proxies",
 				slog.String("address", c.address.String()))
 		}
-		return notNow(engine.CodeLimit, "the server takes %d connections from one address", l.ConnectionsPerAddress)
+		return protocol.Retryable(protocol.CodeLimit, "the server takes %d connections from one address", l.ConnectionsPerAddress)
 	case s.stats.Handshakes >= l.Handshakes:
 		s.stats.RefusedHandshakes++
-		return notNow(engine.CodeFull, "the server is busy: it takes %d joins at once", l.Handshakes)
+		return protocol.Retryable(protocol.CodeFull, "the server is busy: it takes %d joins at once", l.Handshakes)
 	}
 	s.connections[c], c.entered = struct{}{}, time.Now()
 	s.perAddress.connections.add(c.address)
@@ -66,16 +54,16 @@ func (s *Server) leave(c *connection) {
 	})
 }
 
-// reservePlayer returns the [engine.Identity.Reserve] of a client at an address. A player counts until it has left the
+// reservePlayer returns the [zone.Identity.Reserve] of a client at an address. A player counts until it has left the
 // zone, which may be long after its connection has ended.
-func (z *zone) reservePlayer(address netip.Prefix) func() (func(), *wire.Goodbye) {
+func (z *zoneRunner) reservePlayer(address netip.Prefix) func() (func(), *wire.Goodbye) {
 	s := z.server
 	return func() (func(), *wire.Goodbye) {
 		s.mu.Lock()
 		if most := s.options.Limits.PlayersPerAddress; s.perAddress.players[address] >= most {
 			s.stats.RefusedAddressPlayers++
 			s.mu.Unlock()
-			return nil, notNow(engine.CodeLimit, "the server takes %d players from one address, dropped ones included", most)
+			return nil, protocol.Retryable(protocol.CodeLimit, "the server takes %d players from one address, dropped ones included", most)
 		}
 		s.perAddress.players.add(address)
 		s.mu.Unlock()

@@ -7,9 +7,10 @@ import (
 
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/clusterapi"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // maxReopenings bounds how often one join may find that its zone has just closed.
@@ -28,8 +29,8 @@ type destination struct {
 
 // A seat is a connection's place in one zone.
 type seat struct {
-	zone *zone
-	link *engine.Link // the zone's goroutine owns it; nil unless admitted
+	zone *zoneRunner
+	link *zone.Connection // the zone's goroutine owns it; nil unless admitted
 	// vacated is why the connection ended, which it may do while its hello waits for the store. The zone owns it too.
 	vacated error
 
@@ -54,7 +55,7 @@ func (j *joiner) Call(f func(context.Context)) bool {
 	defer cancel()
 	expire := func() {
 		if j.ctx.Err() == nil {
-			j.refuseAs(notNow(engine.CodeTimeout, "the token was not checked within %v", limit), func(st *Stats) { st.AuthTimeouts++ })
+			j.refuseAs(protocol.Retryable(protocol.CodeTimeout, "the token was not checked within %v", limit), func(st *Stats) { st.AuthTimeouts++ })
 		}
 	}
 	defer context.AfterFunc(timed, expire)()
@@ -66,7 +67,7 @@ func (j *joiner) Call(f func(context.Context)) bool {
 	return true
 }
 
-func (j *joiner) Resume(name string, hello *wire.Hello, who engine.Identity, holds func(admission.Sessions) bool) admission.Answer {
+func (j *joiner) Resume(name string, hello *wire.Hello, who zone.Identity, holds func(admission.Sessions) bool) admission.Answer {
 	z := j.server.find(name)
 	if z == nil {
 		return admission.Unanswered
@@ -91,7 +92,7 @@ func (j *joiner) Leave(name string, hello *wire.Hello) {
 	}
 }
 
-func (j *joiner) Join(asked admission.Destination, hello *wire.Hello, who engine.Identity) admission.Answer {
+func (j *joiner) Join(asked admission.Destination, hello *wire.Hello, who zone.Identity) admission.Answer {
 	s := j.server
 	for attempt := 0; ; attempt++ {
 		to := destination{Destination: asked, room: asked.Name == "", opener: j.address}
@@ -118,7 +119,7 @@ func (j *joiner) Join(asked admission.Destination, hello *wire.Hello, who engine
 }
 
 // ask puts a hello to a zone. It stays unanswered if wanted declines, or if the zone is done.
-func (j *joiner) ask(z *zone, hello *wire.Hello, who engine.Identity, wanted func(admission.Sessions) bool) admission.Answer {
+func (j *joiner) ask(z *zoneRunner, hello *wire.Hello, who zone.Identity, wanted func(admission.Sessions) bool) admission.Answer {
 	// The seat is taken first, since the client may answer the welcome before this goroutine runs again.
 	seat, answers := &seat{zone: z}, make(chan admission.Answer, 1)
 	j.seat.Store(seat)
@@ -129,7 +130,7 @@ func (j *joiner) ask(z *zone, hello *wire.Hello, who engine.Identity, wanted fun
 			j.seat.CompareAndSwap(seat, nil)
 			answers <- admission.Unanswered
 		default:
-			z.core.Enter(realtime.Now(), j.conn, j.carriage(), hello, who, func(l *engine.Link) { answers <- seat.take(l) })
+			z.core.Admit(realtime.Now(), j.conn, j.carriage(), hello, who, func(l *zone.Connection) { answers <- seat.take(l) })
 		}
 	})
 	select {
@@ -179,7 +180,7 @@ func (j *joiner) Report(cause admission.Cause, detail string) {
 		s.log.add(slog.LevelDebug, "ticket refused", attr)
 	case admission.Panicked:
 		s.count(func(st *Stats) { st.Panics++ })
-		s.log.add(slog.LevelError, string(engine.Panicked), attr)
+		s.log.add(slog.LevelError, string(zone.Panicked), attr)
 	case admission.Unavailable:
 		s.log.add(slog.LevelWarn, "cannot check a join just now", attr)
 	case admission.StoreFailing:
@@ -187,10 +188,12 @@ func (j *joiner) Report(cause admission.Cause, detail string) {
 	}
 }
 
-func (c *connection) carriage() engine.Route { return engine.Route{Transport: string(c.conn.Kind())} }
+func (c *connection) carriage() protocol.Route {
+	return protocol.Route{Transport: string(c.conn.Kind())}
+}
 
 // take notes the zone's answer to the hello, which is nil for a refusal.
-func (s *seat) take(l *engine.Link) admission.Answer {
+func (s *seat) take(l *zone.Connection) admission.Answer {
 	if l == nil {
 		return admission.Closed
 	}

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // maxLogRecords bounds those that wait for the logger. More are dropped and counted.
@@ -70,16 +70,16 @@ func (q *logQueue) flush(ctx context.Context) {
 }
 
 // notify logs what happens in a zone. Whatever a player may have written goes in an attribute, which handlers escape.
-func (z *zone) notify(n engine.Notice) {
+func (z *zoneRunner) notify(n zone.Notice) {
 	level := slog.LevelInfo
 	switch n.What {
-	case engine.Repaired:
+	case zone.Repaired:
 		level = slog.LevelDebug
-	case engine.TicksDropped, engine.BadState, engine.SaveCarried, engine.SendRefused:
+	case zone.TicksDropped, zone.BadState, zone.SaveCarried, zone.SendRefused:
 		level = slog.LevelWarn
-	case engine.SaveFailed, engine.SaveAbandoned, engine.LoadFailed, engine.LateProfile:
+	case zone.SaveFailed, zone.SaveAbandoned, zone.LoadFailed, zone.LateProfile:
 		level = slog.LevelError
-	case engine.Panicked:
+	case zone.Panicked:
 		level = slog.LevelError
 		z.server.count(func(st *Stats) { st.Panics++ })
 	}
@@ -94,12 +94,12 @@ func (z *zone) notify(n engine.Notice) {
 		attrs = append(attrs,
 			slog.Uint64("session", n.Player), slog.String("transport", n.Transport), slog.Uint64("snapshot_id", uint64(n.Snapshot)),
 			slog.Uint64("input_sequence", uint64(n.Sequence)), slog.Uint64("acknowledged_sequence", uint64(n.Acked)),
-			slog.Bool("full_sync", n.What == engine.FullSync))
+			slog.Bool("full_sync", n.What == zone.FullSync))
 	}
 	switch n.What {
-	case engine.Joined:
+	case zone.Joined:
 		attrs = append(attrs, slog.String("via", "bootstrap"))
-	case engine.Repaired:
+	case zone.Repaired:
 		attrs = append(attrs, slog.String("via", "repair"))
 	}
 	if n.Detail != "" {

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/zone"
+	"github.com/tactus-netcode/tactus/internal/zone/saver"
 )
 
 // storeTimeout is how long one call of the store may take. A commit that runs out is repeated.
@@ -35,22 +36,22 @@ func (s *Server) prepareSaves() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	return engine.ClaimStore(ctx, o.Store, game.Name())
+	return saver.ClaimStore(ctx, o.Store, game.Name())
 }
 
-func (z *zone) newSaves(to destination) *engine.Saves {
+func (z *zoneRunner) newSaves(to destination) *zone.Saves {
 	s := z.server
 	if !s.rules.Game.Saves() {
 		return nil
 	}
-	return &engine.Saves{
-		Store: s.gate.Store(), Holds: z, Every: s.options.SaveEvery, Room: to.room, Reserve: s.gate.Reserver(to.Destination),
+	return &zone.Saves{
+		Store: s.gate.Store(), Locks: z, Every: s.options.SaveEvery, Room: to.room, Reserve: s.gate.Reserver(to.Destination),
 		Go: z.callStore, Wake: z.inbox.rouse,
 	}
 }
 
 // callStore does nothing for a zone that has been given up, whose keys others may have by now.
-func (z *zone) callStore(work func(context.Context)) {
+func (z *zoneRunner) callStore(work func(context.Context)) {
 	if z.stuck.Load() {
 		return
 	}
@@ -62,7 +63,7 @@ func (z *zone) callStore(work func(context.Context)) {
 }
 
 // Acquire is the server's table of keys, with each claim ending if the zone is given up.
-func (z *zone) Acquire(key string, h keylock.Holder) (release func()) {
+func (z *zoneRunner) Acquire(key string, h keylock.Holder) (release func()) {
 	if z.stuck.Load() {
 		return func() {}
 	}
@@ -70,7 +71,7 @@ func (z *zone) Acquire(key string, h keylock.Holder) (release func()) {
 }
 
 // abandonSaves ends the retries of the zones that are still trying to save, and names each that ended unsaved.
-func abandonSaves(zones []*zone) (err error) {
+func abandonSaves(zones []*zoneRunner) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
 	for _, z := range zones {

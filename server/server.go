@@ -17,16 +17,16 @@ import (
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/budget"
 	"github.com/tactus-netcode/tactus/internal/clusterapi"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/capture"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // A Server hosts the zones of one game. Its methods are safe for concurrent use.
 type Server struct {
-	rules     *engine.Rules
+	rules     *zone.Rules
 	options   Options
 	transport *transport.Server
 	gate      *admission.Gate
@@ -43,7 +43,7 @@ type Server struct {
 	stop, finish      context.CancelFunc
 
 	mu          sync.Mutex
-	zones       map[string]*zone
+	zones       map[string]*zoneRunner
 	connections map[*connection]struct{}
 	perAddress  struct{ connections, zones, players tally }
 	stuck       stuckRuns
@@ -53,7 +53,7 @@ type Server struct {
 
 // New returns a server, or says what is wrong with the rules or the options. It does not listen yet.
 func New(rules tactus.Rules, o Options) (*Server, error) {
-	core, err := engine.RulesOf(rules)
+	core, err := zone.RulesOf(rules)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +63,7 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 	s := &Server{
 		rules: core, options: o, log: &logQueue{handler: o.Logger.Handler()}, timings: newTimings(),
 		queued: budget.NewPool(o.Limits.QueuedBytes),
-		zones:  map[string]*zone{}, connections: map[*connection]struct{}{},
+		zones:  map[string]*zoneRunner{}, connections: map[*connection]struct{}{},
 	}
 	if err := s.prepareSaves(); err != nil {
 		return nil, err

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 )
 
 // stopTimeout is how long a zone has to stop once it is told to.
@@ -41,11 +41,11 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	return err
 }
 
-func stopZones(zones []*zone) (err error) {
+func stopZones(zones []*zoneRunner) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
 	for _, z := range zones {
-		z.inbox.addTask(func() { z.core.Stop(realtime.Now(), engine.ShuttingDown()) })
+		z.inbox.addTask(func() { z.core.Stop(realtime.Now(), protocol.ShuttingDown()) })
 	}
 	for _, z := range zones {
 		if !wait(ctx, z.done) {
@@ -60,7 +60,7 @@ func (s *Server) closeConnections() {
 	connections := slices.Collect(maps.Keys(s.connections))
 	s.mu.Unlock()
 	for _, c := range connections {
-		c.refuse(engine.ShuttingDown())
+		c.refuse(protocol.ShuttingDown())
 	}
 	// A goodbye may still be crossing a degraded link.
 	ctx, cancel := context.WithTimeout(context.Background(), transport.CloseTimeout)

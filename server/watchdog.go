@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -52,7 +52,7 @@ func (r *stuckRuns) add(name string, n int) {
 }
 
 func stuckGoodbye() *wire.Goodbye {
-	return notNow(engine.CodeFailed, "the zone is stuck in the game's code")
+	return protocol.Retryable(protocol.CodeFailed, "the zone is stuck in the game's code")
 }
 
 // watchZones plans the watchdog's next round, unless it is planned. It is called under the server's lock.
@@ -64,7 +64,7 @@ func (s *Server) watchZones() {
 }
 
 func (s *Server) watchRound() {
-	var stuck []*zone
+	var stuck []*zoneRunner
 	s.mu.Lock()
 	for _, z := range s.zones {
 		if progress := z.progress.Load(); progress != z.watch.progress || z.waiting.Load() {
@@ -86,7 +86,7 @@ func (s *Server) watchRound() {
 }
 
 // giveUp ends a zone as a crash would, from outside its goroutine. Its clients come back to the last save.
-func (z *zone) giveUp() {
+func (z *zoneRunner) giveUp() {
 	s := z.server
 	z.stuck.Store(true)
 	s.log.add(slog.LevelError, "zone is stuck", slog.String("zone", z.name), slog.Uint64("epoch", uint64(z.epoch)),
@@ -109,16 +109,16 @@ func (z *zone) giveUp() {
 }
 
 // cleanUpAfterAll runs on the zone's goroutine if the game's code does return.
-func (z *zone) cleanUpAfterAll() {
+func (z *zoneRunner) cleanUpAfterAll() {
 	z.core.Abort(realtime.Now(), stuckGoodbye())
-	_ = z.core.Remains() // which stops its sessions from counting as queued
+	_ = z.core.TakeClosedSessions() // which stops its sessions from counting as queued
 	z.server.mu.Lock()
 	defer z.server.mu.Unlock()
 	z.server.stuck.add(z.name, -1)
 }
 
 // holdUntilGivenUp returns a release that is also called, if it has not been yet, when the zone is given up.
-func (z *zone) holdUntilGivenUp(release func()) func() {
+func (z *zoneRunner) holdUntilGivenUp(release func()) func() {
 	once := sync.OnceFunc(release)
 	ignore := context.AfterFunc(z.life, once)
 	return func() {
@@ -128,7 +128,7 @@ func (z *zone) holdUntilGivenUp(release func()) func() {
 }
 
 // stack returns the stacks of the zone's goroutine and of those that it has started, which inherit its labels.
-func (z *zone) stack() string {
+func (z *zoneRunner) stack() string {
 	var profile, own strings.Builder
 	_ = pprof.Lookup("goroutine").WriteTo(&profile, 1)
 	for entry := range strings.SplitSeq(profile.String(), "\n\n") {

@@ -13,21 +13,21 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/clusterapi"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
-// A zone is the goroutine that drives one run of one engine zone.
-type zone struct {
+// A zoneRunner is the goroutine that drives one run of one zone.
+type zoneRunner struct {
 	server *Server
 	name   string
 	epoch  clock.Epoch
 	inbox  inbox
 	place  clusterapi.Place
 	opener netip.Prefix
-	saves  *engine.Saves // nil for a game that saves nothing
+	saves  *zone.Saves // nil for a game that saves nothing
 	disown func()
 
 	// life ends once the server has given the zone up, or has stopped.
@@ -43,7 +43,7 @@ type zone struct {
 	watch  watch
 
 	// Only the zone's goroutine touches these.
-	core  *engine.Zone
+	core  *zone.Zone
 	taken batch
 
 	// done is closed once the zone has ended, its last save is over and its name is free. ended says why, from then on.
@@ -54,8 +54,8 @@ type zone struct {
 	stats stats.Zone
 }
 
-func (s *Server) newZone(to destination) *zone {
-	z := &zone{
+func (s *Server) newZone(to destination) *zoneRunner {
+	z := &zoneRunner{
 		server: s, name: to.Name, epoch: clock.Epoch(max(1, mathrand.Uint32())), place: to.place, opener: to.opener,
 		inbox: inbox{limit: s.options.Limits.InboxBytes, wake: make(chan struct{}, 1)}, done: make(chan struct{}),
 	}
@@ -70,26 +70,20 @@ func secret() []byte {
 	return b
 }
 
-func (z *zone) host() engine.Host {
-	return engine.Host{
+func (z *zoneRunner) host() zone.Host {
+	return zone.Host{
 		Name: z.name, Epoch: z.epoch, Start: realtime.Now(), Wall: clock.WallMillisOf(time.Now()),
-		Seed: [32]byte(secret()), Secret: secret, Post: z.post, Notify: z.notify, Left: z.left, Saves: z.saves,
+		Seed: [32]byte(secret()), Secret: secret, Post: z.post, Notify: z.notify, Move: z.server.gate.Move, Saves: z.saves,
 		OtherURLs: z.server.otherURLs, Queued: z.server.queued, Progress: &z.progress,
 	}
 }
 
 // post runs f between two ticks, where a panic ends this zone alone.
-func (z *zone) post(f func()) { z.inbox.addTask(func() { z.core.Run(realtime.Now(), f) }) }
+func (z *zoneRunner) post(f func()) { z.inbox.addTask(func() { z.core.Run(realtime.Now(), f) }) }
 
-func (z *zone) left(p *engine.Player, movingTo string, redirect func(wire.Redirect)) {
-	if movingTo != "" {
-		redirect(z.server.gate.Move(p, movingTo))
-	}
-}
-
-func (z *zone) run() {
+func (z *zoneRunner) run() {
 	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("zone", z.name, "epoch", fmt.Sprint(z.epoch))))
-	z.core = engine.NewZone(z.server.rules, z.host())
+	z.core = zone.New(z.server.rules, z.host())
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	for z.turn(); !z.core.Done() && !z.stuck.Load(); z.turn() {
@@ -112,7 +106,7 @@ func (z *zone) run() {
 }
 
 // finish frees the zone's name, and all that it holds.
-func (z *zone) finish(why *wire.Goodbye) {
+func (z *zoneRunner) finish(why *wire.Goodbye) {
 	z.inbox.close()
 	z.kill()
 	z.ended = why
@@ -122,14 +116,14 @@ func (z *zone) finish(why *wire.Goodbye) {
 }
 
 // keepClosed has the gate answer for a zone that is done.
-func (s *Server) keepClosed(z *engine.Zone) {
+func (s *Server) keepClosed(z *zone.Zone) {
 	gate := s.gate
 	gate.Keep(z)
 	time.AfterFunc(s.rules.Linger, gate.Expire)
 }
 
 // turn takes in what has arrived, runs a tick if one is due, and sends what is ready.
-func (z *zone) turn() {
+func (z *zoneRunner) turn() {
 	z.drain()
 	if z.stuck.Load() {
 		return
@@ -148,7 +142,7 @@ func (z *zone) turn() {
 	z.mu.Unlock()
 }
 
-func (z *zone) drain() {
+func (z *zoneRunner) drain() {
 	z.inbox.swap(&z.taken)
 	rest := z.taken.bytes
 	for _, it := range z.taken.items {
@@ -166,7 +160,7 @@ func (z *zone) drain() {
 	z.taken.empty()
 }
 
-func (z *zone) readings() stats.Zone {
+func (z *zoneRunner) readings() stats.Zone {
 	z.mu.Lock()
 	defer z.mu.Unlock()
 	return z.stats

@@ -17,11 +17,15 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
 	"github.com/tactus-netcode/tactus/examples/arena"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/host/capture"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -32,14 +36,14 @@ func chat(t *testing.T, url string, words arena.Words, o client.Options) []byte 
 	if err != nil {
 		t.Fatal(err)
 	}
-	messages := (*engine.Game)(arena.Game).Messages()
-	say := messages[slices.IndexFunc(messages, func(p *engine.Payload) bool { return p.Name == "say" })]
+	messages := handle.Cast[game.Game](arena.Game).Messages()
+	say := messages[slices.IndexFunc(messages, func(p *game.Payload) bool { return p.Name == "say" })]
 	ctx, answered := context.WithCancel(t.Context())
 	defer answered()
-	payload, err := engine.Pack(say.Codec, unsafe.Pointer(&words))
+	payload, err := protocol.Pack(say.Codec, unsafe.Pointer(&words))
 	if err == nil {
 		c.Do(func(r *tactus.Replica) {
-			err = (*engine.Replica)(r).Send(say, payload, r.Now(), func(_ []byte, refusal error) {
+			err = handle.Cast[replica.Replica](r).Send(say, payload, r.Now(), func(_ []byte, refusal error) {
 				if answered(); refusal != nil {
 					t.Error(refusal)
 				}

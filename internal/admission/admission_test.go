@@ -14,17 +14,18 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/admission"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // A host is a server whose clients are the test itself. A token is an account, a colon and anything.
 type host struct {
 	t       *testing.T
 	gate    *admission.Gate
-	rules   *engine.Rules
+	rules   *zone.Rules
 	now     clock.Instant
-	zones   map[string]*engine.Zone
+	zones   map[string]*zone.Zone
 	asked   int // of Authenticate
 	reports []string
 	secrets int
@@ -32,7 +33,7 @@ type host struct {
 }
 
 func newHost(t *testing.T) *host {
-	rules, err := engine.RulesOf(tactus.Rules{Game: tactus.NewGame("door"), Open: tactus.OnJoin(func(*tactus.Zone, *tactus.Player) error { return nil })})
+	rules, err := zone.RulesOf(tactus.Rules{Game: tactus.NewGame("door"), Open: tactus.OnJoin(func(*tactus.Zone, *tactus.Player) error { return nil })})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -42,7 +43,7 @@ func newHost(t *testing.T) *host {
 }
 
 func (h *host) restart() {
-	h.zones = map[string]*engine.Zone{}
+	h.zones = map[string]*zone.Zone{}
 	h.gate = admission.New(admission.Options{
 		Rules: h.rules, Authenticate: h.authenticate, Now: func() clock.Instant { return h.now },
 		Secret: h.secret, TicketKey: h.secret(), ClosedZones: 2,
@@ -72,14 +73,10 @@ func (h *host) authenticate(_ context.Context, token string) (string, error) {
 	}
 }
 
-func (h *host) open(name string) *engine.Zone {
-	h.zones[name] = engine.NewZone(h.rules, engine.Host{
+func (h *host) open(name string) *zone.Zone {
+	h.zones[name] = zone.New(h.rules, zone.Host{
 		Name: name, Epoch: 1, Start: h.now, Secret: h.secret,
-		Left: func(p *engine.Player, to string, redirect func(wire.Redirect)) {
-			if to != "" {
-				redirect(h.gate.Move(p, to))
-			}
-		},
+		Move: h.gate.Move,
 	})
 	return h.zones[name]
 }
@@ -95,7 +92,7 @@ func (h *host) accountsIn(zone string) string {
 // A conn is one connection, and its own driver.
 type conn struct {
 	*host
-	link     *engine.Link
+	link     *zone.Connection
 	welcome  wire.Welcome
 	goodbye  wire.Goodbye
 	redirect wire.Redirect
@@ -117,7 +114,7 @@ func (h *host) join(hello wire.Hello) *conn {
 		h.t.Fatalf("refused: %+v", c.goodbye)
 	}
 	out := wire.ClientEnvelope{Epoch: 1, HasReceipt: true}
-	c.link.Player().Zone().Receive(h.now, c.link, out.Append(nil))
+	h.zones[c.welcome.Zone].Receive(h.now, c.link, out.Append(nil))
 	return c
 }
 
@@ -128,7 +125,7 @@ func (c *conn) resuming(token string) wire.Hello {
 // moved has the game move the player, and returns its client's next hello.
 func (c *conn) moved(to, token string) wire.Hello {
 	p := c.link.Player()
-	p.Zone().Run(c.now, func() { p.Move(to) })
+	c.zones[p.ZoneName()].Run(c.now, func() { p.Move(to) })
 	return wire.Hello{Zone: c.redirect.Zone, Ticket: c.redirect.Ticket, Token: token}
 }
 
@@ -159,7 +156,7 @@ func (c *conn) Call(f func(context.Context)) bool {
 	return true
 }
 
-func (c *conn) Resume(name string, hello *wire.Hello, who engine.Identity, holds func(admission.Sessions) bool) admission.Answer {
+func (c *conn) Resume(name string, hello *wire.Hello, who zone.Identity, holds func(admission.Sessions) bool) admission.Answer {
 	if z := c.zones[name]; z == nil || !holds(z) {
 		return admission.Unanswered
 	}
@@ -174,7 +171,7 @@ func (c *conn) Leave(name string, hello *wire.Hello) {
 
 func (c *conn) Seek(string) bool { return false }
 
-func (c *conn) Join(to admission.Destination, hello *wire.Hello, who engine.Identity) admission.Answer {
+func (c *conn) Join(to admission.Destination, hello *wire.Hello, who zone.Identity) admission.Answer {
 	z := c.zones[to.Name]
 	if z == nil && to.MustExist {
 		return admission.Unanswered
@@ -182,11 +179,11 @@ func (c *conn) Join(to admission.Destination, hello *wire.Hello, who engine.Iden
 	if z == nil {
 		z = c.open(to.Name)
 	}
-	z.Enter(c.now, c, engine.Route{}, hello, who, func(l *engine.Link) { c.link = l })
+	z.Admit(c.now, c, protocol.Route{}, hello, who, func(l *zone.Connection) { c.link = l })
 	return admission.Admitted
 }
 
-func (c *conn) Refuse(why *wire.Goodbye, _ admission.Cause) { engine.Refuse(c, why) }
+func (c *conn) Refuse(why *wire.Goodbye, _ admission.Cause) { protocol.Refuse(c, why) }
 func (c *conn) Report(_ admission.Cause, detail string)     { c.reports = append(c.reports, detail) }
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
@@ -225,7 +222,7 @@ func TestASessionStaysWithItsAccount(t *testing.T) {
 func TestATicketStaysWithItsAccount(t *testing.T) {
 	h := newHost(t)
 	hello := h.join(wire.Hello{Token: "ada:1"}).moved("vault", "bob:1")
-	h.say(hello).wantGoodbye(engine.CodeNoZone, "find the portal")
+	h.say(hello).wantGoodbye(protocol.CodeNoZone, "find the portal")
 	hello.Token = "ada:2"
 	inside := h.join(hello)
 	equal(t, "from", inside.link.Player().Identity().From, "main")
@@ -242,7 +239,7 @@ func TestWhatASessionMissedIsOnlyForItsAccount(t *testing.T) {
 	z.Run(h.now, func() { z.Close("over") })
 	h.gate.Keep(z)
 	delete(h.zones, "main")
-	h.say(kept.resuming("cy:2")).wantGoodbye(engine.CodeClosed, "over")
+	h.say(kept.resuming("cy:2")).wantGoodbye(protocol.CodeClosed, "over")
 	equal(t, "resumed by another account", h.say(kept.resuming("di:1")).welcome.Resumed, false)
 }
 
@@ -278,7 +275,7 @@ func TestATicketWorksOnceForItsZoneAndRunsOut(t *testing.T) {
 			h := newHost(t)
 			hello := h.join(wire.Hello{}).moved("vault", "")
 			spoil(h, &hello)
-			h.say(hello).wantGoodbye(engine.CodeNoZone, "find the portal")
+			h.say(hello).wantGoodbye(protocol.CodeNoZone, "find the portal")
 			equal(t, "the report names the cause", strings.Contains(fmt.Sprint(h.reports), name), true)
 		})
 	}
@@ -319,7 +316,7 @@ func TestAClientsOwnLateHelloNeverEvictsIt(t *testing.T) {
 					players = 0
 				}
 				if order != "in time" {
-					h.say(early).wantGoodbye(engine.CodeReplaced, "")
+					h.say(early).wantGoodbye(protocol.CodeReplaced, "")
 				}
 				equal(t, "the live connection's goodbye", live.goodbye.Code, "")
 				equal(t, "players", len(h.zones[live.welcome.Zone].Players()), players)
@@ -336,7 +333,7 @@ func TestOnlyItsOwnClientEndsASessionBetweenConnections(t *testing.T) {
 	equal(t, "without the secret", h.accountsIn("main"), `["ada"]`)
 	hello := c.resuming("")
 	hello.Leave = true
-	h.say(hello).wantGoodbye(engine.CodeLeft, "")
+	h.say(hello).wantGoodbye(protocol.CodeLeft, "")
 	equal(t, "with it", h.accountsIn("main"), `[]`)
 	equal(t, "calls of Authenticate", h.asked, 0)
 }
@@ -345,7 +342,7 @@ func TestAPassingFailureIsRetriedAndItsTextStaysInTheLog(t *testing.T) {
 	for _, token := range []string{"busy", "offline"} {
 		h := newHost(t)
 		c := h.say(wire.Hello{Token: token})
-		c.wantGoodbye(engine.CodeUnavailable, "")
+		c.wantGoodbye(protocol.CodeUnavailable, "")
 		equal(t, "retry", c.goodbye.Retry, true)
 		equal(t, "the client is told the host", strings.Contains(c.goodbye.Reason, "db.internal"), false)
 		equal(t, "the log is", strings.Contains(fmt.Sprint(h.reports), "db.internal"), true)
@@ -359,7 +356,7 @@ func TestWrongRoomCodesHaveABudget(t *testing.T) {
 	player := h.join(wire.Hello{Zone: "7kmx-pt"})
 	answered := 0
 	for range 600 {
-		if h.say(wire.Hello{Zone: "7KMXPP"}).goodbye.Code == engine.CodeNoZone {
+		if h.say(wire.Hello{Zone: "7KMXPP"}).goodbye.Code == protocol.CodeNoZone {
 			answered++
 		}
 		h.now = h.now.Add(100 * time.Millisecond)
@@ -368,8 +365,8 @@ func TestWrongRoomCodesHaveABudget(t *testing.T) {
 	h.say(wire.Hello{Zone: "7KMXPP"})
 
 	// Neither a right guess nor a made-up resume shows that the room is there.
-	h.say(wire.Hello{Zone: "7KMXPT"}).wantGoodbye(engine.CodeLimit, "wrong room codes")
-	h.say(wire.Hello{Zone: "7KMXPT", HasResume: true}).wantGoodbye(engine.CodeLimit, "wrong room codes")
+	h.say(wire.Hello{Zone: "7KMXPT"}).wantGoodbye(protocol.CodeLimit, "wrong room codes")
+	h.say(wire.Hello{Zone: "7KMXPT", HasResume: true}).wantGoodbye(protocol.CodeLimit, "wrong room codes")
 	h.join(player.resuming(""))
 	h.join(wire.Hello{Zone: "lobby"})
 	h.address = netip.MustParsePrefix("192.0.2.2/32")

@@ -3,8 +3,10 @@ package admission
 import (
 	"context"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // A request is one hello on its way through the gate.
@@ -18,9 +20,9 @@ type request struct {
 
 // Admit answers the first envelope of a connection, and reports whether the connection has got into a zone.
 func (g *Gate) Admit(d Driver, c Client, envelope []byte) bool {
-	hello, why := engine.ReadHello(envelope)
+	hello, why := protocol.ReadHello(envelope)
 	if why == nil {
-		why = g.options.Rules.Check(hello)
+		why = protocol.CheckHello(g.options.Rules.Game, hello)
 	}
 	if why != nil {
 		d.Refuse(why, BadHello)
@@ -43,18 +45,18 @@ func (r *request) answer() Answer {
 		for _, zone := range r.name.Candidates() {
 			r.driver.Leave(zone, hello)
 		}
-		return r.refuse(refusal(engine.CodeLeft, "the client left"), Goodbye)
+		return r.refuse(protocol.Final(protocol.CodeLeft, "the client left"), Goodbye)
 	}
 
 	// The secret and the same token are proof enough, so a session outlives its token's expiry, and a wave of
 	// reconnects asks nothing of Authenticate.
-	if a := r.resume(engine.Identity{}, func(s Sessions) bool { return s.Holds(hello) }); a != Unanswered {
+	if a := r.resume(zone.Identity{}, func(s Sessions) bool { return s.Holds(hello) }); a != Unanswered {
 		return a
 	}
 	moved := r.redeem()
 	// Each step from here on could tell a stranger whether a room is open.
 	if r.name.LikeCode && moved == nil && !r.guesses.allows(r.options.Now(), r.client.Address) {
-		return r.refuse(notNow(engine.CodeLimit, "too many wrong room codes have come from this address: wait a minute"), TooManyGuesses)
+		return r.refuse(protocol.Retryable(protocol.CodeLimit, "too many wrong room codes have come from this address: wait a minute"), TooManyGuesses)
 	}
 	if hello.HasResume && r.name.Text != "" && r.driver.Seek(r.name.Text) {
 		return Closed
@@ -77,7 +79,7 @@ func (r *request) refuse(why *wire.Goodbye, cause Cause) Answer {
 }
 
 // resume looks for the hello's session, in the open zone and then in those of that name that have closed.
-func (r *request) resume(who engine.Identity, holds func(Sessions) bool) Answer {
+func (r *request) resume(who zone.Identity, holds func(Sessions) bool) Answer {
 	if !r.hello.HasResume && r.hello.Ticket == "" {
 		return Unanswered
 	}
@@ -93,7 +95,7 @@ func (r *request) resume(who engine.Identity, holds func(Sessions) bool) Answer 
 }
 
 // join starts a new session.
-func (r *request) join(who engine.Identity) Answer {
+func (r *request) join(who zone.Identity) Answer {
 	if !r.storeWorks() {
 		return Closed
 	}
@@ -123,7 +125,7 @@ func (r *request) join(who engine.Identity) Answer {
 	return r.refuse(noRoom(name), BadName)
 }
 
-func (r *request) joinIfAllowed(to Destination, who engine.Identity) Answer {
+func (r *request) joinIfAllowed(to Destination, who zone.Identity) Answer {
 	if to.By == ByClient && !r.allowZone(who.Account, to.Name) {
 		return Closed
 	}
@@ -144,7 +146,7 @@ func (r *request) isSaved(zone string) (saved, ok bool) {
 		return false, true
 	}
 	ok = r.readStore(func(ctx context.Context) error {
-		record, err := r.store.Load(ctx, engine.ZoneKey+zone)
+		record, err := r.store.Load(ctx, savecodec.ZoneKey+zone)
 		saved = len(record.Value) > 0
 		return err
 	})
@@ -165,5 +167,5 @@ func (r *request) readStore(read func(context.Context) error) (ok bool) {
 }
 
 func storeFailing() *wire.Goodbye {
-	return notNow(engine.CodeFailed, "the server cannot use its saves")
+	return protocol.Retryable(protocol.CodeFailed, "the server cannot use its saves")
 }

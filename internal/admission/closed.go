@@ -8,8 +8,8 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/budget"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // closedZones answer the clients that were away when their zone ended.
@@ -26,10 +26,10 @@ type closedZone struct {
 	name     string
 	until    clock.Instant
 	share    *budget.Share
-	sessions atomic.Pointer[engine.Remains] // nil once shed
+	sessions atomic.Pointer[zone.ClosedSessions] // nil once shed
 }
 
-func (c *closedZones) keep(now clock.Instant, sessions *engine.Remains) {
+func (c *closedZones) keep(now clock.Instant, sessions *zone.ClosedSessions) {
 	if sessions == nil {
 		return
 	}

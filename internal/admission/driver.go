@@ -4,14 +4,15 @@ import (
 	"context"
 	"net/netip"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // A Client is the connection that a hello came on.
 type Client struct {
-	Conn  engine.Conn
-	Route engine.Route
+	Conn  protocol.Conn
+	Route protocol.Route
 	// Address is what its wrong room codes count against. One that is not valid is exempt.
 	Address netip.Prefix
 }
@@ -23,13 +24,13 @@ type Driver interface {
 	Call(f func(context.Context)) (ok bool)
 	// Resume puts a hello to the zone of that name, if one is open on this server and holds says that the hello is
 	// for one of its sessions.
-	Resume(zone string, hello *wire.Hello, who engine.Identity, holds func(Sessions) bool) Answer
-	// Leave passes a hello to [engine.Zone.Leave] of the zone of that name, if one is open on this server.
+	Resume(zone string, hello *wire.Hello, who zone.Identity, holds func(Sessions) bool) Answer
+	// Leave passes a hello to [zone.Zone.Leave] of the zone of that name, if one is open on this server.
 	Leave(zone string, hello *wire.Hello)
 	// Seek sends the client on if another server has the zone, and reports whether it has answered. It opens nothing.
 	Seek(zone string) (answered bool)
 	// Join puts a hello to the zone at a destination, which it opens if the destination allows.
-	Join(to Destination, hello *wire.Hello, who engine.Identity) Answer
+	Join(to Destination, hello *wire.Hello, who zone.Identity) Answer
 	// Refuse ends the connection.
 	Refuse(why *wire.Goodbye, cause Cause)
 	// Report tells the server's operator of something that the client is not told.

@@ -7,19 +7,18 @@ package admission
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/budget"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/store"
 )
 
 // Options are what a gate is made of. Any function but Now and Secret may be nil.
 type Options struct {
-	Rules *engine.Rules
+	Rules *zone.Rules
 	// Authenticate and AllowZone are the game's, as package server documents them.
 	Authenticate func(ctx context.Context, token string) (account string, err error)
 	AllowZone    func(account, zone string) error
@@ -83,12 +82,12 @@ func (g *Gate) CheckStore(ctx context.Context) error {
 	return g.store.check(ctx)
 }
 
-// Reserver returns the [engine.Saves.Reserve] of a zone that is opened for a destination.
+// Reserver returns the [zone.Saves.Reserve] of a zone that is opened for a destination.
 func (g *Gate) Reserver(to Destination) func(context.Context) (func(used bool), *wire.Goodbye) {
 	switch {
 	case to.By == ByGame:
 		return nil
-	case to.By == ByMove || to.Name == engine.DefaultZone:
+	case to.By == ByMove || to.Name == zone.DefaultName:
 		// The game chose the name.
 		return func(context.Context) (func(bool), *wire.Goodbye) { return func(bool) {}, nil }
 	}
@@ -104,32 +103,21 @@ func (g *Gate) RefusedSavedZones() uint64 {
 }
 
 // Move returns what sends a player on to another zone.
-func (g *Gate) Move(p *engine.Player, to string) wire.Redirect {
+func (g *Gate) Move(p *zone.Player, to string) wire.Redirect {
 	name, why := ParseName(to)
 	if why != nil {
 		// A name that cannot be gets no ticket, and the client's next hello is told what is wrong with it.
 		return wire.Redirect{Zone: to}
 	}
-	t := ticket{ID: g.options.Secret(), Account: []byte(p.Identity().Account), From: p.Zone().Name(), To: name.Text}
+	t := ticket{ID: g.options.Secret(), Account: []byte(p.Identity().Account), From: p.ZoneName(), To: name.Text}
 	return wire.Redirect{Zone: name.Text, Ticket: g.tickets.issue(g.calendar(), t, p.TokenDigest())}
 }
 
 // Keep takes over the sessions of a zone that is done, for the rules' Linger.
-func (g *Gate) Keep(z *engine.Zone) { g.closed.keep(g.options.Now(), z.Remains()) }
+func (g *Gate) Keep(z *zone.Zone) { g.closed.keep(g.options.Now(), z.TakeClosedSessions()) }
 
 // Expire frees the closed zones whose time is up. None of them answers a hello, whether or not it is called.
 func (g *Gate) Expire() { g.closed.expire(g.options.Now()) }
 
 // calendar counts from the start, so that a step of the machine's clock expires no ticket.
 func (g *Gate) calendar() time.Time { return g.options.Start.Add(g.options.Now().Sub(0)) }
-
-func refusal(code, format string, args ...any) *wire.Goodbye {
-	return &wire.Goodbye{Code: code, Reason: fmt.Sprintf(format, args...)}
-}
-
-// notNow is a refusal after which a client that is reconnecting tries again.
-func notNow(code, format string, args ...any) *wire.Goodbye {
-	g := refusal(code, format, args...)
-	g.Retry = true
-	return g
-}

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -81,7 +81,7 @@ func (w *watchedStore) hasFailed() bool {
 func (w *watchedStore) check(ctx context.Context) error {
 	// Nothing repeats a read that failed, and it may have been that one key's fault.
 	if reads, _ := w.runs(); reads.last != nil {
-		_, _ = w.Load(ctx, engine.GameKey)
+		_, _ = w.Load(ctx, savecodec.GameKey)
 	}
 	reads, writes := w.runs()
 	for _, run := range []failures{reads, writes} {

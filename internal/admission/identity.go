@@ -7,7 +7,8 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // ErrUnavailable marks a passing failure of Authenticate or AllowZone. Package server documents and exports it.
@@ -27,7 +28,7 @@ func (r *request) redeem() *ticket {
 }
 
 // identify establishes who a hello is from. If it is not ok, the client has been refused.
-func (r *request) identify(moved *ticket) (who engine.Identity, ok bool) {
+func (r *request) identify(moved *ticket) (who zone.Identity, ok bool) {
 	if moved == nil || !r.tickets.wasIssuedWith(moved, r.hello.Token) {
 		who.Account, ok = r.authenticate()
 		if !ok || moved == nil {
@@ -39,7 +40,7 @@ func (r *request) identify(moved *ticket) (who engine.Identity, ok bool) {
 		}
 	}
 	spend := func() bool { return r.tickets.spend(r.calendar(), moved) }
-	return engine.Identity{Account: string(moved.Account), From: moved.From, Spend: spend}, true
+	return zone.Identity{Account: string(moved.Account), From: moved.From, Spend: spend}, true
 }
 
 func (r *request) authenticate() (account string, ok bool) {
@@ -51,7 +52,7 @@ func (r *request) authenticate() (account string, ok bool) {
 		return err
 	})
 	if answered && err != nil {
-		r.refuse(refusal(engine.CodeAuth, "the token was refused: %s", r.redact(err.Error())), BadToken)
+		r.refuse(protocol.Final(protocol.CodeAuth, "the token was refused: %s", r.redact(err.Error())), BadToken)
 	}
 	return account, answered && err == nil
 }
@@ -63,7 +64,7 @@ func (r *request) allowZone(account, zone string) bool {
 	}
 	answered, err := r.askGame("AllowZone", func(context.Context) error { return r.options.AllowZone(account, zone) })
 	if answered && err != nil {
-		r.refuse(refusal(engine.CodeNoZone, "%v", err), BadName)
+		r.refuse(protocol.Final(protocol.CodeNoZone, "%v", err), BadName)
 	}
 	return answered && err == nil
 }
@@ -83,10 +84,10 @@ func (r *request) askGame(function string, ask func(context.Context) error) (ans
 	switch {
 	case !inTime:
 	case panicked:
-		r.refuse(refusal(engine.CodeFailed, "the join failed after an error in the game's code"), Panicked)
+		r.refuse(protocol.Final(protocol.CodeFailed, "the join failed after an error in the game's code"), Panicked)
 	case isPassing(err):
 		r.driver.Report(Unavailable, fmt.Sprintf("%s: %s", function, r.redact(err.Error())))
-		r.refuse(notNow(engine.CodeUnavailable, "the server cannot check who may join just now"), Unavailable)
+		r.refuse(protocol.Retryable(protocol.CodeUnavailable, "the server cannot check who may join just now"), Unavailable)
 	default:
 		return true, err
 	}

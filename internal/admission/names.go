@@ -7,8 +7,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 const (
@@ -49,11 +50,11 @@ func ParseName(typed string) (Name, *wire.Goodbye) {
 	text := strings.TrimSpace(typed)
 	switch {
 	case text == "":
-		return Name{Text: engine.DefaultZone}, nil
+		return Name{Text: zone.DefaultName}, nil
 	case len(text) > MaxZoneName:
-		return Name{}, refusal(engine.CodeNoZone, "a zone's name is at most %d bytes, and this one is %d", MaxZoneName, len(text))
+		return Name{}, protocol.Final(protocol.CodeNoZone, "a zone's name is at most %d bytes, and this one is %d", MaxZoneName, len(text))
 	case !utf8.ValidString(text) || strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsGraphic(c) }):
-		return Name{}, refusal(engine.CodeNoZone, "a zone's name must be printable text, and %q is not", text)
+		return Name{}, protocol.Final(protocol.CodeNoZone, "a zone's name must be printable text, and %q is not", text)
 	}
 	name, code := Name{Text: text}, asCode(text)
 	if codeShape.MatchString(code) {
@@ -101,5 +102,5 @@ func countSlips(code string) int {
 }
 
 func noRoom(name Name) *wire.Goodbye {
-	return refusal(engine.CodeNoZone, "there is no room with the code %s: it is mistyped, or the room has closed", asCode(name.Text))
+	return protocol.Final(protocol.CodeNoZone, "there is no room with the code %s: it is mistyped, or the room has closed", asCode(name.Text))
 }

@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/store"
 )
@@ -37,7 +38,7 @@ type zoneQuota struct {
 	recountAt clock.Instant
 }
 
-// reserve is an [engine.Saves.Reserve].
+// reserve is an [zone.Saves.Reserve].
 func (q *zoneQuota) reserve(ctx context.Context, now clock.Instant) (end func(used bool), why *wire.Goodbye) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -51,7 +52,7 @@ func (q *zoneQuota) reserve(ctx context.Context, now clock.Instant) (end func(us
 	}
 	if q.reserved.Load()+q.saved.Load() >= int64(q.limit) {
 		q.refused.Add(1)
-		return nil, refusal(engine.CodeFull, "the server keeps %d saved zones, and has no room for a new one", q.limit)
+		return nil, protocol.Final(protocol.CodeFull, "the server keeps %d saved zones, and has no room for a new one", q.limit)
 	}
 	q.reserved.Add(1)
 	return func(used bool) {
@@ -65,7 +66,7 @@ func (q *zoneQuota) reserve(ctx context.Context, now clock.Instant) (end func(us
 // count returns how many zones the store holds, up to the limit. A store lists deleted keys too, and it takes a read of each to tell,
 // so they are left out only where that decides.
 func (q *zoneQuota) count(ctx context.Context) (int, error) {
-	keys, err := q.store.Keys(ctx, engine.ZoneKey)
+	keys, err := q.store.Keys(ctx, savecodec.ZoneKey)
 	if err != nil || len(keys) < q.limit {
 		return len(keys), err
 	}

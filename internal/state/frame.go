@@ -89,6 +89,9 @@ func (f *Frame) Retain() *Frame {
 	return f
 }
 
+// Empty returns the frame with no entities that f's pool has.
+func (f *Frame) Empty() *Frame { return f.pool.empty }
+
 // Release removes a holder. A nil frame has none.
 func (f *Frame) Release() {
 	if f == nil {

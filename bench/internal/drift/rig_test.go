@@ -8,9 +8,10 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/bench/internal/drift"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 type shape struct {
@@ -42,7 +43,7 @@ func (s shape) timesWorld(n int) shape {
 
 // A rig runs zones with no sockets, for puppets that cost next to nothing, so that what is measured is the zones'.
 type rig struct {
-	zones   []*engine.Zone
+	zones   []*zone.Zone
 	puppets [][]*puppet
 	layout  *state.Layout
 	stick   state.Record
@@ -53,7 +54,7 @@ type rig struct {
 
 // A puppet sends an input and a receipt each tick, as a client does, but decodes nothing.
 type puppet struct {
-	link     *engine.Link
+	link     *zone.Connection
 	received uint64
 }
 
@@ -64,19 +65,19 @@ func (p *puppet) Close()              {}
 
 // newRig returns once the histories and the pools have filled.
 func newRig(t testing.TB, s shape, rules tactus.Rules) *rig {
-	core, err := engine.RulesOf(rules)
+	core, err := zone.RulesOf(rules)
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &rig{layout: core.Game.Inputs()[0].Layout(), puppets: make([][]*puppet, s.zones)}
+	r := &rig{layout: core.Game.Inputs()[0].Layout, puppets: make([][]*puppet, s.zones)}
 	r.stick = r.layout.NewRecord()
 	hello := &wire.Hello{MinVersion: wire.Version, MaxVersion: wire.Version}
 	for i := range s.zones {
-		z := engine.NewZone(core, engine.Host{Epoch: 1, Secret: func() []byte { return make([]byte, 32) }})
+		z := zone.New(core, zone.Host{Epoch: 1, Secret: func() []byte { return make([]byte, 32) }})
 		r.zones = append(r.zones, z)
 		for range s.players {
 			p := new(puppet)
-			p.link = z.Admit(0, p, engine.Route{Transport: "websocket"}, hello, engine.Identity{})
+			z.Admit(0, p, protocol.Route{Transport: "websocket"}, hello, zone.Identity{}, func(c *zone.Connection) { p.link = c })
 			r.puppets[i] = append(r.puppets[i], p)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/save"
 	"github.com/tactus-netcode/tactus/store"
@@ -48,9 +47,9 @@ func List(ctx context.Context, out io.Writer, s store.Store) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	game, err := s.Load(ctx, engine.GameKey)
+	game, err := s.Load(ctx, savecodec.GameKey)
 	if err == nil && len(game.Value) > 0 {
-		_, err = fmt.Fprintf(out, "The key %s says that the store belongs to %q.\n", engine.GameKey, game.Value)
+		_, err = fmt.Fprintf(out, "The key %s says that the store belongs to %q.\n", savecodec.GameKey, game.Value)
 	}
 	return err
 }
@@ -58,7 +57,7 @@ func List(ctx context.Context, out io.Writer, s store.Store) error {
 // saveKeys leaves out the key that names the game, which is no save.
 func saveKeys(ctx context.Context, s store.Store) ([]string, error) {
 	keys, err := s.Keys(ctx, "")
-	return slices.DeleteFunc(keys, func(key string) bool { return key == engine.GameKey }), err
+	return slices.DeleteFunc(keys, func(key string) bool { return key == savecodec.GameKey }), err
 }
 
 // Show prints a key's newest save as JSON, or its previous one.
@@ -80,7 +79,7 @@ func Show(ctx context.Context, out io.Writer, s store.Store, typed string, previ
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
-	if key == engine.GameKey {
+	if key == savecodec.GameKey {
 		return encoder.Encode(map[string]any{"key": key, "revision": record.Revision, "name": string(record.Value)})
 	}
 	contents, game, err := decode(record.Value)

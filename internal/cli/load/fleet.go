@@ -11,9 +11,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
@@ -179,10 +181,10 @@ func (b *bot) play(ctx context.Context) {
 }
 
 func (b *bot) frame(r *tactus.Replica) {
-	if core := (*engine.Replica)(r); b.frames%holdFrames == 0 {
+	if core := handle.Cast[replica.Replica](r); b.frames%holdFrames == 0 {
 		for _, in := range core.Game().Inputs() {
-			record := in.Layout().NewRecord()
-			in.Layout().Randomise(record, rand.Float64)
+			record := in.Layout.NewRecord()
+			in.Layout.Randomise(record, rand.Float64)
 			core.SetInputRecord(in, record)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -80,7 +80,7 @@ func (m *Meter) Updating(at float64, out *wire.ClientEnvelope, c clock.Estimator
 	}
 	if !out.HasPing && at-m.pingedAt >= pingSpacing {
 		m.pings++
-		out.Ping, out.HasPing = wire.Ping{PingID: engine.FirstToolPing + m.pings%(1<<16), ClockOffsetUs: c.Offset.Microseconds()}, true
+		out.Ping, out.HasPing = wire.Ping{PingID: replica.FirstToolPing + m.pings%(1<<16), ClockOffsetUs: c.Offset.Microseconds()}, true
 	}
 	if out.HasPing {
 		m.pingedAt, m.ups = at, keep(m.ups, maxSamples, sample{id: uint64(out.Ping.PingID), at: at})

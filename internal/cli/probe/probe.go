@@ -3,8 +3,10 @@ package probe
 import (
 	"math"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -12,7 +14,7 @@ import (
 // A Probe is a meter on a replica. Use it only where the replica may be used.
 type Probe struct {
 	Meter
-	replica      *engine.Replica
+	replica      *replica.Replica
 	began, drawn float64
 	// The counters of the last live report, and its time.
 	last   stats.Client
@@ -20,10 +22,10 @@ type Probe struct {
 }
 
 // Attach starts to measure a replica.
-func Attach(replica *tactus.Replica) *Probe {
-	r := (*engine.Replica)(replica)
+func Attach(to *tactus.Replica) *Probe {
+	r := handle.Cast[replica.Replica](to)
 	p := &Probe{replica: r, began: millis(r.Now()), lastAt: millis(r.Now())}
-	r.AddTap(engine.Tap{
+	r.AddTap(replica.Tap{
 		Updating: func(out *wire.ClientEnvelope) { p.Updating(millis(r.Now()), out, r.Estimator().Stats()) },
 		Received: func(in *wire.ServerEnvelope) { p.Received(millis(r.Now()), in, r.Estimator().Stats()) },
 	})

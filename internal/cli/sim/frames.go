@@ -5,9 +5,11 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
@@ -22,7 +24,7 @@ func writeFrames(w *netsim.World, c *netsim.Client, to io.Writer) (flush func() 
 	drawn = append(drawn, ',')
 	c.OnFrame(func(r *tactus.Replica) {
 		if render, ok := r.RenderTime(); ok {
-			newest, _ := (*engine.Replica)(r).NewestTime()
+			newest, _ := handle.Cast[replica.Replica](r).NewestTime()
 			drawn = cell(append(cell(drawn[:0], render), ','), newest)
 		}
 		row = append(cell(row[:0], clock.NetworkTime(w.Elapsed())), ',')

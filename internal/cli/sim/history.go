@@ -4,8 +4,10 @@ import (
 	"math"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
@@ -85,7 +87,7 @@ func (h *history) speedometer(w *netsim.World) func(*tactus.Replica) {
 	var lastX float64
 	var lastAt time.Duration
 	return func(r *tactus.Replica) {
-		if _, live := (*engine.Replica)(r).NewestTime(); !live {
+		if _, live := handle.Cast[replica.Replica](r).NewestTime(); !live {
 			lastAt = 0
 			return
 		}

@@ -9,9 +9,10 @@ import (
 	"testing"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 func check(t *testing.T, err error) {
@@ -64,22 +65,22 @@ func (d *downlink) Close()                {}
 func serve(t *testing.T, up []packet, then downlink) (now downlink) {
 	var first wire.ServerEnvelope
 	check(t, first.Unmarshal(then[0]))
-	core, err := engine.RulesOf(rules)
+	core, err := zone.RulesOf(rules)
 	check(t, err)
-	z := engine.NewZone(core, engine.Host{Name: first.Welcome.Zone, Epoch: first.Epoch, Secret: func() []byte { return first.Welcome.ResumeSecret }})
-	var link *engine.Link
+	z := zone.New(core, zone.Host{Name: first.Welcome.Zone, Epoch: first.Epoch, Secret: func() []byte { return first.Welcome.ResumeSecret }})
+	var link *zone.Connection
 	for _, p := range up {
 		at := clock.Instant(p.At)
 		for due := z.Deadline(); due <= at; due = z.Deadline() {
 			z.Step(due)
 			z.Flush(due)
 		}
-		if hello, _ := engine.ReadHello(p.Bytes); hello == nil {
+		if hello, _ := protocol.ReadHello(p.Bytes); hello == nil {
 			z.Receive(at, link, p.Bytes)
-		} else if why := core.Check(hello); why != nil {
+		} else if why := protocol.CheckHello(core.Game, hello); why != nil {
 			t.Fatal(why.Reason)
 		} else {
-			z.Enter(at, &now, engine.Route{}, hello, engine.Identity{}, func(l *engine.Link) { link = l })
+			z.Admit(at, &now, protocol.Route{}, hello, zone.Identity{}, func(l *zone.Connection) { link = l })
 		}
 		z.Flush(at)
 	}

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/save"
 	"github.com/tactus-netcode/tactus/store"
@@ -23,7 +22,7 @@ func Audit(ctx context.Context, s store.Store, acknowledged map[string]int) erro
 	}
 	places, turns := map[int][]string{}, map[string]int{}
 	for _, key := range keys {
-		if key == engine.GameKey {
+		if key == savecodec.GameKey {
 			continue
 		}
 		var saved struct {
@@ -44,7 +43,7 @@ func Audit(ctx context.Context, s store.Store, acknowledged map[string]int) erro
 	var faults []error
 	for serial := range len(Zones) * ItemsPerZone {
 		want := 0
-		if slices.Contains(keys, engine.ZoneKey+Zones[serial/ItemsPerZone]) {
+		if slices.Contains(keys, savecodec.ZoneKey+Zones[serial/ItemsPerZone]) {
 			want = 1
 		}
 		if len(places[serial]) != want {
@@ -52,7 +51,7 @@ func Audit(ctx context.Context, s store.Store, acknowledged map[string]int) erro
 		}
 	}
 	for _, account := range slices.Sorted(maps.Keys(acknowledged)) {
-		if turn := turns[engine.ProfileKey+account]; turn < acknowledged[account] {
+		if turn := turns[savecodec.ProfileKey+account]; turn < acknowledged[account] {
 			faults = append(faults, fmt.Errorf("%s was told that turn %d is durable, and is at %d", account, acknowledged[account], turn))
 		}
 	}

@@ -6,10 +6,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -40,19 +42,19 @@ func (fieldMatch) Wake(z *tactus.Zone, absence time.Duration) error {
 
 // A bench drives a zone by hand, so that the timer runs only for the zone's own goroutine.
 type bench struct {
-	*engine.Zone
+	*zone.Zone
 	now  clock.Instant
 	work []func(context.Context)
 }
 
 func openField(b *testing.B, s store.Store, wall clock.WallMillis) *bench {
-	rules, err := engine.RulesOf(tactus.Rules{Game: field, Open: func(*tactus.Zone) tactus.Match { return fieldMatch{} }})
+	rules, err := zone.RulesOf(tactus.Rules{Game: field, Open: func(*tactus.Zone) tactus.Match { return fieldMatch{} }})
 	if err != nil {
 		b.Fatal(err)
 	}
 	z := new(bench)
-	z.Zone = engine.NewZone(rules, engine.Host{Name: "field", Wall: wall, Secret: func() []byte { return nil }, Saves: &engine.Saves{
-		Store: s, Holds: new(keylock.Local), Wake: func() {}, Go: func(f func(context.Context)) { z.work = append(z.work, f) },
+	z.Zone = zone.New(rules, zone.Host{Name: "field", Wall: wall, Secret: func() []byte { return nil }, Saves: &zone.Saves{
+		Store: s, Locks: new(keylock.Local), Wake: func() {}, Go: func(f func(context.Context)) { z.work = append(z.work, f) },
 	}})
 	z.Flush(0)
 	z.finishWork()
@@ -71,7 +73,7 @@ func (z *bench) finishWork() {
 // save changes the world, and has the zone capture it. Flush runs no tick.
 func (z *bench) save() {
 	z.now = z.now.Add(time.Second)
-	crops.Get((*tactus.Zone)(z.Zone), 1).Water++
+	crops.Get(handle.Cast[tactus.Zone](z.Zone), 1).Water++
 	z.Commit(nil)
 	z.Flush(z.now)
 }
@@ -79,7 +81,7 @@ func (z *bench) save() {
 func sown(b *testing.B, s store.Store, count int) *bench {
 	z := openField(b, s, newYear)
 	for i := range count {
-		crops.Spawn((*tactus.Zone)(z.Zone), crop{float64(i), 0.5, 0.25, "turnip", i % 100, i%2 == 0, tactus.ID(i), newYear})
+		crops.Spawn(handle.Cast[tactus.Zone](z.Zone), crop{float64(i), 0.5, 0.25, "turnip", i % 100, i%2 == 0, tactus.ID(i), newYear})
 	}
 	z.save()
 	z.finishWork()

@@ -7,10 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
@@ -26,11 +28,11 @@ func (l *lease) Acquire(_ string, h keylock.Holder) func() {
 }
 
 // leased opens a zone on a host with no wall clock. Run lets a second pass.
-func leased(t *testing.T, d *disk, l *lease) (z *engine.Zone, run func()) {
-	rules, err := engine.RulesOf(tactus.Rules{Game: game, Open: func(*tactus.Zone) tactus.Match { return new(grove) }})
+func leased(t *testing.T, d *disk, l *lease) (z *zone.Zone, run func()) {
+	rules, err := zone.RulesOf(tactus.Rules{Game: game, Open: func(*tactus.Zone) tactus.Match { return new(grove) }})
 	check(t, err)
-	z = engine.NewZone(rules, engine.Host{Name: "a", Secret: func() []byte { return nil }, Saves: &engine.Saves{
-		Store: d, Holds: l, Wake: func() {}, Go: func(work func(context.Context)) { work(t.Context()) },
+	z = zone.New(rules, zone.Host{Name: "a", Secret: func() []byte { return nil }, Saves: &zone.Saves{
+		Store: d, Locks: l, Wake: func() {}, Go: func(work func(context.Context)) { work(t.Context()) },
 	}})
 	var now clock.Instant
 	return z, func() {
@@ -50,7 +52,7 @@ func TestAZoneThatLosesItsLeaseWritesNoMore(t *testing.T) {
 	l.Granted()
 	run()
 	lost, result := errors.New("the lease ran out"), errPending
-	d.fail, sky.Get((*tactus.Zone)(z)).Rain = errors.New("timed out"), 1
+	d.fail, sky.Get(handle.Cast[tactus.Zone](z)).Rain = errors.New("timed out"), 1
 	z.Commit(func(err error) { result = err })
 	run()
 

@@ -6,9 +6,11 @@ import (
 	"math"
 	"testing"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	declared "github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/netsim"
@@ -19,7 +21,7 @@ var effort = flag.Int("effort", 1, "multiplies the number of seeds that each pro
 // spy reads every packet to a client as a cheat would, with none of the client's own code, and fails if one holds
 // another player's owner field, or an entity beyond the radius.
 func spy(t *testing.T, clients map[string]*netsim.Client, s **stage, radius float64) func(netsim.Packet) {
-	schema, err := state.ParseSchema((*engine.Game)(game).Schema())
+	schema, err := state.ParseSchema(handle.Cast[declared.Game](game).Schema())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -41,8 +42,8 @@ var episodes = []episode{
 	{"another account during a move", anotherAccountDuringMove},
 	{"a renewed token during a move", renewedTokenDuringMove},
 	{"another token late in a move", anotherTokenLateInMove},
-	{"the zone closes", showsLastState(func(z *tactus.Zone, _ *tactus.Player) { z.Close("over") }, engine.CodeClosed)},
-	{"a kick", showsLastState(func(_ *tactus.Zone, p *tactus.Player) { p.Kick("out") }, engine.CodeKicked)},
+	{"the zone closes", showsLastState(func(z *tactus.Zone, _ *tactus.Player) { z.Close("over") }, protocol.CodeClosed)},
+	{"a kick", showsLastState(func(_ *tactus.Zone, p *tactus.Player) { p.Kick("out") }, protocol.CodeKicked)},
 }
 
 func nothing(_, _ bool) bool           { return false }
@@ -110,18 +111,18 @@ func slowAnswer(s *stage) {
 
 func refusedForTimeout(s *stage) {
 	s.answer = func(c *conn, _ *wire.Hello) bool {
-		engine.Refuse(serverEnd{c}, &wire.Goodbye{Code: engine.CodeTimeout, Retry: true})
+		protocol.Refuse(serverEnd{c}, &wire.Goodbye{Code: protocol.CodeTimeout, Retry: true})
 		return true
 	}
 	s.run(time.Second)
-	s.wantEnded(engine.CodeTimeout)
+	s.wantEnded(protocol.CodeTimeout)
 	if len(s.hellos) != 1 {
 		s.Errorf("it said hello %d times", len(s.hellos))
 	}
 }
 
 func unavailable(c *conn, _ *wire.Hello) bool {
-	engine.Refuse(serverEnd{c}, &wire.Goodbye{Code: engine.CodeUnavailable, Retry: true})
+	protocol.Refuse(serverEnd{c}, &wire.Goodbye{Code: protocol.CodeUnavailable, Retry: true})
 	return true
 }
 
@@ -139,7 +140,7 @@ func unavailableForAWhile(s *stage) {
 func staysUnavailable(s *stage) {
 	s.answer = unavailable
 	s.run(19 * time.Second)
-	s.wantEnded(engine.CodeUnavailable)
+	s.wantEnded(protocol.CodeUnavailable)
 	if len(s.hellos) > 20 {
 		s.Errorf("it tried %d times", len(s.hellos))
 	}
@@ -220,7 +221,7 @@ func anotherAccount(s *stage) {
 		s.account = "bob"
 		change()
 		s.run(time.Second)
-		if len(*askers) > 0 || !errors.Is(*outcome, tactus.ErrOutcomeUnknown) || s.core.Status() != engine.StatusPlaying {
+		if len(*askers) > 0 || !errors.Is(*outcome, tactus.ErrOutcomeUnknown) || s.core.Status() != replica.StatusPlaying {
 			s.Errorf("ada's request was handled for %q and ended with %v; the client is %s", *askers, *outcome, s.core.Status())
 		}
 	}
@@ -241,7 +242,7 @@ func (s *stage) askDuringMove() *[]string {
 	s.run(500 * ms)
 	s.move()
 	s.run(50 * ms)
-	if s.core.Status() != engine.StatusReconnecting {
+	if s.core.Status() != replica.StatusReconnecting {
 		s.Fatalf("the client is %s", s.core.Status())
 	}
 	s.ask(1)
@@ -273,7 +274,7 @@ func anotherTokenLateInMove(s *stage) {
 	s.account = "bob"
 	s.cut(200 * ms)
 	s.run(2 * time.Second)
-	if len(*askers) > 0 || s.seen["failed"] != 1 || s.core.Status() != engine.StatusPlaying {
+	if len(*askers) > 0 || s.seen["failed"] != 1 || s.core.Status() != replica.StatusPlaying {
 		s.Errorf("ada's request was handled for %q, and the game was told %v", *askers, s.seen)
 	}
 }

@@ -11,9 +11,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
+	declared "github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -21,8 +24,8 @@ import (
 // A recorder writes a line for each call of a replica: the milliseconds since the last, whether the connection was
 // congested, the call, and then everything that the replica did.
 type recorder struct {
-	game *engine.Game
-	core *engine.Replica
+	game *declared.Game
+	core *replica.Replica
 	// loads counts the replicas. It is the nonce of the newest, whose client ID is one more.
 	loads uint64
 
@@ -34,7 +37,7 @@ type recorder struct {
 	seen map[string]int
 }
 
-func (c *recorder) replica() *tactus.Replica { return (*tactus.Replica)(c.core) }
+func (c *recorder) replica() *tactus.Replica { return handle.Cast[tactus.Replica](c.core) }
 
 func (c *recorder) call(f func(), call ...any) {
 	f()
@@ -57,7 +60,7 @@ func (c *recorder) note(what string, details ...any) {
 // load starts a replica, which notes every callback.
 func (c *recorder) load(saved []byte) {
 	c.loads++
-	c.core, _ = engine.NewReplica(engine.ReplicaOptions{Game: c.game, URL: "url", Saved: saved, ChoosesTransport: true, Nonce: c.loads}, c.local)
+	c.core, _ = replica.New(replica.Options{Game: c.game, URL: "url", Saved: saved, ChoosesTransport: true, Nonce: c.loads}, c.local)
 	r := c.replica()
 	r.OnStatus(func(s tactus.Status) {
 		if s == tactus.Closed {

@@ -5,11 +5,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/handle"
+
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/engine"
 	"github.com/tactus-netcode/tactus/internal/linkmodel"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 const (
@@ -24,7 +28,7 @@ const (
 // A rig is one zone and one client on a link, in virtual time.
 type rig struct {
 	*recorder
-	zone   *engine.Zone
+	zone   *zone.Zone
 	params linkmodel.Params
 	seed   uint64
 
@@ -38,7 +42,7 @@ type rig struct {
 	// answer, if set, stands in for the server's driver. It reports whether it has dealt with a hello.
 	answer    func(*conn, *wire.Hello) bool
 	account   string
-	dial      *engine.Dial // the one under way
+	dial      *replica.Dial // the one under way
 	dialledAt clock.Instant
 	hellos    []wire.Hello // all that have reached the server
 }
@@ -50,8 +54,8 @@ const fin = "\x00"
 type conn struct {
 	rig      *rig
 	link     *linkmodel.Conn
-	route    engine.Route
-	admitted *engine.Link
+	route    protocol.Route
+	admitted *zone.Connection
 	greeted  bool
 	closed   bool
 }
@@ -82,22 +86,18 @@ func (c serverEnd) Congested() bool       { return c.link.Down.Congested(c.rig.n
 func (serverEnd) Close()                  {}
 
 func newRig(rules tactus.Rules, params linkmodel.Params, seed uint64) (*rig, error) {
-	core, err := engine.RulesOf(rules)
+	core, err := zone.RulesOf(rules)
 	if err != nil {
 		return nil, err
 	}
 	g := &rig{params: params, seed: seed}
-	g.zone = engine.NewZone(core, engine.Host{
+	g.zone = zone.New(core, zone.Host{
 		Name: "main", Epoch: 7, Wall: 1_900_000_000_000,
 		Secret: func() []byte {
 			g.secrets++
 			return fmt.Appendf(nil, "%016d", g.secrets)
 		},
-		Left: func(_ *engine.Player, to string, redirect func(wire.Redirect)) {
-			if to != "" {
-				redirect(wire.Redirect{Zone: to, Ticket: "ticket"})
-			}
-		},
+		Move: func(_ *zone.Player, to string) wire.Redirect { return wire.Redirect{Zone: to, Ticket: "ticket"} },
 	})
 	g.recorder = &recorder{game: core.Game, local: clock.Instant(origin)}
 	g.load(nil)
@@ -154,7 +154,7 @@ func (g *rig) finishDial() {
 }
 
 func (g *rig) connect(webSocket bool) *conn {
-	mode, route := linkmodel.Datagram, engine.Route{Transport: "webtransport"}
+	mode, route := linkmodel.Datagram, protocol.Route{Transport: "webtransport"}
 	if webSocket {
 		mode, route.Transport = linkmodel.Stream, "websocket"
 	}
@@ -184,7 +184,7 @@ func (g *rig) deliver(c *conn, d linkmodel.Delivery) {
 }
 
 func (g *rig) greet(c *conn, b []byte) {
-	hello, _ := engine.ReadHello(b)
+	hello, _ := protocol.ReadHello(b)
 	g.hellos = append(g.hellos, *hello)
 	if g.answer == nil || !g.answer(c, hello) {
 		g.admit(c, hello)
@@ -192,8 +192,8 @@ func (g *rig) greet(c *conn, b []byte) {
 }
 
 func (g *rig) admit(c *conn, hello *wire.Hello) {
-	who := engine.Identity{Account: strings.TrimPrefix(hello.Token, "token")}
-	g.zone.Enter(g.now, serverEnd{c}, c.route, hello, who, func(admitted *engine.Link) { c.admitted = admitted })
+	who := zone.Identity{Account: strings.TrimPrefix(hello.Token, "token")}
+	g.zone.Admit(g.now, serverEnd{c}, c.route, hello, who, func(admitted *zone.Connection) { c.admitted = admitted })
 }
 
 // close closes the client, and returns the hello of its last connection if it wants one.
@@ -203,7 +203,7 @@ func (g *rig) close() (last *wire.Hello) {
 		if leave := g.core.TakeLeave(); leave != nil {
 			g.note("reliable", leave.Hello())
 			g.note("leave", leave.URL)
-			last, _ = engine.ReadHello(leave.Hello())
+			last, _ = protocol.ReadHello(leave.Hello())
 		}
 	}, "close")
 	return last
@@ -226,6 +226,6 @@ func (g *rig) reload() {
 
 // onServer runs the game's own code between two ticks.
 func (g *rig) onServer(f func(*tactus.Zone)) {
-	g.zone.Run(g.now, func() { f((*tactus.Zone)(g.zone)) })
+	g.zone.Run(g.now, func() { f(handle.Cast[tactus.Zone](g.zone)) })
 	g.zone.Flush(g.now)
 }

@@ -1,0 +1,79 @@
+package zone
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/budget"
+	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/store"
+)
+
+// A Host is what a driver gives one run of one zone. Any function or pointer but Secret may be nil.
+type Host struct {
+	Name  string
+	Epoch clock.Epoch
+	// Start is when network time is zero, and Wall is the UTC of that moment.
+	Start clock.Instant
+	Wall  clock.WallMillis
+	// Seed starts the game's own random numbers.
+	Seed [32]byte
+	// Secret returns fresh random bytes that nobody can guess.
+	Secret func() []byte
+	// OtherURLs returns what else leads to this zone.
+	OtherURLs func() []string
+	// Post is safe for concurrent use, and has the driver pass f to [Zone.Run].
+	Post func(f func())
+	// Notify hears what is worth a log record.
+	Notify func(Notice)
+	// Move returns what sends a player who has left on to another zone. It is called once the player's profile is
+	// durable, which may be after the zone has ended. With none, the client is sent there with no ticket.
+	Move func(p *Player, to string) wire.Redirect
+	// Saves is nil for a zone that neither loads nor saves.
+	Saves *Saves
+	// Queued bounds what all sessions of the server hold for their clients.
+	Queued *budget.Pool
+	// Progress is raised for each player in work that grows with their number, so that a driver can tell a long turn
+	// from one that will never end.
+	Progress *atomic.Uint64
+	// Input hears of each of a player's inputs as it runs or is dropped.
+	Input func(player uint64, sequence clock.InputSequence, tick clock.Tick, ran bool)
+	// Record is asked before each call of a step or motion function. What it returns, if not nil, is given the call.
+	Record func(Function) (keep func(Call))
+}
+
+// Saves is what a driver gives a zone to load and save with.
+//
+// The driver calls Step soon after Wake. It goes on doing so, and coming back at Deadline, after the zone has ended and
+// until it is [Zone.Done].
+type Saves struct {
+	Store store.Store
+	Locks keylock.Table
+	// Every is the time between saves. Zero is the default.
+	Every time.Duration
+	// Room says that the zone was made as a room, so that its world is not saved.
+	Room bool
+	// Reserve is set for a zone that a client's hello has opened. If the store has no save of it, Reserve is asked,
+	// off the zone's goroutine, for room in the store. The world is then not saved before a player has joined it.
+	// Unless it refuses, end is called once, when it is known whether the zone took that room.
+	Reserve func(context.Context) (end func(used bool), refusal *wire.Goodbye)
+	// Go runs a call of the store off the zone's goroutine.
+	Go func(work func(context.Context))
+	// Wake is called from any goroutine, and must not block.
+	Wake func()
+}
+
+// An Identity is what the driver has established about a hello.
+type Identity struct {
+	// Account is empty for a guest.
+	Account string
+	// From is the zone that moved the player here.
+	From string
+	// Spend is set if all this comes from the hello's ticket. It uses that up, or reports that it was used already.
+	Spend func() bool
+	// Reserve, if set, is asked before a new player joins. Unless it refuses, release is called once that player is gone.
+	Reserve func() (release func(), refusal *wire.Goodbye)
+}

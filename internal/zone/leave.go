@@ -1,0 +1,179 @@
+package zone
+
+import (
+	"slices"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
+
+// Leave ends the session of a client that has closed between two connections, if the zone has it.
+func (z *Zone) Leave(now clock.Instant, hello *wire.Hello) {
+	z.Run(now, func() {
+		for _, p := range z.roster.players {
+			if p.session.credentials.mayEnd(hello) {
+				p.session.life.end(clientLeft())
+			}
+		}
+	})
+}
+
+// expire applies the time limits of connections, sessions and the zone itself.
+func (z *Zone) expire() {
+	e, status := &z.env, &z.status
+	z.roster.expire(e)
+	switch {
+	case status.draining && !z.roster.hasConnections():
+		status.closing = protocol.ShuttingDown()
+	case !z.roster.isEmpty():
+		status.emptySince = e.ticker.time
+	case e.rules.CloseAfter > 0 && e.ticker.time.Sub(status.emptySince) >= e.rules.CloseAfter:
+		status.closing = wasEmpty()
+	}
+}
+
+func wasEmpty() *wire.Goodbye { return protocol.Retryable(protocol.CodeClosed, "the zone was empty") }
+
+// applyDeferred carries out the drops, departures and closing that were asked for while other code was running. Each
+// may call a hook that asks for more.
+func (z *Zone) applyDeferred() {
+	for !z.hasEnded() {
+		p := z.roster.find(func(p *Player) bool { return p.session.life.phase == leaving || p.session.life.phase == dropped })
+		switch {
+		case p != nil && p.session.life.phase == leaving:
+			z.env.noteProgress()
+			z.remove(p)
+		case p != nil:
+			p.session.life.announceDrop()
+			if z.hooks.Drop != nil {
+				z.hooks.Drop(p)
+			}
+		case z.status.closing == nil:
+			return
+		case len(z.roster.players) > 0:
+			z.captureLastStates(z.status.closing, z.roster.players)
+			z.roster.players[0].session.life.end(z.status.closing)
+		default:
+			call(z.hooks.Close)
+			z.end(z.status.closing)
+		}
+	}
+}
+
+// remove calls the game's Leave for a player that is leaving, and ends its session.
+func (z *Zone) remove(p *Player) {
+	e, s := &z.env, p.session
+	why, movingTo := s.life.goodbye, s.life.movingTo
+	// A client that has left by its own choice reads no further.
+	listening := movingTo != "" || why.Code != protocol.CodeLeft && (s.socket.isOpen() || mayComeBack(s, why))
+	s.life.beginLeave()
+	if listening {
+		z.captureLastStates(why, []*Player{p})
+		z.refreshInterestBeforeLeave(p)
+	}
+	if z.hooks.Leave != nil {
+		z.hooks.Leave(p)
+	}
+	if listening {
+		// The player will not see the tick end.
+		z.events.locate(&z.world)
+		z.queueEvents(p)
+	}
+	profile := z.storage.detachProfile(p)
+	z.dismiss(p)
+	s.notify(e, Left, why.Reason)
+
+	switch {
+	case movingTo != "":
+		z.move(p, movingTo, profile)
+	case listening:
+		z.endSession(s, why)
+	default:
+		s.flushMessages(e)
+		s.socket.sayGoodbye(e, why)
+		s.close(e, why).release()
+	}
+}
+
+// refreshInterestBeforeLeave decides what the player sees, for the sake of this tick's events. After Leave, the game's
+// own rule of interest may no longer know the player.
+func (z *Zone) refreshInterestBeforeLeave(p *Player) {
+	_, hasView := p.session.stream.LastSight()
+	p.session.interest.partial = hasPartialView(&z.world, p)
+	if hasView && p.session.interest.partial {
+		z.refreshInterest(p)
+	}
+}
+
+// captureLastStates keeps what players see whom the game has kicked, or whose zone it has closed. It runs before any
+// of their Leave, which would take their entities out of each other's view.
+func (z *Zone) captureLastStates(why *wire.Goodbye, players []*Player) {
+	if why.Retry || why.Code != protocol.CodeClosed && why.Code != protocol.CodeKicked {
+		return
+	}
+	e, captured := &z.env, false
+	for _, p := range players {
+		s := p.session
+		if _, hasView := s.stream.LastSight(); !hasView || s.lastState != nil {
+			continue
+		}
+		if !captured {
+			z.frames.capture(e, &z.world, z.roster.players)
+			captured = true
+		}
+		z.frames.updateInterest(e, &z.world, p)
+		moment := e.ticker.moment()
+		s.lastState = s.stream.CaptureLast(&moment, z.viewOf(p), s.inputs.queue.Stepped)
+	}
+}
+
+// dismiss takes a player out of the zone, and with it the entity that it controls, unless that is persistent.
+func (z *Zone) dismiss(p *Player) {
+	if p.body != nil && p.body.kind.Saved == nil {
+		z.world.despawn(p.body)
+	}
+	for len(p.owned) > 0 {
+		p.owned[len(p.owned)-1].setOwner(nil)
+	}
+	z.roster.remove(p)
+	call(p.unreserve)
+}
+
+// endSession sends a client the rest of its messages and events, and a goodbye.
+func (z *Zone) endSession(s *session, why *wire.Goodbye) {
+	closed := s.close(&z.env, why)
+	closed.sendRest(&z.env)
+	if mayComeBack(s, why) {
+		z.roster.keepClosed(&z.env, closed)
+	} else {
+		closed.release()
+	}
+}
+
+// mayComeBack reports whether a client that misses this goodbye can come back to hear it.
+func mayComeBack(s *session, why *wire.Goodbye) bool {
+	byTheServer := []string{protocol.CodeKicked, protocol.CodeReplaced, protocol.CodeClosed, protocol.CodeFailed}
+	return !why.Retry && s.credentials.confirmed && slices.Contains(byTheServer, why.Code)
+}
+
+// move ends the session of a player that is going to another zone. If it has a saved profile, its client is sent on
+// only once that is durable.
+func (z *Zone) move(p *Player, to string, profile *profile) {
+	e := &z.env
+	closed := p.session.close(e, nil)
+	closed.sendRest(e)
+	z.roster.keepClosed(e, closed)
+	if profile != nil {
+		profile.moved = closed
+	} else {
+		closed.sendOn(redirectFor(e, p, to))
+	}
+}
+
+func redirectFor(e *env, p *Player, to string) wire.Redirect {
+	if e.host.Move == nil {
+		return wire.Redirect{Zone: to}
+	}
+	return e.host.Move(p, to)
+}

@@ -1,0 +1,79 @@
+package zone
+
+import (
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
+
+// A phase is where a session is in its life. docs/architecture.md draws the way from each to the next.
+type phase uint8
+
+const (
+	// joining lasts while the game's Join runs. There is no connection yet.
+	joining phase = iota
+	connected
+	// dropped has lost its connection, and the game's Drop is yet to run.
+	dropped
+	// away waits for its client to come back, for the rules' Linger.
+	away
+	// leaving is to end as soon as the game's code has returned. Why, and where to, may still change.
+	leaving
+	// inLeave lasts while the game's Leave runs.
+	inLeave
+	// gone is out of the zone. A [closedSession] answers for it, if its client may come back.
+	gone
+)
+
+// A life is a session's phase, and from leaving on the reason. Only its methods change it.
+type life struct {
+	phase   phase
+	goodbye *wire.Goodbye
+	// movingTo is the zone that the player is going to, or "".
+	movingTo string
+}
+
+func (l *life) isEnding() bool { return l.phase >= leaving }
+
+// connect notes a connection, and reports whether the game had heard of the last one's loss.
+func (l *life) connect() (wasAway bool) {
+	wasAway = l.phase == away
+	if !l.isEnding() {
+		l.phase = connected
+	}
+	return wasAway
+}
+
+func (l *life) loseConnection() {
+	if l.phase == connected {
+		l.phase = dropped
+	}
+}
+
+// announceDrop is called just before the game's Drop.
+func (l *life) announceDrop() { l.phase = away }
+
+// end has the player leave, unless it is leaving already.
+func (l *life) end(why *wire.Goodbye) {
+	if !l.isEnding() {
+		l.endInstead(why)
+	}
+}
+
+// endInstead has the player leave for this reason rather than an earlier one, unless its Leave has begun.
+func (l *life) endInstead(why *wire.Goodbye) {
+	if l.phase <= leaving {
+		*l = life{phase: leaving, goodbye: why}
+	}
+}
+
+// move has the player leave for another zone, unless it is to go for good or its Leave has begun.
+func (l *life) move(to string) {
+	if !l.isEnding() || l.phase == leaving && l.movingTo != "" {
+		*l = life{phase: leaving, goodbye: protocol.Final(protocol.CodeLeft, "moved to %q", to), movingTo: to}
+	}
+}
+
+// beginLeave is called just before the game's Leave.
+func (l *life) beginLeave() { l.phase = inLeave }
+
+func (l *life) finish() { l.phase = gone }

@@ -1,0 +1,117 @@
+package zone
+
+import (
+	"slices"
+
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
+
+// maxClosedSessions bounds those that a zone keeps. Past it the oldest goes, and if its client missed the news it joins
+// this zone anew.
+const maxClosedSessions = 4096
+
+// A roster is who is in a zone, and whose session has lately ended.
+type roster struct {
+	players []*Player // in the order in which they joined
+	closed  []*closedSession
+	lastID  uint64
+}
+
+func (r *roster) add(p *Player) { r.players = append(r.players, p) }
+
+// remove makes a new slice, since game code may be ranging over the old one.
+func (r *roster) remove(p *Player) {
+	r.players = slices.DeleteFunc(slices.Clone(r.players), func(other *Player) bool { return other == p })
+}
+
+func (r *roster) nextID() uint64 {
+	r.lastID++
+	return r.lastID
+}
+
+// find returns the first player that matches, or nil.
+func (r *roster) find(matches func(*Player) bool) *Player {
+	i := slices.IndexFunc(r.players, matches)
+	if i < 0 {
+		return nil
+	}
+	return r.players[i]
+}
+
+// provedBy returns the player whose session's secret or ticket a hello has, or nil.
+func (r *roster) provedBy(hello *wire.Hello) *Player {
+	return r.find(func(p *Player) bool { return p.session.credentials.provedBy(hello) })
+}
+
+// credentialsOf returns those of the session, open or closed, whose secret or ticket a hello has, or nil.
+func (r *roster) credentialsOf(hello *wire.Hello) *credentials {
+	if c := findClosed(r.closed, hello); c != nil {
+		return &c.credentials
+	}
+	if p := r.provedBy(hello); p != nil {
+		return &p.session.credentials
+	}
+	return nil
+}
+
+// playerFor returns the player that a new session would belong to: the account's, or the one that an earlier hello
+// of the same guest made. It is nil if there is none.
+func (r *roster) playerFor(hello *wire.Hello, account string) *Player {
+	return r.find(func(p *Player) bool {
+		return p.identity.Account == account && (account != "" || p.session.credentials.sameClient(hello))
+	})
+}
+
+// isLate reports whether a later hello of the same client has got in already. After an outage an earlier one can
+// still be on its way, and would take the player from its own client.
+func (r *roster) isLate(hello *wire.Hello) bool {
+	overtakes := func(c *credentials) bool { return c.sameClient(hello) && c.clientAttempt > hello.Attempt }
+	return slices.ContainsFunc(r.closed, func(c *closedSession) bool { return overtakes(&c.credentials) }) ||
+		slices.ContainsFunc(r.players, func(p *Player) bool { return overtakes(&p.session.credentials) })
+}
+
+func (r *roster) connected() (n int) {
+	for _, p := range r.players {
+		if p.Connected() {
+			n++
+		}
+	}
+	return n
+}
+
+// hasConnections also counts a moved player's, which waits for its redirect.
+func (r *roster) hasConnections() bool {
+	return r.connected() > 0 || slices.ContainsFunc(r.closed, func(c *closedSession) bool { return c.socket.isOpen() })
+}
+
+// isEmpty reports whether nobody is in the zone, or may still come back to it to be sent on.
+func (r *roster) isEmpty() bool {
+	return len(r.players) == 0 && !slices.ContainsFunc(r.closed, func(c *closedSession) bool { return c.goodbye == nil })
+}
+
+func (r *roster) keepClosed(e *env, c *closedSession) {
+	if len(r.closed) == maxClosedSessions {
+		oldest := r.closed[0]
+		oldest.socket.sayGoodbye(e, protocol.Retryable(protocol.CodeLimit, "more than %d players are on their way out of the zone", maxClosedSessions))
+		oldest.release()
+		r.closed = slices.Delete(r.closed, 0, 1)
+	}
+	r.closed = append(r.closed, c)
+}
+
+// expire applies the limits on time and on memory to every session.
+func (r *roster) expire(e *env) {
+	for _, p := range r.players {
+		p.session.expire(e)
+	}
+	r.closed = slices.DeleteFunc(r.closed, func(c *closedSession) bool {
+		fits := c.share.Set(c.bytes())
+		if fits && e.ticker.now.Sub(c.heardAt) < e.rules.Linger {
+			return false
+		}
+		c.socket.sayGoodbye(e, protocol.Retryable(protocol.CodeTimeout, "the move to another zone took too long"))
+		c.release()
+		return true
+	})
+}

@@ -1,0 +1,125 @@
+package snapshot
+
+import (
+	"slices"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/order"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
+
+// A LastState is what a client saw at the moment that its session was ended. It is kept as frames, which all the zone's
+// players share, since a client that comes back for it holds no baseline.
+type LastState struct {
+	state     sentState
+	crossings []crossing
+	openTicks uint32
+}
+
+// CaptureLast keeps a view for the stream's ending. Stepped is the last tick for which the player was stepped.
+func (s *Stream) CaptureLast(m *Moment, v View, stepped clock.Tick) *LastState {
+	s.baselines.noteCrossings(s.NewestID()+1, v)
+	last := &LastState{state: s.baselines.retain(0, m, v), crossings: slices.Clone(s.baselines.crossings)}
+	// A client takes state only for a tick that is new to it, and between two ticks this one has been sent.
+	last.state.tick = m.Tick.Add(1)
+	last.openTicks = uint32(last.state.tick - stepped)
+	return last
+}
+
+// An Ending is what is left of a stream once its session is over: the events that the client has not acknowledged,
+// and perhaps the last state. It can be sent any number of times.
+type Ending struct {
+	ledger order.Ledger[header]
+	last   *LastState // nil if there is none
+	// base is what the client held as the stream ended. It serves only the connection of that moment.
+	base sentState
+}
+
+// End puts the events that wait under one more snapshot ID, with the last state if that is not nil. The stream is
+// empty afterwards.
+func (s *Stream) End(p *Packer, m *Moment, acked clock.InputSequence, last *LastState) *Ending {
+	l := &s.log
+	tick, t := m.Tick, m.Time
+	if last != nil {
+		tick, t = last.state.tick, m.Schedule.TimeOf(last.state.tick)
+	}
+	fullSync := l.needsFullSync
+	if l.hasNews() || last != nil {
+		id, _, _ := l.issue(tick, t, acked)
+		if last != nil {
+			last.state.id = id
+		}
+	}
+	if l.ledger.Newest-l.ledger.Acked > clock.SnapshotID(len(l.ledger.Kept())) {
+		// Without this the client would wait at a gap that can no longer be filled.
+		fullSync = true
+		l.ledger.Issue(header{tick: tick, time: t, acked: acked, fullSync: true}, 0)
+	}
+	if fullSync {
+		p.stats.FullSyncs++
+	}
+	e := &Ending{ledger: l.ledger, last: last, base: s.baselines.base}
+	s.baselines.base = sentState{}
+	s.Release()
+	l.ledger.Forget()
+	return e
+}
+
+// Bytes returns the size of the events.
+func (e *Ending) Bytes() int { return e.ledger.Bytes() }
+
+// AppliedID returns the snapshot up to which the client has applied the events.
+func (e *Ending) AppliedID() clock.SnapshotID { return e.ledger.Acked }
+
+// Resume starts a new connection, whose client has applied the events up to a snapshot.
+func (e *Ending) Resume(applied clock.SnapshotID) { e.ledger.Resume(applied) }
+
+// DropBaseline is called once the connection on which the stream ended has been dealt with.
+func (e *Ending) DropBaseline() {
+	e.base.release()
+	e.base = sentState{}
+}
+
+// Release lets go of every frame.
+func (e *Ending) Release() {
+	e.DropBaseline()
+	if e.last != nil {
+		e.last.state.release()
+		e.last = nil
+	}
+}
+
+// Write adds all that the client has not acknowledged to an envelope for the reliable channel, since the client will
+// not be able to ask for it.
+func (e *Ending) Write(p *Packer, m *Moment, out *wire.ServerEnvelope) {
+	kept := e.ledger.Kept()
+	first := e.ledger.Newest + 1 - clock.SnapshotID(len(kept))
+	// The snapshots after the last that has anything to say leave no gap that matters.
+	for e.last == nil && len(kept) > 0 && len(kept[len(kept)-1].events) == 0 && !kept[len(kept)-1].fullSync {
+		kept = kept[:len(kept)-1]
+	}
+	for id := first; id < first+clock.SnapshotID(len(kept)); id++ {
+		h, due, _ := e.ledger.Repair(id)
+		switch {
+		case !due:
+		case e.last != nil && id == e.last.state.id:
+			out.HasStateSnapshot = true
+			out.StateSnapshot = h.asRepair(id, m)
+			e.writeLastState(p, &out.StateSnapshot)
+		default:
+			out.HasRepair = true
+			out.Repair.Snapshots = append(out.Repair.Snapshots, h.asRepair(id, m))
+		}
+	}
+}
+
+func (e *Ending) writeLastState(p *Packer, snapshot *wire.Snapshot) {
+	snapshot.Still = true
+	snapshot.Inputs.OpenTicks = e.last.openTicks
+	writeCrossings(snapshot, e.last.crossings)
+	var base *sentState
+	if e.base.exists() {
+		base = &e.base
+	}
+	p.writeState(snapshot, e.last.state.sight, e.last.state.owned, base)
+}
