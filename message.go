@@ -110,7 +110,8 @@ func (m *Message[T]) On(r *Replica, f func(message T, stamp Stamp[clock.Instant]
 	r.core().OnMessage(m.core, func(payload []byte, at clock.Instant, age time.Duration) {
 		var stamp Stamp[clock.Instant]
 		if m.core.Stamped {
-			stamp.At, stamp.Age = at, age
+			stamp.At = at
+			stamp.Age = age
 		}
 		f(unpack[T](m.core.Codec, payload), stamp)
 	})

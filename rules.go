@@ -96,7 +96,8 @@ func init() {
 	zone.RulesOf = func(v any) (*zone.Rules, error) {
 		rules := v.(Rules)
 		core := &zone.Rules{Game: rules.Game.core(), Settings: zone.Settings(rules.Settings)}
-		core.SaveVersion, core.Persists = rules.SaveVersion, rules.Persists
+		core.SaveVersion = rules.SaveVersion
+		core.Persists = rules.Persists
 		if rules.Open != nil {
 			core.Open = func(z *zone.Zone) zone.Hooks { return hooksOf(rules.Open(handle.Cast[Zone](z)), handle.Cast[Zone](z)) }
 		}

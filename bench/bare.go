@@ -107,7 +107,8 @@ func (c *bareClient) listen() {
 
 func (c *bareClient) talk(input []byte, due time.Time, interval time.Duration) {
 	for ; ; due = due.Add(interval) {
-		if time.Sleep(time.Until(due)); c.send(input) != nil {
+		time.Sleep(time.Until(due))
+		if c.send(input) != nil {
 			return
 		}
 		c.packetsOut.Add(1)

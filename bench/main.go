@@ -34,7 +34,8 @@ func main() {
 	kong.Parse(&f, kong.Name("bench"), kong.Vars{"servers": "tactus-ws,floor-ws,colyseus-ws,tactus-wt,floor-wt,colyseus-wss"})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := f.run(ctx)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		log.Fatal("bench: ", err)
 	}
 }

@@ -72,7 +72,8 @@ func (c cell) run(ctx context.Context) (result, error) {
 			return result{}, ctx.Err()
 		case <-time.After(wait):
 		}
-		if marks[i], err = markOf(server, clients); err != nil {
+		marks[i], err = markOf(server, clients)
+		if err != nil {
 			return result{}, err
 		}
 	}

@@ -81,9 +81,11 @@ func (all results) panel(workload string, of measure) (*plot.Plot, error) {
 		p.Add(bar, label)
 		names = append(names, name)
 	}
-	if p.HideAxes(); names != nil {
+	p.HideAxes()
+	if names != nil {
 		p.NominalY(names...)
-		p.X.Min, p.X.Max = 0, 1.1*p.X.Max
+		p.X.Min = 0
+		p.X.Max = 1.1 * p.X.Max
 	}
 	return p, nil
 }

@@ -24,7 +24,8 @@ type process struct {
 func start(ctx context.Context, env []string, program string, args ...string) (p *process, err error) {
 	p = &process{cmd: exec.CommandContext(ctx, program, args...)}
 	p.cmd.Stderr, p.cmd.Env = os.Stderr, append(os.Environ(), env...)
-	if p.in, err = p.cmd.StdinPipe(); err != nil {
+	p.in, err = p.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	out, err := p.cmd.StdoutPipe()
@@ -82,7 +83,8 @@ func usageOf(pid int) (u usage, err error) {
 			return u, err
 		}
 		u.cpu += time.Duration(run.RunningNanoseconds)
-		u.wakeUps, u.peakRSS = u.wakeUps+status.VoluntaryCtxtSwitches, status.VmHWM
+		u.wakeUps += status.VoluntaryCtxtSwitches
+		u.peakRSS = status.VmHWM
 	}
 	return u, nil
 }

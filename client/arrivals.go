@@ -43,7 +43,8 @@ func (a *arrivals) add(at clock.Instant, conn transport.Conn, b []byte) bool {
 	if len(a.queue) == maxArrivals || a.bytes+len(b) > maxArrivalBytes {
 		return false
 	}
-	a.queue, a.bytes = append(a.queue, arrival{at, conn, slices.Clone(b)}), a.bytes+len(b)
+	a.queue = append(a.queue, arrival{at, conn, slices.Clone(b)})
+	a.bytes += len(b)
 	return true
 }
 
@@ -56,6 +57,8 @@ func (a *arrivals) waiting() bool {
 func (a *arrivals) take() (queue []arrival) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	queue, a.queue, a.bytes = a.queue, nil, 0
+	queue = a.queue
+	a.queue = nil
+	a.bytes = 0
 	return queue
 }

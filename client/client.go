@@ -65,7 +65,8 @@ func Dial(ctx context.Context, url string, g *tactus.Game, o Options) (*Client, 
 		return nil, err
 	}
 	c := &Client{url: url, address: address, options: o, core: core, wakeAt: clock.Never}
-	if c.capture, err = capture.FromEnvironment("client"); err != nil {
+	c.capture, err = capture.FromEnvironment("client")
+	if err != nil {
 		return nil, err
 	}
 	if o.Logger != nil {
@@ -97,7 +98,8 @@ func (c *Client) replica() *tactus.Replica { return handle.Cast[tactus.Replica](
 // frame; to have it in this one, set it first, in [Client.Do].
 func (c *Client) Frame(f func(*tactus.Replica)) {
 	c.locked(func() {
-		if c.core.Frame(realtime.Now()); f != nil {
+		c.core.Frame(realtime.Now())
+		if f != nil {
 			f(c.replica())
 		}
 	})

@@ -47,7 +47,8 @@ func TestTheDialledQueryGoesToEveryServer(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", step.what, err)
 		}
-		if saved = c.Suspend(); len(queries) != 1 {
+		saved = c.Suspend()
+		if len(queries) != 1 {
 			t.Fatalf("%s made %d connections", step.what, len(queries))
 		}
 		if got := <-queries; got != step.want {

@@ -28,7 +28,10 @@ func (d *drift) offsetAt(at float64) float64 { return d.offset + d.slope*(at-d.a
 // place puts the offset in the middle of an interval, and is no surer of it than that.
 func (d *drift) place(floor, ceiling, at float64) {
 	half := (ceiling - floor) / 2
-	d.at, d.offset, d.oo, d.os = at, floor+half, timerNoise+half*half, 0
+	d.at = at
+	d.offset = floor + half
+	d.oo = timerNoise + half*half
+	d.os = 0
 }
 
 // measure takes in the offset that one round trip suggests.

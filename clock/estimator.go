@@ -98,7 +98,8 @@ func (e *Estimator) Exchange(x Exchange) {
 	}
 	e.trips.add(floor, ceiling, millis(x.Arrived))
 	if !e.bounded {
-		e.bounded, e.ceiling = true, aged
+		e.bounded = true
+		e.ceiling = aged
 		e.drift.restart()
 	}
 	e.ceiling = min(e.ceiling, aged)
@@ -135,7 +136,10 @@ func (e *Estimator) NextPing() Instant {
 }
 
 // Pinged records that a ping left.
-func (e *Estimator) Pinged(at Instant) { e.pings, e.pingedAt = min(e.pings+1, burstPings), at }
+func (e *Estimator) Pinged(at Instant) {
+	e.pings = min(e.pings+1, burstPings)
+	e.pingedAt = at
+}
 
 // Stats returns the estimator's readings.
 func (e *Estimator) Stats() EstimatorStats {
@@ -155,22 +159,29 @@ func (e *Estimator) Stats() EstimatorStats {
 func (e *Estimator) hear(sent NetworkTime, arrived Instant) float64 {
 	floor := millis(sent) - millis(arrived)
 	if !e.heard {
-		e.heard, e.at, e.floor = true, arrived, floor
+		e.heard = true
+		e.at = arrived
+		e.floor = floor
 	}
 	drifted := maxSkew * millis(arrived.Sub(e.at))
 	if drifted > 0 {
-		e.at, e.floor, e.ceiling = arrived, e.floor-drifted, e.ceiling+drifted
+		e.at = arrived
+		e.floor -= drifted
+		e.ceiling += drifted
 	}
 	e.floor = max(e.floor, floor+min(drifted, 0))
 	if e.bounded && e.floor > e.ceiling+2*timerSlack {
 		e.resync(arrived)
 	}
-	e.sent, e.arrived = sent, arrived
+	e.sent = sent
+	e.arrived = arrived
 	return floor
 }
 
 func (e *Estimator) resync(at Instant) {
-	e.bounded, e.pings, e.resyncedAt = false, 0, at
+	e.bounded = false
+	e.pings = 0
+	e.resyncedAt = at
 	e.resyncs++
 }
 

@@ -29,9 +29,11 @@ func (f *frames) add(elapsed float64) {
 		f.mean += (elapsed - f.mean) / f.n
 		rounding = clamp(roundingKept*(before+f.mean-elapsed), -1, 1)
 	} else {
-		f.mean, f.n = elapsed, 1
+		f.mean = elapsed
+		f.n = 1
 	}
 	// Undoing the rounding must never turn time back.
 	rounding = max(rounding, before-elapsed)
-	f.rounding, f.last = duration(rounding), elapsed+rounding-before
+	f.rounding = duration(rounding)
+	f.last = elapsed + rounding - before
 }

@@ -100,7 +100,8 @@ func (l *Lead) Observe(at Instant, s Sampling, earliness time.Duration) {
 	l.frame += min(frame-l.frame, l.frame) / 16
 	excess := trip + frame - l.base - l.frame
 	l.tail.add(excess)
-	if l.overdue += l.slowShare; excess > slowBeyond*l.margin {
+	l.overdue += l.slowShare
+	if excess > slowBeyond*l.margin {
 		l.overdue = 0
 	}
 }
@@ -131,7 +132,8 @@ func (l *Lead) nextBlock(at Instant, trip float64) {
 	}
 	base := min(trip, slices.Min(l.blocks[:]))
 	rise := base - l.base
-	l.climb, l.rise = clamp(min(l.rise, rise), 0, maxClimb), rise
+	l.climb = clamp(min(l.rise, rise), 0, maxClimb)
+	l.rise = rise
 	// The more the path has changed, the less its past jitter says. A large change halves the memory.
 	moved := rise / (l.margin + baseNoise)
 	change := min(3*moved*moved, 1)
@@ -139,7 +141,9 @@ func (l *Lead) nextBlock(at Instant, trip float64) {
 		change = 1
 	}
 	l.tail.fade(tailKept / (1 + change))
-	l.base, l.block, l.blockAt = base, (l.block+1)%baseBlocks, at
+	l.base = base
+	l.block = (l.block + 1) % baseBlocks
+	l.blockAt = at
 	l.blocks[l.block] = trip
 }
 

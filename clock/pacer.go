@@ -102,9 +102,13 @@ func (p *Pacer) SetSchedule(s Schedule) { p.schedule = s }
 
 // Reset says that tick t ran at the given instant, and forgets any correction under way. The counters stay.
 func (p *Pacer) Reset(t Tick, at Instant) {
-	p.tick, p.now, p.steeredAt = t, at, at
+	p.tick = t
+	p.now = at
+	p.steeredAt = at
 	p.start = at.Add(-time.Duration(p.schedule.TimeOf(t)))
-	p.behind, p.speed, p.frames = 0, 1, frames{}
+	p.behind = 0
+	p.speed = 1
+	p.frames = frames{}
 }
 
 // Stats returns the pacer's readings.
@@ -123,7 +127,10 @@ func (p *Pacer) Stats() PacerStats {
 		stats.TargetTick = p.schedule.TickAt(s.Server.Add(p.lead))
 		stats.ServerTick = p.schedule.TickAt(s.Server)
 		stats.TickError = float64(p.behind) / float64(p.Interval())
-		stats.Lead, stats.Bias, stats.RTT, stats.Jitter = p.lead, s.Bias, s.RTT, s.Jitter
+		stats.Lead = p.lead
+		stats.Bias = s.Bias
+		stats.RTT = s.RTT
+		stats.Jitter = s.Jitter
 		stats.InterpolationDelay = s.oneWay()
 		stats.InterpolationTick = p.schedule.TickAt(s.Server.Add(-s.oneWay()))
 	}

@@ -43,7 +43,10 @@ type Sampling struct {
 // The first call places the pacer, and is no snap.
 func (p *Pacer) Steer(at Instant, s Steering) {
 	elapsed := millis(max(0, at.Sub(p.steeredAt)))
-	p.steering, p.steeredAt, p.now, p.speed = s, at, at, 1
+	p.steering = s
+	p.steeredAt = at
+	p.now = at
+	p.speed = 1
 	p.lead = s.Guess(p.Interval()) + s.Bias
 	target := s.Server.Add(p.lead)
 	p.behind = target.Sub(NetworkTime(at.Sub(p.start)))
@@ -55,7 +58,9 @@ func (p *Pacer) Steer(at Instant, s Steering) {
 		if p.steered {
 			p.snaps++
 		}
-		p.start, p.behind, p.steered = at.Add(-time.Duration(target)), 0, true
+		p.start = at.Add(-time.Duration(target))
+		p.behind = 0
+		p.steered = true
 		p.tick = max(p.tick, p.schedule.TickAt(target))
 		return
 	}

@@ -22,7 +22,9 @@ type trips struct {
 }
 
 func (t *trips) add(floor, ceiling, at float64) {
-	t.floor, t.ceiling, t.at = floor, ceiling, at
+	t.floor = floor
+	t.ceiling = ceiling
+	t.at = at
 	t.index = (t.index + 1) % tripWindow
 	t.n = min(t.n+1, tripWindow)
 	t.set(ceiling - floor)

@@ -63,7 +63,8 @@ func (s *Store) put(ctx context.Context, c store.Commit, records []store.Record,
 	for i, r := range records {
 		parts := s.split(c.Writes[i].Key, r)
 		s.saves.onlyIf(read[i], parts[0])
-		starts[i], msgs = uint64(len(msgs)), append(msgs, parts...)
+		starts[i] = uint64(len(msgs))
+		msgs = append(msgs, parts...)
 	}
 	first, err := s.saves.write(ctx, msgs...)
 	if err != nil {

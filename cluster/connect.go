@@ -55,7 +55,8 @@ func connect(ctx context.Context, o Options) (*bus, error) {
 		return nil, errors.New(withoutCredentials(fmt.Sprintf("cannot connect to NATS at %s: %v", o.NATS, err)))
 	}
 	b := &bus{Options: o, conn: conn}
-	if b.js, err = jetstream.New(conn); err == nil {
+	b.js, err = jetstream.New(conn)
+	if err == nil {
 		err = b.check(ctx)
 	}
 	if err != nil {

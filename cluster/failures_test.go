@@ -59,7 +59,8 @@ func (s *site) playersFindTheNextOwner(blow syscall.Signal) {
 	}
 	took := time.Since(struck)
 	s.progress(traders...)
-	if s.Logf("all were playing again after %v", took); *full && took > 20*time.Second {
+	s.Logf("all were playing again after %v", took)
+	if *full && took > 20*time.Second {
 		s.Fail()
 	}
 	s.audit(nobody)

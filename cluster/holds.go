@@ -56,7 +56,8 @@ func (n *Node) queue(key string, h keylock.Holder, use func(ctx context.Context,
 			n.disown(holdKind + token(key))
 		}
 		n.locked(func() {
-			if at.claims--; at.claims == 0 {
+			at.claims--
+			if at.claims == 0 {
 				delete(n.holds, key)
 			}
 			done()
@@ -95,7 +96,8 @@ func (n *Node) take(ctx context.Context, key string, g *grant, polite bool) erro
 		var c claim
 		var revision uint64
 		err := retry(ctx, func() (err error) {
-			if c = (claim{}); !g.lease.stands() {
+			c = (claim{})
+			if !g.lease.stands() {
 				return final{clusterapi.ErrCutOff}
 			}
 			if revision, _, err = n.directory.get(ctx, holdKind+token(key), &c); err != nil {

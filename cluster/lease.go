@@ -79,10 +79,12 @@ func (n *Node) register(ctx context.Context) (err error) {
 	l := &lease{id: rand.Text()}
 	l.life, l.end = context.WithCancelCause(n.life)
 	n.locked(func() { n.lease = l })
-	if l.calls, err = n.bus.conn.Subscribe(n.bus.callSubject(l.id), func(m *nats.Msg) { n.answer(l, m) }); err != nil {
+	l.calls, err = n.bus.conn.Subscribe(n.bus.callSubject(l.id), func(m *nats.Msg) { n.answer(l, m) })
+	if err != nil {
 		return err
 	}
-	if l.revision, err = n.directory.put(ctx, l.key(), 0, n.report(), 0); err != nil {
+	l.revision, err = n.directory.put(ctx, l.key(), 0, n.report(), 0)
+	if err != nil {
 		return err
 	}
 	l.fence, l.firstLane, err = n.saves.newFence(ctx, l.id)
@@ -101,7 +103,10 @@ func (n *Node) report() report {
 		load = read()
 	}
 	r := report{URL: n.url, LeaseMs: n.bus.Lease.Milliseconds(), Players: load.Players, Zones: load.Zones, Open: !load.Full && !draining}
-	n.locked(func() { n.self.report, n.self.placed = r, 0 })
+	n.locked(func() {
+		n.self.report = r
+		n.self.placed = 0
+	})
 	return r
 }
 

@@ -34,7 +34,8 @@ func (c *cable) Dial(network, address string) (conn net.Conn, err error) {
 func (c *cable) pull(out bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.out = out; out {
+	c.out = out
+	if out {
 		_ = c.conn.Close()
 	}
 }

@@ -164,7 +164,8 @@ func (n *Node) Stats() Stats {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	st := n.stats
-	if st.Nodes = len(n.peers); n.lease.stands() {
+	st.Nodes = len(n.peers)
+	if n.lease.stands() {
 		st.Nodes++
 	}
 	return st

@@ -143,7 +143,8 @@ func (n *Node) ended(ctx context.Context, id string) (bool, error) {
 	}
 	defer done()
 	var fenced, known bool
-	if n.locked(func() { fenced, known = n.fenced[id], n.peers[id] != nil }); fenced || known {
+	n.locked(func() { fenced, known = n.fenced[id], n.peers[id] != nil })
+	if fenced || known {
 		return fenced, nil
 	}
 	r, revision, err := n.readReport(ctx, id)
@@ -169,7 +170,8 @@ func (n *Node) ended(ctx context.Context, id string) (bool, error) {
 // await waits for a while, or less if a peer goes.
 func (n *Node) await(ctx context.Context, id string, d time.Duration) {
 	var p *peer
-	if n.locked(func() { p = n.peers[id] }); p == nil {
+	n.locked(func() { p = n.peers[id] })
+	if p == nil {
 		sleep(ctx, firstPause)
 		return
 	}

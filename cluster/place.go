@@ -166,7 +166,8 @@ func (n *Node) shareOf(zone string, o *ownership) clusterapi.Place {
 	o.shares++
 	return clusterapi.Place{Room: o.room, Lease: o.lease.life, Release: func() {
 		n.locked(func() {
-			if o.shares--; o.shares == 0 && n.zones[zone] == o {
+			o.shares--
+			if o.shares == 0 && n.zones[zone] == o {
 				delete(n.zones, zone)
 				go n.vacate(zone)
 			}
@@ -183,7 +184,8 @@ func (n *Node) vacate(zone string) {
 	}
 	defer done()
 	var owned bool
-	if n.locked(func() { owned = n.zones[zone] != nil }); !owned {
+	n.locked(func() { owned = n.zones[zone] != nil })
+	if !owned {
 		n.disown(key)
 	}
 }

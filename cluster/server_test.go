@@ -205,7 +205,8 @@ func TestZoneTakesNoMorePlayersThanOneCommitCanSave(t *testing.T) {
 	for i := range lanes {
 		if _, err := h.dial(t, client.Options{Token: strings.Repeat("a", i+1)}); err != nil {
 			// The fence and the zone take a message each.
-			if refusedAs(t, err, "full"); i != lanes-2 {
+			refusedAs(t, err, "full")
+			if i != lanes-2 {
 				t.Errorf("the zone took %d players", i)
 			}
 			return

@@ -133,7 +133,8 @@ func (s *site) trade(by *process, account, transport string, durable bool) *trad
 		}
 		busy = true
 		crashtest.Trades.Send(r, crashtest.Trade{Drop: turn % 3, Take: turn % 4, Durable: durable}, func(got crashtest.Receipt, err error) {
-			if busy = false; err != nil {
+			busy = false
+			if err != nil {
 				return
 			}
 			if got.Turn <= turn {

@@ -115,7 +115,8 @@ func (s *Store) Previous(ctx context.Context, key string) (r store.Record, err e
 			return err
 		}
 		oldest, err := s.saves.next(ctx, headSubject+token(key), 1)
-		if r = (store.Record{}); err == nil && oldest.Sequence < newest.Sequence {
+		r = (store.Record{})
+		if err == nil && oldest.Sequence < newest.Sequence {
 			r, err = s.assemble(ctx, key, oldest)
 		}
 		if err != nil {

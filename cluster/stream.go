@@ -38,10 +38,14 @@ type stream struct {
 
 // openStream creates the stream unless it exists, so that an operator's changes to it stay.
 func (b *bus) openStream(ctx context.Context, prefix string, config jetstream.StreamConfig) (*stream, error) {
-	config.Subjects, config.Replicas = []string{prefix + ">"}, b.Replicas
-	config.AllowRollup, config.AllowMsgTTL, config.Discard = true, true, jetstream.DiscardNew
+	config.Subjects = []string{prefix + ">"}
+	config.Replicas = b.Replicas
+	config.AllowRollup = true
+	config.AllowMsgTTL = true
+	config.Discard = jetstream.DiscardNew
 	if config.Replicas == 0 {
-		if config.Replicas = 1; b.conn.ConnectedClusterName() != "" {
+		config.Replicas = 1
+		if b.conn.ConnectedClusterName() != "" {
 			config.Replicas = 3
 		}
 	}

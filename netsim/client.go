@@ -208,7 +208,8 @@ func (c *Client) dial() {
 func (c *Client) connect() *conn {
 	mode, route := linkmodel.Datagram, protocol.Route{Transport: "webtransport"}
 	if c.options.Transport == "websocket" {
-		mode, route.Transport = linkmodel.Stream, "websocket"
+		mode = linkmodel.Stream
+		route.Transport = "websocket"
 	}
 	made := &conn{client: c, link: c.Link.connect(mode), route: route, forgetAt: clock.Never}
 	c.conns = append(c.conns, made)

@@ -60,7 +60,8 @@ func (e end) send(b []byte, reliable bool) {
 	}
 	if !reliable {
 		before := lane.Stats().Dropped
-		if lane.SendDatagram(w.now, b); e.up {
+		lane.SendDatagram(w.now, b)
+		if e.up {
 			e.client.core.CountDroppedDatagrams(uint64(lane.Stats().Dropped - before))
 		}
 	} else if lane.SendReliable(w.now, b) != nil {

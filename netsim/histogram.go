@@ -30,7 +30,8 @@ func (h *histogram) percentile(p float64) time.Duration {
 	below := 0.0
 	for i := range h.bins {
 		bin := &h.bins[i]
-		if below += bin.n; bin.n > 0 && 100*below >= p*h.total {
+		below += bin.n
+		if bin.n > 0 && 100*below >= p*h.total {
 			return time.Duration(bin.sum / bin.n)
 		}
 	}

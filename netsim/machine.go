@@ -78,7 +78,8 @@ func (m *machine) skipFrames(until clock.Instant) {
 
 // Hide stops the client's frames for a while and throttles its timers, as in a hidden tab. Packets still reach it.
 func (c *Client) Hide(d time.Duration) {
-	c.hiddenUntil, c.timedAt = c.w.now.Add(d), c.w.now
+	c.hiddenUntil = c.w.now.Add(d)
+	c.timedAt = c.w.now
 	c.skipFrames(c.hiddenUntil)
 }
 

@@ -53,10 +53,12 @@ func (c *Client) ServerTime() (t clock.NetworkTime, ok bool) {
 }
 
 func (m *meter) watch(c *Client) {
-	m.last.world, m.last.corrections = nil, 0
+	m.last.world = nil
+	m.last.corrections = 0
 	c.core.AddTap(replica.Tap{Sampled: func(sequence clock.InputSequence, tick clock.Tick) {
 		m.follow(c)
-		if m.sampledAt[sequence%maxUnsettled] = 0; c.w.now >= m.from {
+		m.sampledAt[sequence%maxUnsettled] = 0
+		if c.w.now >= m.from {
 			m.sampledAt[sequence%maxUnsettled] = c.w.now
 			m.unsettled.Push(tick)
 			m.settle()
@@ -67,7 +69,11 @@ func (m *meter) watch(c *Client) {
 // follow notices that the client has entered another world.
 func (m *meter) follow(c *Client) {
 	if world := c.core.Estimator(); world != m.last.world {
-		m.last.world, m.last.at, m.last.resets, m.last.snaps, m.truth = world, 0, 0, 0, c.conn.zone
+		m.last.world = world
+		m.last.at = 0
+		m.last.resets = 0
+		m.last.snaps = 0
+		m.truth = c.conn.zone
 		m.inputs += m.unsettled.Len()
 		m.forgetInputs()
 	}
@@ -100,12 +106,14 @@ func (m *meter) input(now clock.Instant, sequence clock.InputSequence, ran, late
 // packet makes a round trip of each packet that comes down and the newest that went up.
 func (m *meter) packet(f linkmodel.Fate) {
 	if f.Direction == linkmodel.Up && f.Delay != Lost {
-		m.upDelay, m.hasUp = f.Delay, true
+		m.upDelay = f.Delay
+		m.hasUp = true
 	}
 	if f.Sent < m.from {
 		return
 	}
-	if m.packets++; f.Delay == Lost {
+	m.packets++
+	if f.Delay == Lost {
 		m.lost++
 	} else if f.Direction == linkmodel.Down && m.hasUp {
 		m.trips.add(m.upDelay + f.Delay)
@@ -131,8 +139,11 @@ func (m *meter) frame(c *Client) {
 		m.snaps += s.Pacer.Snaps - m.last.snaps
 		m.corrections += s.Corrections - m.last.corrections
 	}
-	m.last.at, m.last.render = now, render
-	m.last.resets, m.last.snaps, m.last.corrections = s.View.Resets, s.Pacer.Snaps, s.Corrections
+	m.last.at = now
+	m.last.render = render
+	m.last.resets = s.View.Resets
+	m.last.snaps = s.Pacer.Snaps
+	m.last.corrections = s.Corrections
 }
 
 func (s *sums) judge(moved, elapsed time.Duration) {

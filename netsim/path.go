@@ -64,7 +64,8 @@ func (p *Path) Set(l Link) {
 func (p *Path) Reset() {
 	c := p.client
 	if conn := c.conn; conn != nil && !conn.clientClosed {
-		conn.clientClosed, conn.forgetAt = true, c.w.now
+		conn.clientClosed = true
+		conn.forgetAt = c.w.now
 		c.core.Disconnected(c.local(), conn.clientEnd(), "the connection was reset")
 	}
 }

@@ -49,7 +49,8 @@ func (r Report) String() string {
 
 // ResetReport starts the client's report afresh from now.
 func (c *Client) ResetReport() {
-	c.meter.from, c.meter.sums = c.w.now, sums{}
+	c.meter.from = c.w.now
+	c.meter.sums = sums{}
 	// An input that was sampled earlier is in none of the new sums.
 	c.meter.forgetInputs()
 }

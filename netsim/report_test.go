@@ -60,7 +60,8 @@ func TestTheReportGivesTheLinksLossAndMedianRoundTrip(t *testing.T) {
 	w, c := drive(t, 1, netsim.Link{RTT: 100 * milli, Jitter: 10 * milli, Loss: 0.05}, netsim.ClientOptions{})
 	var packets, lost float64
 	c.Link.Watch(func(p netsim.Transit) {
-		if packets++; p.Delay == netsim.Lost {
+		packets++
+		if p.Delay == netsim.Lost {
 			lost++
 		}
 	})

@@ -94,7 +94,8 @@ func (z *zoneRunner) powerOff() {
 
 // admitted notes the answer to a hello, whose connection may have ended while it waited.
 func (z *zoneRunner) admitted(c *conn, l *zone.Connection) {
-	if c.admitted = l; l != nil && c.serverClosed {
+	c.admitted = l
+	if l != nil && c.serverClosed {
 		z.inbox.Push(func() { z.core.Disconnect(z.w.now, l, "the client closed the connection") })
 	}
 }

@@ -60,7 +60,8 @@ func (s *Steps) offer(f zone.Function) (keep func(zone.Call)) {
 	sample.seen++
 	place := len(sample.kept)
 	if place == s.most {
-		if place = s.rand.IntN(sample.seen); place >= s.most {
+		place = s.rand.IntN(sample.seen)
+		if place >= s.most {
 			return nil
 		}
 	}

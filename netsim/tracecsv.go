@@ -139,7 +139,9 @@ func withoutComments(text string) string {
 
 func newTraceCSV(text string, separator rune) *csv.Reader {
 	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.ReuseRecord = separator, -1, true
+	r.Comma = separator
+	r.FieldsPerRecord = -1
+	r.ReuseRecord = true
 	// Trimming would swallow the tab after an empty cell.
 	r.TrimLeadingSpace = separator != '\t'
 	return r

@@ -27,7 +27,8 @@ func traceRows(records []traceRecord, separator rune) ([]TraceRow, error) {
 		var values [3]time.Duration
 		for j, cell := range r.cells {
 			var err error
-			if values[j], err = parseMillis(cell, mark); err != nil {
+			values[j], err = parseMillis(cell, mark)
+			if err != nil {
 				return nil, fmt.Errorf("line %d: %s is %.40q: %w", r.line, traceColumns[j], cell, err)
 			}
 		}

@@ -45,9 +45,13 @@ func (c *Clock) Arrive(a Arrival) {
 	transit, interval := at-stamp, max(millis(a.Interval), 1)
 	from := max(c.newest, millis(a.UnchangedUntil))
 	if !c.started {
-		c.started, c.usual, c.floor, c.heardAt = true, transit, transit, at
+		c.started = true
+		c.usual = transit
+		c.floor = transit
+		c.heardAt = at
 		c.link.start(transit)
-		c.plan.allowance, from = transit, stamp
+		c.plan.allowance = transit
+		from = stamp
 	}
 	if c.leap(transit) || c.quiet {
 		from = stamp
@@ -62,11 +66,16 @@ func (c *Clock) Arrive(a Arrival) {
 		c.nextInterval = 0
 	}
 	c.spacing = interval * float64(1+max(0, min(a.Skipped, c.skipped)))
-	c.newestTime, c.newest, c.interval, c.heardAt = a.Time, stamp, interval, at
+	c.newestTime = a.Time
+	c.newest = stamp
+	c.interval = interval
+	c.heardAt = at
 	if c.quiet || a.Still {
 		c.looseUntil = stamp + looseFor
 	}
-	c.quiet, c.skipped, c.news = a.Still, a.Skipped, true
+	c.quiet = a.Still
+	c.skipped = a.Skipped
+	c.news = true
 	c.unseen++
 }
 
@@ -77,8 +86,13 @@ func (c *Clock) track(transit, elapsed float64) {
 		c.outOfSync = 0
 		c.averaged = min(c.averaged+elapsed, usualMemory+elapsed)
 		c.usual += (transit - c.usual) * elapsed / c.averaged
-	} else if c.outOfSync++; c.outOfSync >= syncAfter {
-		c.usual, c.averaged, c.outOfSync = transit, 0, 0
+		return
+	}
+	c.outOfSync++
+	if c.outOfSync >= syncAfter {
+		c.usual = transit
+		c.averaged = 0
+		c.outOfSync = 0
 		c.resetDue = c.resetDue || c.fixed
 	}
 }
@@ -103,7 +117,8 @@ func (c *Clock) leap(transit float64) bool {
 		return false
 	}
 	c.shift(transit - c.link.level)
-	c.usual, c.floor = transit, transit
+	c.usual = transit
+	c.floor = transit
 	return true
 }
 

@@ -29,7 +29,9 @@ func (c *cadence) advance(timer float64) float64 {
 	c.frames++
 	c.recent[c.frames%uint64(len(c.recent))] = timer
 	if c.frames == 1 {
-		c.now, c.beat, c.last = timer, timer, 0
+		c.now = timer
+		c.beat = timer
+		c.last = 0
 		return 0
 	}
 	// The timer's rounding must not make a single dropped frame longer than two steps.
@@ -53,11 +55,14 @@ func (c *cadence) follow(timer float64) {
 		n := min(c.fitted+1, cadenceMemory)
 		c.beat += c.period + off*(float64(4*n)-2)/(n*(n+1))
 		c.period += off * 6 / (n * (n + 1))
-		c.fitted, c.misses = n, 0
+		c.fitted = n
+		c.misses = 0
 	} else {
 		c.beat = timer
-		if c.misses++; c.misses > 2 || c.fitted < 3 {
-			c.period, c.fitted = c.last, 2
+		c.misses++
+		if c.misses > 2 || c.fitted < 3 {
+			c.period = c.last
+			c.fitted = 2
 		}
 	}
 	if c.period > 0 {

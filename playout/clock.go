@@ -104,8 +104,10 @@ func (c *Clock) Advance(now clock.Instant) (f Frame, ok bool) {
 	}
 	before, first := c.render, c.display.frames == 1
 	if first {
-		before, c.resetDue = min(target, limit), false
-		c.render, c.delayAtReset = before, c.display.now-before
+		before = min(target, limit)
+		c.resetDue = false
+		c.render = before
+		c.delayAtReset = c.display.now - before
 	}
 
 	f.Resumed = c.unseen >= stoppedSnapshots && step >= stoppedFor
@@ -114,7 +116,8 @@ func (c *Clock) Advance(now clock.Instant) (f Frame, ok bool) {
 	reset := c.resetDue || f.Resumed || min(target, limit)-next > c.worthJumping(step)+c.spare
 	if reset || c.holding {
 		f.Jumped = f.Resumed || min(target, limit) > next
-		next, c.holding = target, target < before
+		next = target
+		c.holding = target < before
 	}
 	c.render = max(before, min(next, limit))
 	c.spare = clamp(target-c.render, 0, c.spare)
@@ -124,9 +127,11 @@ func (c *Clock) Advance(now clock.Instant) (f Frame, ok bool) {
 		c.stats.Resets++
 		c.delayAtReset = c.display.now - min(target, limit)
 	}
-	c.resetDue, c.unseen = false, 0
+	c.resetDue = false
+	c.unseen = 0
 
-	if f.Bad = moved < (1-badBeyond)*step || moved > (1+badBeyond)*step; f.Bad {
+	f.Bad = moved < (1-badBeyond)*step || moved > (1+badBeyond)*step
+	if f.Bad {
 		c.stats.BadFrames++
 	} else {
 		c.plan.moved(moved, step)
@@ -149,7 +154,8 @@ func (c *Clock) Advance(now clock.Instant) (f Frame, ok bool) {
 func (c *Clock) wait(cut bool, step, moved float64) {
 	lost := step - moved
 	if !cut || lost <= float64(maxSlew*step) && (moved > 0 || c.waiting == 0) {
-		c.waiting, c.waited = 0, 0
+		c.waiting = 0
+		c.waited = 0
 		return
 	}
 	if c.waiting == 0 {

@@ -62,7 +62,8 @@ func TestClockSecondsBehindJumpsToWhatTricklesIn(t *testing.T) {
 	r.run(3 * sec)
 	stamp := r.newest.Add(80 * ms)
 	r.flying = append(r.flying, packet{Arrival: playout.Arrival{Time: stamp, Interval: sec / 30}, due: time.Duration(r.now)})
-	if r.run(20 * ms); r.clock.Stats().Resets != 1 {
+	r.run(20 * ms)
+	if r.clock.Stats().Resets != 1 {
 		t.Errorf("%+v", r.clock.Stats())
 	}
 }

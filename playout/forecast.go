@@ -36,7 +36,10 @@ type forecast struct {
 
 // start assumes a few milliseconds of jitter, for the second or so until the link has shown its own.
 func (f *forecast) start(transit float64) {
-	f.level, f.last, f.swing, f.learned = transit, transit, 5, 300
+	f.level = transit
+	f.last = transit
+	f.swing = 5
+	f.learned = 300
 	for i := range f.habit {
 		u := 1 + float64(i*i)/32
 		f.habit[i] = 1 / (u * u * u)
@@ -92,7 +95,9 @@ func (f *forecast) least(interval float64) float64 {
 
 // tally prepares [forecast.risk] for the waits from + rung × step.
 func (f *forecast) tally(from, step, interval float64) {
-	f.from, f.step, f.above = from, step, [rungs]float64{}
+	f.from = from
+	f.step = step
+	f.above = [rungs]float64{}
 	weight, total, top := 1.0, 0.0, 0
 	fade := recentMemory / (recentMemory + interval)
 	for age := uint(0); age < min(f.ticks, recentTicks) && weight > 0.1; age++ {

@@ -92,7 +92,10 @@ func (p *plan) choose(link *forecast, display *cadence, newest, interval, penalt
 	for grid > 0 && lead < best && link.risk(best-lead-1) < leadRisk*(1-p.unrest) {
 		lead++
 	}
-	p.allowance, p.grid, p.lead, p.at = first+float64(float64(best)*step), grid, float64(lead), display.now
+	p.allowance = first + float64(float64(best)*step)
+	p.grid = grid
+	p.lead = float64(lead)
+	p.at = display.now
 }
 
 // target returns the moment that the display's current frame should draw.

@@ -143,7 +143,8 @@ func (r *rig) deliver() {
 		if p.change.Time >= p.Time {
 			r.clock.Announce(p.change.Time, sec/time.Duration(p.change.Rate))
 		}
-		if p.At = r.local(p.due); p.heartbeat {
+		p.At = r.local(p.due)
+		if p.heartbeat {
 			r.clock.Heartbeat(p.Time, p.At)
 		} else {
 			r.clock.Arrive(p.Arrival)
@@ -157,7 +158,8 @@ func (r *rig) run(d time.Duration) verdict {
 	r.t.Helper()
 	v, resets, total := verdict{least: math.MaxInt64}, r.clock.Stats().Resets, 0.0
 	for end := r.now + float64(d); r.now < end; r.now += 1e9 / r.fps {
-		if r.deliver(); r.hidden {
+		r.deliver()
+		if r.hidden {
 			continue
 		}
 		f, ok := r.clock.Advance(r.local(time.Duration(r.now)))

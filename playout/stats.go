@@ -39,7 +39,9 @@ type Stats struct {
 // Stats returns the clock's readings.
 func (c *Clock) Stats() Stats {
 	s := c.stats
-	s.Frames, s.Stutters, s.OutOfSync = c.display.frames, c.display.stutters, c.outOfSync
+	s.Frames = c.display.frames
+	s.Stutters = c.display.stutters
+	s.OutOfSync = c.outOfSync
 	s.FrameTime, s.FPS, s.FPSReady = nanos[time.Duration](c.display.last), c.display.fps(), s.Frames > fpsWindow
 	s.LongestWait, s.TotalWait = nanos[time.Duration](c.longestWait), nanos[time.Duration](c.totalWait)
 	if s.Frames > 0 {

@@ -32,10 +32,12 @@ func (s *Server) attach() (err error) {
 	if o.Store != nil {
 		return errors.New("a cluster keeps the saves itself, so the options Cluster and Store do not go together")
 	}
-	if s.fleet, err = clusterapi.Attach(o.Cluster, s.rules.Game.Name(), s.load); err != nil {
+	s.fleet, err = clusterapi.Attach(o.Cluster, s.rules.Game.Name(), s.load)
+	if err != nil {
 		return err
 	}
-	o.Store, s.holds = s.fleet.Store(), s.fleet
+	o.Store = s.fleet.Store()
+	s.holds = s.fleet
 	// The tenth that is left is for a large world, and for the players who have just gone.
 	if most := s.fleet.MaxWrites() * 9 / 10; s.rules.Game.HasProfile() && s.rules.MaxPlayers > most {
 		o.Logger.Warn("zones take fewer players than MaxPlayers, so that their profiles fit one commit: "+
@@ -77,7 +79,9 @@ func (s *Server) place(ctx context.Context, to *destination, how clusterapi.How)
 		to.place, err = s.fleet.Place(ctx, name, how)
 		if err == nil {
 			// A zone that the cluster has given to this server exists, although it is not open yet.
-			to.Name, to.MustExist, to.room = name, false, to.place.Room
+			to.Name = name
+			to.MustExist = false
+			to.room = to.place.Room
 		}
 		if !errors.Is(err, clusterapi.ErrTaken) {
 			return err

@@ -65,7 +65,8 @@ func (s *Server) accept(r *http.Request, conn transport.Conn) {
 		seat.vacate(cause)
 	}
 	s.count(func(st *Stats) {
-		if st.DroppedDatagrams += conn.Stats().DroppedDatagrams; joined {
+		st.DroppedDatagrams += conn.Stats().DroppedDatagrams
+		if joined {
 			*st.sessions(conn.Kind())--
 		}
 		switch {
@@ -127,7 +128,8 @@ func (c *connection) receive(b []byte, reliable bool) {
 func (c *connection) handshake(ctx context.Context) (joined bool) {
 	s := c.server
 	defer s.count(func(st *Stats) {
-		if st.Handshakes--; joined {
+		st.Handshakes--
+		if joined {
 			*st.sessions(c.conn.Kind())++
 			if c.conn.Kind() == transport.WebSocket && s.offersUDP.Load() {
 				st.Fallbacks++

@@ -84,7 +84,8 @@ func (s *Server) open(to destination) (z *zoneRunner, opened bool, why *wire.Goo
 	}()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch z = s.zones[to.Name]; {
+	z = s.zones[to.Name]
+	switch {
 	case z != nil:
 		return z, false, nil
 	case s.stopping.Err() != nil:

@@ -23,7 +23,8 @@ func (s *Server) enter(c *connection) *wire.Goodbye {
 		return protocol.Retryable(protocol.CodeFull, "the server is full: it takes %d connections", l.Connections)
 	case s.perAddress.connections[c.address] >= l.ConnectionsPerAddress:
 		// Strangers can cause any number of these, so only the first is loud.
-		if s.stats.RefusedAddresses++; s.stats.RefusedAddresses == 1 {
+		s.stats.RefusedAddresses++
+		if s.stats.RefusedAddresses == 1 {
 			s.log.add(slog.LevelWarn, "one address has reached Limits.ConnectionsPerAddress; if it is a proxy, list it in Options.Proxies",
 				slog.String("address", c.address.String()))
 		}
@@ -88,7 +89,8 @@ func (t *tally) add(address netip.Prefix) {
 }
 
 func (t *tally) remove(address netip.Prefix) {
-	if (*t)[address]--; (*t)[address] <= 0 {
+	(*t)[address]--
+	if (*t)[address] <= 0 {
 		delete(*t, address)
 	}
 }

@@ -48,7 +48,8 @@ func (b *batch) empty() {
 		*b = batch{}
 	}
 	clear(b.items)
-	b.items, b.bytes = b.items[:0], b.bytes[:0]
+	b.items = b.items[:0]
+	b.bytes = b.bytes[:0]
 }
 
 // addEnvelope copies b, and reports false if there is no room.
@@ -62,10 +63,12 @@ func (in *inbox) addEnvelope(from *seat, at clock.Instant, b []byte) bool {
 		return true
 	}
 	if from.batch != in.number {
-		from.batch, from.queued = in.number, 0
+		from.batch = in.number
+		from.queued = 0
 	}
 	size := len(b) + itemSize
-	if from.queued += size; from.queued > in.limit/connectionShare || in.waiting.size()+size > in.limit {
+	from.queued += size
+	if from.queued > in.limit/connectionShare || in.waiting.size()+size > in.limit {
 		// Nothing may follow a frame that was lost, so the rest of this batch is refused too.
 		from.queued = in.limit
 		return false
@@ -110,5 +113,6 @@ func (in *inbox) swap(b *batch) {
 func (in *inbox) close() {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.waiting, in.closed = batch{}, true
+	in.waiting = batch{}
+	in.closed = true
 }

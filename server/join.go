@@ -207,7 +207,8 @@ func (s *seat) take(l *zone.Connection) admission.Answer {
 // vacate tells the zone that the connection has ended, after all that came over it.
 func (s *seat) vacate(cause error) {
 	s.zone.inbox.addTask(func() {
-		if s.vacated = cause; s.link != nil {
+		s.vacated = cause
+		if s.link != nil {
 			s.zone.core.Disconnect(realtime.Now(), s.link, cause.Error())
 		}
 	})

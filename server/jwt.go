@@ -50,7 +50,8 @@ func JWT(o JWTOptions) (func(ctx context.Context, token string) (account string,
 	}
 	parser := jwt.NewParser(checks...)
 	return func(_ context.Context, token string) (string, error) {
-		if token = strings.TrimPrefix(strings.TrimSpace(token), "Bearer "); token == "" {
+		token = strings.TrimPrefix(strings.TrimSpace(token), "Bearer ")
+		if token == "" {
 			return "", errors.New("no token was given")
 		}
 		var claims jwt.RegisteredClaims

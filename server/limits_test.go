@@ -81,7 +81,8 @@ func TestConnectionsPerAddressBehindAProxy(t *testing.T) {
 		{"192.0.2.1", true}, {"192.0.2.1", false}, {"192.0.2.9,192.0.2.1", false}, {"::ffff:192.0.2.1", false}, {"192.0.2.2", true},
 		{"2001:db8::1", true}, {"2001:db8::2", false}, {"2001:db8:1::1", true},
 	} {
-		if from(test.forwarded); test.admitted {
+		from(test.forwarded)
+		if test.admitted {
 			r.join(client.Options{})
 		} else {
 			r.refused(client.Options{}, "limit", "one address")
@@ -90,7 +91,8 @@ func TestConnectionsPerAddressBehindAProxy(t *testing.T) {
 	if got := r.Stats().RefusedAddresses; got != 4 {
 		t.Errorf("%d refused", got)
 	}
-	if _ = r.stop(); strings.Count(r.log.String(), `Options.Proxies" address=`) != 1 {
+	_ = r.stop()
+	if strings.Count(r.log.String(), `Options.Proxies" address=`) != 1 {
 		t.Errorf("an operator is not warned exactly once:\n%s", r.log)
 	}
 }

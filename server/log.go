@@ -35,7 +35,8 @@ func (q *logQueue) add(level slog.Level, message string, attrs ...slog.Attr) {
 		q.dropped.Add(1)
 		return
 	}
-	if q.records = append(q.records, record); q.written == nil {
+	q.records = append(q.records, record)
+	if q.written == nil {
 		q.written = make(chan struct{})
 		go q.write()
 	}
@@ -52,7 +53,9 @@ func (q *logQueue) write() {
 func (q *logQueue) take() (records []slog.Record) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if records, q.records = q.records, nil; records == nil {
+	records = q.records
+	q.records = nil
+	if records == nil {
 		close(q.written)
 		q.written = nil
 	}

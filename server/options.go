@@ -119,7 +119,8 @@ func (o *Options) complete() error {
 }
 
 func limit[T int | time.Duration](name string, value *T, fallback T) error {
-	if *value = cmp.Or(*value, fallback); *value < 0 {
+	*value = cmp.Or(*value, fallback)
+	if *value < 0 {
 		return fmt.Errorf("the limit %s is %v, and must not be negative", name, *value)
 	}
 	return nil

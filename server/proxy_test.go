@@ -31,7 +31,8 @@ type proxy struct {
 func newProxy(t testing.TB) *proxy {
 	p := &proxy{upstreams: map[string]net.Conn{}, undeafen: make(chan struct{})}
 	var err error
-	if p.tcp, p.udp, err = transport.Listen("127.0.0.1:0", ""); err != nil {
+	p.tcp, p.udp, err = transport.Listen("127.0.0.1:0", "")
+	if err != nil {
 		t.Fatal(err)
 	}
 	p.target.Store(new(string))

@@ -65,12 +65,14 @@ func listen(t testing.TB, rules tactus.Rules, o server.Options, l server.ListenO
 		o.Logger = slog.New(slog.NewTextHandler(r.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}
 	var err error
-	if r.Server, err = server.New(rules, o); err != nil {
+	r.Server, err = server.New(rules, o)
+	if err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	urls, ended := make(chan string, 1), make(chan error, 1)
-	if l.OnListen = func(url string) { urls <- url }; l.Addr == "" {
+	l.OnListen = func(url string) { urls <- url }
+	if l.Addr == "" {
 		l.Addr = "127.0.0.1:0"
 	}
 	go func() { ended <- r.ListenAndServe(ctx, l) }()
@@ -147,7 +149,8 @@ func playUntil(t testing.TB, c *client.Client, what string, holds func(*tactus.R
 	t.Helper()
 	await.Until(t, what, func() (ok bool) {
 		var err error
-		if c.Frame(func(r *tactus.Replica) { ok, err = holds(r), r.Err() }); !ok && err != nil {
+		c.Frame(func(r *tactus.Replica) { ok, err = holds(r), r.Err() })
+		if !ok && err != nil {
 			t.Fatalf("waiting for %s: %v", what, err)
 		}
 		return ok

@@ -59,7 +59,8 @@ func trade(t *testing.T, c *client.Client, trade crashtest.Trade) (items func() 
 	var receipt *crashtest.Receipt
 	c.Do(func(r *tactus.Replica) {
 		crashtest.Trades.Send(r, trade, func(got crashtest.Receipt, err error) {
-			if receipt = &got; err != nil {
+			receipt = &got
+			if err != nil {
 				t.Error(err)
 			}
 		})

@@ -72,7 +72,8 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.capture, err = capture.FromEnvironment("server"); err != nil {
+	s.capture, err = capture.FromEnvironment("server")
+	if err != nil {
 		return nil, err
 	}
 	s.stopping, s.stop = context.WithCancel(context.Background())

@@ -59,7 +59,8 @@ func (c Commit) Records(load func(key string) (Record, error)) ([]Record, error)
 		if newest.Revision != w.Expect && conflict == nil {
 			conflict = fmt.Errorf("%w: %q is at revision %d, not %d", ErrConflict, w.Key, newest.Revision, w.Expect)
 		}
-		records[i], keys[i] = Record{Value: w.Value, Revision: w.Expect + 1, CommitID: c.ID}, w.Key
+		records[i] = Record{Value: w.Value, Revision: w.Expect + 1, CommitID: c.ID}
+		keys[i] = w.Key
 	}
 	if conflict != nil {
 		return nil, conflict

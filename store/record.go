@@ -41,7 +41,8 @@ func (r *Record) UnmarshalBinary(data []byte) error {
 	}
 	run := func() (b []byte) {
 		n := number()
-		if ok = ok && n <= uint64(len(data)); ok {
+		ok = ok && n <= uint64(len(data))
+		if ok {
 			b, data = data[:n], data[n:]
 		}
 		return b
@@ -51,7 +52,8 @@ func (r *Record) UnmarshalBinary(data []byte) error {
 	for ; ok && keys > 0; keys-- {
 		read.CommitKeys = append(read.CommitKeys, string(run()))
 	}
-	if read.Value = bytes.Clone(run()); !ok || len(data) > 0 {
+	read.Value = bytes.Clone(run())
+	if !ok || len(data) > 0 {
 		return errBadRecord
 	}
 	*r = read

@@ -27,7 +27,8 @@ type captureCommand struct {
 
 // Validate is called by the parser, so that a bad value is a usage error.
 func (c *captureCommand) Validate() error {
-	if c.Direction = strings.ToLower(strings.TrimSpace(c.Direction)); !slices.Contains([]string{"", capture.In, capture.Out}, c.Direction) {
+	c.Direction = strings.ToLower(strings.TrimSpace(c.Direction))
+	if !slices.Contains([]string{"", capture.In, capture.Out}, c.Direction) {
 		return fmt.Errorf("--direction is %q: want in or out", c.Direction)
 	}
 	names := append(wire.PacketNames(), "unknown")

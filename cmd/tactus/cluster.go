@@ -59,7 +59,8 @@ func (d *demoCommand) newServer(ctx context.Context, rules tactus.Rules, o serve
 		if err != nil {
 			return nil, nil, err
 		}
-		o.Cluster, leave = node, node.Close
+		o.Cluster = node
+		leave = node.Close
 	}
 	if s, err = server.New(rules, o); err != nil {
 		leave()

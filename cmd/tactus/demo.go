@@ -37,7 +37,8 @@ type demoCommand struct {
 
 // Validate is called by the parser, so that a bad value is a usage error.
 func (d *demoCommand) Validate() (err error) {
-	if d.Addr, err = listenAddress(d.Addr); err != nil {
+	d.Addr, err = listenAddress(d.Addr)
+	if err != nil {
 		return err
 	}
 	if err := cmp.Or(d.validateGame(), d.validateCluster()); err != nil {

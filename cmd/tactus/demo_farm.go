@@ -18,7 +18,8 @@ import (
 )
 
 func (d *demoCommand) validateGame() error {
-	switch d.Game = strings.ToLower(strings.TrimSpace(d.Game)); {
+	d.Game = strings.ToLower(strings.TrimSpace(d.Game))
+	switch {
 	case d.Game != "arena" && d.Game != "farm":
 		return fmt.Errorf("--game: %q is neither arena nor farm", d.Game)
 	case d.Game != "farm" && d.Data != "":

@@ -28,7 +28,8 @@ func startDemo(t *testing.T, flags ...string) (url string) {
 		stdout.Close()
 	}()
 	t.Cleanup(func() {
-		if interrupt(); <-status != 0 {
+		interrupt()
+		if <-status != 0 {
 			t.Error("an interrupted demo has a status other than 0")
 		}
 	})
@@ -48,7 +49,8 @@ func awaitPage(t *testing.T, url, want string) {
 			t.Fatal(err)
 		}
 		body, _ := io.ReadAll(response.Body)
-		if response.Body.Close(); response.StatusCode == http.StatusOK && strings.Contains(string(body), want) {
+		response.Body.Close()
+		if response.StatusCode == http.StatusOK && strings.Contains(string(body), want) {
 			return
 		}
 		select {

@@ -44,7 +44,8 @@ func chat(t *testing.T, url string, words arena.Words, o client.Options) []byte 
 	if err == nil {
 		c.Do(func(r *tactus.Replica) {
 			err = handle.Cast[replica.Replica](r).Send(say, payload, r.Now(), func(_ []byte, refusal error) {
-				if answered(); refusal != nil {
+				answered()
+				if refusal != nil {
 					t.Error(refusal)
 				}
 			})

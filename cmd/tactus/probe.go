@@ -62,7 +62,8 @@ func (c *probeCommand) Run(ctx context.Context, cli *kong.Context) error {
 		var final probe.Report
 		player.Do(func(*tactus.Replica) { final = p.Final() })
 		player.Close()
-		if show(final); record == nil {
+		show(final)
+		if record == nil {
 			return nil
 		}
 		trace, err := p.Trace()

@@ -55,7 +55,8 @@ type simSpan struct {
 func (s *simSpan) Decode(ctx *kong.DecodeContext) (err error) {
 	text := strings.TrimSpace(simValue(ctx))
 	s.Duration, err = readDuration(text)
-	if s.given = true; err != nil || s.Duration < 0 {
+	s.given = true
+	if err != nil || s.Duration < 0 {
 		return fmt.Errorf("want a length of time with its unit, such as 100ms, 90s or 1h, but got %q", text)
 	}
 	return nil
@@ -75,7 +76,8 @@ type simPPM float64
 func (p *simPPM) Decode(ctx *kong.DecodeContext) error {
 	text := simValue(ctx)
 	v, err := strconv.ParseFloat(strings.TrimSpace(strings.TrimSuffix(strings.ToLower(text), "ppm")), 64)
-	if *p = simPPM(v); err != nil {
+	*p = simPPM(v)
+	if err != nil {
 		return fmt.Errorf("want a number of parts per million, such as 200 or -50, but got %q", text)
 	}
 	return nil
@@ -101,7 +103,8 @@ func (c *simCommand) Run(ctx context.Context, k *kong.Context) error {
 	// Both files are opened first, so that a long run is not wasted on a mistyped path.
 	return simOutput("--html", c.HTML, func(page io.Writer) error {
 		return simOutput("--frames", c.Frames, func(frames io.Writer) error {
-			o.Frames, o.Plot = frames, page != nil
+			o.Frames = frames
+			o.Plot = page != nil
 			result, err := sim.Run(ctx, o)
 			if err == nil && o.Plot {
 				err = result.WritePage(page)

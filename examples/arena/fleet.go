@@ -84,7 +84,8 @@ func flyBot(ctx context.Context, url, zone string, bot *Bot) error {
 	defer leave()
 	return c.Run(ctx, botFPS, func(r *tactus.Replica) {
 		// Bots that stayed would keep the room open for ever.
-		if bot.Frame(r); zone != "" && onlyBots(r) {
+		bot.Frame(r)
+		if zone != "" && onlyBots(r) {
 			leave()
 		}
 	})
@@ -92,7 +93,8 @@ func flyBot(ctx context.Context, url, zone string, bot *Bot) error {
 
 func onlyBots(r *tactus.Replica) (only bool) {
 	for _, s := range ships.View(r) {
-		if only = s.Pilot.Bot; !only {
+		only = s.Pilot.Bot
+		if !only {
 			break
 		}
 	}

@@ -99,7 +99,8 @@ func (m *match) countDown(z *tactus.Zone, wait time.Duration, winner Pilot) {
 func (m *match) begin(z *tactus.Zone) {
 	m.fighting = true
 	for _, s := range ships.All(z) {
-		s.Score, s.HP = 0, fullHP
+		s.Score = 0
+		s.HP = fullHP
 	}
 }
 
@@ -129,6 +130,9 @@ func launch(z *tactus.Zone, s *Ship) {
 			least, best = crowd, pad
 		}
 	}
-	s.X, s.Y, s.VX, s.VY = best.x, best.y, 0, 0
+	s.X = best.x
+	s.Y = best.y
+	s.VX = 0
+	s.VY = 0
 	s.HP, s.SafeUntil = fullHP, z.Now().Add(shieldTime)
 }

@@ -54,7 +54,8 @@ func TestDashKeepsItsCooldownWithNoCorrection(t *testing.T) {
 		ada.stick = Stick{DX: math.Cos(heading), DY: math.Sin(heading), Dash: true}
 		w.Run(50 * time.Millisecond)
 		s := ada.ship()
-		if ready = append(ready, s.DashAt); floor.blocks(s.X, s.Y) {
+		ready = append(ready, s.DashAt)
+		if floor.blocks(s.X, s.Y) {
 			t.Fatalf("in a wall at %v, %v", s.X, s.Y)
 		}
 	}

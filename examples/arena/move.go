@@ -49,11 +49,13 @@ func move(step *tactus.Step, s *Ship, in Stick) {
 		return
 	}
 	if in.Beam && now >= s.BeamAt {
-		s.BeamAt, s.SafeUntil = now.Add(beamCooldown), 0
+		s.BeamAt = now.Add(beamCooldown)
+		s.SafeUntil = 0
 		shots.Emit(step, Shot{Ship: step.Entity(), X: s.X, Y: s.Y, Aim: in.Aim, At: now})
 	}
 	if in.Bolt && now >= s.BoltAt {
-		s.BoltAt, s.SafeUntil = now.Add(boltCooldown), 0
+		s.BoltAt = now.Add(boltCooldown)
+		s.SafeUntil = 0
 		bolts.Spawn(step, Bolt{
 			X: s.X, Y: s.Y, VX: math.Cos(in.Aim) * boltSpeed, VY: math.Sin(in.Aim) * boltSpeed,
 			Ship: step.Entity(), Hue: s.Pilot.Hue, EndsAt: now.Add(boltLife),

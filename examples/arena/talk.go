@@ -40,7 +40,8 @@ func (t talk) listen(z *tactus.Zone) {
 			return Pilot{}, fmt.Errorf("a name has at most %d letters", maxName)
 		}
 		pilot := &ships.Get(z, p.Entity()).Pilot
-		pilot.Name, pilot.Bot = name, wish.Bot
+		pilot.Name = name
+		pilot.Bot = wish.Bot
 		return *pilot, nil
 	})
 }

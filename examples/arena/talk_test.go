@@ -45,7 +45,8 @@ func TestRename(t *testing.T) {
 	}
 	name := strings.Repeat("語", maxName)
 	_, err := ask(ada, rename, Pilot{Name: name})
-	if w.Run(time.Second); err != nil || bob.sees(ada).Pilot.Name != name {
+	w.Run(time.Second)
+	if err != nil || bob.sees(ada).Pilot.Name != name {
 		t.Errorf("the other player sees %+v, %v", bob.sees(ada).Pilot, err)
 	}
 }

@@ -62,7 +62,8 @@ func run(out io.Writer, frames int) error {
 		if !ok {
 			continue
 		}
-		if drawn++; drawn%30 == 0 {
+		drawn++
+		if drawn%30 == 0 {
 			serverTime, _, _ := view.server.Now(now())
 			stats := view.render.Stats()
 			fmt.Fprintf(out, "server %.2f s  beam %3.0f°  delay %2d ms  bad frames %d\n",

@@ -30,7 +30,8 @@ func TestBeamTurnsSteadilyThroughJitterAndLoss(t *testing.T) {
 		}
 		angle, _ := view.draw(clock.Instant(now))
 		turn := math.Remainder(angle-last, 2*math.Pi) / (speed * frame.Seconds())
-		if last = angle; now > 5*time.Second && math.Abs(turn-1) > 0.15 {
+		last = angle
+		if now > 5*time.Second && math.Abs(turn-1) > 0.15 {
 			uneven++
 		}
 	}

@@ -76,10 +76,12 @@ func (w *world) Wake(z *tactus.Zone, _ time.Duration) error {
 func (w *world) age(z *tactus.Zone) (ripened int) {
 	now := z.Timeline().Elapsed
 	hours := firstHour + int(now/hourLength)
-	sky.Get(z).Day, sky.Get(z).Hour = 1+hours/24, hours%24
+	sky.Get(z).Day = 1 + hours/24
+	sky.Get(z).Hour = hours % 24
 	for _, plot := range plots.All(z) {
 		if plot.Stage > 0 && plot.Stage < Ripe {
-			if plot.Stage = min(Ripe, 1+int((now-plot.SownAt)/w.stageLength)); plot.Stage == Ripe {
+			plot.Stage = min(Ripe, 1+int((now-plot.SownAt)/w.stageLength))
+			if plot.Stage == Ripe {
 				ripened++
 			}
 		}
@@ -115,7 +117,9 @@ func (w *world) Tick(z *tactus.Zone) {
 
 // show copies a bag, which stays on the server, into the fields that its player is sent.
 func show(z *tactus.Zone, bag *Bag, f *Farmer) {
-	f.Seeds, f.Pumpkins, f.WishAt = bag.Seeds, bag.Pumpkins, bag.WishAt
+	f.Seeds = bag.Seeds
+	f.Pumpkins = bag.Pumpkins
+	f.WishAt = bag.WishAt
 	bag.SeenAt = z.Wall()
 }
 

@@ -40,10 +40,12 @@ func TestADotMovesAtOnceAndOthersSeeWhereItStops(t *testing.T) {
 	}
 
 	start := adaOn(ada)
-	if hold(Stick{DX: 1}, 100*time.Millisecond); adaOn(ada) < start+5 {
+	hold(Stick{DX: 1}, 100*time.Millisecond)
+	if adaOn(ada) < start+5 {
 		t.Errorf("seed 1: in a third of a round trip the dot went from %v to %v", start, adaOn(ada))
 	}
-	if hold(Stick{}, 2*time.Second); math.Abs(adaOn(bob)-adaOn(ada)) > 0.1 {
+	hold(Stick{}, 2*time.Second)
+	if math.Abs(adaOn(bob)-adaOn(ada)) > 0.1 {
 		t.Errorf("seed 1: the dot stopped at %v, and is seen at %v", adaOn(ada), adaOn(bob))
 	}
 }

@@ -171,7 +171,8 @@ func TestTheSeedAloneDecidesDeliveries(t *testing.T) {
 		lazy.Down.SendDatagram(lazy.now, lazy.numbered(600))
 		lazy.now = lazy.now.Add(tick)
 	}
-	if lazy.wait(0); !slices.EqualFunc(run(1), lazy.got, sameDelivery) {
+	lazy.wait(0)
+	if !slices.EqualFunc(run(1), lazy.got, sameDelivery) {
 		t.Error("deliveries depend on how often the driver calls")
 	}
 }

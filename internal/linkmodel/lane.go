@@ -124,7 +124,9 @@ func (l *Lane) transmit(now clock.Instant, a arrival) {
 	c, payload := l.conn, len(a.bytes)+a.span.size()
 	first, second := l.path.carry(now, a.class, packetHeader+payload)
 	l.track(now, packet{size: packetHeader + payload, sent: now, arrives: first, span: a.span})
-	a.at, a.dir, a.number = first, l.path.dir, l.newest
+	a.at = first
+	a.dir = l.path.dir
+	a.number = l.newest
 	if a.class != probeClass {
 		l.account(a, payload, second != clock.Never)
 	}

@@ -67,7 +67,8 @@ func (p *path) carry(now clock.Instant, c class, size int) (first, second clock.
 
 func (p *path) luck(t time.Duration, c class) dice {
 	if milli := t.Milliseconds(); milli != p.milli {
-		p.milli, p.count = milli, [classes]int64{}
+		p.milli = milli
+		p.count = [classes]int64{}
 	}
 	p.count[c]++
 	return p.own.pick(forPacket).pick(p.milli).pick(p.count[c]*int64(classes) + int64(c))

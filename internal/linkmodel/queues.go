@@ -14,10 +14,12 @@ func (q *fifo[T]) push(v T)  { q.items = append(q.items, v) }
 
 func (q *fifo[T]) pop() T {
 	v := q.items[q.head]
-	if q.head++; q.head >= q.len() {
+	q.head++
+	if q.head >= q.len() {
 		n := copy(q.items, q.items[q.head:])
 		clear(q.items[n:])
-		q.items, q.head = q.items[:n], 0
+		q.items = q.items[:n]
+		q.head = 0
 	}
 	return v
 }

@@ -47,10 +47,12 @@ func (l *Lane) acknowledge(ack arrival) {
 			l.window.grow(p.number)
 		}
 	}
-	if l.flight = kept; !progress {
+	l.flight = kept
+	if !progress {
 		return
 	}
-	l.timer.at, l.timer.expiries = clock.Never, 0
+	l.timer.at = clock.Never
+	l.timer.expiries = 0
 	if len(l.flight) > 0 {
 		l.timer.start(ack.at, l.conn.mode)
 	}
@@ -73,7 +75,8 @@ func (l *Lane) retire(p packet) {
 // the stream, or else what is waiting, or else an empty packet.
 func (l *Lane) expire(now clock.Instant) {
 	l.timer.at = clock.Never
-	if l.timer.expiries++; l.conn.mode == Stream && l.timer.expiries == 2 {
+	l.timer.expiries++
+	if l.conn.mode == Stream && l.timer.expiries == 2 {
 		l.window.shrink(l.newest, l.newest)
 		l.window.size = minWindow
 	}

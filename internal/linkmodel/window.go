@@ -39,15 +39,19 @@ func (w *window) grow(acked uint64) {
 	if acked <= w.recovering {
 		return
 	}
-	if w.credit++; w.size < w.threshold || w.credit >= w.size/fullPacket {
-		w.size, w.credit = min(w.size+fullPacket, maxWindow), 0
+	w.credit++
+	if w.size < w.threshold || w.credit >= w.size/fullPacket {
+		w.size = min(w.size+fullPacket, maxWindow)
+		w.credit = 0
 	}
 }
 
 func (w *window) shrink(lost, newest uint64) {
 	if lost > w.recovering {
 		w.size = max(minWindow, int(float64(w.size)*keptOnLoss))
-		w.threshold, w.credit, w.recovering = w.size, 0, newest
+		w.threshold = w.size
+		w.credit = 0
+		w.recovering = newest
 	}
 }
 
@@ -73,7 +77,9 @@ type timer struct {
 
 func (t *timer) sample(rtt time.Duration) {
 	if !t.measured {
-		t.mean, t.variance, t.measured = rtt, rtt/2, true
+		t.mean = rtt
+		t.variance = rtt / 2
+		t.measured = true
 	}
 	t.variance += ((t.mean - rtt).Abs() - t.variance) / 4
 	t.mean += (rtt - t.mean) / 8

@@ -63,7 +63,8 @@ func (w *Inputs[T]) Admit(sequence clock.InputSequence, tick clock.Tick, span Sp
 		return Duplicate, nil
 	case expired && i == 0:
 		// Whatever came before it named earlier ticks, so that has expired too.
-		w.Acked, w.Newest = sequence, max(w.Newest, sequence)
+		w.Acked = sequence
+		w.Newest = max(w.Newest, sequence)
 		return Expired, nil
 	case tick > span.Last || int64(len(items)) > 4*span.Last.Sub(span.Closed):
 		return TooFar, nil
@@ -81,13 +82,15 @@ func (w *Inputs[T]) Next(span Span, maxFill int64) (Turn[T], bool) {
 		head := w.queue.Items()[0]
 		dropped := head.expired || head.tick <= w.Stepped
 		if dropped || head.tick == w.Stepped+1 && head.tick <= span.Last {
-			if w.Acked = w.queue.Pop().sequence; !dropped {
+			w.Acked = w.queue.Pop().sequence
+			if !dropped {
 				w.Stepped = head.tick
 			}
 			return Turn[T]{Tick: head.tick, Sequence: head.sequence, Value: head.value, Dropped: dropped}, true
 		}
 		// With no sequence missing before a due input, the client skipped the ticks between.
-		if fillTo = min(fillTo, head.tick-1); head.sequence == w.Acked+1 && head.tick <= span.Last {
+		fillTo = min(fillTo, head.tick-1)
+		if head.sequence == w.Acked+1 && head.tick <= span.Last {
 			fillTo = head.tick - 1
 		}
 	}

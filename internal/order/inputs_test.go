@@ -129,10 +129,12 @@ func TestWhateverArrivesEachTickIsSteppedOnce(t *testing.T) {
 				if turn.Value != turn.Sequence || turn.Sequence != 0 && turn.Sequence <= ran {
 					t.Fatalf("%+v comes after input %d", turn, ran)
 				}
-				if ran = max(ran, turn.Sequence); turn.Dropped {
+				ran = max(ran, turn.Sequence)
+				if turn.Dropped {
 					continue
 				}
-				if stepped++; turn.Tick != stepped || turn.Tick > s.tick {
+				stepped++
+				if turn.Tick != stepped || turn.Tick > s.tick {
 					t.Fatalf("in tick %d, %+v in place of tick %d", s.tick, turn, stepped)
 				}
 			}

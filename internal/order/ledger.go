@@ -107,7 +107,8 @@ func (l *Ledger[T]) Repair(id clock.SnapshotID) (v T, due, gone bool) {
 		return v, false, true
 	}
 	e := &items[len(items)-1-int(l.Newest-id)]
-	due, e.repaired = !e.repaired, true
+	due = !e.repaired
+	e.repaired = true
 	return e.value, due, false
 }
 
@@ -115,7 +116,10 @@ func (l *Ledger[T]) Repair(id clock.SnapshotID) (v T, due, gone bool) {
 func (l *Ledger[T]) Bytes() int { return l.bytes }
 
 // Forget gives up every entry, so that none can be repaired.
-func (l *Ledger[T]) Forget() { l.kept, l.bytes = Queue[kept[T]]{}, 0 }
+func (l *Ledger[T]) Forget() {
+	l.kept = Queue[kept[T]]{}
+	l.bytes = 0
+}
 
 // Kept returns the entries that can still be repaired, oldest first.
 func (l *Ledger[T]) Kept() []T { return values(l.kept.Items()) }

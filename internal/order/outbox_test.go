@@ -19,7 +19,8 @@ func TestOutboxRepeatsOnlyWhatIsUnacknowledged(t *testing.T) {
 	refusals := []bool{o.Acknowledge(1) != nil, o.Acknowledge(0) != nil, o.Acknowledge(4) != nil}
 	want(t, "refusals", refusals, false, false, true)
 	want(t, "repeated", send(), "b", "c")
-	if want(t, "kept", o.Kept(), "b", "c"); o.Forgotten() != 1 {
+	want(t, "kept", o.Kept(), "b", "c")
+	if o.Forgotten() != 1 {
 		t.Errorf("forgotten up to %d", o.Forgotten())
 	}
 }

@@ -18,7 +18,8 @@ func (q *Queue[T]) Push(v T) {
 	if len(q.items) == cap(q.items) && q.head*2 >= len(q.items) {
 		n := copy(q.items, q.Items())
 		clear(q.items[n:])
-		q.items, q.head = q.items[:n], 0
+		q.items = q.items[:n]
+		q.head = 0
 	}
 	q.items = append(q.items, v)
 }

@@ -113,7 +113,8 @@ func TestStageAsksForExactlyWhatIsMissingAndGivesEachOnce(t *testing.T) {
 			log = append(log, drain(s, clock.NetworkTime(rapid.IntRange(0, 400).Draw(t, "render")))...)
 		}
 		for id := range newest {
-			if all = append(all, id+1); !seen[id+1] {
+			all = append(all, id+1)
+			if !seen[id+1] {
 				lost = append(lost, id+1)
 			}
 		}
@@ -121,7 +122,8 @@ func TestStageAsksForExactlyWhatIsMissingAndGivesEachOnce(t *testing.T) {
 			t.Fatalf("asks for %v, want %v", got, lost)
 		}
 		put(s, 0, lost...)
-		if log = append(log, drain(s, NoClock)...); !slices.Equal(log, all) {
+		log = append(log, drain(s, NoClock)...)
+		if !slices.Equal(log, all) {
 			t.Fatalf("the log is %v", log)
 		}
 	})

@@ -257,7 +257,8 @@ func (r *Replica) disconnect() {
 	if r.conn != nil {
 		r.conn.Close()
 	}
-	r.conn, r.welcomed = nil, false
+	r.conn = nil
+	r.welcomed = false
 	r.watchdog = watchdog{}
 }
 
@@ -344,8 +345,11 @@ func (r *Replica) restore(b []byte) error {
 	r.zone, r.url, r.ticket = saved.Zone, cmp.Or(saved.URL, r.url), saved.Ticket
 	r.homeURL = r.url
 	if saved.HasResume {
-		r.secret, r.applied, r.greeter.attempt = saved.Resume.Secret, saved.Resume.AppliedSnapshotID, saved.Resume.Attempt
-		r.Delivered, r.received = saved.Resume.DeliveredMessageSequence, saved.Resume.DeliveredMessageSequence
+		r.secret = saved.Resume.Secret
+		r.applied = saved.Resume.AppliedSnapshotID
+		r.greeter.attempt = saved.Resume.Attempt
+		r.Delivered = saved.Resume.DeliveredMessageSequence
+		r.received = saved.Resume.DeliveredMessageSequence
 	}
 	if !saved.HasResume && len(saved.Outbox) > 0 {
 		// These were sent during a move, and nothing says that the account is still the same.
@@ -366,7 +370,8 @@ func (r *Replica) receiveGoodbye(g wire.Goodbye) {
 	if g.Schema != "" && r.options.Game != nil {
 		g.Reason += ": " + state.Difference(r.game.Schema(), g.Schema)
 	}
-	if g.Schema = ""; g.Code == protocol.CodeShutdown {
+	g.Schema = ""
+	if g.Code == protocol.CodeShutdown {
 		r.playOut()
 	}
 	if !r.welcomed {
@@ -377,7 +382,8 @@ func (r *Replica) receiveGoodbye(g wire.Goodbye) {
 }
 
 func (r *Replica) receiveRedirect(to *wire.Redirect) {
-	if r.redirects++; r.redirects > maxRedirects {
+	r.redirects++
+	if r.redirects > maxRedirects {
 		r.redirects = 0
 		r.lose(protocol.Retryable(protocol.CodeUnreachable, "redirected more than %d times in a row", maxRedirects))
 		return
@@ -385,7 +391,8 @@ func (r *Replica) receiveRedirect(to *wire.Redirect) {
 	r.disconnect()
 	r.interrupt()
 	if to.Moved {
-		r.secret, r.ticket = nil, ""
+		r.secret = nil
+		r.ticket = ""
 		r.greeter.reconnecting = true
 		r.resetMail()
 	}

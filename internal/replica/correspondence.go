@@ -96,7 +96,9 @@ func (r *Replica) flushMail() {
 			return
 		}
 		out := r.envelope()
-		out.MessageAck.DeliveredMessageSequence, out.HasMessageAck, r.OwesAck = r.Delivered, r.OwesAck, false
+		out.MessageAck.DeliveredMessageSequence = r.Delivered
+		out.HasMessageAck = r.OwesAck
+		r.OwesAck = false
 		if more {
 			out.Messages = append(out.Messages, msg)
 		}
@@ -160,7 +162,8 @@ func (r *Replica) queueDelivery(sequence clock.MessageSequence, deliver func()) 
 	generation := r.generation
 	r.calls.Push(func() {
 		if sequence > r.Delivered && generation == r.generation {
-			r.Delivered, r.OwesAck = sequence, true
+			r.Delivered = sequence
+			r.OwesAck = true
 		}
 		deliver()
 	})

@@ -15,7 +15,8 @@ import (
 
 // Receive handles an envelope that has just arrived on a connection. One that the replica has let go of is ignored.
 func (r *Replica) Receive(now clock.Instant, conn protocol.Conn, b []byte) {
-	if r.now = max(r.now, now); conn != r.conn || conn == nil {
+	r.now = max(r.now, now)
+	if conn != r.conn || conn == nil {
 		return
 	}
 	r.stats.PacketsIn++
@@ -108,7 +109,8 @@ func (w *mirror) anchor(a *wire.Anchor) (bool, error) {
 		return false, nil
 	}
 	w.r.stats.ServerLag = protocol.FromMillis(a.ServerLagMs)
-	if w.anchored = a.ServerTickID; a.HasServerTime {
+	w.anchored = a.ServerTickID
+	if a.HasServerTime {
 		w.wall, w.wallAt = a.ServerTime.Millis(), wire.JoinTime(a.NetworkTimeMs, 0)
 	}
 	w.estimator.Anchor(timeOf(a).Add(w.r.stats.ServerLag), w.r.now)
@@ -171,7 +173,8 @@ func (w *mirror) receiveBootstrap(s *wire.Snapshot) error {
 	}
 	decoded, ok, err := w.decode(s)
 	if ok {
-		decoded.tick, decoded.time = 0, 0
+		decoded.tick = 0
+		decoded.time = 0
 		w.accept(decoded, s)
 	}
 	return err
@@ -198,7 +201,8 @@ func (w *mirror) decode(s *wire.Snapshot) (out sample, ok bool, err error) {
 	}
 	slices.Sort(out.entered)
 	slices.Sort(out.left)
-	if out.viewed, err = state.ReadDelta(s.Entities, base.viewed); err == nil {
+	out.viewed, err = state.ReadDelta(s.Entities, base.viewed)
+	if err == nil {
 		out.owned, err = state.ReadDelta(s.Owned, base.owned)
 	}
 	return out, err == nil, err
@@ -227,6 +231,7 @@ func (w *mirror) accept(next sample, s *wire.Snapshot) {
 	}
 	w.enqueue(next)
 	w.rebase(next, next.tick, &s.Inputs)
-	w.newest, w.receiptAt = next, min(w.receiptAt, w.r.now)
+	w.newest = next
+	w.receiptAt = min(w.receiptAt, w.r.now)
 	w.r.setStatus(StatusPlaying)
 }

@@ -43,12 +43,14 @@ func TestOnlyALiveAndNewerTickIsAnAnchor(t *testing.T) {
 
 func TestALateBootstrapIsDropped(t *testing.T) {
 	s := newScript(t, nil)
-	if s.pass(time.Millisecond); s.entities() != 2 {
+	s.pass(time.Millisecond)
+	if s.entities() != 2 {
 		t.Fatalf("the bootstrap shows %d entities", s.entities())
 	}
 	s.feed(snapshotAt(1, 1))
 	s.feed(wire.ServerEnvelope{StateSnapshot: s.welcome.StateSnapshot, HasStateSnapshot: true})
-	if s.pass(time.Second); s.entities() != 0 || s.receipt().NewestSnapshotID != 1 {
+	s.pass(time.Second)
+	if s.entities() != 0 || s.receipt().NewestSnapshotID != 1 {
 		t.Errorf("%d entities, and the receipt is %+v", s.entities(), s.receipt())
 	}
 }
@@ -61,7 +63,8 @@ func TestASampleWhoseTickDoesNotAdvanceIsRejected(t *testing.T) {
 		in.StateSnapshot.Entities = s.welcome.StateSnapshot.Entities
 		s.feed(in)
 	}
-	if s.pass(time.Second); s.entities() != 0 || s.Stats().LateSnapshots != 3 {
+	s.pass(time.Second)
+	if s.entities() != 0 || s.Stats().LateSnapshots != 3 {
 		t.Errorf("%d entities; %+v", s.entities(), s.Stats())
 	}
 }
@@ -74,7 +77,8 @@ func TestTheLogWaitsForAGapAndAsksForExactlyIt(t *testing.T) {
 	for _, id := range []clock.SnapshotID{1, 3, 6, 3, 4} {
 		s.feed(snapshotAt(id, clock.Tick(id)))
 	}
-	if s.pass(40 * time.Millisecond); len(s.receipt().MissingSnapshotIDs) > 0 && s.receipt().MissingSnapshotIDs[0] == 5 {
+	s.pass(40 * time.Millisecond)
+	if len(s.receipt().MissingSnapshotIDs) > 0 && s.receipt().MissingSnapshotIDs[0] == 5 {
 		t.Errorf("asked for %v inside the grace", s.receipt().MissingSnapshotIDs)
 	}
 	s.pass(time.Second)
@@ -151,7 +155,8 @@ func TestAServersMalformedPacketEndsTheClientWithAReason(t *testing.T) {
 		"acknowledges message":  {HasMessageAck: true, MessageAck: wire.MessageAck{DeliveredMessageSequence: math.MaxUint64}},
 	} {
 		s := newScript(t, nil)
-		if s.feed(in); s.Ended() == nil || s.Ended().Code != protocol.CodeMalformed || !strings.Contains(s.Ended().Reason, reason) || !s.conn.closed {
+		s.feed(in)
+		if s.Ended() == nil || s.Ended().Code != protocol.CodeMalformed || !strings.Contains(s.Ended().Reason, reason) || !s.conn.closed {
 			t.Errorf("want %q, ended with %+v", reason, s.Ended())
 		}
 	}
@@ -163,7 +168,8 @@ func TestAUsedUpInputSequenceEndsTheClient(t *testing.T) {
 	in.StateSnapshot.BaselineAge, in.Pongs = 1, []wire.Pong{{PingID: 1, ReceivedAtNetworkTimeMs: 33}}
 	s.at = s.at.Add(time.Millisecond)
 	s.feed(in)
-	if s.pass(time.Second); s.Ended() == nil || s.Ended().Code != protocol.CodeExhausted || s.Stats().Inputs != 2 {
+	s.pass(time.Second)
+	if s.Ended() == nil || s.Ended().Code != protocol.CodeExhausted || s.Stats().Inputs != 2 {
 		t.Errorf("ended with %+v after %d inputs", s.Ended(), s.Stats().Inputs)
 	}
 }

@@ -99,7 +99,8 @@ func (p *predictor) withdrawAfter(sequence clock.InputSequence) {
 }
 
 func (p *predictor) spawn(k *game.Kind, value unsafe.Pointer) state.ID {
-	if k.IndexIn(p.w.game); len(p.spawns) == maxEffects {
+	k.IndexIn(p.w.game)
+	if len(p.spawns) == maxEffects {
 		return 0
 	}
 	p.provisional++
@@ -125,7 +126,8 @@ func (p *predictor) hide(s *spawn, why Why) {
 	if s.gone {
 		return
 	}
-	if s.gone = true; why == Withdrawn {
+	s.gone = true
+	if why == Withdrawn {
 		p.w.r.stats.Withdrawn++
 	}
 	p.tell(s, Change{ID: s.id, Why: why})
@@ -135,7 +137,8 @@ func (p *predictor) move(s *spawn) {
 	for s.kind.Motion != nil && !s.gone && s.tick < min(p.tick, p.base.tick.Add(p.horizon())) {
 		step := p.begin(s.body, s.tick+1)
 		alive := s.kind.Motion(step, s.value)
-		if s.capture(step.Tick(), &p.w.r.bits); !alive {
+		s.capture(step.Tick(), &p.w.r.bits)
+		if !alive {
 			p.hide(s, Despawned)
 		}
 	}
@@ -160,7 +163,8 @@ func (p *predictor) reconcileSpawns() {
 		switch {
 		case s.retireAt != 0 || !s.confirmed:
 		case owned && s.kind.Motion != nil && s.id != p.controlled:
-			if s.rewind(record, p.base.tick); !s.gone {
+			s.rewind(record, p.base.tick)
+			if !s.gone {
 				p.move(s)
 				s.kind.Exact.Absorb(s.offset, s.was, s.now)
 			}
@@ -181,7 +185,8 @@ func (p *predictor) match(s *spawn, table *state.Table) {
 			if !s.gone {
 				p.tell(s, Change{ID: id, Why: Confirmed, Was: s.id})
 			}
-			s.id, s.confirmed = id, true
+			s.id = id
+			s.confirmed = true
 			return
 		}
 	}

@@ -65,7 +65,8 @@ func newMirror(r *Replica, epoch clock.Epoch, schedule clock.Schedule, applied c
 		r: r, game: r.game, epoch: epoch, schedule: schedule, stage: order.NewStage[entry](applied),
 		viewedPool: state.NewPool(r.game.ViewedLayouts(), 16), ownedPool: state.NewPool(r.game.ExactLayouts(), 16),
 	}
-	w.receiptAt, w.gapAt = clock.Never, clock.Never
+	w.receiptAt = clock.Never
+	w.gapAt = clock.Never
 	w.view = view{
 		clock: playout.NewClock(r.options.View), viewed: newTrack(w.viewedPool), owned: newTrack(w.ownedPool),
 		sharedDrawn: make([]loaded, len(r.game.Kinds())),

@@ -116,7 +116,8 @@ func (p *predictor) reconcile() {
 	}
 	p.base.unused = false
 	id, input, record := p.findControlled()
-	if p.controlled = id; input != nil && input != p.input {
+	p.controlled = id
+	if input != nil && input != p.input {
 		p.use(input)
 	}
 	for p.pending.Len() > 0 && p.pending.Items()[0].sequence <= p.base.acked {
@@ -235,21 +236,24 @@ func (p *predictor) poseBodies() {
 
 // behind sets dst to a body as it was some time before the pacer's position.
 func (p *predictor) behind(dst state.Record, b *body, lag time.Duration) {
-	if dst.Set(b.now); b.tick == p.tick {
+	dst.Set(b.now)
+	if b.tick == p.tick {
 		back := float64(lag) - p.pacer.Alpha()*float64(p.lag)
 		b.kind.Exact.Blend(dst, b.last, back/float64(p.w.schedule.IntervalAt(b.tick)))
 	}
 }
 
 func (p *predictor) pose(b *body, lagWas time.Duration, keep float64) {
-	if p.behind(b.pose, b, p.lag); lagWas != p.lag {
+	p.behind(b.pose, b, p.lag)
+	if lagWas != p.lag {
 		p.behind(b.was, b, lagWas)
 		b.kind.Exact.Absorb(b.offset, b.was, b.pose)
 	}
 	b.kind.Exact.Displace(b.pose, b.offset)
 	for i := range b.offset {
 		// Left to fade, an offset would turn denormal and be slow.
-		if b.offset[i] *= keep; b.offset[i]*b.offset[i] < 1e-24 {
+		b.offset[i] *= keep
+		if b.offset[i]*b.offset[i] < 1e-24 {
 			b.offset[i] = 0
 		}
 	}

@@ -47,7 +47,8 @@ func (r *Replica) SetInputRecord(in *game.Input, record state.Record) {
 	c.next.Set(record)
 	_, _ = in.Layout.Enforce(c.next)
 	rises := in.Layout.Rises(c.next, c.value)
-	if c.value.Set(c.next); !rises {
+	c.value.Set(c.next)
+	if !rises {
 		return
 	}
 	if c.latched {
@@ -81,7 +82,8 @@ func (w *mirror) tickInputs() (sampled bool) {
 	w.reconcile()
 	link := w.estimator.Stats()
 	// An input sent before the first round trip would only be late.
-	if w.steered = w.steered || link.Synchronised && w.newest.tick != 0; !w.steered {
+	w.steered = w.steered || link.Synchronised && w.newest.tick != 0
+	if !w.steered {
 		return false
 	}
 	steering := clock.Steering{Server: w.serverNow(), RTT: link.RTT, Jitter: link.Jitter}
@@ -112,9 +114,11 @@ func (w *mirror) sample() bool {
 	in := pending{InputEntry: protocol.InputEntry{Tick: w.tick, View: w.claim}, sequence: w.sequence, sampling: w.pacer.Sampling(w.tick)}
 	in.Record = w.spare.Get(w.input.Layout)
 	c := &w.r.controls[w.input.Index()]
-	if in.Record.Set(c.value); c.latched {
+	in.Record.Set(c.value)
+	if c.latched {
 		w.input.Layout.Latch(in.Record, c.latch)
-		in.View, c.latched = c.latchView, false
+		in.View = c.latchView
+		c.latched = false
 	}
 	w.pending.Push(in)
 	w.r.stats.Inputs++
@@ -161,7 +165,8 @@ func (w *mirror) receiveReport(r *wire.InputReport) {
 			continue
 		}
 		in, earliness := &inputs[at], time.Duration(units)*protocol.EarlinessUnit
-		if in.reported = true; earliness < 0 {
+		in.reported = true
+		if earliness < 0 {
 			w.r.stats.LateInputs++
 		}
 		w.lead.Observe(w.r.now, in.sampling, earliness)
@@ -170,6 +175,8 @@ func (w *mirror) receiveReport(r *wire.InputReport) {
 
 // restart begins a new connection, on which the server has given up the inputs that it had not run.
 func (w *mirror) restart(acked clock.InputSequence) {
-	w.pending, w.sequence, w.acked = order.Queue[pending]{}, acked, acked
+	w.pending = order.Queue[pending]{}
+	w.sequence = acked
+	w.acked = acked
 	w.withdrawAfter(acked)
 }

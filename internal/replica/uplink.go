@@ -39,7 +39,8 @@ func (r *Replica) Deadline() clock.Instant {
 
 // Poll notices a lost connection, and sends what cannot wait for the next input.
 func (r *Replica) Poll(now clock.Instant) {
-	switch r.now = max(r.now, now); {
+	r.now = max(r.now, now)
+	switch {
 	case r.conn == nil:
 	case r.now.Sub(r.heardAt) >= r.timeout:
 		r.lose(protocol.Retryable(protocol.CodeTimeout, "nothing came from the server for %v", r.timeout))
@@ -66,18 +67,25 @@ func (r *Replica) sendUpdate(withInputs bool) {
 	}
 	out := r.envelope()
 	if withInputs {
-		out.HasInputBatch, w.inputAt = w.batch(&out.InputBatch), r.now
+		out.HasInputBatch = w.batch(&out.InputBatch)
+		w.inputAt = r.now
 	}
-	w.receiptAt, w.gapAt, w.sentAt = clock.Never, clock.Never, r.now
-	if out.HasReceipt = w.decoded.Len() > 0; out.HasReceipt {
+	w.receiptAt = clock.Never
+	w.gapAt = clock.Never
+	w.sentAt = r.now
+	out.HasReceipt = w.decoded.Len() > 0
+	if out.HasReceipt {
 		receipt, now := &out.Receipt, w.serverNow()
-		receipt.AcknowledgedSnapshotID, receipt.NewestSnapshotID = min(w.stage.Floor(), w.newest.id), w.newest.id
+		receipt.AcknowledgedSnapshotID = min(w.stage.Floor(), w.newest.id)
+		receipt.NewestSnapshotID = w.newest.id
 		var expires clock.NetworkTime
-		if receipt.MissingSnapshotIDs, expires = w.stage.Missing(receipt.MissingSnapshotIDs, now, w.grace); expires != order.NoClock {
+		receipt.MissingSnapshotIDs, expires = w.stage.Missing(receipt.MissingSnapshotIDs, now, w.grace)
+		if expires != order.NoClock {
 			w.gapAt = r.now.Add(max(expires.Sub(now), time.Millisecond))
 		}
 	}
-	if out.HasPing = r.now >= w.estimator.NextPing(); out.HasPing {
+	out.HasPing = r.now >= w.estimator.NextPing()
+	if out.HasPing {
 		w.lastPing = w.lastPing%(FirstToolPing-1) + 1
 		w.pings[int(w.lastPing)%len(w.pings)] = ping{id: w.lastPing, at: r.now}
 		out.Ping = wire.Ping{PingID: w.lastPing, ClockOffsetUs: w.estimator.Stats().Offset.Microseconds()}
@@ -103,7 +111,8 @@ func (w *mirror) receivePong(p *wire.Pong) {
 
 // envelope returns the replica's one outgoing envelope, emptied.
 func (r *Replica) envelope() *wire.ClientEnvelope {
-	if r.out.Reset(); r.world != nil {
+	r.out.Reset()
+	if r.world != nil {
 		r.out.Epoch = r.world.epoch
 	}
 	return &r.out

@@ -149,7 +149,8 @@ func (w *mirror) place(render clock.NetworkTime, next sample, lastStep time.Dura
 	switch {
 	case next.viewed != nil:
 		p.fraction = max(0, float64(render.Sub(w.at.time))/float64(max(next.time.Sub(w.at.time), 1)))
-		w.claim.To, w.claim.Fraction = next.tick, uint32(min(p.fraction*protocol.FractionSteps, protocol.FractionSteps-1))
+		w.claim.To = next.tick
+		w.claim.Fraction = uint32(min(p.fraction*protocol.FractionSteps, protocol.FractionSteps-1))
 	case w.at.still:
 		w.claim = protocol.ViewClaim{}
 	case w.at.tick != 0 && !w.r.noInterpolation:
@@ -159,7 +160,10 @@ func (w *mirror) place(render clock.NetworkTime, next sample, lastStep time.Dura
 	if w.extrapolated > 0 && (extrapolated < w.extrapolated || len(w.passed) > 0) {
 		w.viewed.haunt()
 		w.owned.haunt()
-		w.blending, w.blended, w.ghostRun, w.ghostStep = true, 0, maxExtrapolation-w.extrapolated, lastStep
+		w.blending = true
+		w.blended = 0
+		w.ghostRun = maxExtrapolation - w.extrapolated
+		w.ghostStep = lastStep
 	}
 	w.extrapolated = extrapolated
 	if w.blending {

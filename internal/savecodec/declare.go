@@ -116,7 +116,8 @@ func describe(t reflect.Type, path string, outer []reflect.Type) (n *node, err e
 		n.elem, err = describe(t.Elem(), path+"[]", outer)
 	case reflect.Map:
 		n.code = codeMap
-		if n.key, err = describe(t.Key(), path+"[key]", outer); err != nil {
+		n.key, err = describe(t.Key(), path+"[key]", outer)
+		if err != nil {
 			return nil, err
 		}
 		if !n.key.code.key() {

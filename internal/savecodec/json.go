@@ -82,7 +82,8 @@ func (r *reader) jsonElements(b []byte, s *shape) []byte {
 		brackets = "{}"
 	}
 	for b = append(b, brackets[0]); n > 0 && r.err == nil; n-- {
-		switch b = comma(b); {
+		b = comma(b)
+		switch {
 		case s.key == nil:
 		case s.key.code == codeString:
 			b = append(r.json(b, s.key), ':')

@@ -82,7 +82,8 @@ func (pl *planner) plan(from *shape, to *node, path string, in container) (p *pl
 		return p, pl.planFields(p, path, in)
 	}
 	if from.key != nil {
-		if p.key, err = pl.plan(from.key, to.key, path+"[key]", in); err != nil {
+		p.key, err = pl.plan(from.key, to.key, path+"[key]", in)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -91,7 +92,8 @@ func (pl *planner) plan(from *shape, to *node, path string, in container) (p *pl
 		if from.code == codeMap && pl.stage.isCurrent() {
 			inner = max(in, inMap)
 		}
-		if p.elem, err = pl.plan(from.elem, to.elem, path+"[]", inner); err != nil {
+		p.elem, err = pl.plan(from.elem, to.elem, path+"[]", inner)
+		if err != nil {
 			return nil, err
 		}
 		p.carries = p.elem.carries
@@ -128,7 +130,8 @@ func (pl *planner) planFields(p *plan, path string, in container) error {
 			p.fields[i] = plan{from: saved.shape}
 		case m.how == byName || m.how == byLaterName:
 			filled[m.taker] = true
-			if p.fields[i], err = pl.take(saved.shape, &p.to.fields[m.taker], path, in); err != nil {
+			p.fields[i], err = pl.take(saved.shape, &p.to.fields[m.taker], path, in)
+			if err != nil {
 				return err
 			}
 		case slices.Contains(p.to.dropped, saved.name):

@@ -21,7 +21,8 @@ func (r *reader) fail(why string) { r.stop(fmt.Errorf("%w: %s", ErrMalformed, wh
 
 func (r *reader) stop(err error) {
 	if r.err == nil {
-		r.rest, r.err = nil, err
+		r.rest = nil
+		r.err = err
 	}
 }
 
@@ -187,7 +188,9 @@ func (r *reader) sections(yield func(section) bool) {
 			r.fail(s.String() + " comes twice")
 		}
 		seen[s.sectionKey] = true
-		if s.shape, s.rows = r.shape(0), 1; holds > sectionShared || s.shape.code != codeStruct {
+		s.shape = r.shape(0)
+		s.rows = 1
+		if holds > sectionShared || s.shape.code != codeStruct {
 			r.fail("a section is of an unknown sort")
 		}
 		if s.isKind {

@@ -184,7 +184,8 @@ func (r *reader) shape(depth int) *shape {
 	case codeSlice:
 		s.elem = r.shape(depth + 1)
 	case codeMap:
-		if s.key, s.elem = r.shape(depth+1), r.shape(depth+1); !s.key.code.key() {
+		s.key, s.elem = r.shape(depth+1), r.shape(depth+1)
+		if !s.key.code.key() {
 			r.fail("a map's key is not a string or an integer")
 		}
 	default:

@@ -178,7 +178,8 @@ func (w *Writer) entries(b []byte, n *node, p unsafe.Pointer) []byte {
 	}
 	s := w.scratch(n)
 	key, elem := s.key.Elem(), s.elem.Elem()
-	s.encoded, s.spans = s.encoded[:0], s.spans[:0]
+	s.encoded = s.encoded[:0]
+	s.spans = s.spans[:0]
 	// A map is one pointer, and copying it is cheaper than asking reflect for a value at p.
 	*(*unsafe.Pointer)(s.whole.UnsafePointer()) = *(*unsafe.Pointer)(p)
 	for s.iter.Reset(s.whole.Elem()); s.iter.Next(); {

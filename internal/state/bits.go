@@ -177,7 +177,8 @@ func (r *Reader) Int() int64 {
 func (r *Reader) gamma() uint64 {
 	var n uint
 	for r.err == nil && !r.Bool() {
-		if n++; n > maxGammaZeros {
+		n++
+		if n > maxGammaZeros {
 			r.fail("a count of over %d bits", maxGammaZeros+1)
 		}
 	}

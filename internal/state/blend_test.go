@@ -19,7 +19,8 @@ func TestBlendMovesEachFieldInItsOwnWay(t *testing.T) {
 		t.Errorf("a quarter of the way: %+v", got)
 	}
 	l.SetMark(to, MarkJumps, 1)
-	if l.Blend(from, to, 0.5); load[ship](l, from).Pos != got.Pos {
+	l.Blend(from, to, 0.5)
+	if load[ship](l, from).Pos != got.Pos {
 		t.Error("blended across a teleport")
 	}
 }
@@ -56,7 +57,8 @@ func TestDiffersIgnoresWhatViewersCannotTell(t *testing.T) {
 		{ship{Orders: []string{""}}, true},
 	} {
 		other := capture(t, l, c.other)
-		if l.SetMark(other, MarkCause, 7); l.Differs(l.Zero(), other) != c.want {
+		l.SetMark(other, MarkCause, 7)
+		if l.Differs(l.Zero(), other) != c.want {
 			t.Errorf("%+v differs from zero: %v", c.other, !c.want)
 		}
 	}
@@ -73,7 +75,8 @@ func TestAbsorbedCorrectionLeavesThePoseWhereItWas(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 	l.SetMark(is, MarkJumps, 1)
-	if l.Absorb(offset, was, is); offset[0] != 0 {
+	l.Absorb(offset, was, is)
+	if offset[0] != 0 {
 		t.Errorf("a teleport left an offset of %v", offset[0])
 	}
 }

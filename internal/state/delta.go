@@ -49,7 +49,8 @@ func writeUpdated(w *Writer, is, was rows, since uint64, kind int, shared *basel
 	for _, row := range is.picked {
 		id := ids[row]
 		var existed bool
-		if rest, existed = seek(rest, oldIDs, id); !existed {
+		rest, existed = seek(rest, oldIDs, id)
+		if !existed {
 			w.gamma(codeByID)
 			w.Uint(uint64(id - last))
 			is.Layout.WriteDelta(w, is.Row(int(row)), is.Layout.zero)
@@ -57,10 +58,12 @@ func writeUpdated(w *Writer, is, was rows, since uint64, kind int, shared *basel
 			continue
 		}
 		oldRow, passed := int(rest[0]), afterLast-len(rest)
-		if rest = rest[1:]; changed[row] <= since {
+		rest = rest[1:]
+		if changed[row] <= since {
 			continue
 		}
-		if last, afterLast = id, len(rest); passed == 0 {
+		last, afterLast = id, len(rest)
+		if passed == 0 {
 			w.gamma(codeNext)
 		} else {
 			w.gamma(uint64(passed) + codeByID)

@@ -30,7 +30,9 @@ type span struct{ stamp, start, bits uint32 }
 // Encode returns the delta of a sight against an earlier one. The bytes last until the next call.
 func (e *Encoder) Encode(now, base Sight) []byte {
 	if now.Frame != e.frame || now.Frame.serial != e.serial {
-		e.frame, e.serial, e.used = now.Frame, now.Frame.serial, 0
+		e.frame = now.Frame
+		e.serial = now.Frame.serial
+		e.used = 0
 	}
 	b := e.baseline(base.Frame)
 	if b == nil || now.Rows != nil || base.Rows != nil {
@@ -61,9 +63,11 @@ func (e *Encoder) baseline(f *Frame) *baseline {
 	}
 	b := e.baselines[e.used]
 	e.used++
-	b.serial, b.hasWhole = f.serial, false
+	b.serial = f.serial
+	b.hasWhole = false
 	b.parts.Reset()
-	if b.stamp++; b.stamp == 0 {
+	b.stamp++
+	if b.stamp == 0 {
 		clear(b.spans)
 		b.stamp = 1
 	}

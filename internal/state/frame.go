@@ -51,20 +51,27 @@ func (t *Table) Set(o *Table) {
 
 func (t *Table) clear() {
 	clear(t.blobs)
-	t.IDs, t.nums, t.blobs, t.changed = t.IDs[:0], t.nums[:0], t.blobs[:0], t.changed[:0]
+	t.IDs = t.IDs[:0]
+	t.nums = t.nums[:0]
+	t.blobs = t.blobs[:0]
+	t.changed = t.changed[:0]
 }
 
 // reserve spares an empty table the garbage of growing a row at a time.
 func (t *Table) reserve(rows int) {
 	if rows > cap(t.IDs) {
 		rows += rows / 16
-		t.IDs, t.changed = make([]ID, 0, rows), make([]uint64, 0, rows)
-		t.nums, t.blobs = make([]float64, 0, rows*t.Layout.nums), make([]string, 0, rows*t.Layout.blobs)
+		t.IDs = make([]ID, 0, rows)
+		t.changed = make([]uint64, 0, rows)
+		t.nums = make([]float64, 0, rows*t.Layout.nums)
+		t.blobs = make([]string, 0, rows*t.Layout.blobs)
 	}
 }
 
 func (t *Table) append(id ID, r Record) Record {
-	t.IDs, t.nums, t.blobs = append(t.IDs, id), append(t.nums, r.Nums...), append(t.blobs, r.Blobs...)
+	t.IDs = append(t.IDs, id)
+	t.nums = append(t.nums, r.Nums...)
+	t.blobs = append(t.blobs, r.Blobs...)
 	return t.Row(len(t.IDs) - 1)
 }
 
@@ -97,7 +104,8 @@ func (f *Frame) Release() {
 	if f == nil {
 		return
 	}
-	if f.holders--; f.holders == 0 && len(f.pool.free) < f.pool.spare {
+	f.holders--
+	if f.holders == 0 && len(f.pool.free) < f.pool.spare {
 		f.pool.free = append(f.pool.free, f)
 	}
 }
@@ -134,7 +142,8 @@ func (p *Pool) Get() *Frame {
 		f.Tables[i].Layout = p.layouts[i]
 		f.Tables[i].clear()
 	}
-	f.serial, f.holders = p.serial, 1
+	f.serial = p.serial
+	f.holders = 1
 	p.serial++
 	return f
 }
@@ -156,7 +165,11 @@ type Builder struct {
 
 // Begin starts the frame that follows last.
 func (b *Builder) Begin(last *Frame) {
-	b.frame, b.last, b.kind, b.cursor, b.differs = last.pool.Get(), last, 0, 0, false
+	b.frame = last.pool.Get()
+	b.last = last
+	b.kind = 0
+	b.cursor = 0
+	b.differs = false
 	for i := range last.Tables {
 		b.frame.Tables[i].reserve(len(last.Tables[i].IDs))
 	}
@@ -166,7 +179,8 @@ func (b *Builder) Begin(last *Frame) {
 // that kept its last value; the entity is added all the same.
 func (b *Builder) Add(kind int, id ID, p unsafe.Pointer, marks ...uint64) error {
 	if kind != b.kind {
-		b.kind, b.cursor = kind, 0
+		b.kind = kind
+		b.cursor = 0
 	}
 	t, before := &b.frame.Tables[kind], &b.last.Tables[kind]
 	last, existed := before.Seek(&b.cursor, id)
@@ -181,7 +195,8 @@ func (b *Builder) Add(kind int, id ID, p unsafe.Pointer, marks ...uint64) error 
 	if existed && row.Equal(last) {
 		t.changed = append(t.changed, before.changed[b.cursor])
 	} else {
-		t.changed, b.differs = append(t.changed, b.frame.serial), true
+		t.changed = append(t.changed, b.frame.serial)
+		b.differs = true
 	}
 	return err
 }

@@ -56,7 +56,8 @@ func FuzzInputRecord(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, b []byte) {
 		r, record := NewReader(b), l.NewRecord()
-		if l.ReadDelta(&r, record); refused(t, r.Finish()) {
+		l.ReadDelta(&r, record)
+		if refused(t, r.Finish()) {
 			return
 		}
 		if _, err := l.Enforce(record); err != nil {

@@ -40,7 +40,8 @@ func TestTapIsLatchedWithItsAim(t *testing.T) {
 	if !l.Rises(down, up) || l.Rises(up, down) || l.Rises(down, down) {
 		t.Error("only a press rises")
 	}
-	if l.Latch(up, down); !up.Equal(capture(t, l, stick{Fire: true, Aim: 1, DX: 1})) {
+	l.Latch(up, down)
+	if !up.Equal(capture(t, l, stick{Fire: true, Aim: 1, DX: 1})) {
 		t.Errorf("got %+v", load[stick](l, up))
 	}
 }

@@ -75,7 +75,9 @@ func NewLayout(t *Type, form Form) *Layout {
 }
 
 func (l *Layout) spread(t *Type, form Form, at leaf) {
-	at.owner, at.press, at.hold = at.owner || t.Owner, at.press || t.Press, at.hold || t.Hold
+	at.owner = at.owner || t.Owner
+	at.press = at.press || t.Press
+	at.hold = at.hold || t.Hold
 	switch t.Kind {
 	case Struct:
 		l.spreadFields(t, form, at)
@@ -89,11 +91,15 @@ func (l *Layout) spread(t *Type, form Form, at leaf) {
 			l.spread(t.Elem, form, element)
 		}
 	case String, Slice, Map:
-		at.blob, at.slot = newCodec(t, form == Exact, form == Input), l.blobs
+		at.blob = newCodec(t, form == Exact, form == Input)
+		at.slot = l.blobs
 		l.leaves = append(l.leaves, at)
 		l.blobs++
 	default:
-		at.number, at.slot, at.blend, at.step = numberOf(t, form == Exact), l.nums, t.Blend, t.Step
+		at.number = numberOf(t, form == Exact)
+		at.slot = l.nums
+		at.blend = t.Blend
+		at.step = t.Step
 		if i := slices.Index([]string{"x", "y"}, t.axis); i >= 0 && !at.owner {
 			l.axes[i] = at.slot
 		}

@@ -31,7 +31,9 @@ func numberOf(t *Type, exact bool) number {
 	case t.Step == 0:
 		n.perUnit = 1
 	default:
-		n.perUnit, n.wraps, n.nanos = 1/t.Step, t.Blend == Angle, t.Kind == Int
+		n.perUnit = 1 / t.Step
+		n.wraps = t.Blend == Angle
+		n.nanos = t.Kind == Int
 	}
 	if t.Range != nil {
 		n.lo, n.hi = t.Range[0], t.Range[1]

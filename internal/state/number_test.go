@@ -43,7 +43,8 @@ func TestAWholeFloatLeavesOutTheHighBytesThatTheReaderHolds(t *testing.T) {
 		{true, 100, 100.25, 3 + 16},
 	} {
 		var w Writer
-		if (&number{single: c.single}).write(&w, c.v, c.base); w.Len() != c.bits {
+		(&number{single: c.single}).write(&w, c.v, c.base)
+		if w.Len() != c.bits {
 			t.Errorf("%+v took %d bits", c, w.Len())
 		}
 	}

@@ -98,13 +98,15 @@ func (l *Layout) WriteDelta(w *Writer, r, base Record) {
 		f := &l.leaves[i]
 		if f.blob != nil {
 			changed := r.Blobs[f.slot] != base.Blobs[f.slot]
-			if w.Bool(changed); changed {
+			w.Bool(changed)
+			if changed {
 				w.text(r.Blobs[f.slot])
 			}
 			continue
 		}
 		changed := r.Nums[f.slot] != base.Nums[f.slot]
-		if w.Bool(changed); changed {
+		w.Bool(changed)
+		if changed {
 			f.write(w, r.Nums[f.slot], base.Nums[f.slot])
 		}
 	}

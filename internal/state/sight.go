@@ -39,7 +39,8 @@ func (r rows) eachMissing(others rows, f func(ID)) {
 	ids, otherIDs, rest := r.IDs, others.IDs, others.picked
 	for _, row := range r.picked {
 		var found bool
-		if rest, found = seek(rest, otherIDs, ids[row]); found {
+		rest, found = seek(rest, otherIDs, ids[row])
+		if found {
 			rest = rest[1:]
 		} else {
 			f(ids[row])

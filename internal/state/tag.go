@@ -79,11 +79,13 @@ func (t *tag) set(key, value string) error {
 		}
 		t.blend = key
 	case "step":
-		if t.step = number; number <= 0 {
+		t.step = number
+		if number <= 0 {
 			return errors.New("must be above zero")
 		}
 	case "len":
-		if t.len = int(min(number, MaxLen+1)); number < 1 || number != math.Floor(number) {
+		t.len = int(min(number, MaxLen+1))
+		if number < 1 || number != math.Floor(number) {
 			return errors.New("must be a whole number above zero")
 		}
 	case "min":
@@ -137,7 +139,11 @@ func (t tag) apply(d *Type, at place) error {
 	case t.press && (t.hold || !d.all(Bool)):
 		return errors.New("press needs a bool, and excludes hold")
 	}
-	d.Velocity, d.axis, d.Owner, d.Press, d.Hold = t.vel, t.axis, t.owner, t.press, t.hold
+	d.Velocity = t.vel
+	d.axis = t.axis
+	d.Owner = t.owner
+	d.Press = t.press
+	d.Hold = t.hold
 	return nil
 }
 

@@ -120,7 +120,8 @@ func (p place) errorf(format string, args ...any) error {
 }
 
 func describe(t reflect.Type, options tag, at place) (*Type, error) {
-	if at.depth++; at.depth > MaxDepth {
+	at.depth++
+	if at.depth > MaxDepth {
 		return nil, at.errorf("nested more than %d deep, or contains itself", MaxDepth)
 	}
 	d := &Type{goType: t}
@@ -168,7 +169,8 @@ func (t *Type) describeInt(options tag) {
 
 func (t *Type) describeFloat(options tag) {
 	t.Kind, t.Single = Float, t.goType.Kind() == reflect.Float32
-	t.Blend, t.Step = options.blend, options.step
+	t.Blend = options.blend
+	t.Step = options.step
 	switch {
 	case t.Step == 0 && t.Blend == Angle:
 		t.Step = 2 * math.Pi / 65536
@@ -184,10 +186,13 @@ func (t *Type) describeCollection(options tag, at place) (err error) {
 	if options.len == 0 {
 		return at.errorf(`a slice or map needs a bound, such as tactus:"len=64"`)
 	}
-	t.Kind, t.Len, at.collected = Slice, options.len, true
+	t.Kind = Slice
+	t.Len = options.len
+	at.collected = true
 	if t.goType.Kind() == reflect.Map {
 		t.Kind = Map
-		if t.Key, err = describe(t.goType.Key(), tag{}, at); err != nil {
+		t.Key, err = describe(t.goType.Key(), tag{}, at)
+		if err != nil {
 			return err
 		}
 	}

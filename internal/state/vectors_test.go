@@ -89,7 +89,8 @@ func (v *vectors) deltas(form Form) {
 						values = append(values, loaded(w.types[kind], table.Layout, table.Row(row)))
 					}
 				}
-				if vector["tables"] = tables; i%5 == 4 && n == 0 {
+				vector["tables"] = tables
+				if i%5 == 4 && n == 0 {
 					vector["values"] = values
 				}
 			}

@@ -34,7 +34,9 @@ func (r *reader) next() bool {
 		return false
 	}
 	tag, n := protowire.ConsumeVarint(r.rest)
-	r.tag, r.data, r.loose = tag, nil, false
+	r.tag = tag
+	r.data = nil
+	r.loose = false
 	if n < 0 {
 		return r.fail(errCutShort)
 	}
@@ -74,7 +76,8 @@ func (r *reader) nextPacked() bool {
 		return false
 	}
 	var n int
-	if r.number, n = protowire.ConsumeVarint(r.data); n < 0 {
+	r.number, n = protowire.ConsumeVarint(r.data)
+	if n < 0 {
 		return r.fail(errCutShort)
 	}
 	r.data = r.data[n:]

@@ -37,10 +37,12 @@ func ScheduleOf(s clock.Schedule) Schedule {
 func (m *Schedule) Clock() (clock.Schedule, error) {
 	var s clock.Schedule
 	var err error
-	if s.Before, err = m.Before.clock(); err != nil || !m.HasAfter {
+	s.Before, err = m.Before.clock()
+	if err != nil || !m.HasAfter {
 		return s, err
 	}
-	if s.After, err = m.After.clock(); err != nil {
+	s.After, err = m.After.clock()
+	if err != nil {
 		return clock.Schedule{}, err
 	}
 	if s.After.Tick < s.Before.Tick || s.After.Time < s.Before.Time {

@@ -22,7 +22,8 @@ func TestInputSequencesAndTicksOfEverySort(t *testing.T) {
 	p.input(1, 21)             // duplicate
 	p.input(3, 60)             // beyond the window
 	p.input(3, math.MaxUint64) // overflow
-	if r.run(1); p.x() != 1 {
+	r.run(1)
+	if p.x() != 1 {
 		t.Errorf("an early input did not wait: x is %g", p.x())
 	}
 	r.run(1)
@@ -65,7 +66,8 @@ func TestAnInputsRangeIsEnforced(t *testing.T) {
 	p.send(r.batchOf(1, 1, protocol.ViewClaim{}, 100, 0))
 	p.send(r.batchOf(2, 2, protocol.ViewClaim{}, 1, math.NaN()))
 	p.send(r.batchOf(3, 3, protocol.ViewClaim{}, 1, math.Inf(-1)))
-	if r.run(3); p.x() != 1 || r.env.stats.ClampedInputs != 1 || r.env.stats.RefusedInputs != 2 || p.snapshot().Inputs.AcknowledgedSequence != 3 {
+	r.run(3)
+	if p.x() != 1 || r.env.stats.ClampedInputs != 1 || r.env.stats.RefusedInputs != 2 || p.snapshot().Inputs.AcknowledgedSequence != 3 {
 		t.Errorf("x is %g; %+v", p.x(), r.env.stats)
 	}
 }
@@ -101,7 +103,8 @@ func TestASlowLinkIsRewoundNoFurtherThanTheCap(t *testing.T) {
 	r.run(30)
 	r.run(100, func() { p.receipt(clock.SnapshotID(r.Tick()-29), clock.SnapshotID(r.Tick()-29)) })
 	p.send(r.batchOf(1, 131, protocol.ViewClaim{From: 100, To: 101}, 0, 0))
-	if r.run(1); r.Now().Sub(r.TimeOf(r.views[0])) != 500*time.Millisecond || r.env.stats.ClampedRewinds != 1 {
+	r.run(1)
+	if r.Now().Sub(r.TimeOf(r.views[0])) != 500*time.Millisecond || r.env.stats.ClampedRewinds != 1 {
 		t.Errorf("rewound by %v", r.Now().Sub(r.TimeOf(r.views[0])))
 	}
 }
@@ -113,7 +116,8 @@ func TestTheNewestDecodedSnapshotBecomesTheBaseline(t *testing.T) {
 		t.Errorf("the bootstrap is %+v", b)
 	}
 	p.receipt(0, 0)
-	if r.run(100); p.snapshot().BaselineAge != 100 {
+	r.run(100)
+	if p.snapshot().BaselineAge != 100 {
 		t.Errorf("the bootstrap was not kept: the baseline is %d back", p.snapshot().BaselineAge)
 	}
 	p.receipt(90, 98, 91, 95)
@@ -205,7 +209,8 @@ func TestAPacketOfAnotherEpochIsCountedAndDropped(t *testing.T) {
 	out := r.batchOf(1, 1, protocol.ViewClaim{}, 1, 0)
 	out.Epoch = rigEpoch + 1
 	p.send(out)
-	if r.run(1); p.x() != 0 || p.closed || r.env.stats.ForeignPackets != 1 {
+	r.run(1)
+	if p.x() != 0 || p.closed || r.env.stats.ForeignPackets != 1 {
 		t.Errorf("x is %g; %+v", p.x(), r.env.stats)
 	}
 }

@@ -50,7 +50,8 @@ func TestAMalformedPacketEndsOneConnectionWithAReason(t *testing.T) {
 		misbehave(bad)
 		bad.wantEnded(protocol.CodeMalformed, reason)
 		good.input(1, 11)
-		if r.run(1); good.closed || good.x() != 1 || r.env.stats.MalformedPackets != 1 || len(r.roster.players) != 1 {
+		r.run(1)
+		if good.closed || good.x() != 1 || r.env.stats.MalformedPackets != 1 || len(r.roster.players) != 1 {
 			t.Errorf("%s: the other is at %g; %+v", reason, good.x(), r.env.stats)
 		}
 	}
@@ -117,7 +118,8 @@ func FuzzZone(f *testing.F) {
 			r.Receive(r.at, bad.link, b)
 			r.run(1, good.ack)
 		})
-		if r.run(40, good.ack); r.Ended() != nil || good.closed {
+		r.run(40, good.ack)
+		if r.Ended() != nil || good.closed {
 			t.Fatalf("the zone ended with %+v, or the other client with %+v", r.Ended(), good.goodbye())
 		}
 		if bad.closed && bad.goodbye().Reason == "" {

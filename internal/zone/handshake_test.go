@@ -55,7 +55,8 @@ func TestUnknownPacketsAndFieldsAreIgnored(t *testing.T) {
 	out := r.batchOf(1, 1, protocol.ViewClaim{}, 1, 0)
 	out.Epoch = rigEpoch
 	r.Receive(0, p.link, out.Append(unknown))
-	if r.run(1); p.closed || p.x() != 1 {
+	r.run(1)
+	if p.closed || p.x() != 1 {
 		t.Errorf("the server closed (%v), or did not step: %g", p.closed, p.x())
 	}
 }
@@ -84,7 +85,8 @@ func TestAnOvertakenResumeLeavesTheSessionWhereItIs(t *testing.T) {
 		return r.admit(h)
 	}
 	live, stale := resume(3), resume(2)
-	if stale.wantEnded(protocol.CodeReplaced, "another connection"); live.closed {
+	stale.wantEnded(protocol.CodeReplaced, "another connection")
+	if live.closed {
 		t.Error("the live connection was closed")
 	}
 }

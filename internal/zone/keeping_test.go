@@ -30,7 +30,8 @@ func TestAMoveStandsOnceItsPlayerIsLeaving(t *testing.T) {
 	p := r.join().link.Player()
 	r.Run(r.at, func() { p.Move("cave") })
 	// A redirect that waits for the profile's commit reads this afterwards.
-	if p.Move("attic"); p.session.life.movingTo != "cave" {
+	p.Move("attic")
+	if p.session.life.movingTo != "cave" {
 		t.Errorf("it is on its way to %q", p.session.life.movingTo)
 	}
 }

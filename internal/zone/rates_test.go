@@ -27,11 +27,13 @@ func TestPingsAreLimitedBySecondAsWellAsByTick(t *testing.T) {
 func TestASilentClientIsDroppedAndCounted(t *testing.T) {
 	r := newRig(t)
 	p := r.join()
-	if r.run(299); p.closed {
+	r.run(299)
+	if p.closed {
 		t.Fatal("it was dropped before 10 s")
 	}
 	r.run(2)
-	if p.wantEnded(protocol.CodeTimeout, "for 10s"); r.env.stats.Timeouts != 1 {
+	p.wantEnded(protocol.CodeTimeout, "for 10s")
+	if r.env.stats.Timeouts != 1 {
 		t.Errorf("%d timeouts", r.env.stats.Timeouts)
 	}
 }
@@ -46,7 +48,8 @@ func TestNestingAndLongRepairListsAreRefused(t *testing.T) {
 		p := r.join()
 		r.run(2)
 		misbehave(p)
-		if p.wantEnded(protocol.CodeMalformed, reason); r.env.stats.MalformedPackets != 1 {
+		p.wantEnded(protocol.CodeMalformed, reason)
+		if r.env.stats.MalformedPackets != 1 {
 			t.Errorf("%s: %d were counted", reason, r.env.stats.MalformedPackets)
 		}
 	}
@@ -55,7 +58,8 @@ func TestNestingAndLongRepairListsAreRefused(t *testing.T) {
 func TestAZoneThatHasLostNobodyLeavesNoClosedSessions(t *testing.T) {
 	r := newRig(t)
 	r.join().send(wire.ClientEnvelope{HasGoodbye: true})
-	if r.Run(r.at, func() { r.Close("over") }); !r.Done() || r.TakeClosedSessions() != nil {
+	r.Run(r.at, func() { r.Close("over") })
+	if !r.Done() || r.TakeClosedSessions() != nil {
 		t.Errorf("done: %v, or it has closed sessions", r.Done())
 	}
 }

@@ -102,7 +102,10 @@ func (s *Store) writeGroup(first request) (wrote bool) {
 		})
 	})
 	if err == nil {
-		s.count(func(st *Stats) { st.Commits, st.Transactions = st.Commits+made, st.Transactions+1 })
+		s.count(func(st *Stats) {
+			st.Commits += made
+			st.Transactions++
+		})
 	}
 	for i, r := range group {
 		if errors.Is(err, errAllRefused) {

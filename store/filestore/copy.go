@@ -61,7 +61,8 @@ func (s *Store) renewCopy() error {
 	s.count(func(st *Stats) { st.FailedCopies++ })
 	suspect := errors.Is(err, ErrDamaged)
 	if storeErr := s.use(func() (err error) {
-		if s.uncopied = true; suspect {
+		s.uncopied = true
+		if suspect {
 			_, err = verifyFile(s.path)
 		}
 		return err

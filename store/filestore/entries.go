@@ -33,7 +33,8 @@ func seal(key, body []byte) (entry []byte, sum uint32) {
 
 func unseal(key, entry []byte) (body []byte, sum uint32, err error) {
 	if end := len(entry) - 4; end >= 0 {
-		if body, sum = entry[:end], binary.LittleEndian.Uint32(entry[end:]); sum == checksum(key, body) {
+		body, sum = entry[:end], binary.LittleEndian.Uint32(entry[end:])
+		if sum == checksum(key, body) {
 			return body, sum, nil
 		}
 	}
@@ -44,8 +45,14 @@ func unseal(key, entry []byte) (body []byte, sum uint32, err error) {
 // but from an earlier commit.
 type tally struct{ records, sum uint64 }
 
-func (t *tally) add(sum uint32)    { t.records, t.sum = t.records+1, t.sum+uint64(sum) }
-func (t *tally) remove(sum uint32) { t.records, t.sum = t.records-1, t.sum-uint64(sum) }
+func (t *tally) add(sum uint32) {
+	t.records++
+	t.sum += uint64(sum)
+}
+func (t *tally) remove(sum uint32) {
+	t.records--
+	t.sum -= uint64(sum)
+}
 
 func putTally(b *bbolt.Bucket, t tally) error {
 	body := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64([]byte{format}, t.records), t.sum)

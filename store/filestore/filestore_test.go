@@ -126,7 +126,8 @@ func TestRacingOpensMakeOneStore(t *testing.T) {
 	for i := range stores {
 		racers.Go(func() {
 			var err error
-			if stores[i], err = Open(path, Options{}); err != nil && !errors.Is(err, ErrLocked) {
+			stores[i], err = Open(path, Options{})
+			if err != nil && !errors.Is(err, ErrLocked) {
 				t.Error(err)
 			}
 		})

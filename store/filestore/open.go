@@ -71,7 +71,8 @@ func (s *Store) open() error {
 		return errors.Join(err, s.db.Close())
 	}
 	// The last process may have died with commits that its copy lacks.
-	if s.uncopied = entries > 0; s.options.ReadOnly {
+	s.uncopied = entries > 0
+	if s.options.ReadOnly {
 		return nil
 	}
 	if err := s.db.Close(); err != nil {
@@ -91,7 +92,8 @@ func (s *Store) openBolt(readOnly bool) (err error) {
 		InitialMmapSize: int(mapped),
 		Timeout:         time.Nanosecond, // one try: zero would wait for ever
 		OpenFile: func(name string, flag int, _ os.FileMode) (_ *os.File, err error) {
-			if s.file, err = os.OpenFile(name, flag&^os.O_CREATE, 0); err == nil {
+			s.file, err = os.OpenFile(name, flag&^os.O_CREATE, 0)
+			if err == nil {
 				s.opened, err = s.file.Stat()
 			}
 			return s.file, err

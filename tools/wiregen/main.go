@@ -67,11 +67,13 @@ func generate(root string) (map[string]string, error) {
 	}
 	files := map[string]string{}
 	for _, file := range sources {
-		if files[file], err = render(p, file); err != nil {
+		files[file], err = render(p, file)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}
-	if files[descriptorFile], err = descriptor(p); err != nil {
+	files[descriptorFile], err = descriptor(p)
+	if err != nil {
 		return nil, err
 	}
 	updates := map[string]func(*protocol, string) (string, error){lockFile: relock, protocolPage: fillTables}
@@ -80,7 +82,8 @@ func generate(root string) (map[string]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if files[file], err = update(p, string(old)); err != nil {
+		files[file], err = update(p, string(old))
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}

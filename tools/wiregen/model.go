@@ -105,7 +105,8 @@ func fieldOf(d protoreflect.FieldDescriptor) (*field, error) {
 		return nil, errors.New("maps, oneofs and optional fields are not supported")
 	}
 	if d.Message() != nil {
-		f.Type, f.IsNested = string(d.Message().Name()), true
+		f.Type = string(d.Message().Name())
+		f.IsNested = true
 	} else if s, ok := scalars[f.Type]; !ok || f.Repeated && s.wireType == fixed32 {
 		return nil, fmt.Errorf("the type %s is not supported here", f.Type)
 	}

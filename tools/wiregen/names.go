@@ -14,7 +14,8 @@ var initialisms = map[string]string{"id": "ID", "ids": "IDs", "url": "URL", "url
 func (f *field) GoName() string {
 	words := strings.Split(f.Name, "_")
 	for i, word := range words {
-		if words[i] = initialisms[word]; words[i] == "" {
+		words[i] = initialisms[word]
+		if words[i] == "" {
 			words[i] = title(word)
 		}
 	}

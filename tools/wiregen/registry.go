@@ -84,7 +84,8 @@ func (f *field) declareTime(option protoreflect.Message) error {
 	inherited := textsOf(options["rules"])
 	f.Time = &timeField{Own: own, All: timeRules{"domain": own["domain"]}}
 	for _, aspect := range aspects {
-		if f.Time.All[aspect] = cmp.Or(own[aspect], inherited[aspect]); f.Time.All[aspect] == "" {
+		f.Time.All[aspect] = cmp.Or(own[aspect], inherited[aspect])
+		if f.Time.All[aspect] == "" {
 			return fmt.Errorf("neither its (time) option nor the domain %s gives its %s", own["domain"], aspect)
 		}
 	}

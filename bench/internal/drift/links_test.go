@@ -40,7 +40,8 @@ func playRoom(b *testing.B, linkName string, o netsim.ClientOptions) {
 	for range rooms.players {
 		c, frames := world.JoinWith("", link, o), 0
 		c.OnFrame(func(r *tactus.Replica) {
-			if frames++; frames%30 == 0 {
+			frames++
+			if frames%30 == 0 {
 				_ = game.Helm.Set(r, drift.Stick{Turn: int8(math.Round(2*random.Float64() - 1)), Boost: random.IntN(2) == 0})
 			}
 		})

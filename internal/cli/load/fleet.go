@@ -96,7 +96,8 @@ func Join(ctx context.Context, o Options, progress func(joined int)) (*Fleet, er
 			f.inRow++
 			return f.inRow < maxFailuresInRow, err
 		}
-		f.bots, f.inRow = append(f.bots, b), 0
+		f.bots = append(f.bots, b)
+		f.inRow = 0
 		f.playing.Go(func() { b.play(life) })
 		if progress != nil {
 			progress(len(f.bots))

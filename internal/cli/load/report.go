@@ -69,7 +69,8 @@ func (f *Fleet) Report(wanted int, before, after []Reading) Report {
 		inputs, late = inputs+float64(now.Inputs-then.Inputs), late+float64(now.LateInputs-then.LateInputs)
 		// The view's counters start afresh in each world.
 		if now.View.Frames < then.View.Frames || now.View.BadFrames < then.View.BadFrames {
-			then.View.Frames, then.View.BadFrames = 0, 0
+			then.View.Frames = 0
+			then.View.BadFrames = 0
 		}
 		drawn, bad = drawn+float64(now.View.Frames-then.View.Frames), bad+float64(now.View.BadFrames-then.View.BadFrames)
 		if now.Err != nil {
@@ -81,7 +82,9 @@ func (f *Fleet) Report(wanted int, before, after []Reading) Report {
 	}
 	slices.Sort(joins)
 	r.JoinMedianMs, r.JoinWorstMs = 1000*joins[len(joins)/2].Seconds(), 1000*joins[len(joins)-1].Seconds()
-	r.BadFrames, r.LateInputs, r.MissedFrames = bad/max(drawn, 1), late/max(inputs, 1), max(0, due-ran)/max(due, 1)
+	r.BadFrames = bad / max(drawn, 1)
+	r.LateInputs = late / max(inputs, 1)
+	r.MissedFrames = max(0, due-ran) / max(due, 1)
 	r.Saturated = r.MissedFrames > saturatedAt
 	return r
 }

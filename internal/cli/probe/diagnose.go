@@ -58,7 +58,8 @@ func linkFinding(r Readings) Finding {
 	f := Finding{Cause: "link"}
 	var faults []string
 	note := func(severity float64, format string, value float64) {
-		if f.severity = max(f.severity, severity); severity >= 1 {
+		f.severity = max(f.severity, severity)
+		if severity >= 1 {
 			faults = append(faults, fmt.Sprintf(format, int(math.Round(value))))
 		}
 	}

@@ -89,8 +89,10 @@ func (m *Meter) Updating(at float64, out *wire.ClientEnvelope, c clock.Estimator
 
 // Received notes an envelope that the replica has handled.
 func (m *Meter) Received(at float64, in *wire.ServerEnvelope, c clock.EstimatorStats) {
-	if m.heardAt = at; in.HasWelcome && !in.Welcome.Resumed {
-		m.newestID, m.newestTick = 0, 0
+	m.heardAt = at
+	if in.HasWelcome && !in.Welcome.Resumed {
+		m.newestID = 0
+		m.newestTick = 0
 		for _, list := range [][]sample{m.ups, m.downs} {
 			for i := max(0, len(list)-reach); i < len(list); i++ {
 				list[i].id = 0

@@ -71,7 +71,8 @@ type Report struct {
 func (p *Probe) Live() Report {
 	now := millis(p.replica.Now())
 	report := p.report(now-Window, p.last, p.lastAt)
-	p.last, p.lastAt = p.replica.Stats(), now
+	p.last = p.replica.Stats()
+	p.lastAt = now
 	return report
 }
 

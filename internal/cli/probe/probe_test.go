@@ -148,7 +148,8 @@ func TestTheCauseIsNamedAndNoOther(t *testing.T) {
 		"reconnected":                  {scene{link: good}, func(_ *netsim.World, c *netsim.Client) { c.Link.Reset() }, nil},
 	} {
 		w, c, p := test.start(t)
-		if w.Run(10 * time.Second); test.fault != nil {
+		w.Run(10 * time.Second)
+		if test.fault != nil {
 			test.fault(w, c)
 		}
 		w.Run(3 * time.Second)

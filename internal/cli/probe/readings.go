@@ -91,7 +91,8 @@ func slowTenth(sorted []float64) float64 {
 		total += length
 	}
 	for _, length := range sorted {
-		if sum += length; sum >= 0.9*total {
+		sum += length
+		if sum >= 0.9*total {
 			return length
 		}
 	}

@@ -26,7 +26,8 @@ func (m *Meter) settled(since float64) (ups, downs []sample) {
 	next, stalledUntil := 0, math.Inf(-1)
 	for _, s := range judged(m.ups, since) {
 		if s.arrived {
-			if ups, delay = append(ups, s), s.delay; s.lag > stall {
+			ups, delay = append(ups, s), s.delay
+			if s.lag > stall {
 				stalledUntil = max(stalledUntil, s.at+s.lag+wobble)
 			}
 			continue

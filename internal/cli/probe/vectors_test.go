@@ -48,7 +48,8 @@ func (s *script) tick(n int, id clock.SnapshotID) (in wire.ServerEnvelope) {
 
 	anchor := wire.Anchor{ServerTickID: clock.Tick(n + 1), ServerLagMs: uint32(n % 5)}
 	anchor.NetworkTimeMs, anchor.NetworkTimeNs = wire.SplitTime(clock.NetworkTime(n*20e6 + 50e6))
-	if in.HasHeartbeat = id == 0; in.HasHeartbeat {
+	in.HasHeartbeat = id == 0
+	if in.HasHeartbeat {
 		in.Heartbeat = wire.Heartbeat{Anchor: anchor, HasAnchor: true}
 	} else {
 		in.HasStateSnapshot, in.StateSnapshot = true, wire.Snapshot{SnapshotID: id, Anchor: anchor, HasAnchor: true}

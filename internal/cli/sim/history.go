@@ -19,9 +19,13 @@ type spread struct{ n, sum, least, most float64 }
 
 func (s *spread) add(v float64) {
 	if s.n == 0 {
-		s.least, s.most = v, v
+		s.least = v
+		s.most = v
 	}
-	s.n, s.sum, s.least, s.most = s.n+1, s.sum+v, min(s.least, v), max(s.most, v)
+	s.n++
+	s.sum += v
+	s.least = min(s.least, v)
+	s.most = max(s.most, v)
 }
 
 // The things that a history follows.
@@ -116,7 +120,8 @@ func (h *history) faults(w *netsim.World, c *netsim.Client, o Options) func(*tac
 }
 
 func (h *history) count(series int, at time.Duration, seen *float64, total float64) {
-	if total = math.Round(total); total > *seen {
+	total = math.Round(total)
+	if total > *seen {
 		h.add(series, at, total-*seen)
 		*seen = total
 	}

@@ -116,7 +116,8 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 			o.Progress(w.Elapsed(), o.Duration)
 		}
 	}
-	if result.Report = c.Report(); result.Frames == 0 {
+	result.Report = c.Report()
+	if result.Frames == 0 {
 		return nil, errors.New("no snapshot reached the client: the link loses or delays too much for so short a run")
 	}
 	return result, nil

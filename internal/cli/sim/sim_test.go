@@ -59,7 +59,8 @@ func frameRows(t *testing.T, file *bytes.Buffer) (rows [][3]float64) {
 		}
 		var row [3]float64
 		for i, cell := range line {
-			if row[i], err = strconv.ParseFloat(cell, 64); err != nil || cell[len(cell)-4] != '.' {
+			row[i], err = strconv.ParseFloat(cell, 64)
+			if err != nil || cell[len(cell)-4] != '.' {
 				t.Fatalf("the row %q is not three numbers with three decimals", line)
 			}
 		}
@@ -153,7 +154,8 @@ func TestTheClockIsWithinAMillisecondOnWifi(t *testing.T) {
 		c := w.JoinWith("", named(t, "wifi"), netsim.ClientOptions{SkewPPM: 200})
 		w.Run(30 * sec)
 		c.ResetReport()
-		if w.Run(30 * sec); c.Report().ClockErrorP99 >= ms || c.Report().Frames == 0 {
+		w.Run(30 * sec)
+		if c.Report().ClockErrorP99 >= ms || c.Report().Frames == 0 {
 			t.Error(c.Report())
 		}
 	}

@@ -64,7 +64,8 @@ func realViewDelay(b *testing.B, url, transport string) float64 {
 	var delay spread
 	start := time.Now()
 	_ = c.Run(ctx, defaultFPS, func(r *tactus.Replica) {
-		if play(r, time.Since(start)); time.Since(start) > warmUp {
+		play(r, time.Since(start))
+		if time.Since(start) > warmUp {
 			delay.add(millis(r.Stats().ViewDelay))
 		}
 	})

@@ -41,7 +41,9 @@ func (c *conn) Serve(receive func(b []byte, reliable bool)) error {
 func (c *conn) note(direction string, from wire.Direction, envelope []byte) {
 	line := Line{Timestamp: time.Now().UnixMilli(), Executable: c.writer.executable, Direction: direction, Transport: string(c.Kind())}
 	for packet, size := range wire.Packets(from, envelope) {
-		line.Packet, line.MessageID, line.PayloadLen = packet.Name, packet.ID, size
+		line.Packet = packet.Name
+		line.MessageID = packet.ID
+		line.PayloadLen = size
 		c.writer.add(line)
 	}
 }

@@ -20,7 +20,8 @@ func Files(paths []string) (files []string, err error) {
 	seen := map[string]bool{}
 	add := func(name string) {
 		if full, _ := filepath.Abs(name); !seen[full] {
-			seen[full], files = true, append(files, name)
+			seen[full] = true
+			files = append(files, name)
 		}
 	}
 	for _, path := range paths {

@@ -37,7 +37,9 @@ type Summary struct {
 // Add counts a line of a file.
 func (s *Summary) Add(file int, l Line) error {
 	if s.totals == nil {
-		s.totals, s.first, s.last = map[kind]*total{}, l.Timestamp, l.Timestamp
+		s.totals = map[kind]*total{}
+		s.first = l.Timestamp
+		s.last = l.Timestamp
 	}
 	k := kind{l.Executable, l.Direction, l.Packet}
 	t := s.totals[k]
@@ -49,10 +51,16 @@ func (s *Summary) Add(file int, l Line) error {
 		s.totals[k] = t
 	}
 	if before, ok := t.newest[file]; ok && l.Timestamp-before > t.gap {
-		t.gap, t.gapEnd = l.Timestamp-before, l.Timestamp
+		t.gap = l.Timestamp - before
+		t.gapEnd = l.Timestamp
 	}
-	t.newest[file], t.count, t.bytes, t.largest = l.Timestamp, t.count+1, t.bytes+l.PayloadLen, max(t.largest, l.PayloadLen)
-	s.count, s.first, s.last = s.count+1, min(s.first, l.Timestamp), max(s.last, l.Timestamp)
+	t.newest[file] = l.Timestamp
+	t.count++
+	t.bytes += l.PayloadLen
+	t.largest = max(t.largest, l.PayloadLen)
+	s.count++
+	s.first = min(s.first, l.Timestamp)
+	s.last = max(s.last, l.Timestamp)
 	return nil
 }
 

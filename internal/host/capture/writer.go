@@ -102,7 +102,8 @@ func (w *Writer) add(l Line) {
 		w.dropped.Add(1)
 		return
 	}
-	if w.waiting = append(w.waiting, l); len(w.waiting) == 1 {
+	w.waiting = append(w.waiting, l)
+	if len(w.waiting) == 1 {
 		time.AfterFunc(gather, w.flush)
 	}
 }

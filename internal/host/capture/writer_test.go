@@ -20,7 +20,8 @@ func (d *disk) WriteAt(b []byte, at int64) (int, error) {
 		<-d.stuck
 	}
 	n := min(len(b), d.room-int(at))
-	if d.bytes = append(d.bytes[:at], b[:n]...); n < len(b) {
+	d.bytes = append(d.bytes[:at], b[:n]...)
+	if n < len(b) {
 		return n, errors.New("no space left")
 	}
 	return n, nil

@@ -39,7 +39,8 @@ func ParseURL(typed string) (*url.URL, error) {
 		u.Host = "localhost" + u.Host
 	}
 	u.Path, u.RawPath = strings.TrimRight(u.Path, "/"), strings.TrimRight(u.RawPath, "/")
-	u.Fragment, u.RawFragment = "", ""
+	u.Fragment = ""
+	u.RawFragment = ""
 	return u, nil
 }
 

@@ -39,14 +39,17 @@ func (c *certificates) at(now time.Time) (*tls.Certificate, [][]byte, error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		c.since, c.next = now.Add(-rotationPeriod), first
+		c.since = now.Add(-rotationPeriod)
+		c.next = first
 	}
 	if start := c.since.Add(rotationPeriod); !now.Before(start) {
 		next, err := selfSigned(start)
 		if err != nil {
 			return nil, nil, err
 		}
-		c.since, c.current, c.next = start, c.next, next
+		c.since = start
+		c.current = c.next
+		c.next = next
 	}
 	current, next := sha256.Sum256(c.current.Certificate[0]), sha256.Sum256(c.next.Certificate[0])
 	return c.current, [][]byte{current[:], next[:]}, nil

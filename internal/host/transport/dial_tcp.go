@@ -33,7 +33,8 @@ type webClient struct {
 }
 
 func newWebClient(game *url.URL, config *tls.Config) *webClient {
-	if config = config.Clone(); config != nil {
+	config = config.Clone()
+	if config != nil {
 		config.NextProtos = nil // a WebSocket needs HTTP/1.1
 	}
 	return &webClient{game: game, Client: http.Client{Transport: &http.Transport{

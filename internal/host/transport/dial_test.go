@@ -136,7 +136,8 @@ func TestRace(t *testing.T) {
 			if conn != nil {
 				conn.Close()
 			}
-			if synctest.Wait(); open.Load() != 0 {
+			synctest.Wait()
+			if open.Load() != 0 {
 				t.Errorf("%s: the loser was left open", name)
 			}
 		})

@@ -38,7 +38,8 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 		return nil, nil, err
 	}
 	var found bool
-	if h.socket, found = socketUnder(conn); !found {
+	h.socket, found = socketUnder(conn)
+	if !found {
 		h.socket = &socket{Conn: conn}
 		conn = h.socket
 	}

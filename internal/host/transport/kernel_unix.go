@@ -32,7 +32,8 @@ func eagerWriter(conn *net.TCPConn) func([]byte) int {
 		return true
 	}
 	return func(b []byte) int {
-		call.data, call.written = b, 0
+		call.data = b
+		call.written = 0
 		_ = raw.Write(write)
 		call.data = nil
 		return call.written

@@ -29,7 +29,8 @@ func newOrigins(patterns []string, allow func(string) bool) (*origins, error) {
 		if !found {
 			scheme, host = "*", scheme
 		}
-		if host = strings.TrimRight(host, "/"); host == "" || strings.ContainsAny(host, "/?#, ") {
+		host = strings.TrimRight(host, "/")
+		if host == "" || strings.ContainsAny(host, "/?#, ") {
 			return nil, fmt.Errorf("%q is not an origin, such as https://example.com or *.example.com", typed)
 		}
 		// Browsers leave out a default port.

@@ -26,7 +26,8 @@ func TestOnlyAPeerThatMakesNoProgressIsTooSlow(t *testing.T) {
 			reads <- struct{}{}
 		}
 		<-time.After(minStall + time.Second)
-		if out.congested(); !errors.Is(cause, ErrTooSlow) {
+		out.congested()
+		if !errors.Is(cause, ErrTooSlow) {
 			t.Errorf("a stopped reader: %v", cause)
 		}
 	})

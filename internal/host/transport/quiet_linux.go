@@ -54,7 +54,8 @@ func (r *rawReader) Read(b []byte) (int, error) {
 	}
 	r.into = b
 	err := r.raw.Read(r.try)
-	switch r.into = nil; {
+	r.into = nil
+	switch {
 	case err != nil:
 		return 0, err
 	case r.errno != 0:

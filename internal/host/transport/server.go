@@ -145,7 +145,8 @@ func (s *Server) serveInfo(w http.ResponseWriter, r *http.Request) {
 	answer := info{Tactus: true}
 	if udp := s.udp.Load(); udp != nil && !udp.stopped.Load() {
 		var err error
-		if answer.WebTransport, err = udp.offer(r); err != nil {
+		answer.WebTransport, err = udp.offer(r)
+		if err != nil {
 			s.log.Error("cannot offer WebTransport", "error", err)
 		}
 	}

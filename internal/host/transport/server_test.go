@@ -161,7 +161,8 @@ func TestHandshakesInProgressAreLimited(t *testing.T) {
 	release()
 	await.Until(t, "places freed", func() bool { return udp.handshakes.Load() == 0 })
 	serve(r.dial(t, r.url, WebTransport))
-	if within(t, r.accepted); udp.handshakes.Load() != 0 {
+	within(t, r.accepted)
+	if udp.handshakes.Load() != 0 {
 		t.Error("an open connection still holds a place")
 	}
 }

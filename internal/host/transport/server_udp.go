@@ -116,7 +116,8 @@ func (u *udpServer) locate(local net.Addr) error {
 	if err != nil || number == 0 || badHost {
 		return fmt.Errorf("public UDP address %q is not host:port, host or :port", u.opts.Public)
 	}
-	u.host, u.port = host, int(number)
+	u.host = host
+	u.port = int(number)
 	return nil
 }
 
@@ -147,7 +148,8 @@ func (u *udpServer) offer(r *http.Request) (*offer, error) {
 	o := &offer{Host: u.offeredHost(hostname(r)), Port: u.port, Pass: u.origins.pass(r.Host)}
 	if u.made != nil {
 		var err error
-		if _, o.Hashes, err = u.made.at(time.Now()); err != nil {
+		_, o.Hashes, err = u.made.at(time.Now())
+		if err != nil {
 			return nil, err
 		}
 	}

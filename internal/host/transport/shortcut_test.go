@@ -90,7 +90,8 @@ func (s *script) play(t *testing.T, shortcut bool, each func(*wsConn)) (messages
 	}
 	s.heard.Reset() // of the answer to the upgrade
 	conn := taken.socket.carry(ws, serverLimits(ServerOptions{}))
-	if conn.shortcut = taken.shortcut(); !shortcut {
+	conn.shortcut = taken.shortcut()
+	if !shortcut {
 		conn.shortcut.in = nil
 	}
 	cause = conn.Serve(func(b []byte, _ bool) {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -21,13 +22,18 @@ const (
 
 var repository = os.DirFS(root)
 
-// A source is one Go file of the product. Tests are left out.
+// A source is one Go file.
 type source struct {
 	*ast.File
 	name, dir string
 }
 
+// sources leaves out the tests.
 func sources(t *testing.T, tree fs.FS) []source {
+	return slices.DeleteFunc(sourcesAndTests(t, tree), func(s source) bool { return strings.HasSuffix(s.name, "_test.go") })
+}
+
+func sourcesAndTests(t *testing.T, tree fs.FS) []source {
 	var list []source
 	must(t, fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -37,7 +43,7 @@ func sources(t *testing.T, tree fs.FS) []source {
 		if entry.IsDir() && name != "." && (base[0] == '.' || base == "node_modules" || base == "testdata") {
 			return fs.SkipDir
 		}
-		if path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
+		if path.Ext(name) != ".go" {
 			return nil
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), name, read(t, tree, name), 0)

@@ -79,7 +79,8 @@ func isExcerpt(code, file string) bool {
 func trimLines(text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			out.WriteString("\n" + line)
 		}
 	}

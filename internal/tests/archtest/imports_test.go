@@ -58,7 +58,8 @@ func (s source) ownImports() (dirs []string) {
 func placed(files []source) map[string]int {
 	at := map[string]int{}
 	for _, file := range files {
-		if at[file.dir] = listedFloor(file.dir); at[file.dir] < 0 {
+		at[file.dir] = listedFloor(file.dir)
+		if at[file.dir] < 0 {
 			at[file.dir] = len(floors)
 		}
 	}

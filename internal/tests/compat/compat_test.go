@@ -34,7 +34,8 @@ func TestRecordedClientsAreStillServed(t *testing.T) {
 		check(t, err)
 		for lines := json.NewDecoder(file); lines.More(); {
 			var p packet
-			if check(t, lines.Decode(&p)); p.Up {
+			check(t, lines.Decode(&p))
+			if p.Up {
 				up = append(up, p)
 			} else {
 				then.SendReliable(p.Bytes)

@@ -82,7 +82,8 @@ func trade(z *tactus.Zone, bag *Bag, t Trade) Receipt {
 		bag.Serials = bag.Serials[1:]
 	}
 	for id, item := range Items.All(z) {
-		if t.Take--; t.Take < 0 {
+		t.Take--
+		if t.Take < 0 {
 			break
 		}
 		bag.Serials = append(bag.Serials, item.Serial)

@@ -73,7 +73,8 @@ func (l *Ledger) Porter(account string, seed uint64) func(*tactus.Replica) {
 		}
 		t := Trade{Drop: dice.IntN(8), Take: dice.IntN(8), Durable: dice.IntN(2) == 0}
 		Trades.Send(r, t, func(receipt Receipt, err error) {
-			if busy = false; err == nil && t.Durable {
+			busy = false
+			if err == nil && t.Durable {
 				l.acknowledge(account, receipt.Turn)
 			}
 		})

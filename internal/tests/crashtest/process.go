@@ -70,7 +70,8 @@ func Start(t testing.TB, argument string) *Process {
 	t.Helper()
 	var log bytes.Buffer
 	child := exec.Command(os.Args[0])
-	child.Env, child.Stderr = append(os.Environ(), childArgument+"="+argument), &log
+	child.Env = append(os.Environ(), childArgument+"="+argument)
+	child.Stderr = &log
 	// The pipe stays open for as long as this process lives.
 	if _, err := child.StdinPipe(); err != nil {
 		t.Fatal(err)

@@ -179,7 +179,8 @@ func TestANewReleaseLoadsTheLastOnesSave(t *testing.T) {
 	w.Run(time.Minute)
 
 	w, _ = release[after](t, s, 3)
-	if w.Zone(""); w.Err() == nil || !strings.Contains(w.Err().Error(), "Size") {
+	w.Zone("")
+	if w.Err() == nil || !strings.Contains(w.Err().Error(), "Size") {
 		t.Errorf("with no migration: %v", w.Err())
 	}
 

@@ -22,7 +22,8 @@ func TestAMoveWaitsForTheCommitOfZoneAndProfile(t *testing.T) {
 		p := g.player(t, "a")
 		g.Zone("a").Post(func(z *tactus.Zone) {
 			purses.Get(p).Coins = 5
-			if p.Move("b"); closes {
+			p.Move("b")
+			if closes {
 				z.Close("the match is over")
 			}
 		})
@@ -91,7 +92,8 @@ func TestAFullZoneTakesNoProfile(t *testing.T) {
 func TestARefusedJoinLetsTheProfileGo(t *testing.T) {
 	g := newGrove(t)
 	g.join = func(z *tactus.Zone, p *tactus.Player) error {
-		if purses.Get(p).Coins++; z.Name() == "a" {
+		purses.Get(p).Coins++
+		if z.Name() == "a" {
 			return errors.New("not today")
 		}
 		return nil
@@ -139,7 +141,8 @@ func TestCrashesAtAnyPointOfAPortalMoveLeaveEveryItemOnce(t *testing.T) {
 		for crash := range 50 {
 			w.SetStoreDelay(time.Duration(dice.IntN(40)) * time.Millisecond)
 			for range 20 {
-				if d.fail, d.failLate = nil, dice.IntN(2) == 0; dice.IntN(8) == 0 {
+				d.fail, d.failLate = nil, dice.IntN(2) == 0
+				if dice.IntN(8) == 0 {
 					d.fail = errors.New("timed out")
 				}
 				w.Run(time.Duration(dice.IntN(200_000)) * time.Microsecond)

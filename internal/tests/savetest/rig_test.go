@@ -51,7 +51,8 @@ type disk struct {
 }
 
 func (d *disk) Commit(ctx context.Context, c store.Commit) error {
-	if d.tries = append(d.tries, c.ID); d.fail != nil && !d.failLate {
+	d.tries = append(d.tries, c.ID)
+	if d.fail != nil && !d.failLate {
 		return d.fail
 	}
 	var keys []string
@@ -120,7 +121,8 @@ func (g *grove) Join(z *tactus.Zone, p *tactus.Player) error {
 func (*grove) Tick(*tactus.Zone) {}
 
 func (g *grove) Wake(z *tactus.Zone, absence time.Duration) error {
-	if g.absences = append(g.absences, absence); g.wake != nil {
+	g.absences = append(g.absences, absence)
+	if g.wake != nil {
 		return g.wake(z)
 	}
 	return nil

@@ -18,7 +18,8 @@ func TestRoundTripIgnoresSlowAndStalledFrames(t *testing.T) {
 		t.Run(fmt.Sprint(story), func(t *testing.T) {
 			s := newStage(t)
 			f := s.film(usual, netsim.ClientOptions{FPS: story.fps})
-			if s.Run(story.stallAt); story.stallAt > 0 {
+			s.Run(story.stallAt)
+			if story.stallAt > 0 {
 				f.Stall(3 * sec)
 			}
 			s.Run(6 * sec)
@@ -88,7 +89,8 @@ func TestNoInputIsLateAtZeroLatency(t *testing.T) {
 		s := newStageWith(t, tactus.Settings{Rate: rate}, netsim.Options{Seed: uint64(i)})
 		f := s.film(netsim.Link{}, netsim.ClientOptions{FPS: 59.94, Transport: transports[i%2]})
 		s.Run(8 * sec)
-		if flawless(t, f.Report()); s.zone.Stats().LateInputs > 0 {
+		flawless(t, f.Report())
+		if s.zone.Stats().LateInputs > 0 {
 			t.Errorf("%d Hz, from the very first input: %+v", rate, s.zone.Stats())
 		}
 	}
@@ -212,7 +214,8 @@ func TestAChangeOfTickRateDoesNotShow(t *testing.T) {
 			if err := s.zone.SetRate(rate); err != nil {
 				t.Fatal(err)
 			}
-			if s.Run(5 * sec); f.Stats().Pacer.Rate != rate {
+			s.Run(5 * sec)
+			if f.Stats().Pacer.Rate != rate {
 				t.Errorf("seed %d: the client runs at %d Hz, want %d", seed, f.Stats().Pacer.Rate, rate)
 			}
 		}
@@ -262,7 +265,8 @@ func TestNotSynchronisedIsAStateToReadAndWaitOn(t *testing.T) {
 		}
 		return n
 	}
-	if s.RunUntil(sec, func() bool { return r.Status() == tactus.Playing }); known() != 0 {
+	s.RunUntil(sec, func() bool { return r.Status() == tactus.Playing })
+	if known() != 0 {
 		t.Errorf("with only the bootstrap, %d readings claim to be times", known())
 	}
 	if !s.RunUntil(sec, r.Synchronised) || s.Elapsed() > 250*ms {

@@ -16,7 +16,8 @@ func TestAMoveToNoNameGoesToTheDefaultZone(t *testing.T) {
 	s.Run(sec)
 	p := s.matches["cave"].players["ada"]
 	p.Move(p.From())
-	if s.Run(2 * sec); c.Replica().Zone() != "main" || c.Replica().Status() != tactus.Playing {
+	s.Run(2 * sec)
+	if c.Replica().Zone() != "main" || c.Replica().Status() != tactus.Playing {
 		t.Errorf("in %q, and %v: %v", c.Replica().Zone(), c.Replica().Status(), c.Replica().Err())
 	}
 }
@@ -71,7 +72,8 @@ func TestEachMessageOfAJoinArrivesOrIsRefused(t *testing.T) {
 		letter.On(r, func(n Note, _ tactus.Stamp[clock.Instant]) { heard = append(heard, n.N) })
 		r.OnMissed(func() { missed++ })
 	}})
-	if s.Run(2 * sec); c.Replica().Err() != nil || missed != 0 || !slices.Equal(heard, upTo(1024)) {
+	s.Run(2 * sec)
+	if c.Replica().Err() != nil || missed != 0 || !slices.Equal(heard, upTo(1024)) {
 		t.Errorf("heard %v, was told of a loss %d times, and closed with %v", heard, missed, c.Replica().Err())
 	}
 }

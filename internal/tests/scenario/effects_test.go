@@ -25,7 +25,8 @@ func TestAPredictedEventShowsAtOnceAndOnlyOnce(t *testing.T) {
 	set(c.Replica(), Stick{DX: 1})
 	s.Run(3 * sec)
 	tap(c, Stick{Fire: true})
-	if s.Run(70 * ms); len(own) != 1 || !own[0].Predicted {
+	s.Run(70 * ms)
+	if len(own) != 1 || !own[0].Predicted {
 		t.Fatalf("after a tick and two frames: %v", own)
 	}
 	s.Run(2 * sec)
@@ -69,7 +70,8 @@ func TestAPredictedSpawnFliesSteadilyThroughItsConfirmation(t *testing.T) {
 				}
 			})
 			tap(c, Stick{Throw: true})
-			if s.Run(70 * ms); len(path) == 0 {
+			s.Run(70 * ms)
+			if len(path) == 0 {
 				t.Fatal("no bolt after a tick and two frames")
 			}
 			s.Run(3 * sec)
@@ -156,7 +158,8 @@ func TestAnotherPlayersEventNeverPassesForAPrediction(t *testing.T) {
 	for aim, c := range []*netsim.Client{ada, bob} {
 		c.OnFrame(func(r *tactus.Replica) { set(r, Stick{Aim: float64(aim), Fire: r.Stats().Inputs == 120}) })
 	}
-	if s.Run(3 * sec); !slices.Equal(aims, []float64{1, 0}) {
+	s.Run(3 * sec)
+	if !slices.Equal(aims, []float64{1, 0}) {
 		t.Errorf("bob saw shots with the aims %v, want his own and then ada's", aims)
 	}
 }

@@ -57,7 +57,8 @@ func TestAClientHearsEverythingUpToItsDeparture(t *testing.T) {
 				s.onTick = func(z *tactus.Zone) {
 					n++
 					notes.Emit(z, Note{N: n})
-					if _ = letter.SendTo(s.players["ada"], Note{N: n}); n == 30 {
+					_ = letter.SendTo(s.players["ada"], Note{N: n})
+					if n == 30 {
 						end(z, s.players["ada"])
 					}
 				}
@@ -110,7 +111,8 @@ func TestADepartureWithMoreEventsThanAreKeptSaysSo(t *testing.T) {
 	n, text := 0, string(make([]byte, 40_000))
 	// The session is sent nothing while its link is down, so these wait, and the oldest go.
 	s.onTick = func(z *tactus.Zone) {
-		if n++; n > 400 {
+		n++
+		if n > 400 {
 			notes.Emit(z, Note{N: n, Text: text})
 		}
 		if n == 510 {
@@ -118,7 +120,8 @@ func TestADepartureWithMoreEventsThanAreKeptSaysSo(t *testing.T) {
 		}
 	}
 	s.Run(40 * sec)
-	if wantClosed(t, c.Client, "closed", "over"); c.missed == 0 || !slices.Contains(c.events, 510) {
+	wantClosed(t, c.Client, "closed", "over")
+	if c.missed == 0 || !slices.Contains(c.events, 510) {
 		t.Errorf("heard %v, and was told of a loss %d times", c.events, c.missed)
 	}
 	if got := s.zone.Stats().FullSyncs; got != 1 {
@@ -134,7 +137,8 @@ func TestAClientThatWasReplacedWhileOfflineDoesNotTakeItsPlayerBack(t *testing.T
 	s.Run(12 * sec)
 	laptop := s.Join("ada", usual)
 	s.Run(20 * sec)
-	if wantClosed(t, phone, "replaced", "joined again"); laptop.Replica().Status() != tactus.Playing {
+	wantClosed(t, phone, "replaced", "joined again")
+	if laptop.Replica().Status() != tactus.Playing {
 		t.Errorf("the newer client is %v: %v", laptop.Replica().Status(), laptop.Replica().Err())
 	}
 }
@@ -186,7 +190,8 @@ func TestTheRuleOfInterestIsAskedOnlyAboutSeatedPlayers(t *testing.T) {
 		s.onTick = nil
 	}
 	s.Run(sec)
-	if wantClosed(t, ada.Client, "kicked", "over"); !slices.Equal(ada.events, []int{2, 4}) {
+	wantClosed(t, ada.Client, "kicked", "over")
+	if !slices.Equal(ada.events, []int{2, 4}) {
 		t.Errorf("heard %v", ada.events)
 	}
 	cy := s.Join("cy", usual)

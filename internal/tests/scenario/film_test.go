@@ -59,7 +59,8 @@ func (f *film) always(t *testing.T, from, to time.Duration, claim string, holds 
 		if p.at < from || p.at >= to {
 			continue
 		}
-		if seen = true; !holds(p) {
+		seen = true
+		if !holds(p) {
 			t.Errorf("at %v it is not so that %s: %+v", p.at, claim, p)
 			return
 		}

@@ -148,7 +148,8 @@ func (m *match) Tick(z *tactus.Zone) {
 }
 
 func (m *match) Leave(z *tactus.Zone, p *tactus.Player) {
-	if m.note("leave", p); m.onLeave != nil {
+	m.note("leave", p)
+	if m.onLeave != nil {
 		m.onLeave(z, p)
 	}
 }
@@ -190,7 +191,8 @@ func newStageWith(t tester, settings tactus.Settings, o netsim.Options) *stage {
 		return m
 	}
 	var err error
-	if s.World, err = netsim.New(tactus.Rules{Game: game, Open: open, Settings: settings}, o); err != nil {
+	s.World, err = netsim.New(tactus.Rules{Game: game, Open: open, Settings: settings}, o)
+	if err != nil {
 		t.Fatalf("%v", err)
 	}
 	s.zone = s.Zone("")
@@ -222,7 +224,8 @@ func set(r *tactus.Replica, in Stick) {
 func tap(c *netsim.Client, in Stick) {
 	frames := 0
 	c.OnFrame(func(r *tactus.Replica) {
-		if frames++; frames == 1 {
+		frames++
+		if frames == 1 {
 			set(r, in)
 		} else if frames == 2 {
 			set(r, Stick{Aim: in.Aim})

@@ -27,10 +27,12 @@ func TestWithoutPredictionTheShipWaitsForTheServer(t *testing.T) {
 	c.Replica().SetPrediction(false)
 	s.Run(3 * sec)
 	set(c.Replica(), Stick{DX: 1})
-	if s.Run(150 * ms); drawn(c).X != 0 {
+	s.Run(150 * ms)
+	if drawn(c).X != 0 {
 		t.Errorf("drawn at %g inside a round trip", drawn(c).X)
 	}
-	if s.Run(sec); drawn(c).X < speed/2 {
+	s.Run(sec)
+	if drawn(c).X < speed/2 {
 		t.Errorf("drawn at %g after a second", drawn(c).X)
 	}
 }
@@ -61,10 +63,12 @@ func TestACorrectionIsSmoothedOnScreenOnly(t *testing.T) {
 	var shot Shot
 	shots.On(c.Replica(), func(e Shot, _ tactus.Occurrence) { shot = e })
 	tap(c, Stick{Fire: true})
-	if s.Run(70 * ms); shot.X != 10 || last > 9 {
+	s.Run(70 * ms)
+	if shot.X != 10 || last > 9 {
 		t.Errorf("the simulation fired from %g, and the screen shows %g; want 10, and on the way there", shot.X, last)
 	}
-	if s.Run(sec); widest > 2.5 || !near(last, 10, 0.01) || c.Stats().Corrections != 1 {
+	s.Run(sec)
+	if widest > 2.5 || !near(last, 10, 0.01) || c.Stats().Corrections != 1 {
 		t.Errorf("widest step %g, ended at %g, %d corrections", widest, last, c.Stats().Corrections)
 	}
 }
@@ -74,7 +78,8 @@ func TestADifferenceUnderOneStepIsNoCorrection(t *testing.T) {
 	c := s.Join("ada", usual)
 	s.Run(3 * sec)
 	s.ship("ada").X = 0.004
-	if s.Run(2 * sec); c.Stats().Corrections != 0 || !near(drawn(c).X, 0.004, 1e-9) {
+	s.Run(2 * sec)
+	if c.Stats().Corrections != 0 || !near(drawn(c).X, 0.004, 1e-9) {
 		t.Errorf("%d corrections, drawn at %g", c.Stats().Corrections, drawn(c).X)
 	}
 }
@@ -90,7 +95,8 @@ func TestOwnTeleportIsNotSmoothed(t *testing.T) {
 			t.Errorf("drawn in between, at %g", x)
 		}
 	})
-	if s.Run(sec); drawn(c).X != 500 {
+	s.Run(sec)
+	if drawn(c).X != 500 {
 		t.Errorf("drawn at %g", drawn(c).X)
 	}
 }
@@ -103,7 +109,8 @@ func TestADeadLinkStopsThePlayerAndKeepsItsAim(t *testing.T) {
 	c.Link.Cut(time.Minute)
 	s.Run(500 * ms)
 	stopped := s.ship("ada").X
-	if s.Run(2 * sec); s.ship("ada").X != stopped || !near(s.ship("ada").Aim, 1.5, 0.001) || stopped < speed {
+	s.Run(2 * sec)
+	if s.ship("ada").X != stopped || !near(s.ship("ada").Aim, 1.5, 0.001) || stopped < speed {
 		t.Errorf("stopped at %g, and is now %+v", stopped, s.ship("ada"))
 	}
 }
@@ -152,11 +159,13 @@ func TestEveryPressTakesEffectOnceUnderLoss(t *testing.T) {
 		// A press lasts one frame, a fifth of a tick.
 		frame++
 		down := frame%17 == 0 && presses < 200
-		if set(r, Stick{Fire: down}); down {
+		set(r, Stick{Fire: down})
+		if down {
 			presses++
 		}
 	})
-	if s.Run(30 * sec); s.ship("ada").Presses != 200 || fired != 200 {
+	s.Run(30 * sec)
+	if s.ship("ada").Presses != 200 || fired != 200 {
 		t.Errorf("of %d presses the server ran %d, and the client showed %d", presses, s.ship("ada").Presses, fired)
 	}
 }
@@ -170,7 +179,8 @@ func TestAnInputThatIsNotFiniteIsRefused(t *testing.T) {
 			t.Errorf("%g: %v", v, err)
 		}
 	}
-	if s.Run(sec); s.ship("ada").X != 0 {
+	s.Run(sec)
+	if s.ship("ada").X != 0 {
 		t.Errorf("the ship is at %g", s.ship("ada").X)
 	}
 }
@@ -207,11 +217,13 @@ func TestARespawnedShipIsPredictedAtOnce(t *testing.T) {
 		}
 	})
 	ships.Despawn(s.zone, old)
-	if s.Run(sec); c.Replica().Entity() != 0 {
+	s.Run(sec)
+	if c.Replica().Entity() != 0 {
 		t.Fatal("the client still controls a ship")
 	}
 	stick.Control(s.players["ada"], ships.Spawn(s.zone, Ship{}))
-	if s.Run(sec); drawn(c).X <= s.ship("ada").X || !near(s.ship("ada").X, speed, 4) || c.Report().Corrections != 0 {
+	s.Run(sec)
+	if drawn(c).X <= s.ship("ada").X || !near(s.ship("ada").X, speed, 4) || c.Report().Corrections != 0 {
 		t.Errorf("drawn at %g, the server has %g; %v", drawn(c).X, s.ship("ada").X, c.Report())
 	}
 }
@@ -223,7 +235,8 @@ func TestTicksThatAClientSkipsAreFilledAlikeAtBothEnds(t *testing.T) {
 	s.Run(6 * sec)
 	filled := s.zone.Stats().FilledTicks
 	c.Stall(400 * ms)
-	if s.Run(2 * sec); s.zone.Stats().FilledTicks == filled || c.Stats().Corrections != 0 {
+	s.Run(2 * sec)
+	if s.zone.Stats().FilledTicks == filled || c.Stats().Corrections != 0 {
 		t.Errorf("%d ticks were filled, with %d corrections", s.zone.Stats().FilledTicks-filled, c.Stats().Corrections)
 	}
 }
@@ -232,7 +245,8 @@ func TestAStepsTimeIsWholeMillisecondsAndItsDTIsExact(t *testing.T) {
 	type Probe struct{}
 	g, steps := tactus.NewGame("probe"), 0
 	probes := tactus.NewMovingKind(g, "probe", func(step *tactus.Step, _ *Probe) bool {
-		if steps++; step.Now().Milliseconds() != float64(step.Tick()*1000/60) || step.DT() != 1.0/60 {
+		steps++
+		if step.Now().Milliseconds() != float64(step.Tick()*1000/60) || step.DT() != 1.0/60 {
 			t.Errorf("tick %d is at %v ms, and lasts %v s", step.Tick(), step.Now().Milliseconds(), step.DT())
 		}
 		return true
@@ -242,7 +256,8 @@ func TestAStepsTimeIsWholeMillisecondsAndItsDTIsExact(t *testing.T) {
 		t.Fatal(err)
 	}
 	probes.Spawn(w.Zone(""), Probe{})
-	if w.Run(sec); steps != 60 {
+	w.Run(sec)
+	if steps != 60 {
 		t.Errorf("%d steps", steps)
 	}
 }

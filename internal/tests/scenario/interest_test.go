@@ -51,7 +51,8 @@ func TestTheGamesOwnRuleDecidesWhatIsSeen(t *testing.T) {
 	notes.Emit(s.zone, Note{N: 3})
 	s.Run(sec)
 	tap(ada, Stick{Fire: true})
-	if s.Run(sec); !slices.Equal(heard[ada], []int{1, 3, 0}) || !slices.Equal(heard[bob], []int{2, 3}) {
+	s.Run(sec)
+	if !slices.Equal(heard[ada], []int{1, 3, 0}) || !slices.Equal(heard[bob], []int{2, 3}) {
 		t.Errorf("ada heard %v, and bob %v", heard[ada], heard[bob])
 	}
 }
@@ -67,13 +68,16 @@ func TestASpectatorLooksWhereItIsTold(t *testing.T) {
 		return ok
 	}
 	p := s.players["ada"]
-	if p.LookAt(990, 0); !sees() {
+	p.LookAt(990, 0)
+	if !sees() {
 		t.Error("the rock is not seen from beside it")
 	}
-	if p.Follow(); sees() {
+	p.Follow()
+	if sees() {
 		t.Error("the rock is seen from the ship")
 	}
-	if p.SetViewRadius(0); !sees() {
+	p.SetViewRadius(0)
+	if !sees() {
 		t.Error("the rock is not seen with no radius")
 	}
 }
@@ -123,7 +127,8 @@ func TestAnEventAboutAnEntityThatHasGoneReachesThoseNearWhereItEnded(t *testing.
 		rocks.Despawn(s.zone, id)
 		notes.EmitAbout(s.zone, id, Note{N: n + 1})
 	}
-	if s.Run(sec); !slices.Equal(heard, []int{1, 2}) {
+	s.Run(sec)
+	if !slices.Equal(heard, []int{1, 2}) {
 		t.Errorf("heard %v, want the two that ended inside the radius", heard)
 	}
 }

@@ -26,7 +26,8 @@ func exchange(t *testing.T, m *tactus.Message[Note]) (up, down []int) {
 		if err := errors.Join(m.Send(c.Replica(), Note{N: n}), m.Broadcast(s.zone, Note{N: n})); err != nil {
 			t.Fatal(err)
 		}
-		if s.Run(20 * ms); n == 100 {
+		s.Run(20 * ms)
+		if n == 100 {
 			c.Link.Reset()
 		}
 	}
@@ -86,7 +87,8 @@ func TestAStampArrivesInTheReceiversOwnTime(t *testing.T) {
 		wave.SendAt(r, Note{}, local.Add(-sec)), wave.SendAt(r, Note{}, local.Add(2*sec)),
 		wave.SendToAt(p, Note{}, network.Add(-sec)), wave.SendToAt(p, Note{}, network.Add(2*sec)),
 	)
-	if s.Run(sec); err != nil || len(up) != 1 || len(down) != 1 || s.zone.Stats().RefusedStamps != 1 || c.Stats().RefusedStamps != 1 {
+	s.Run(sec)
+	if err != nil || len(up) != 1 || len(down) != 1 || s.zone.Stats().RefusedStamps != 1 || c.Stats().RefusedStamps != 1 {
 		t.Fatalf("up %v, down %v, %v", up, down, err)
 	}
 	for name, off := range map[string]time.Duration{
@@ -141,7 +143,8 @@ func TestAClientsBacklogIsBounded(t *testing.T) {
 	for sent < 1e5 && !errors.Is(letter.Send(c.Replica(), Note{}), tactus.ErrBacklog) {
 		sent++
 	}
-	if s.Run(10 * sec); sent != 1024 || got != sent {
+	s.Run(10 * sec)
+	if sent != 1024 || got != sent {
 		t.Errorf("%d were taken, and %d arrived", sent, got)
 	}
 }
@@ -156,12 +159,14 @@ func TestEveryClientDerivesTheSamePlayhead(t *testing.T) {
 		at, _ := level.Get(c.Replica()).Intro.Playhead(now)
 		return at
 	}
-	if s.Run(sec); (playhead(early) + 2*sec).Abs() > 20*ms {
+	s.Run(sec)
+	if (playhead(early) + 2*sec).Abs() > 20*ms {
 		t.Errorf("the countdown is at %v", playhead(early))
 	}
 	s.Run(4 * sec)
 	late := s.JoinWith("bob", netsim.Link{RTT: 300 * ms}, netsim.ClientOptions{SkewPPM: 200})
-	if s.Run(3 * sec); (playhead(late)-5*sec).Abs() > 20*ms || (playhead(early)-5*sec).Abs() > 20*ms {
+	s.Run(3 * sec)
+	if (playhead(late)-5*sec).Abs() > 20*ms || (playhead(early)-5*sec).Abs() > 20*ms {
 		t.Errorf("the playheads are at %v and %v", playhead(early), playhead(late))
 	}
 	if first := level.Get(s.zone).Intro; s.zone.Cutscene(0).SequenceID <= first.SequenceID {

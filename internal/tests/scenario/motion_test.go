@@ -125,7 +125,8 @@ func TestAnEntityStartsFromWhereItRestedWhenItReallyStarted(t *testing.T) {
 	id := gyros.Spawn(s.zone, Gyro{X: 7, Spin: aboutZ(0)})
 	s.onTick = func(z *tactus.Zone) { gyros.Get(z, id).X = 7 + max(0, float64(z.Tick())-330) }
 	c, seen := s.watchGyros()
-	if s.Run(11 * sec); !c.Stats().Quiet {
+	s.Run(11 * sec)
+	if !c.Stats().Quiet {
 		t.Error("the session is not quiet")
 	}
 	s.Run(2 * sec)
@@ -173,7 +174,8 @@ func TestExtrapolationTrustsADeclaredVelocityAndLeavesARestingEntity(t *testing.
 	if !near(g.X, 67.5, 1e-3) || !near(g.Y, 58, 1e-3) || !near(g.Heading, 0.675, 5e-3) || !near(g.Spin[2], aboutZ(0.675)[2], 5e-3) || g.Gear != 60 {
 		t.Errorf("250 ms on from tick 60: %+v", g)
 	}
-	if g, _ = gyros.ViewOf(c.Replica(), resting); g.X != 50 || g.Y != 50 {
+	g, _ = gyros.ViewOf(c.Replica(), resting)
+	if g.X != 50 || g.Y != 50 {
 		t.Errorf("at rest: %+v", g)
 	}
 }

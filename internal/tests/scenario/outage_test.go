@@ -17,7 +17,8 @@ func TestAClientsAbandonedHelloDoesNotEvictItAfterALongOutage(t *testing.T) {
 		s.Run(sec)
 		outage := 41*sec + time.Duration(r.IntN(30_000))*ms
 		c.Link.Cut(outage)
-		if s.Run(outage + 20*sec); c.Replica().Status() != tactus.Playing {
+		s.Run(outage + 20*sec)
+		if c.Replica().Status() != tactus.Playing {
 			t.Errorf("after %v the client is %s: %v", outage, c.Replica().Status(), c.Replica().Err())
 		}
 	})
@@ -40,7 +41,8 @@ func TestDatagramsThatNeverLeaveAreCounted(t *testing.T) {
 		t.Errorf("of 200 each way, %d arrived and %d were counted going up, and %d and %d going down", up, dropped, down, skipped)
 	}
 	c.Link.Cut(40 * sec)
-	if s.Run(40 * sec); int(c.Stats().DroppedDatagrams) == dropped {
+	s.Run(40 * sec)
+	if int(c.Stats().DroppedDatagrams) == dropped {
 		t.Error("none was counted in an outage that outlasts the queue")
 	}
 }

@@ -40,10 +40,12 @@ func newGallery(t *testing.T, seed uint64, l netsim.Link, o netsim.ClientOptions
 	frame, settled := 0, 0
 	g.client.OnFrame(func(r *tactus.Replica) {
 		// After a wait for data the target is blending back for 200 ms, which is not interpolation.
-		if settled++; !r.Stats().View.Interpolating {
+		settled++
+		if !r.Stats().View.Interpolating {
 			settled = 0
 		}
-		if frame++; frame < 7 || settled < 14 || len(aimed) == n {
+		frame++
+		if frame < 7 || settled < 14 || len(aimed) == n {
 			set(r, Stick{})
 			return
 		}
@@ -110,13 +112,15 @@ func TestAQuietViewRewindsToThePresent(t *testing.T) {
 	seen := 0
 	s.onTick = func(z *tactus.Zone) {
 		for cause := range shots.Emitted(z) {
-			if seen++; z.TimeOf(cause.View) != z.Now() || cause.Player != s.players["ada"] {
+			seen++
+			if z.TimeOf(cause.View) != z.Now() || cause.Player != s.players["ada"] {
 				t.Errorf("rewound by %v", z.Now().Sub(z.TimeOf(cause.View)))
 			}
 		}
 	}
 	tap(c, Stick{Fire: true})
-	if s.Run(sec); seen != 1 || s.zone.Stats().ClampedRewinds+s.zone.Stats().RefusedViews > 0 {
+	s.Run(sec)
+	if seen != 1 || s.zone.Stats().ClampedRewinds+s.zone.Stats().RefusedViews > 0 {
 		t.Errorf("%d shots; %+v", seen, s.zone.Stats())
 	}
 }

@@ -71,12 +71,14 @@ func TestTheGameHearsOfEachJoinDropReturnAndLeave(t *testing.T) {
 	c.Replica().OnStatus(func(s tactus.Status) { statuses = append(statuses, s) })
 	s.Run(sec)
 	c.Link.Cut(12 * sec)
-	if s.Run(11 * sec); s.players["ada"].Connected() {
+	s.Run(11 * sec)
+	if s.players["ada"].Connected() {
 		t.Error("still connected after 11 s of silence")
 	}
 	s.Run(10 * sec)
 	c.Close()
-	if s.Run(sec); ships.Len(s.zone) != 0 || len(s.Zones()) != 1 {
+	s.Run(sec)
+	if ships.Len(s.zone) != 0 || len(s.Zones()) != 1 {
 		t.Errorf("%d ships, in the zones %v", ships.Len(s.zone), s.Zones())
 	}
 	s.Run(5 * sec)
@@ -195,7 +197,8 @@ func TestADrainingZoneFinishesItsMatch(t *testing.T) {
 	s.Run(sec)
 	s.World.Drain("")
 	bob := s.Join("bob", usual)
-	if s.Run(5 * sec); ada.Replica().Status() != tactus.Playing {
+	s.Run(5 * sec)
+	if ada.Replica().Status() != tactus.Playing {
 		t.Errorf("ada is %v", ada.Replica().Status())
 	}
 	wantClosed(t, bob, "shutdown", "shutting down")
@@ -303,7 +306,8 @@ func TestAReplyIsNotPushedOutByLaterMessages(t *testing.T) {
 	})
 	outcome := errors.New("no reply")
 	buy.Send(c.Replica(), Note{}, func(_ Note, err error) { outcome = err })
-	if s.Run(5 * sec); outcome != nil || s.zone.Stats().Requests != 1 {
+	s.Run(5 * sec)
+	if outcome != nil || s.zone.Stats().Requests != 1 {
 		t.Errorf("the request ran %d times, and ended with %v", s.zone.Stats().Requests, outcome)
 	}
 }
@@ -318,7 +322,8 @@ func TestEventsBeyondWhatASessionKeepsAreReportedMissed(t *testing.T) {
 	for range 5000 {
 		notes.Emit(s.zone, Note{})
 	}
-	if s.Run(3 * sec); missed != 1 || heard != 4096 {
+	s.Run(3 * sec)
+	if missed != 1 || heard != 4096 {
 		t.Errorf("heard %d, and was told %d times", heard, missed)
 	}
 }

@@ -30,7 +30,8 @@ func TestAQuietZoneSendsHeartbeatsAndTakesNoIDs(t *testing.T) {
 		t.Errorf("%+v; %v", got.View, c.Report())
 	}
 	rocks.Spawn(s.zone, Rock{})
-	if s.Run(2 * sec); !slices.Equal(ids, upTo(int(s.zone.Stats().Snapshots))) || c.Stats().Repairs > 0 {
+	s.Run(2 * sec)
+	if !slices.Equal(ids, upTo(int(s.zone.Stats().Snapshots))) || c.Stats().Repairs > 0 {
 		t.Errorf("the IDs were %v", ids)
 	}
 }
@@ -43,7 +44,8 @@ func TestAQuietSessionSurvivesLosingItsLastSnapshots(t *testing.T) {
 	c.Link.Set(netsim.Link{RTT: 300 * ms, DownLoss: 1})
 	s.Run(sec)
 	c.Link.Set(usual)
-	if s.Run(30 * sec); s.zone.Stats().Drops > 0 {
+	s.Run(30 * sec)
+	if s.zone.Stats().Drops > 0 {
 		t.Errorf("dropped: %+v", s.zone.Stats())
 	}
 }
@@ -55,7 +57,8 @@ func TestALostSnapshotDelaysItsEventAndNotTheMotion(t *testing.T) {
 	var heard []tactus.Occurrence
 	var lateBy time.Duration
 	notes.On(c.Replica(), func(_ Note, when tactus.Occurrence) {
-		if heard = append(heard, when); len(heard) == 1 {
+		heard = append(heard, when)
+		if len(heard) == 1 {
 			lateBy, _ = c.Replica().SinceDrawn(when.Tick)
 		}
 	})

@@ -63,7 +63,8 @@ func spy(t *testing.T, clients map[string]*netsim.Client, s **stage, radius floa
 			frames = held[p.Client][snapshot.SnapshotID-clock.SnapshotID(snapshot.BaselineAge)]
 		}
 		for i, delta := range [][]byte{snapshot.Entities, snapshot.Owned} {
-			if frames[i], err = state.ReadDelta(delta, frames[i]); err != nil {
+			frames[i], err = state.ReadDelta(delta, frames[i])
+			if err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -104,7 +105,8 @@ func TestTheSpyFindsAnOwnersOwnSecret(t *testing.T) {
 		found = found || containsAtAnyShift(p.Bytes, []byte("secret of ada"))
 	}})
 	s.Join("ada", usual)
-	if s.Run(sec); !found {
+	s.Run(sec)
+	if !found {
 		t.Error("a search of the packets would not notice a leak")
 	}
 }

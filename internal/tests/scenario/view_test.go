@@ -96,7 +96,8 @@ func TestSnapshotCallbacksFireOnArrivalAndThenInOrderOnTheRenderClock(t *testing
 		if render, _ := r.RenderTime(); render < snapshot.Time || !snapshot.Repaired && !slices.Contains(arrived, snapshot.ID) {
 			t.Errorf("%+v was reached at render time %v", snapshot, render)
 		}
-		if reached = append(reached, snapshot.ID); int(snapshot.ID) != len(reached) {
+		reached = append(reached, snapshot.ID)
+		if int(snapshot.ID) != len(reached) {
 			t.Errorf("snapshot %d was reached in place %d", snapshot.ID, len(reached))
 		}
 	})
@@ -123,7 +124,8 @@ func TestAProjectilesLifeShowsAtItsOwnRenderTimes(t *testing.T) {
 	r := f.Replica()
 	happened := func(what string, tick clock.Tick) {
 		since, _ := r.SinceDrawn(tick)
-		if story = append(story, what); !inRange(since, 0, 18*ms) {
+		story = append(story, what)
+		if !inRange(since, 0, 18*ms) {
 			t.Errorf("%s showed %v after its tick was drawn", what, since)
 		}
 	}
@@ -143,7 +145,8 @@ func TestAProjectilesLifeShowsAtItsOwnRenderTimes(t *testing.T) {
 			t.Errorf("%v after its spawn the bolt is shown: %v", since, shown)
 		}
 	})
-	if s.Run(4 * sec); !slices.Equal(story, []string{"spawned", "hit", "despawned"}) {
+	s.Run(4 * sec)
+	if !slices.Equal(story, []string{"spawned", "hit", "despawned"}) {
 		t.Error(story)
 	}
 }
@@ -208,7 +211,8 @@ func TestEveryReadingOfTheViewIsTrue(t *testing.T) {
 	}
 
 	f.Link.Cut(400 * ms)
-	if view = toFrame(300 * ms).stats.View; view.Interpolating || view.Waits != 1 {
+	view = toFrame(300 * ms).stats.View
+	if view.Interpolating || view.Waits != 1 {
 		t.Errorf("in a cut: %+v", view)
 	}
 	view = toFrame(3 * sec).stats.View
@@ -217,7 +221,8 @@ func TestEveryReadingOfTheViewIsTrue(t *testing.T) {
 
 	f.Stall(70 * ms)
 	f.Link.Set(netsim.Link{RTT: 200 * ms})
-	if view = toFrame(300 * ms).stats.View; view.Stutters != 1 || view.OutOfSync < 3 {
+	view = toFrame(300 * ms).stats.View
+	if view.Stutters != 1 || view.OutOfSync < 3 {
 		t.Errorf("after a long frame, on a path that has just grown: %+v", view)
 	}
 	r.ResetView()

@@ -47,7 +47,8 @@ var (
 
 func move(step *tactus.Step, s *ship, in stick) {
 	// The conversion forbids a fused multiply-add, so that the recording is the same on every host.
-	if s.X += float64(float64(in.DX) * 7 * step.DT()); s.X > levels.Get(step).Walls[0] {
+	s.X += float64(float64(in.DX) * 7 * step.DT())
+	if s.X > levels.Get(step).Walls[0] {
 		s.X = 0
 		step.Teleport()
 	}

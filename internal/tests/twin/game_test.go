@@ -117,7 +117,8 @@ func (m *match) Tick(z *tactus.Zone) {
 		d.X, d.Y = 80*math.Sin(phase), 10*math.Cos(phase)
 	}
 	for id, mine := range mines.All(z) {
-		if mine.Life++; mine.Life > 40 {
+		mine.Life++
+		if mine.Life > 40 {
 			mines.Despawn(z, id)
 		}
 	}

@@ -21,7 +21,8 @@ func newStage(t *testing.T) *stage {
 	// A slow game keeps the recording small.
 	rules := tactus.Rules{Game: game, Open: s.open, Settings: tactus.Settings{Rate: 10}}
 	var err error
-	if s.rig, err = newRig(rules, linkmodel.Params{RTT: 60 * ms}, 1); err != nil {
+	s.rig, err = newRig(rules, linkmodel.Params{RTT: 60 * ms}, 1)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return s

@@ -120,11 +120,13 @@ func record(t *testing.T) *story {
 	}
 	s := &story{rand: rand.New(rand.NewPCG(*seed, 0))}
 	settings := tactus.Settings{ViewRadius: 50, Timeout: 3 * time.Second, Linger: 3 * time.Second}
-	if s.rig, err = newRig(tactus.Rules{Game: game, Open: s.open, Settings: settings}, linkmodel.Params(awful), *seed); err != nil {
+	s.rig, err = newRig(tactus.Rules{Game: game, Open: s.open, Settings: settings}, linkmodel.Params(awful), *seed)
+	if err != nil {
 		t.Fatal(err)
 	}
 	for frameAt := clock.Instant(0); s.now.Sub(0) < length; {
-		if s.step(); s.now.Sub(0)%time.Second == 0 {
+		s.step()
+		if s.now.Sub(0)%time.Second == 0 {
 			if s.replica().Status() == tactus.Playing {
 				s.readings()
 			}
@@ -173,7 +175,8 @@ func write(t *testing.T, lines []byte) {
 	var packed bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression)
 	_, _ = w.Write(lines)
-	if _ = w.Close(); packed.Len() > maxBytes {
+	_ = w.Close()
+	if packed.Len() > maxBytes {
 		t.Fatalf("the recording has %d bytes, and the limit is %d", packed.Len(), maxBytes)
 	}
 	if err := os.WriteFile(path, packed.Bytes(), 0o600); err != nil {

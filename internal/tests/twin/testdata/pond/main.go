@@ -32,7 +32,8 @@ var (
 	greet   = tactus.NewMessage[line](game, "greet", tactus.MessageOptions{})
 	travel  = tactus.NewRequest[line, line](game, "travel")
 	paddles = tactus.NewInput(game, "paddle", ducks, func(step *tactus.Step, d *duck, in paddle) {
-		if d.X += float64(in.DX) * 10 * step.DT(); in.Quack {
+		d.X += float64(in.DX) * 10 * step.DT()
+		if in.Quack {
 			quacks.Emit(step, *d)
 		}
 	})
