@@ -8,7 +8,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/bench/internal/probe"
 	"github.com/tactus-netcode/tactus/internal/cli/load"
-	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 // A contender is one server on one transport, and the clients that go with it.
@@ -113,10 +113,10 @@ func (c cell) messagesDown(most int) (count, size int) {
 
 func serveFloor(webTransport bool) func(context.Context, cell) (*process, error) {
 	return func(ctx context.Context, c cell) (*process, error) {
-		count, size := c.messagesDown(transport.MaxServerFrame)
+		count, size := c.messagesDown(wire.MaxServerFrame)
 		var args []string
 		if webTransport {
-			count, size = c.messagesDown(transport.MaxDatagram)
+			count, size = c.messagesDown(wire.MaxDatagram)
 			args = []string{"--pem", c.pem}
 		}
 		args = append(args, "--size", fmt.Sprint(size), "--count", fmt.Sprint(count))

@@ -22,7 +22,7 @@ import (
 func BenchmarkCosts(b *testing.B) {
 	for _, op := range []struct {
 		name    string
-		prepare func(b *testing.B, f clusterapi.Fleet, worker int) (once func(i int64) error)
+		prepare func(b *testing.B, f clusterapi.Cluster, worker int) (once func(i int64) error)
 	}{
 		{"join", joining}, {"commit-zone-1kB", committing(1<<10, 0)}, {"commit-zone-100kB-50-profiles", committing(100<<10, 50)},
 	} {
@@ -62,14 +62,14 @@ func BenchmarkCosts(b *testing.B) {
 	}
 }
 
-func take(f clusterapi.Fleet, key string) (release func(), err error) {
+func take(f clusterapi.Cluster, key string) (release func(), err error) {
 	outcome := make(chan error, 2)
 	release = f.Acquire(key, keylock.Holder{Granted: func() { outcome <- nil }, Wanted: func() {}, Lost: func(err error) { outcome <- err }})
 	return release, <-outcome
 }
 
 // joining takes a profile, loads it and gives it up.
-func joining(b *testing.B, f clusterapi.Fleet, _ int) func(int64) error {
+func joining(b *testing.B, f clusterapi.Cluster, _ int) func(int64) error {
 	return func(i int64) error {
 		key := fmt.Sprint("profile/", i)
 		release, err := take(f, key)
@@ -82,8 +82,8 @@ func joining(b *testing.B, f clusterapi.Fleet, _ int) func(int64) error {
 }
 
 // committing saves a zone and profiles of 1 kB, in bytes that do not compress.
-func committing(size, profiles int) func(*testing.B, clusterapi.Fleet, int) func(int64) error {
-	return func(b *testing.B, f clusterapi.Fleet, worker int) func(int64) error {
+func committing(size, profiles int) func(*testing.B, clusterapi.Cluster, int) func(int64) error {
+	return func(b *testing.B, f clusterapi.Cluster, worker int) func(int64) error {
 		writes := []store.Write{{Key: fmt.Sprint("zone/", worker), Value: make([]byte, size)}}
 		for i := range profiles {
 			writes = append(writes, store.Write{Key: fmt.Sprint("profile/", worker, "/", i), Value: make([]byte, 1<<10)})

@@ -145,9 +145,9 @@ func (s *site) rollingUpgradeLosesNothing() {
 }
 
 func (s *site) movesUnderKillsKeepEachItemOnce() {
-	moves, kills, porters := 18, 2, 3
+	moves, kills, bots := 18, 2, 3
 	if *full {
-		moves, kills, porters = 1000, 10, 8
+		moves, kills, bots = 1000, 10, 8
 	}
 	drawn := *seed
 	if drawn == 0 {
@@ -155,10 +155,10 @@ func (s *site) movesUnderKillsKeepEachItemOnce() {
 	}
 	s.Logf("-seed %d", drawn)
 	dice, ledger := rand.New(rand.NewPCG(drawn, 0)), new(crashtest.Ledger)
-	for i := range porters {
-		account := fmt.Sprint("porter", i)
+	for i := range bots {
+		account := fmt.Sprint("bot", i)
 		o := client.Options{Zone: crashtest.Zones[i%2], Token: account, Transport: []string{"websocket", "webtransport"}[i%2]}
-		s.play(s.join(s.nodes[i%3], o), 50, ledger.Porter(account, dice.Uint64()))
+		s.play(s.join(s.nodes[i%3], o), 50, ledger.TradingBot(account, dice.Uint64()))
 	}
 	reach := func(goal int) {
 		await.Until(s, fmt.Sprint(goal, " moves are made"), func() bool { _, made := ledger.Counts(); return made >= goal })

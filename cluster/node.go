@@ -174,7 +174,7 @@ func (n *Node) Stats() Stats {
 // socket makes a Node a server.Cluster, under a name that is not exported.
 type socket = clusterapi.Socket
 
-func (n *Node) attach(game string, load func() clusterapi.Load) (clusterapi.Fleet, error) {
+func (n *Node) attach(game string, load func() clusterapi.Load) (clusterapi.Cluster, error) {
 	// A game that saves nothing has a claim too, since its players would be sent to the other game's nodes.
 	if err := saver.ClaimStore(n.life, n.saves, game); err != nil {
 		return nil, fmt.Errorf("cluster %q (Options.Name): %w", n.bus.Name, err)

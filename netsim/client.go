@@ -94,7 +94,7 @@ func (w *World) JoinWith(account string, l Link, o ClientOptions) *Client {
 		panic(fmt.Errorf("netsim: %w", err))
 	}
 	c := &Client{w: w, account: account, options: o, machine: newMachine(w, o)}
-	c.Link = &Path{client: c, params: linkmodel.Params(l), seed: w.rand.Uint64()}
+	c.Link = &Path{client: c, params: l, seed: w.rand.Uint64()}
 	c.nonces = rand.NewPCG(c.Link.seed, nonceStream)
 	c.meter.from = w.now.Add(warmUp)
 	c.load(nil)

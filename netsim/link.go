@@ -5,51 +5,18 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/linkmodel"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
-// A Link describes the network between one client and its server. The zero Link is perfect: it delivers everything
-// at once. Up is towards the server. No duration may be over 24 hours.
-type Link struct {
-	// RTT is the base round trip. Each direction takes half.
-	RTT time.Duration
-	// Up and Down, where not zero, replace half of RTT as that direction's base delay.
-	Up, Down time.Duration
-	// Jitter is the mean of an exponentially distributed delay that is added to each packet apart, so packets can
-	// overtake each other.
-	Jitter time.Duration
-	// Wander is the width of a band around the base round trip, in which it drifts over tens of seconds.
-	Wander time.Duration
-
-	// Loss is the share of packets lost in each direction, from 0 to 1.
-	Loss float64
-	// UpLoss and DownLoss, where not zero, replace Loss in that direction.
-	UpLoss, DownLoss float64
-	// Burst is the mean length of a run of losses, in packets at 30 a second, up to 1,000. A burst is a spell of
-	// time, so it takes more packets from a faster sender. With zero, each packet is lost independently.
-	Burst float64
-	// Duplicate is the share of datagrams that arrive twice.
-	Duplicate float64
-
-	// Stall is how long packets are held, both ways, before they are released. It happens once in each StallEvery,
-	// at a random moment.
-	Stall, StallEvery time.Duration
-	// Outage is how long every packet is lost, both ways. It happens once in each OutageEvery, at a random moment.
-	Outage, OutageEvery time.Duration
-
-	// Bandwidth limits each direction, in bytes a second, counting 60 bytes of headers a packet. Zero is no limit.
-	Bandwidth int
-	// Queue is the longest that a packet waits for Bandwidth; one that would wait longer is lost. Zero means 250 ms.
-	Queue time.Duration
-
-	// Trace replays recorded delays and losses, with no congestion window. Any other field that is set adds to
-	// them: an RTT moves the server of a Wi-Fi recording further away.
-	Trace *Trace
-}
-
-// Validate returns an error that names the first field that makes no sense, such as a negative delay or a loss
-// above 1.
-func (l Link) Validate() error { return linkmodel.Params(l).Validate() }
+// A Link describes the network between one client and its server. The zero Link is perfect. [linkspec.Link] explains
+// its fields:
+//
+//	delay     RTT, Up, Down, Jitter, Wander
+//	loss      Loss, UpLoss, DownLoss, Burst, Duplicate
+//	pauses    Stall, StallEvery, Outage, OutageEvery
+//	capacity  Bandwidth, Queue
+//	replay    Trace
+type Link = linkspec.Link
 
 type namedLink struct {
 	name string

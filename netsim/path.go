@@ -6,12 +6,13 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/linkmodel"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 // A Path is the network of one client, across all of its connections.
 type Path struct {
 	client   *Client
-	params   linkmodel.Params
+	params   linkspec.Link
 	seed     uint64
 	cutUntil clock.Instant
 	watchers []func(Transit)
@@ -54,7 +55,7 @@ func (p *Path) Set(l Link) {
 	if err := l.Validate(); err != nil {
 		panic(fmt.Errorf("netsim: %w", err))
 	}
-	p.params = linkmodel.Params(l)
+	p.params = l
 	for _, c := range p.client.conns {
 		c.link.Set(p.client.w.now, p.params)
 	}

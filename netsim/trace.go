@@ -7,29 +7,28 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/linkmodel"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 // A Trace is a recorded link, from [ReadTrace] or [NewTrace]. A packet takes the delay of the last row at or before
 // the time that it is sent. The last row lasts as long as the one before it, and then the trace loops.
-//
-// Its methods are Period, the length of one pass; At, the row that governs a given time; and Rows.
-type Trace = linkmodel.Trace
+// [linkspec.Trace] has its methods.
+type Trace = linkspec.Trace
 
 // A TraceRow has three durations: the Time from which it holds, and the one-way delays Up and Down. Either delay may
 // be [Lost].
-type TraceRow = linkmodel.Row
+type TraceRow = linkspec.TraceRow
 
 const (
 	// Lost is the delay of a packet that never arrives.
-	Lost = linkmodel.Lost
+	Lost = linkspec.Lost
 	// MaxTraceRows bounds a trace: 2,000,000 rows, over five hours at one every 10 ms.
-	MaxTraceRows = linkmodel.MaxRows
+	MaxTraceRows = linkspec.MaxTraceRows
 )
 
 // NewTrace makes a trace from two rows or more, in order of time, the first at time 0 and the last within 24 hours.
 func NewTrace(rows []TraceRow) (*Trace, error) {
-	t, err := linkmodel.NewTrace(rows)
+	t, err := linkspec.NewTrace(rows)
 	if err != nil {
 		return nil, fmt.Errorf("trace: %w", err)
 	}

@@ -13,7 +13,7 @@ import (
 	encodings "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/tactus-netcode/tactus/internal/linkmodel"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 const (
@@ -59,8 +59,8 @@ func readTrace(r io.Reader) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := linkmodel.NewTrace(rows)
-	if bad, ok := errors.AsType[*linkmodel.RowError](err); ok {
+	t, err := linkspec.NewTrace(rows)
+	if bad, ok := errors.AsType[*linkspec.RowError](err); ok {
 		return nil, fmt.Errorf("line %d: %s", records[bad.Index].line, bad.Cause)
 	}
 	return t, err

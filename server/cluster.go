@@ -21,7 +21,7 @@ const maxPlaceWait = 5 * time.Second
 // A Cluster lets many servers run one game. The only one is the *Node of package cluster, which serves one server.
 type Cluster interface{ sealed }
 
-type sealed = clusterapi.Cluster
+type sealed = clusterapi.Handle
 
 // attach makes the server part of its cluster, if it has one.
 func (s *Server) attach() (err error) {

@@ -16,11 +16,10 @@ import (
 	"github.com/tactus-netcode/tactus/internal/host/degrade"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
-	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone"
-	"github.com/tactus-netcode/tactus/netsim"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 // A connection is one client's, from before its hello to its end.
@@ -78,25 +77,26 @@ func (s *Server) accept(r *http.Request, conn transport.Conn) {
 	})
 }
 
+// degraded returns conn behind the link that Options.Degrade chooses for it, or conn itself and why it is refused.
 func (s *Server) degraded(r *http.Request, conn transport.Conn) (transport.Conn, *wire.Goodbye) {
-	var params linkmodel.Params
-	if s.options.Degrade != nil {
-		var chosen netsim.Link
-		var err error
-		if why := s.guard("Degrade", func() { chosen, err = s.options.Degrade(r) }); why != nil {
-			return conn, why
-		} else if err != nil {
-			return conn, protocol.Final(protocol.CodeRefused, "%v", err)
-		}
-		params = linkmodel.Params(chosen)
-	}
-	if params == (linkmodel.Params{}) {
+	if s.options.Degrade == nil {
 		return conn, nil
 	}
-	if err := params.Validate(); err != nil {
+	var link linkspec.Link
+	var err error
+	why := s.guard("Degrade", func() { link, err = s.options.Degrade(r) })
+	switch {
+	case why != nil:
+		return conn, why
+	case err != nil:
+		return conn, protocol.Final(protocol.CodeRefused, "%v", err)
+	case link == linkspec.Link{}:
+		return conn, nil
+	}
+	if err := link.Validate(); err != nil {
 		return conn, protocol.Final(protocol.CodeFailed, "the server cannot degrade the connection: %v", err)
 	}
-	return degrade.Wrap(conn, params), nil
+	return degrade.Wrap(conn, link), nil
 }
 
 // guard turns a panic in one of the options' functions into a refusal.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/admission"
-	"github.com/tactus-netcode/tactus/netsim"
+	"github.com/tactus-netcode/tactus/linkspec"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -51,8 +51,9 @@ type Options struct {
 	Limits Limits
 	// Degrade gives the link that a connection's packets are to cross, both ways, to try a game on a bad network. The
 	// request has the query of the URL that the client dialled. The zero Link leaves the connection alone. An error
-	// refuses the client and is the reason that it is given.
-	Degrade func(*http.Request) (netsim.Link, error)
+	// refuses the client and is the reason that it is given. The type is the same as netsim.Link, so netsim.Named can
+	// supply one.
+	Degrade func(*http.Request) (linkspec.Link, error)
 	// Logger is slog.Default if nil.
 	Logger *slog.Logger
 }

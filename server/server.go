@@ -31,7 +31,7 @@ type Server struct {
 	transport *transport.Server
 	gate      *admission.Gate
 	holds     keylock.Table
-	fleet     clusterapi.Fleet // nil for a server that stands alone
+	fleet     clusterapi.Cluster // nil for a server that stands alone
 	log       *logQueue
 	capture   *capture.Writer
 	timings   timings

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/internal/generate"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 func init() { register[typesCommand]("types", "Print a running game's TypeScript types.") }
@@ -56,6 +57,6 @@ func fetchSchema(ctx context.Context, url string) (string, error) {
 	if response.StatusCode != http.StatusOK {
 		return "", fmt.Errorf("no Tactus game at %s: %s", request.URL.Redacted(), response.Status)
 	}
-	schema, err := io.ReadAll(io.LimitReader(response.Body, transport.MaxServerFrame))
+	schema, err := io.ReadAll(io.LimitReader(response.Body, wire.MaxServerFrame))
 	return string(schema), err
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/tactus-netcode/tactus/store"
 )
 
-// A Fleet is a cluster as one of its servers sees it. It is safe for concurrent use.
-type Fleet interface {
+// A Cluster is a cluster as one of its servers sees it. It is safe for concurrent use.
+type Cluster interface {
 	// Table hands out the store's keys across all servers.
 	keylock.Table
 	// Store takes a commit only while the Table's grant of its first key stands.
@@ -31,16 +31,16 @@ type Fleet interface {
 	Place(ctx context.Context, zone string, how How) (Place, error)
 }
 
-// A Socket attaches a server to its cluster, once. A type that embeds one is a [Cluster], and exports no method for it.
-type Socket func(game string, load func() Load) (Fleet, error)
+// A Socket attaches a server to its cluster, once. A type that embeds one is a [Handle], and exports no method for it.
+type Socket func(game string, load func() Load) (Cluster, error)
 
 func (s Socket) socket() Socket { return s }
 
-// A Cluster is what a game hands from package cluster to package server.
-type Cluster interface{ socket() Socket }
+// A Handle is what a game hands from package cluster to package server.
+type Handle interface{ socket() Socket }
 
 // Attach makes a server part of a cluster, which reads its load from then on. The cluster of another game refuses.
-func Attach(c Cluster, game string, load func() Load) (Fleet, error) { return c.socket()(game, load) }
+func Attach(c Handle, game string, load func() Load) (Cluster, error) { return c.socket()(game, load) }
 
 // Load is how busy a server is.
 type Load struct {
@@ -49,7 +49,7 @@ type Load struct {
 	Full bool
 }
 
-// How says what [Fleet.Place] does about a zone that nobody owns.
+// How says what [Cluster.Place] does about a zone that nobody owns.
 type How int
 
 // The ways to place a zone.
@@ -75,7 +75,7 @@ type Place struct {
 	Release func()
 }
 
-// The errors of [Fleet.Place], besides those of its context and of the cluster's database.
+// The errors of [Cluster.Place], besides those of its context and of the cluster's database.
 var (
 	ErrNoZone = errors.New("no server has the zone")
 	ErrTaken  = errors.New("the zone exists")

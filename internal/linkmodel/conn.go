@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 // A Mode is the kind of transport modelled.
@@ -47,7 +48,7 @@ type Delivery struct {
 type Fate struct {
 	Direction Direction
 	Sent      clock.Instant
-	// Delay is one way, or [Lost]. A datagram's includes its wait behind the congestion window.
+	// Delay is one way, or [linkspec.Lost]. A datagram's includes its wait behind the congestion window.
 	Delay   time.Duration
 	Segment bool
 }
@@ -78,9 +79,9 @@ type Conn struct {
 
 // New returns an established connection. Its params must be valid. The link's history starts at origin: that is
 // time 0 of a trace, and of the wander, stalls, outages and bursts that the seed decides.
-func New(params Params, seed uint64, mode Mode, origin clock.Instant) *Conn {
+func New(params linkspec.Link, seed uint64, mode Mode, origin clock.Instant) *Conn {
 	c := &Conn{mode: mode, now: origin}
-	c.network = network{Params: params, dice: dice(seed).pick(0), origin: origin, cutUntil: origin}
+	c.network = network{Link: params, dice: dice(seed).pick(0), origin: origin, cutUntil: origin}
 	c.Up, c.Down = c.newLane(Up), c.newLane(Down)
 	return c
 }
@@ -118,9 +119,9 @@ func (c *Conn) Deadline() clock.Instant {
 }
 
 // Set changes the link for packets sent from now on. Its params must be valid.
-func (c *Conn) Set(now clock.Instant, params Params) {
+func (c *Conn) Set(now clock.Instant, params linkspec.Link) {
 	now = c.run(now)
-	c.network.Params = params
+	c.network.Link = params
 	c.Up.flush(now)
 	c.Down.flush(now)
 }

@@ -9,9 +9,10 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
-var rough = Params{
+var rough = linkspec.Link{
 	RTT: 250 * ms, Jitter: 40 * ms, Loss: 0.1, Burst: 5, Duplicate: 0.01, Wander: 30 * ms,
 	Stall: 100 * ms, StallEvery: 10 * time.Second, Outage: time.Second, OutageEvery: 30 * time.Second,
 }
@@ -32,7 +33,7 @@ func sameDelivery(a, b Delivery) bool {
 func TestDatagramsQueueAsInQUIC(t *testing.T) {
 	for n, want := range map[int][4]float64{1: {40, 40, 40, 41}, 3: {40, 40, 41, 731}, 8: {41, 131, 368, 942}} {
 		for i, loss := range []float64{0, 0.01, 0.05, 0.2} {
-			r := newRig(Params{RTT: 80 * ms, Loss: loss}, 1, Datagram)
+			r := newRig(linkspec.Link{RTT: 80 * ms, Loss: loss}, 1, Datagram)
 			r.play(time.Minute, n, 1100)
 			got := float64(r.medianAge()) / 1e6
 			t.Logf("%d × 1,100 bytes at %v loss: median age %.0f ms, measured %v", n, loss, got, want[i])
@@ -49,7 +50,7 @@ func TestDatagramsQueueAsInQUIC(t *testing.T) {
 }
 
 func TestOneSmallDatagramATickNeverWaits(t *testing.T) {
-	r := newRig(Params{RTT: 80 * ms, Loss: 0.2}, 1, Datagram)
+	r := newRig(linkspec.Link{RTT: 80 * ms, Loss: 0.2}, 1, Datagram)
 	r.play(10*time.Minute, 1, 100)
 	if worst := slices.Max(r.ages()); worst != 40*ms {
 		t.Errorf("one took %v", worst)
@@ -57,7 +58,7 @@ func TestOneSmallDatagramATickNeverWaits(t *testing.T) {
 }
 
 func TestSkippingWhileCongestedKeepsDatagramsFresh(t *testing.T) {
-	r := newRig(Params{RTT: 80 * ms, Loss: 0.05}, 1, Datagram)
+	r := newRig(linkspec.Link{RTT: 80 * ms, Loss: 0.05}, 1, Datagram)
 	skipped := 0
 	for range 1800 {
 		if r.Down.Congested(r.now) {
@@ -74,7 +75,7 @@ func TestSkippingWhileCongestedKeepsDatagramsFresh(t *testing.T) {
 
 func TestDatagramsArePromptWithinASecondOfACut(t *testing.T) {
 	for seed := range uint64(20) {
-		r := newRig(Params{RTT: 80 * ms, Loss: 0.05}, seed, Datagram)
+		r := newRig(linkspec.Link{RTT: 80 * ms, Loss: 0.05}, seed, Datagram)
 		r.play(20*time.Second, 1, 100+20*int(seed))
 		r.Cut(r.now, 2*time.Second)
 		r.play(3*time.Second, 1, 100+20*int(seed))
@@ -87,7 +88,7 @@ func TestDatagramsArePromptWithinASecondOfACut(t *testing.T) {
 }
 
 func TestLossBlocksTheStreamUntilItIsRepaired(t *testing.T) {
-	r := newRig(Params{RTT: 80 * ms}, 1, Stream)
+	r := newRig(linkspec.Link{RTT: 80 * ms}, 1, Stream)
 	r.play(time.Second, 1, 100)
 	r.wait(time.Second)
 	r.got = nil
@@ -105,7 +106,7 @@ func TestLossBlocksTheStreamUntilItIsRepaired(t *testing.T) {
 }
 
 func TestRetransmissionBacksOff(t *testing.T) {
-	r := newRig(Params{RTT: 80 * ms}, 1, Stream)
+	r := newRig(linkspec.Link{RTT: 80 * ms}, 1, Stream)
 	r.play(2*time.Second, 1, 100)
 	r.wait(time.Second)
 	r.got, r.fates = nil, nil
@@ -133,7 +134,7 @@ func TestStreamDeliversEveryFrameOnceWholeAndInOrder(t *testing.T) {
 			r.reliable(t, r.Down, want[len(want)-1])
 			r.play(tick, 1, 200)
 		}
-		r.Set(r.now, Params{RTT: p.RTT})
+		r.Set(r.now, linkspec.Link{RTT: p.RTT})
 		r.wait(time.Minute)
 		got := slices.DeleteFunc(r.got, func(d Delivery) bool { return !d.Reliable })
 		if !slices.EqualFunc(got, want, func(d Delivery, b []byte) bool { return bytes.Equal(d.Bytes, b) }) ||
@@ -144,7 +145,7 @@ func TestStreamDeliversEveryFrameOnceWholeAndInOrder(t *testing.T) {
 }
 
 func TestADeadLinkHoldsBoundedMemory(t *testing.T) {
-	r := newRig(Params{Loss: 1}, 1, Datagram)
+	r := newRig(linkspec.Link{Loss: 1}, 1, Datagram)
 	r.play(30*time.Minute, 1, 100)
 	if l := r.Down; len(l.flight) > maxFlight || l.datagrams.len() > MaxQueued || l.Stats().Dropped == 0 {
 		t.Errorf("%d in flight, %d queued, %+v", len(l.flight), l.datagrams.len(), l.Stats())
@@ -210,7 +211,7 @@ func exchange(c *Conn, now *clock.Instant, d time.Duration, payload []byte) {
 
 func TestPacketsDoNotAllocate(t *testing.T) {
 	for _, mode := range []Mode{Datagram, Stream} {
-		c, now, payload := New(Params{RTT: 90 * ms, Jitter: 12 * ms, Loss: 0.02}, 1, mode, origin), origin, make([]byte, 200)
+		c, now, payload := New(linkspec.Link{RTT: 90 * ms, Jitter: 12 * ms, Loss: 0.02}, 1, mode, origin), origin, make([]byte, 200)
 		exchange(c, &now, 5*time.Minute, payload)
 		if n := testing.AllocsPerRun(60, func() { exchange(c, &now, time.Second, payload) }); n != 0 {
 			t.Errorf("mode %d: %v allocations a second", mode, n)

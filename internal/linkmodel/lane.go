@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 const (
@@ -61,7 +62,7 @@ func (l *Lane) SendDatagram(now clock.Instant, b []byte) {
 		return
 	}
 	l.stats.Dropped++
-	l.conn.observe(Fate{Direction: l.path.dir, Sent: now, Delay: Lost})
+	l.conn.observe(Fate{Direction: l.path.dir, Sent: now, Delay: linkspec.Lost})
 }
 
 // SendReliable sends a copy of b as one frame on the stream. Its only error is [ErrBacklog].
@@ -146,7 +147,7 @@ func (l *Lane) account(a arrival, payload int, duplicated bool) {
 	l.stats.Sent++
 	l.stats.Bytes += int64(payload)
 	if a.at == clock.Never {
-		fate.Delay = Lost
+		fate.Delay = linkspec.Lost
 		l.stats.Lost++
 	}
 	if duplicated {

@@ -6,9 +6,12 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 const (
+	// defaultQueue is the longest wait for bandwidth on a link that sets none.
+	defaultQueue = 250 * time.Millisecond
 	// burstSlot is how long one packet of a burst lasts. Bursts are spells of time, so a sender that slows down
 	// does not draw them out.
 	burstSlot = time.Second / 30
@@ -29,7 +32,7 @@ const (
 
 // A network is what both directions share.
 type network struct {
-	Params
+	linkspec.Link
 	dice     dice
 	origin   clock.Instant
 	cutUntil clock.Instant
@@ -53,7 +56,7 @@ func (p *path) carry(now clock.Instant, c class, size int) (first, second clock.
 	luck := p.luck(t, c)
 	queued := p.enqueue(now, size)
 	base := p.base(t)
-	if queued == Lost || base == Lost || now < p.cutUntil || p.loses(t, luck) ||
+	if queued == linkspec.Lost || base == linkspec.Lost || now < p.cutUntil || p.loses(t, luck) ||
 		p.spellLeft(t, forOutage, p.Outage, p.OutageEvery) > 0 {
 		return clock.Never, clock.Never
 	}
@@ -81,7 +84,7 @@ func (p *path) enqueue(now clock.Instant, size int) time.Duration {
 	}
 	start := max(now, p.busyUntil)
 	if start.Sub(now) > cmp.Or(p.Queue, defaultQueue) {
-		return Lost
+		return linkspec.Lost
 	}
 	p.busyUntil = start.Add(time.Duration(size) * time.Second / time.Duration(p.Bandwidth))
 	return p.busyUntil.Sub(now)
@@ -94,10 +97,10 @@ func (p *path) base(t time.Duration) time.Duration {
 		return delay
 	}
 	row := p.Trace.At(t)
-	if recorded := either(p.dir, row.Up, row.Down); recorded != Lost {
+	if recorded := either(p.dir, row.Up, row.Down); recorded != linkspec.Lost {
 		return delay + recorded
 	}
-	return Lost
+	return linkspec.Lost
 }
 
 func (p *path) jitter(luck dice) time.Duration {

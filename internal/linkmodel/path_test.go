@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 func TestPerfectLinkDeliversCopiesAtOnceAndInOrder(t *testing.T) {
 	for _, mode := range []Mode{Datagram, Stream} {
-		r := newRig(Params{}, 1, mode)
+		r := newRig(linkspec.Link{}, 1, mode)
 		b := []byte("a")
 		r.Up.SendDatagram(r.now, b)
 		b[0] = 'b'
@@ -27,7 +28,7 @@ func TestPerfectLinkDeliversCopiesAtOnceAndInOrder(t *testing.T) {
 }
 
 func TestEachDirectionHasItsOwnDelayAndLoss(t *testing.T) {
-	r := newRig(Params{RTT: 180 * ms, Up: 10 * ms, UpLoss: 0.2}, 1, Datagram)
+	r := newRig(linkspec.Link{RTT: 180 * ms, Up: 10 * ms, UpLoss: 0.2}, 1, Datagram)
 	for range 5000 {
 		r.Up.SendDatagram(r.now, nil)
 		r.play(tick, 1, 20)
@@ -43,7 +44,7 @@ func TestEachDirectionHasItsOwnDelayAndLoss(t *testing.T) {
 }
 
 func TestJitterIsExponentialAndReorders(t *testing.T) {
-	r := newRig(Params{RTT: 80 * ms, Jitter: 20 * ms}, 1, Datagram)
+	r := newRig(linkspec.Link{RTT: 80 * ms, Jitter: 20 * ms}, 1, Datagram)
 	r.play(10*time.Minute, 1, 20)
 	ages := r.ages()
 	median, p99 := float64(ages[len(ages)/2]-40*ms), float64(ages[len(ages)*99/100]-40*ms)
@@ -57,7 +58,7 @@ func TestJitterIsExponentialAndReorders(t *testing.T) {
 
 func TestBurstsHaveTheStatedLossAndLength(t *testing.T) {
 	for _, c := range []struct{ loss, burst, length float64 }{{0.02, 3, 3}, {0.1, 5, 5}, {0.3, 2, 2}, {0.2, 0, 1.25}} {
-		r := newRig(Params{Loss: c.loss, Burst: c.burst}, 1, Datagram)
+		r := newRig(linkspec.Link{Loss: c.loss, Burst: c.burst}, 1, Datagram)
 		r.play(40*time.Minute, 1, 4)
 		s := r.Down.Stats()
 		loss, length := float64(s.Lost)/float64(s.Sent), float64(s.Lost)/float64(len(r.runs(isLost)))
@@ -68,7 +69,7 @@ func TestBurstsHaveTheStatedLossAndLength(t *testing.T) {
 }
 
 func TestSparseTrafficDoesNotDrawBurstsOut(t *testing.T) {
-	r := newRig(Params{Loss: 0.1, Burst: 5}, 1, Datagram)
+	r := newRig(linkspec.Link{Loss: 0.1, Burst: 5}, 1, Datagram)
 	for range 5000 {
 		r.Down.SendDatagram(r.now, nil)
 		r.wait(time.Second)
@@ -79,7 +80,7 @@ func TestSparseTrafficDoesNotDrawBurstsOut(t *testing.T) {
 }
 
 func TestDuplicatesArriveTwice(t *testing.T) {
-	r := newRig(Params{Duplicate: 0.1}, 1, Datagram)
+	r := newRig(linkspec.Link{Duplicate: 0.1}, 1, Datagram)
 	r.play(5*time.Minute, 1, 4)
 	if s := r.Down.Stats(); !near(float64(s.Duplicated), 900, 0.1) || int64(len(r.got)) != s.Sent+s.Duplicated {
 		t.Errorf("%d deliveries from %+v", len(r.got), s)
@@ -87,13 +88,13 @@ func TestDuplicatesArriveTwice(t *testing.T) {
 }
 
 func TestStallsHoldAndOutagesLose(t *testing.T) {
-	r := newRig(Params{RTT: 40 * ms, Stall: 100 * ms, StallEvery: 10 * time.Second}, 1, Datagram)
+	r := newRig(linkspec.Link{RTT: 40 * ms, Stall: 100 * ms, StallEvery: 10 * time.Second}, 1, Datagram)
 	r.play(200*time.Second, 1, 4)
 	stalls, worst := r.runs(func(f Fate) bool { return f.Delay > 20*ms }), slices.Max(r.ages())
 	if len(stalls) != 20 || worst < 110*ms || worst > 120*ms || r.Down.Stats().Lost != 0 {
 		t.Errorf("stalls %v, worst delay %v, %+v", stalls, worst, r.Down.Stats())
 	}
-	r = newRig(Params{Outage: time.Second, OutageEvery: 30 * time.Second}, 1, Datagram)
+	r = newRig(linkspec.Link{Outage: time.Second, OutageEvery: 30 * time.Second}, 1, Datagram)
 	r.play(300*time.Second, 1, 4)
 	if outages := r.runs(isLost); len(outages) != 10 || slices.Min(outages) < 29 || slices.Max(outages) > 31 {
 		t.Errorf("packets lost in each outage: %v", outages)
@@ -101,7 +102,7 @@ func TestStallsHoldAndOutagesLose(t *testing.T) {
 }
 
 func TestBaseWandersSlowlyAcrossItsBand(t *testing.T) {
-	r := newRig(Params{RTT: 90 * ms, Wander: 30 * ms}, 1, Datagram)
+	r := newRig(linkspec.Link{RTT: 90 * ms, Wander: 30 * ms}, 1, Datagram)
 	r.play(5*time.Minute, 1, 4)
 	least, most := 2*slices.Min(r.ages()), 2*slices.Max(r.ages())
 	if least < 75*ms || least > 78*ms || most < 102*ms || most > 105*ms {
@@ -115,12 +116,12 @@ func TestBaseWandersSlowlyAcrossItsBand(t *testing.T) {
 }
 
 func TestBandwidthLimitsRateAndQueue(t *testing.T) {
-	r := newRig(Params{RTT: 20 * ms, Bandwidth: 20_000, Queue: 100 * ms}, 1, Datagram)
+	r := newRig(linkspec.Link{RTT: 20 * ms, Bandwidth: 20_000, Queue: 100 * ms}, 1, Datagram)
 	r.play(time.Minute, 3, 940)
 	if worst := slices.Max(r.ages()); !near(float64(len(r.got)), 20*60, 0.05) || r.Down.Stats().Lost == 0 {
 		t.Errorf("%d packets of 1,000 bytes in a minute, worst %v, %+v", len(r.got), worst, r.Down.Stats())
 	}
-	r = newRig(Params{Bandwidth: 20_000, Queue: 100 * ms}, 1, Datagram)
+	r = newRig(linkspec.Link{Bandwidth: 20_000, Queue: 100 * ms}, 1, Datagram)
 	r.play(tick, 5, 940)
 	r.wait(time.Second)
 	if got := r.ages(); !slices.Equal(got, []time.Duration{50 * ms, 100 * ms, 150 * ms}) {
@@ -129,9 +130,9 @@ func TestBandwidthLimitsRateAndQueue(t *testing.T) {
 }
 
 func TestSetAndCutChangeTheLinkLive(t *testing.T) {
-	r := newRig(Params{RTT: 40 * ms}, 1, Datagram)
+	r := newRig(linkspec.Link{RTT: 40 * ms}, 1, Datagram)
 	r.play(tick, 1, 4)
-	r.Set(r.now, Params{RTT: 240 * ms})
+	r.Set(r.now, linkspec.Link{RTT: 240 * ms})
 	r.play(tick, 1, 4)
 	r.Cut(r.now, time.Hour)
 	r.play(tick, 1, 4)
@@ -144,11 +145,11 @@ func TestSetAndCutChangeTheLinkLive(t *testing.T) {
 }
 
 func TestOnATraceNothingElseDelaysADatagram(t *testing.T) {
-	trace, err := NewTrace([]Row{{0, ms, 30 * ms}, {100 * ms, ms, Lost}, {200 * ms, Lost, 9 * time.Second}})
+	trace, err := linkspec.NewTrace([]linkspec.TraceRow{{0, ms, 30 * ms}, {100 * ms, ms, linkspec.Lost}, {200 * ms, linkspec.Lost, 9 * time.Second}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := newRig(Params{Trace: trace}, 1, Datagram)
+	r := newRig(linkspec.Link{Trace: trace}, 1, Datagram)
 	r.play(20*time.Second, 8, 1100)
 	if len(r.fates) != int(r.count) {
 		t.Fatalf("%d of %d were sent", len(r.fates), r.count)

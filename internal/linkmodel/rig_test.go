@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 const (
@@ -24,7 +25,7 @@ type rig struct {
 	count uint32
 }
 
-func newRig(p Params, seed uint64, mode Mode) *rig {
+func newRig(p linkspec.Link, seed uint64, mode Mode) *rig {
 	r := &rig{Conn: New(p, seed, mode, origin), now: origin}
 	r.Observe = func(f Fate) { r.fates = append(r.fates, f) }
 	return r

@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/internal/linkmodel"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 type conn struct {
@@ -27,7 +28,7 @@ type conn struct {
 
 // Wrap returns a connection whose packets cross a link with valid params, both ways. Nothing moves until Serve is
 // called. Whichever end closes, the frames that it sent before still arrive, within [transport.CloseTimeout].
-func Wrap(inner transport.Conn, params linkmodel.Params) transport.Conn {
+func Wrap(inner transport.Conn, params linkspec.Link) transport.Conn {
 	mode := linkmodel.Datagram
 	if inner.Kind() == transport.WebSocket {
 		mode = linkmodel.Stream
@@ -81,7 +82,7 @@ func (c *conn) discard() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.closeBy = realtime.Now()
-	c.link = linkmodel.New(linkmodel.Params{}, 0, linkmodel.Stream, c.closeBy)
+	c.link = linkmodel.New(linkspec.Link{}, 0, linkmodel.Stream, c.closeBy)
 }
 
 func (c *conn) rouse() {

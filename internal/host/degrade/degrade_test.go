@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/host/transport"
-	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 // A sink is a connection that counts what it is sent and charged.
@@ -28,7 +28,7 @@ func (s *sink) Serve(func([]byte, bool)) error { return <-s.end }
 func TestWhatIsOnTheLinksStreamIsCharged(t *testing.T) {
 	for kind, want := range map[transport.Kind]int64{transport.WebTransport: 5000, transport.WebSocket: 5100} {
 		inner := &sink{kind: kind, end: make(chan error)}
-		c := Wrap(inner, linkmodel.Params{RTT: time.Millisecond})
+		c := Wrap(inner, linkspec.Link{RTT: time.Millisecond})
 		c.SendReliable(make([]byte, 5000))
 		c.SendDatagram(make([]byte, 100))
 		if got := inner.charged.Load(); got != want {

@@ -25,12 +25,8 @@ const (
 )
 
 const (
-	// MaxDatagram is the largest datagram that fits every QUIC path, after an address change too.
-	MaxDatagram = 1150
 	// MaxClientFrame is the largest frame that a client may send: 64 KiB and room for an envelope.
 	MaxClientFrame = 68 << 10
-	// MaxServerFrame is the largest frame that a server may send.
-	MaxServerFrame = 32 << 20
 	// MaxQueued is how many bytes may wait on one stream. Past it the connection ends with [ErrTooSlow].
 	MaxQueued = 40 << 20
 	// MaxUnfinished is how much memory the frames that all clients are part way through may take. Past it, the
@@ -62,7 +58,7 @@ type Conn interface {
 	// Kind says which transport this is.
 	Kind() Kind
 	// SendDatagram sends a copy of b, or drops and counts it: behind a long
-	// queue, and on WebTransport when it is over MaxDatagram.
+	// queue, and on WebTransport when it is over wire.MaxDatagram.
 	SendDatagram(b []byte)
 	// SendReliable sends a copy of b as one frame, or ends the connection with ErrTooSlow, ErrShed or ErrTooLarge.
 	SendReliable(b []byte)

@@ -13,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 func noise(size int) []byte {
@@ -39,8 +40,8 @@ func TestBothChannelsCarryBothWays(t *testing.T) {
 					t.Fatalf("frame of %d bytes came as %d, reliable %t", size, len(got.bytes), got.reliable)
 				}
 			}
-			from.SendDatagram(noise(MaxDatagram))
-			if got := within(t, to.messages); got.reliable != (s.kind == WebSocket) || !bytes.Equal(got.bytes, noise(MaxDatagram)) {
+			from.SendDatagram(noise(wire.MaxDatagram))
+			if got := within(t, to.messages); got.reliable != (s.kind == WebSocket) || !bytes.Equal(got.bytes, noise(wire.MaxDatagram)) {
 				t.Fatalf("datagram came as %d bytes, reliable %t", len(got.bytes), got.reliable)
 			}
 		}
@@ -105,7 +106,7 @@ func TestPeerThatStopsReadingIsCongestedThenTooSlow(t *testing.T) {
 		if len(in.ended) > 0 {
 			t.Fatalf("a bootstrap ended it: %v", <-in.ended)
 		}
-		server.SendReliable(make([]byte, MaxServerFrame))
+		server.SendReliable(make([]byte, wire.MaxServerFrame))
 		if err := within(t, in.ended); !errors.Is(err, ErrTooSlow) {
 			t.Errorf("ended with %v", err)
 		}
@@ -136,7 +137,7 @@ func TestOversizeFramesEndTheConnection(t *testing.T) {
 
 func TestOversizeDatagramIsDroppedAndCounted(t *testing.T) {
 	client, server := pair(t, setup{kind: WebTransport})
-	client.SendDatagram(make([]byte, MaxDatagram+1))
+	client.SendDatagram(make([]byte, wire.MaxDatagram+1))
 	client.SendDatagram([]byte("next"))
 	if got := within(t, serve(server).messages); string(got.bytes) != "next" || client.Stats().DroppedDatagrams != 1 {
 		t.Errorf("got %d bytes, %+v", len(got.bytes), client.Stats())
@@ -152,14 +153,14 @@ func TestCongestionIsSeenBeforeDatagramsPileUp(t *testing.T) {
 	path.set(true)
 	window := int(conn.quic.ConnectionStats().CongestionWindow)
 	// Past the window, but by so little that quic-go's own queue holds the rest.
-	for range window/MaxDatagram + 16 {
-		server.SendDatagram(make([]byte, MaxDatagram))
+	for range window/wire.MaxDatagram + 16 {
+		server.SendDatagram(make([]byte, wire.MaxDatagram))
 		await.Until(t, "handed over", func() bool { return conn.datagrams.size() == 0 })
 	}
 	await.Until(t, "congested", server.Congested)
 
 	for range 200 {
-		server.SendDatagram(make([]byte, MaxDatagram))
+		server.SendDatagram(make([]byte, wire.MaxDatagram))
 	}
 	if server.Stats().DroppedDatagrams < 100 {
 		t.Errorf("a flood was queued: %+v", server.Stats())

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/budget"
+	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 // limits are what one end of a connection allows.
@@ -18,7 +19,7 @@ type limits struct {
 	unfinished    *budget.Pool  // bounds the frames that are on their way in
 }
 
-var clientLimits = limits{send: MaxClientFrame, receive: MaxServerFrame, keep: 128 << 10, stall: clientPatience}
+var clientLimits = limits{send: MaxClientFrame, receive: wire.MaxServerFrame, keep: 128 << 10, stall: clientPatience}
 
 var errUnfinished = fmt.Errorf("%w: the server has no room for the rest of its frame", ErrTooSlow)
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/internal/budget"
 	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 func liveHeap() int {
@@ -73,7 +74,7 @@ func TestQueuedDatagramsAreCharged(t *testing.T) {
 	in := serve(server)
 	path.set(true)
 	for range 200 {
-		server.SendDatagram(make([]byte, MaxDatagram))
+		server.SendDatagram(make([]byte, wire.MaxDatagram))
 	}
 	if err := within(t, in.ended); !errors.Is(err, ErrShed) {
 		t.Errorf("ended with %v", err)

@@ -20,7 +20,7 @@ func quicConfig() *quic.Config {
 		KeepAlivePeriod:                  10 * time.Second,
 		// The shorter of the two ends' timeouts holds, so the server's decides.
 		MaxIdleTimeout: clientPatience,
-		// The smallest packet that QUIC allows holds MaxDatagram, and passes through any tunnel.
+		// The smallest packet that QUIC allows holds wire.MaxDatagram, and passes through any tunnel.
 		InitialPacketSize:       1200,
 		DisablePathMTUDiscovery: true,
 		// HTTP/3 and one session need two and three.

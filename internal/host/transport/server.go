@@ -17,6 +17,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/tactus-netcode/tactus/internal/budget"
+	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 // minStall is the least time that waiting bytes are given to make progress.
@@ -24,7 +25,7 @@ const minStall = 15 * time.Second
 
 func serverLimits(opts ServerOptions) limits {
 	return limits{
-		send: MaxServerFrame, receive: MaxClientFrame, keep: 4 << 10, stall: max(minStall, opts.Timeout+timeoutMargin),
+		send: wire.MaxServerFrame, receive: MaxClientFrame, keep: 4 << 10, stall: max(minStall, opts.Timeout+timeoutMargin),
 		queued: opts.Queued, unfinished: budget.NewPool(MaxUnfinished),
 	}
 }

@@ -63,7 +63,7 @@ func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 		s.log.Warn("cannot keep a secret on disk, so after a crash WebTransport clients wait for their timeout", "error", err)
 	}
 	u.quic = &quic.Transport{
-		Conn: quietPackets(conn), ConnContext: u.beginHandshake, VerifySourceAddress: u.busy,
+		Conn: rawSyscallPacketConn(conn), ConnContext: u.beginHandshake, VerifySourceAddress: u.busy,
 		StatelessResetKey: key, ConnectionIDLength: connectionIDSize,
 	}
 	u.sessions = &webtransport.Server{

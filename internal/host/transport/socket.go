@@ -50,7 +50,7 @@ func (s *socket) carry(ws *websocket.Conn, lim limits) *wsConn {
 	c.out = newOutbox(&c.life, s.Conn.Write, c.abort)
 	if tcp, ok := s.Conn.(*net.TCPConn); ok {
 		c.out.try = eagerWriter(tcp)
-		s.read.Store(new(quietReader(tcp)))
+		s.read.Store(new(rawSyscallReader(tcp)))
 	}
 	c.begin(c.abort, c.out)
 	s.out.Store(c.out)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/tests/await"
+	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 func TestCloseWaitsForASlowPeerButNotASilentOne(t *testing.T) {
@@ -18,7 +19,7 @@ func TestCloseWaitsForASlowPeerButNotASilentOne(t *testing.T) {
 	_, toSilent := pair(t, setup{kind: WebTransport, relay: path})
 	path.set(true)
 	await.Until(t, "what was on its way has come", func() bool {
-		toSilent.SendDatagram(noise(MaxDatagram))
+		toSilent.SendDatagram(noise(wire.MaxDatagram))
 		return toSilent.Stats().DroppedDatagrams > 0
 	})
 

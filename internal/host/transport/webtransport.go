@@ -14,6 +14,8 @@ import (
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
 	"github.com/quic-go/webtransport-go"
+
+	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 const (
@@ -62,7 +64,7 @@ func (c *wtConn) bytesSent() uint64 {
 }
 
 func (c *wtConn) SendDatagram(b []byte) {
-	if len(b) > MaxDatagram || c.datagrams.size() > maxQueuedDatagrams {
+	if len(b) > wire.MaxDatagram || c.datagrams.size() > maxQueuedDatagrams {
 		c.dropped.Add(1)
 		return
 	}

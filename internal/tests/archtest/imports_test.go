@@ -22,6 +22,7 @@ var (
 		{"internal/state"},
 		{"internal/order"},
 		{"internal/wire"},
+		{"linkspec"},
 		{"internal/linkmodel"},
 		{"internal/engine"},
 		{"."},

@@ -44,7 +44,7 @@ func round(t *testing.T, path string, ledger *Ledger, dice *rand.Rand, end func(
 	ctx, cancel := context.WithCancel(t.Context())
 	var players sync.WaitGroup
 	for i := range 6 {
-		o := client.Options{Token: fmt.Sprint("porter", i), Zone: Zones[dice.IntN(2)], Transport: []string{"websocket", "webtransport"}[i%2]}
+		o := client.Options{Token: fmt.Sprint("bot", i), Zone: Zones[dice.IntN(2)], Transport: []string{"websocket", "webtransport"}[i%2]}
 		seed := dice.Uint64()
 		players.Go(func() { _ = ledger.Play(ctx, p.URL, o, seed) }) // it always ends in an error; Await sees to progress
 	}

@@ -108,14 +108,14 @@ func (p *Process) Kill() error {
 	return p.Wait()
 }
 
-// Play has a [Ledger.Porter] join and play until ctx ends, or its client closes. The token is its account.
+// Play has a [Ledger.TradingBot] join and play until ctx ends, or its client closes. The token is its account.
 // It does not wait for its goodbye to reach a server that may have been killed.
 func (l *Ledger) Play(ctx context.Context, url string, o client.Options, seed uint64) error {
 	c, err := client.Dial(ctx, url, Game, o)
 	if err != nil {
 		return err
 	}
-	err = c.Run(ctx, 200, l.Porter(o.Token, seed))
+	err = c.Run(ctx, 200, l.TradingBot(o.Token, seed))
 	// A reply that has arrived is acknowledged, even if no frame has seen it.
 	c.Do(func(*tactus.Replica) {})
 	go c.Close()

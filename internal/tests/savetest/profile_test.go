@@ -136,7 +136,7 @@ func TestCrashesAtAnyPointOfAPortalMoveLeaveEveryItemOnce(t *testing.T) {
 		check(t, err)
 		var ledger crashtest.Ledger
 		for i, account := range []string{"ada", "bob", "cy", "di"} {
-			w.JoinWith(account, link, netsim.ClientOptions{Zone: crashtest.Zones[i%2], FPS: 30}).OnFrame(ledger.Porter(account, dice.Uint64()))
+			w.JoinWith(account, link, netsim.ClientOptions{Zone: crashtest.Zones[i%2], FPS: 30}).OnFrame(ledger.TradingBot(account, dice.Uint64()))
 		}
 		for crash := range 50 {
 			w.SetStoreDelay(time.Duration(dice.IntN(40)) * time.Millisecond)

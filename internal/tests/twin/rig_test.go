@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/handle"
+	"github.com/tactus-netcode/tactus/linkspec"
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
@@ -29,7 +30,7 @@ const (
 type rig struct {
 	*recorder
 	zone   *zone.Zone
-	params linkmodel.Params
+	params linkspec.Link
 	seed   uint64
 
 	now, cutUntil clock.Instant
@@ -85,7 +86,7 @@ func (c serverEnd) SendReliable(b []byte) { _ = c.link.Down.SendReliable(c.rig.n
 func (c serverEnd) Congested() bool       { return c.link.Down.Congested(c.rig.now) }
 func (serverEnd) Close()                  {}
 
-func newRig(rules tactus.Rules, params linkmodel.Params, seed uint64) (*rig, error) {
+func newRig(rules tactus.Rules, params linkspec.Link, seed uint64) (*rig, error) {
 	core, err := zone.RulesOf(rules)
 	if err != nil {
 		return nil, err

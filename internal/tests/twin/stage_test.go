@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus"
-	"github.com/tactus-netcode/tactus/internal/linkmodel"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 // A stage is a rig of its own for one episode, on a clean link.
@@ -21,7 +21,7 @@ func newStage(t *testing.T) *stage {
 	// A slow game keeps the recording small.
 	rules := tactus.Rules{Game: game, Open: s.open, Settings: tactus.Settings{Rate: 10}}
 	var err error
-	s.rig, err = newRig(rules, linkmodel.Params{RTT: 60 * ms}, 1)
+	s.rig, err = newRig(rules, linkspec.Link{RTT: 60 * ms}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

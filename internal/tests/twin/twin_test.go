@@ -13,7 +13,6 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
@@ -120,7 +119,7 @@ func record(t *testing.T) *story {
 	}
 	s := &story{rand: rand.New(rand.NewPCG(*seed, 0))}
 	settings := tactus.Settings{ViewRadius: 50, Timeout: 3 * time.Second, Linger: 3 * time.Second}
-	s.rig, err = newRig(tactus.Rules{Game: game, Open: s.open, Settings: settings}, linkmodel.Params(awful), *seed)
+	s.rig, err = newRig(tactus.Rules{Game: game, Open: s.open, Settings: settings}, awful, *seed)
 	if err != nil {
 		t.Fatal(err)
 	}

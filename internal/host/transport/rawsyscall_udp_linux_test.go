@@ -8,7 +8,7 @@ import (
 	"golang.org/x/net/ipv4"
 )
 
-func TestQuietUDPAnswersEachSenderInEitherFamily(t *testing.T) {
+func TestRawSyscallUDPAnswersEachSenderInEitherFamily(t *testing.T) {
 	for _, host := range []string{"127.0.0.1", "::1"} {
 		t.Run(host, func(t *testing.T) {
 			listen := func() *net.UDPConn {
@@ -20,7 +20,7 @@ func TestQuietUDPAnswersEachSenderInEitherFamily(t *testing.T) {
 				_ = conn.SetDeadline(time.Now().Add(time.Minute))
 				return conn
 			}
-			server := quietPackets(listen()).(*quietUDP)
+			server := rawSyscallPacketConn(listen()).(*rawSyscallUDP)
 			for _, peer := range []*net.UDPConn{listen(), listen()} {
 				_, _ = peer.WriteTo([]byte("ping"), server.LocalAddr())
 				batch := []ipv4.Message{{Buffers: [][]byte{make([]byte, 16)}}, {Buffers: [][]byte{make([]byte, 16)}}}

@@ -1,4 +1,4 @@
-package linkmodel
+package linkspec
 
 import (
 	"errors"
@@ -12,16 +12,17 @@ import (
 const (
 	// Lost is the delay of a packet that never arrives.
 	Lost time.Duration = math.MaxInt64
-	// MaxRows bounds a trace.
-	MaxRows = 2_000_000
+	// MaxTraceRows bounds a trace. It is over five hours at one row every 10 ms.
+	MaxTraceRows = 2_000_000
 )
 
-// A Row gives the one-way delays of the packets sent from Time until the next row. Either may be [Lost].
-type Row struct{ Time, Up, Down time.Duration }
+// A TraceRow gives the one-way delays of the packets sent from Time until the next row. Either may be [Lost].
+type TraceRow struct{ Time, Up, Down time.Duration }
 
-// A Trace is a recorded link. It never changes, so any number of links may share one.
+// A Trace is a recorded link. A packet takes the delay of the last row at or before the time that it is sent. A trace
+// never changes, so any number of links may share one.
 type Trace struct {
-	rows   []Row
+	rows   []TraceRow
 	period time.Duration
 }
 
@@ -33,11 +34,12 @@ type RowError struct {
 
 func (e *RowError) Error() string { return fmt.Sprintf("row %d: %s", e.Index+1, e.Cause) }
 
-// NewTrace checks rows and copies them into a trace.
-func NewTrace(rows []Row) (*Trace, error) {
+// NewTrace copies rows into a trace. It takes two or more, in order of time, the first at time 0 and the last within
+// 24 hours. An error that is about one row is a [RowError].
+func NewTrace(rows []TraceRow) (*Trace, error) {
 	n := len(rows)
-	if n < 2 || n > MaxRows {
-		return nil, fmt.Errorf("want 2 to %d rows, found %d", MaxRows, n)
+	if n < 2 || n > MaxTraceRows {
+		return nil, fmt.Errorf("want 2 to %d rows, found %d", MaxTraceRows, n)
 	}
 	var before time.Duration
 	for i, r := range rows {
@@ -60,20 +62,20 @@ func NewTrace(rows []Row) (*Trace, error) {
 	if before == 0 {
 		return nil, errors.New("every row is at time 0")
 	}
-	if !slices.ContainsFunc(rows, func(r Row) bool { return r.Down != Lost }) {
+	if !slices.ContainsFunc(rows, func(r TraceRow) bool { return r.Down != Lost }) {
 		return nil, errors.New("every packet going down is lost")
 	}
-	return &Trace{slices.Clone(rows), 2*before - rows[n-2].Time}, nil
+	return &Trace{rows: slices.Clone(rows), period: 2*before - rows[n-2].Time}, nil
 }
 
 // Period returns the length of one pass. The last row lasts as long as the one before it, and then the trace loops.
 func (t *Trace) Period() time.Duration { return t.period }
 
 // Rows returns a copy of the rows.
-func (t *Trace) Rows() []Row { return slices.Clone(t.rows) }
+func (t *Trace) Rows() []TraceRow { return slices.Clone(t.rows) }
 
 // At returns the row that governs a packet sent at the given time.
-func (t *Trace) At(sent time.Duration) Row {
+func (t *Trace) At(sent time.Duration) TraceRow {
 	// The nanosecond keeps a time that was rounded down from slipping into the row before.
 	sent = (sent%t.period + t.period + time.Nanosecond) % t.period
 	return t.rows[sort.Search(len(t.rows), func(i int) bool { return t.rows[i].Time > sent })-1]

@@ -13,6 +13,6 @@ func send(fd uintptr, b []byte) int {
 	return n
 }
 
-func quietReader(conn *net.TCPConn) io.Reader { return unexpectedEnd{conn} }
+func rawSyscallReader(conn *net.TCPConn) io.Reader { return unexpectedEnd{conn} }
 
-func quietPackets(conn net.PacketConn) net.PacketConn { return conn }
+func rawSyscallPacketConn(conn net.PacketConn) net.PacketConn { return conn }

@@ -46,9 +46,9 @@ func (l *Ledger) cross() {
 	l.crossings++
 }
 
-// Porter returns a player's frame function, for one replica. It trades and crosses the portal at random, as fast as
+// TradingBot returns a player's frame function, for one replica. It trades and crosses the portal at random, as fast as
 // the server answers.
-func (l *Ledger) Porter(account string, seed uint64) func(*tactus.Replica) {
+func (l *Ledger) TradingBot(account string, seed uint64) func(*tactus.Replica) {
 	var (
 		dice  = rand.New(rand.NewPCG(seed, 0))
 		zone  string

@@ -16,8 +16,8 @@ import (
 // maxBatch is the most packets that one system call reads.
 const maxBatch = 8
 
-// quietUDP gives quic-go its two system calls without telling the runtime of them, as quietReader does.
-type quietUDP struct {
+// rawSyscallUDP gives quic-go its two system calls without telling the runtime of them, as rawSyscallReader does.
+type rawSyscallUDP struct {
 	*net.UDPConn
 	raw syscall.RawConn
 	v4  bool // the socket's family
@@ -57,8 +57,8 @@ func (p *parts) header(data, control []byte) unix.Msghdr {
 	return h
 }
 
-// quietPackets returns conn itself if it is anything but a plain UDP socket.
-func quietPackets(conn net.PacketConn) net.PacketConn {
+// rawSyscallPacketConn returns conn itself if it is anything but a plain UDP socket.
+func rawSyscallPacketConn(conn net.PacketConn) net.PacketConn {
 	udp, ok := conn.(*net.UDPConn)
 	if !ok {
 		return conn
@@ -67,7 +67,7 @@ func quietPackets(conn net.PacketConn) net.PacketConn {
 	if err != nil {
 		return conn
 	}
-	c := &quietUDP{UDPConn: udp, raw: raw, v4: len(udp.LocalAddr().(*net.UDPAddr).IP) == net.IPv4len}
+	c := &rawSyscallUDP{UDPConn: udp, raw: raw, v4: len(udp.LocalAddr().(*net.UDPAddr).IP) == net.IPv4len}
 	c.read = func(fd uintptr) bool {
 		c.got, _, c.inErr = unix.RawSyscall6(unix.SYS_RECVMMSG, fd, uintptr(unsafe.Pointer(&c.in)), uintptr(c.wanted), 0, 0, 0)
 		return c.inErr != unix.EAGAIN
@@ -80,7 +80,7 @@ func quietPackets(conn net.PacketConn) net.PacketConn {
 }
 
 // ReadBatch fills the first buffer of each message.
-func (c *quietUDP) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
+func (c *rawSyscallUDP) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 	c.wanted = min(len(messages), maxBatch)
 	for i := range c.wanted {
 		c.in[i].Msghdr = c.inParts[i].header(messages[i].Buffers[0], messages[i].OOB)
@@ -98,7 +98,7 @@ func (c *quietUDP) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 	return int(c.got), nil
 }
 
-func (c *quietUDP) sender(p *parts) *net.UDPAddr {
+func (c *rawSyscallUDP) sender(p *parts) *net.UDPAddr {
 	// One allocation holds the address and its bytes.
 	from := new(struct {
 		net.UDPAddr
@@ -117,14 +117,14 @@ func (c *quietUDP) sender(p *parts) *net.UDPAddr {
 }
 
 // WriteMsgUDP leaves a full buffer, an error and a link-local address to the ordinary call.
-func (c *quietUDP) WriteMsgUDP(b, control []byte, to *net.UDPAddr) (n, controlN int, err error) {
+func (c *rawSyscallUDP) WriteMsgUDP(b, control []byte, to *net.UDPAddr) (n, controlN int, err error) {
 	if to.Zone == "" && c.trySend(b, control, to) {
 		return len(b), len(control), nil
 	}
 	return c.UDPConn.WriteMsgUDP(b, control, to)
 }
 
-func (c *quietUDP) trySend(b, control []byte, to *net.UDPAddr) bool {
+func (c *rawSyscallUDP) trySend(b, control []byte, to *net.UDPAddr) bool {
 	family, ip, at := uint16(unix.AF_INET), to.IP.To4(), 4
 	if !c.v4 {
 		family, ip, at = unix.AF_INET6, to.IP.To16(), 8

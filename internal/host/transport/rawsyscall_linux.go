@@ -23,8 +23,8 @@ func send(fd uintptr, b []byte) int {
 	return int(n)
 }
 
-// quietReader reads conn as [unexpectedEnd] would, for one goroutine at a time.
-func quietReader(conn *net.TCPConn) io.Reader {
+// rawSyscallReader reads conn as [unexpectedEnd] would, for one goroutine at a time.
+func rawSyscallReader(conn *net.TCPConn) io.Reader {
 	raw, err := conn.SyscallConn()
 	if err != nil {
 		return unexpectedEnd{conn}
