@@ -145,7 +145,11 @@ func TestSetAndCutChangeTheLinkLive(t *testing.T) {
 }
 
 func TestOnATraceNothingElseDelaysADatagram(t *testing.T) {
-	trace, err := linkspec.NewTrace([]linkspec.TraceRow{{0, ms, 30 * ms}, {100 * ms, ms, linkspec.Lost}, {200 * ms, linkspec.Lost, 9 * time.Second}})
+	trace, err := linkspec.NewTrace([]linkspec.TraceRow{
+		{Time: 0, Up: ms, Down: 30 * ms},
+		{Time: 100 * ms, Up: ms, Down: linkspec.Lost},
+		{Time: 200 * ms, Up: linkspec.Lost, Down: 9 * time.Second},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

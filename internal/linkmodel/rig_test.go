@@ -87,6 +87,6 @@ func (r *rig) runs(match func(Fate) bool) (lengths []int) {
 	return lengths
 }
 
-func isLost(f Fate) bool { return f.Delay == Lost }
+func isLost(f Fate) bool { return f.Delay == linkspec.Lost }
 
 func near(got, want, share float64) bool { return got >= want*(1-share) && got <= want*(1+share) }
