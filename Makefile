@@ -31,6 +31,7 @@ lint: lint-go lint-web check-generated
 # The linter compiles what it reads. With -race that is the build which the tests need anyway.
 lint-go: $(GOLANGCI)
 	GOFLAGS="$$GOFLAGS -race" $(GOLANGCI) run ./...
+	cd bench && $(GOLANGCI) run ./...
 	cd tools && $(GOLANGCI) run ./...
 
 lint-web: dist
@@ -42,13 +43,14 @@ check-generated: dist
 
 # Long runs in virtual time have one goroutine, so the race detector would only make them ten times slower. The linter
 # has done the vetting.
-VIRTUAL := /(clock|playout|internal/(linkmodel|tests/(scenario|savetest)|cli/(sim|probe))|bench/internal/drift)$$
+VIRTUAL := /(clock|playout|internal/(linkmodel|tests/(scenario|savetest)|cli/(sim|probe)))$$
 # Under the race detector, 500 clients and their server in one process need more than two cores.
 STORM := TestFiveHundredClientsReconnectAtOnce
 test-go:
 	go test -vet=off -race -skip $(STORM) $$(go list ./... | grep -Ev '$(VIRTUAL)')
 	go test -vet=off -run $(STORM) ./server
 	go test -vet=off $$(go list ./... | grep -E '$(VIRTUAL)')
+	go -C bench test -vet=off ./...
 	go -C tools test -count=1 ./...
 
 test-web: dist
@@ -73,6 +75,7 @@ generate: $(NPM)
 
 format: $(NPM) $(GOLANGCI)
 	$(GOLANGCI) fmt ./...
+	cd bench && $(GOLANGCI) fmt ./...
 	cd tools && $(GOLANGCI) fmt ./...
 	cd web && npm run --silent format
 
@@ -86,7 +89,8 @@ cluster:
 # Takes about eight minutes. For one cell: make bench ARGS="--workloads rooms --servers tactus-ws --rounds 1"
 bench: $(NPM) bench/colyseus/node_modules/.package-lock.json
 	cd web && npx tsc -p ../bench/colyseus
-	node="$$(scripts/node22.sh)" && go run ./bench --node "$$node" $(ARGS)
+	go -C bench build -o ../.cache/bench .
+	node="$$(scripts/node22.sh)" && .cache/bench --node "$$node" $(ARGS)
 
 bench/colyseus/node_modules/.package-lock.json: bench/colyseus/package-lock.json
 	cd bench/colyseus && npm ci --ignore-scripts --no-audit --no-fund --loglevel error

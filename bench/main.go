@@ -1,5 +1,5 @@
 // Bench runs one game on Tactus and on Colyseus, and its traffic on a bare socket server, and compares what they cost.
-// It needs Linux. Run it with `make bench`; docs/performance.md has the method.
+// It needs Linux. Run it with `make bench`, from the root of the repository; docs/performance.md has the method.
 package main
 
 import (

@@ -27,8 +27,8 @@ type rig struct {
 
 // prepare builds the Go servers and makes the certificate, in dir.
 func (r *rig) prepare(ctx context.Context, dir string) error {
-	const bench = "github.com/tactus-netcode/tactus/bench/"
-	if out, err := exec.CommandContext(ctx, "go", "build", "-o", dir, bench+"tactus", bench+"floor").CombinedOutput(); err != nil {
+	build := exec.CommandContext(ctx, "go", "-C", "bench", "build", "-o", dir, "./tactus", "./floor")
+	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("build the servers: %w\n%s", err, out)
 	}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
@@ -48,7 +48,9 @@ func (r *rig) prepare(ctx context.Context, dir string) error {
 	both := slices.Concat(
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret}))
-	r.dir, r.pem, r.roots = dir, filepath.Join(dir, "loopback.pem"), x509.NewCertPool()
+	r.dir = dir
+	r.pem = filepath.Join(dir, "loopback.pem")
+	r.roots = x509.NewCertPool()
 	r.roots.AppendCertsFromPEM(both)
 	return os.WriteFile(r.pem, both, 0o600)
 }
