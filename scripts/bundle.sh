@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: bundle.sh [--check] [DIR]
 # Bundles each DIR/*/web/main.ts into bundle.js beside it, or checks that it is current. DIR defaults to examples.
-# They hold the client as it is published, and are committed, so that running an example needs only Go.
+# They are committed, so that running an example needs only Go.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 check=false
@@ -12,14 +12,12 @@ fi
 fresh=$(mktemp)
 trap 'rm -f "$fresh"' EXIT
 
-(cd "$root/web" && npm run --silent build)
-
 status=0
 for main in "${1:-$root/examples}"/*/web/main.ts; do
 	[ -f "$main" ] || continue
 	bundle=$(dirname "$main")/bundle.js
 	(cd "$root/web" && node_modules/.bin/esbuild --bundle --minify --format=esm --target=es2022 --log-level=warning \
-		--tsconfig=tsconfig.examples.json --banner:js='// Code generated from main.ts by make generate. DO NOT EDIT.' \
+		--tsconfig=tsconfig.json --banner:js='// Code generated from main.ts by make generate. DO NOT EDIT.' \
 		"$main") >"$fresh"
 	if cmp -s "$fresh" "$bundle"; then
 		continue

@@ -88,7 +88,7 @@ func TestDeclaredTimeFieldReachesEveryTable(t *testing.T) {
 	for _, want := range [][2]string{
 		{"internal/wire/messages.gen.go", "BackAtTick clock.Tick"},
 		{"web/src/wire/messages.ts", "backAtTick: Tick;"},
-		{"web/src/wire/messages.ts", "unused89: UNUSED, backAtTick: UINT64, timeZone: STRING,"},
+		{"web/src/wire/messages.ts", `{ number: 90, name: "backAtTick", type: "uint64" },`},
 		{lockFile, "Goodbye.back_at_tick = 90 uint64 TICK"},
 		{protocolPage, "| `Goodbye.back_at_tick` | `TICK` | simulation step | never |"},
 		{protocolPage, "Prose stays."},

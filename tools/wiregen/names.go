@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -51,30 +50,6 @@ func (f *field) TSType() string {
 		return strings.Replace(f.ClockType, "ID", "Id", 1)
 	}
 	return scalars[f.Type].tsType
-}
-
-// TSTable returns the entries of the message's table in TypeScript. An entry's place gives its field's number.
-func (m *message) TSTable() []string {
-	var entries []string
-	for _, f := range m.Fields {
-		for number := len(entries) + 1; number < f.Number; number++ {
-			entries = append(entries, fmt.Sprintf("unused%d: UNUSED", number))
-		}
-		kind := f.Type
-		if !f.IsNested {
-			kind = strings.ToUpper(kind)
-		}
-		if f.Repeated {
-			kind = fmt.Sprintf("[%s, %d]", kind, f.Most)
-		}
-		entries = append(entries, f.TSName()+": "+kind)
-	}
-	return entries
-}
-
-// HasGaps reports whether any message skips a field number.
-func (p *protocol) HasGaps() bool {
-	return slices.ContainsFunc(p.Messages, func(m *message) bool { return len(m.TSTable()) > len(m.Fields) })
 }
 
 // TSImports returns the branded types that the messages use.

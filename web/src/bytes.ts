@@ -1,23 +1,27 @@
-import { reject } from "./wire/wire.ts";
+const utf8Encoder = new TextEncoder();
+const utf8Decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
-export const toUtf8 = (text: string): Uint8Array => new TextEncoder().encode(text);
+export const toUtf8 = (text: string): Uint8Array => utf8Encoder.encode(text);
 
-/** Reads the text of a peer's field, or throws a MalformedError. */
-export function fromUtf8(field: string | number, bytes: Uint8Array): string {
+/** Returns undefined for bytes that are not valid UTF-8. */
+export function fromUtf8(bytes: Uint8Array): string | undefined {
   try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+    return utf8Decoder.decode(bytes);
   } catch {
-    return reject(field, "is not valid UTF-8");
+    return undefined;
   }
 }
 
-/** Holds bytes as a string of one character each, which compares by value. */
-export const binary = (bytes: Uint8Array): string => bytes.reduce((text, byte) => text + String.fromCharCode(byte), "");
+/** Holds bytes as a string of one character each. Unlike an array, such a string compares by value. */
+export function toBinaryString(bytes: Uint8Array): string {
+  return bytes.reduce((text, byte) => text + String.fromCharCode(byte), "");
+}
 
-/** The inverse of `binary`. */
-export const bytesOf = (text: string) => Uint8Array.from(text, (c) => c.charCodeAt(0));
+export function fromBinaryString(text: string): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(text, (character) => character.charCodeAt(0));
+}
 
-export function concat(parts: ArrayLike<number>[]): Uint8Array<ArrayBuffer> {
+export function concat(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
   const whole = new Uint8Array(parts.reduce((length, part) => length + part.length, 0));
   let at = 0;
   for (const part of parts) {

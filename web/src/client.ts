@@ -8,10 +8,11 @@ import { serverTimeAt, stats, wall } from "./engine/readings.ts";
 import type { Replica } from "./engine/replica.ts";
 import { setInput } from "./engine/sampler.ts";
 import type { CloseError } from "./errors.ts";
-import type { AnyGame, EntityId, Game, Loose, Motion, Move, Name, Part } from "./game.ts";
+import type { AnyGame, EntityId, Game, Motion, Move, Name, Part } from "./game.ts";
+import type { Loose } from "./loose.ts";
 import type { ClientStats, SnapshotStats } from "./stats.ts";
 import { shelfOf } from "./storage.ts";
-import { replicaKey } from "./tap.ts";
+import type { Tap } from "./tap.ts";
 import { addressOf, parseURL } from "./transport/address.ts";
 
 /**
@@ -72,15 +73,20 @@ type Off = () => void;
 export class Client<G extends Game = AnyGame> {
   #driver: Driver;
   #r: Replica;
-  /** @internal */
-  declare readonly [replicaKey]: Replica;
 
   /** @internal */
   constructor(driver: Driver) {
     this.#driver = driver;
     this.#r = driver.replica;
-    // A computed member would keep this class in every bundle, used or not.
-    Object.defineProperty(this, replicaKey, { value: this.#r });
+  }
+
+  /**
+   * Adds a tap, and returns a function that removes it.
+   * @internal
+   */
+  addTap(tap: Tap): Off {
+    this.#r.taps.add(tap);
+    return () => this.#r.taps.delete(tap);
   }
 
   /** Where the client stands. */

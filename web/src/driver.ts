@@ -11,13 +11,12 @@ import {
   suspend,
 } from "./engine/connect.ts";
 import { receive } from "./engine/downlink.ts";
-import { type JoinOptions, Replica, type Tap } from "./engine/replica.ts";
+import { type JoinOptions, Replica } from "./engine/replica.ts";
 import { deadline, poll } from "./engine/uplink.ts";
 import { CloseError, messageOf } from "./errors.ts";
 import { awaitLeavers, sendLeave, trackLeaver } from "./leaving.ts";
-import { max } from "./math.ts";
 import type { SessionStorage, Shelf } from "./storage.ts";
-import { tapKey } from "./tap.ts";
+import type { Tap } from "./tap.ts";
 import { addressOf } from "./transport/address.ts";
 import { unreachable } from "./transport/conn.ts";
 import { dial, type TransportOptions } from "./transport/dial.ts";
@@ -48,7 +47,7 @@ export interface ConnectOptions extends JoinOptions, TransportOptions {
   /** Is given what a callback or a step function throws. The default reports it as the host does uncaught errors. */
   onError?: (error: unknown) => void;
   /** @internal */
-  [tapKey]?: Tap;
+  tap?: Tap;
 }
 
 export const now = () => performance.now() as Instant;
@@ -144,7 +143,7 @@ export function drive(game: URL, options: ConnectOptions, shelf: Shelf, saved: U
     if (due < timerAt || !link.conn) {
       clearTimeout(timer);
       timerAt = due;
-      if (due < Infinity) timer = setTimeout(wake, max(0, Math.ceil(due - now())));
+      if (due < Infinity) timer = setTimeout(wake, Math.max(0, Math.ceil(due - now())));
     }
     if (link.ended) {
       dialling?.abort();
@@ -265,7 +264,7 @@ export function drive(game: URL, options: ConnectOptions, shelf: Shelf, saved: U
   } catch (error) {
     throw new CloseError("malformed", `the saved session: ${messageOf(error)}`);
   }
-  if (options[tapKey]) r.taps.add(options[tapKey]);
+  if (options.tap) r.taps.add(options.tap);
   r.onFinal.add(() => onFrame.call("", 0));
   options.signal?.addEventListener("abort", abort);
   globalThis.addEventListener?.("pagehide", hide);

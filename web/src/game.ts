@@ -1,3 +1,5 @@
+import type { Loose } from "./loose.ts";
+
 /**
  * The types of a game, as `tactus types` writes them: the type parameter of `connect`. Each group
  * maps the names in the game's schema to their values.
@@ -10,10 +12,6 @@ export interface Game {
   messages: object;
   requests: object;
 }
-
-/** A value of a game whose types were not given. */
-// biome-ignore lint/suspicious/noExplicitAny: without generated types, any field may be read.
-export type Loose = any;
 
 /** The game of a `connect` with no type parameter: any name, and any value. */
 export interface AnyGame {

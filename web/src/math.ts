@@ -1,11 +1,9 @@
-export const { abs, floor, max, min, sqrt } = Math;
+export const clamp = (x: number, low: number, high: number): number => Math.max(low, Math.min(x, high));
 
-export const clamp = (x: number, low: number, high: number): number => max(low, min(x, high));
+/** Rounds to a whole number as the Go code does: halves go up, negative ones too, and the result is never -0. */
+export const nearest = (x: number): number => Math.floor(x + 0.5);
 
-/** Halves go up, negative ones too, and the result is never -0. */
-export const nearest = (x: number): number => floor(x + 0.5);
-
-const turn = 2 * Math.PI;
+const fullTurn = 2 * Math.PI;
 
 /** The same direction, between -π and π. */
-export const wrapAngle = (angle: number): number => angle - turn * nearest(angle / turn);
+export const wrapAngle = (angle: number): number => angle - fullTurn * nearest(angle / fullTurn);

@@ -7,7 +7,6 @@ import { lineWriter, openCapture } from "./capture/writer.ts";
 import { type Client, connect as join } from "./client.ts";
 import type { ConnectOptions } from "./driver.ts";
 import type { AnyGame, Game } from "./game.ts";
-import { tapKey } from "./tap.ts";
 
 export * from "./index.ts";
 
@@ -26,7 +25,7 @@ export async function connect<G extends Game = AnyGame>(
   let droppedCaptureLines = 0;
   const write = lineWriter(file, () => droppedCaptureLines++);
   try {
-    const client = await join<G>(url, { ...options, [tapKey]: captureTap(executable, write) });
+    const client = await join<G>(url, { ...options, tap: captureTap(executable, write) });
     const stats = client.stats.bind(client);
     client.stats = () => ({ ...stats(), droppedCaptureLines });
     client.onStatus((status) => status === "closed" && file.end());

@@ -1,18 +1,18 @@
-// The way in for tools, such as the panel. The keys are registered symbols, so that a tool may be bundled apart.
+import type { Instant } from "./clock/domains.ts";
+import type { EstimatorStats } from "./clock/estimator.ts";
+import type { TransportKind } from "./transport/conn.ts";
+import type { Init } from "./wire/codec.ts";
+import type { ClientEnvelope, ServerEnvelope } from "./wire/messages.ts";
 
-import type { Replica, Tap } from "./engine/replica.ts";
+/** The lowest ID of a ping that a tap adds. The client's own pings have lower ones. */
+export const firstTapPing = 2 ** 14;
 
-export type { Tap };
-
-/** The option of `connect` that holds a tap from the first packet on. */
-export const tapKey: unique symbol = Symbol.for("tactus.tap");
-
-/** The property of a client that gives its replica. */
-export const replicaKey: unique symbol = Symbol.for("tactus.replica");
-
-/** Adds a tap to a running client, and returns a function that removes it. */
-export function watch(client: object, tap: Tap): () => void {
-  const { taps } = (client as { [replicaKey]: Replica })[replicaKey];
-  taps.add(tap);
-  return () => taps.delete(tap);
+/** Lets a tool, such as the panel, watch a client's packets. */
+export interface Tap {
+  /** Sees each envelope as it travels. The bytes may hold secrets, and must not be changed. */
+  envelope?(direction: "in" | "out", bytes: Uint8Array, transport: TransportKind): void;
+  /** Sees each envelope of inputs, receipt and ping before it leaves. It may add a ping. */
+  updating?(now: Instant, envelope: Init<ClientEnvelope>, clock: EstimatorStats): void;
+  /** Sees each envelope of the current session once it has been handled, and a fragmented one when it is whole. */
+  received?(now: Instant, envelope: ServerEnvelope, clock: EstimatorStats): void;
 }

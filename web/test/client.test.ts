@@ -1,7 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
-import type { Loose } from "../src/game.ts";
 import { CloseError, type ConnectOptions, connect } from "../src/index.ts";
-import { tapKey, watch } from "../src/tap.ts";
+import type { Loose } from "../src/loose.ts";
 import { dial } from "../src/transport/dial.ts";
 import { delta, FakeConnection, snapshotAt, welcomeTo } from "./fake.ts";
 import {
@@ -79,10 +78,10 @@ describe("joining", () => {
 
   test("a tap sees every envelope", async () => {
     const seen: string[] = [];
-    const client = await join({ [tapKey]: { envelope: (direction) => seen.push(direction) } });
+    const client = await join({ tap: { envelope: (direction) => seen.push(direction) } });
     expect(seen).toEqual(["out", "in", "out"]);
     const envelope = vi.fn();
-    const off = watch(client, { envelope });
+    const off = client.addTap({ envelope });
     client.send("chat", {});
     off();
     client.send("chat", {});

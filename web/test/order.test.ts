@@ -64,7 +64,7 @@ test("an outbox repeats only what is unacknowledged", () => {
       .join(" ");
   for (const type of [7, 8, 9]) outbox.add({ type, payload: new Uint8Array(1) });
   expect([send(), send()]).toEqual(["1,7 2,8 3,9", ""]);
-  outbox.flushed = 0;
+  outbox.rewind();
   outbox.acknowledge(1);
   outbox.acknowledge(0);
   expect(() => outbox.acknowledge(4)).toThrow(MalformedError);

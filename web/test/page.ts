@@ -2,8 +2,8 @@
 
 import { afterEach, beforeEach, vi } from "vitest";
 import { gameOf } from "../src/engine/game.ts";
-import type { Loose } from "../src/game.ts";
 import { type Client, type ConnectOptions, connect } from "../src/index.ts";
+import type { Loose } from "../src/loose.ts";
 import { closeTimeout } from "../src/transport/conn.ts";
 import { dial } from "../src/transport/dial.ts";
 import { delta, FakeConnection, snapshotAt, welcomeTo } from "./fake.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import type { Loose } from "../src/game.ts";
+import type { Loose } from "../src/loose.ts";
 import { Reader, Writer } from "../src/state/bits.ts";
 import { absorb, blend, differs, displace, extrapolate } from "../src/state/blend.ts";
 import { Codec } from "../src/state/codec.ts";

@@ -13,7 +13,8 @@ import { Replica } from "../src/engine/replica.ts";
 import { setInput } from "../src/engine/sampler.ts";
 import { deadline, poll } from "../src/engine/uplink.ts";
 import { CloseError } from "../src/errors.ts";
-import type { Loose, Step } from "../src/game.ts";
+import type { Step } from "../src/game.ts";
+import type { Loose } from "../src/loose.ts";
 import type { Connection } from "../src/transport/conn.ts";
 import { decode } from "../src/wire/codec.ts";
 import { ClientEnvelope } from "../src/wire/messages.ts";
@@ -77,7 +78,6 @@ function snap(got: Loose, want: Loose): Loose {
   return Object.fromEntries(Object.entries(got).map(([key, field]) => [key, snap(field, want?.[key])]));
 }
 
-/** Its members that have the engine's names are private, since those names are shortened as in the package. */
 class Twin {
   #r!: Replica;
   #conn!: Connection;

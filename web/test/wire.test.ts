@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import type { NetworkTime, SnapshotId, Tick } from "../src/clock/domains.ts";
 import { type Pace, Schedule } from "../src/clock/schedule.ts";
-import { decode, encode, STRING, type Table, UINT32, UNUSED } from "../src/wire/codec.ts";
+import { type Descriptor, decode, encode } from "../src/wire/codec.ts";
 import * as messages from "../src/wire/messages.ts";
 import { packets } from "../src/wire/packet.ts";
 import { clockSchedule, joinTime, millisOf, splitTime } from "../src/wire/time.ts";
@@ -26,14 +26,14 @@ function vectors<Kind extends keyof Vectors>(kind: Kind): Vectors[Kind][] {
 const unhex = (text: string) => Uint8Array.from(Buffer.from(text, "hex"));
 const hex = (bytes: Uint8Array) => Buffer.from(bytes).toString("hex");
 const plain = (value: unknown) => JSON.parse(JSON.stringify(value, (_, v) => (v instanceof Uint8Array ? hex(v) : v)));
-const tables = new Map<string, Table<unknown>>(Object.entries(messages));
+const descriptors = new Map<string, Descriptor<unknown>>(Object.entries(messages));
 
 test("messages decode and encode as in Go", () => {
   for (const vector of vectors("message")) {
-    const table = tables.get(vector.message) as Table<object>;
-    const message = decode(table, unhex(vector.hex));
+    const descriptor = descriptors.get(vector.message) as Descriptor<object>;
+    const message = decode(descriptor, unhex(vector.hex));
     expect(plain(message)).toEqual(vector.value);
-    expect(hex(encode(table, message))).toBe(vector.canonical ?? vector.hex);
+    expect(hex(encode(descriptor, message))).toBe(vector.canonical ?? vector.hex);
   }
 });
 
@@ -47,11 +47,7 @@ test("an envelope's packets are listed as in Go", () => {
 
 test("malformed envelopes are refused for the same reason as in Go", () => {
   for (const vector of vectors("malformed")) {
-    // Go names a field that it knows, and TypeScript gives its number.
-    const reason = vector.error.replace(/ of \w+/, "").replace(/^(\w+)\.(\w+)/, (_, message, field: string) => {
-      const name = field.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
-      return `field ${Object.keys(tables.get(message)!).indexOf(name) + 1}`;
-    });
+    const reason = vector.error.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
     const read = () => decode(messages.ClientEnvelope, unhex(vector.hex));
     expect(read).toThrow(MalformedError);
     expect(read).toThrow(reason);
@@ -65,19 +61,19 @@ test("a spoilt, cut or spliced message gives a MalformedError, or a value that t
   const outcomes = { read: 0, refused: 0 };
   for (let i = 0; i < 10_000; i++) {
     const sample = pick(samples);
-    const table = tables.get(sample.message) as Table<object>;
+    const descriptor = descriptors.get(sample.message) as Descriptor<object>;
     const whole = unhex(sample.hex + (dice(4) ? "" : pick(samples).hex));
     const bytes = spoil(dice(4) ? whole : whole.subarray(0, dice(whole.length + 1)));
     const context = `seed ${seed}: ${sample.message} ${hex(bytes)}`;
     let message: object;
     try {
-      message = decode(table, bytes);
+      message = decode(descriptor, bytes);
     } catch (error) {
       expect(error, context).toBeInstanceOf(MalformedError);
       outcomes.refused++;
       continue;
     }
-    expect(plain(decode(table, encode(table, message))), context).toEqual(plain(message));
+    expect(plain(decode(descriptor, encode(descriptor, message))), context).toEqual(plain(message));
     outcomes.read++;
   }
   expect(Math.min(outcomes.read, outcomes.refused)).toBeGreaterThan(1000);
@@ -90,7 +86,7 @@ test("a number that a float cannot hold is refused", () => {
 
 test("a number that does not fit its field is not sent", () => {
   for (const pingId of [-1, 0.5, 2 ** 32, Number.NaN]) {
-    expect(() => encode(messages.Ping, { pingId })).toThrow("field 1 does not fit in 32 bits");
+    expect(() => encode(messages.Ping, { pingId })).toThrow(`Ping.pingId is ${pingId}, which does not fit in 32 bits`);
   }
   expect(() => encode(messages.Ping, { clockOffsetUs: 0.5 })).toThrow(RangeError);
 });
@@ -103,9 +99,15 @@ test("any field may be left out, and a long payload goes whole", () => {
 });
 
 test("a field keeps its number after one that is not in use", () => {
-  const table: Table<{ id: number; name: string }> = { id: UINT32, unused2: UNUSED, name: STRING };
-  expect(hex(encode(table, { id: 5, name: "a" }))).toBe("08051a0161");
-  expect(decode(table, unhex("08051201ff1a0161"))).toEqual({ id: 5, name: "a" });
+  const descriptor: Descriptor<{ id: number; name: string }> = {
+    name: "Pet",
+    fields: [
+      { number: 1, name: "id", type: "uint32" },
+      { number: 3, name: "name", type: "string" },
+    ],
+  };
+  expect(hex(encode(descriptor, { id: 5, name: "a" }))).toBe("08051a0161");
+  expect(decode(descriptor, unhex("08051201ff1a0161"))).toEqual({ id: 5, name: "a" });
 });
 
 test("a field takes only its own time domain", () => {

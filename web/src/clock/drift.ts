@@ -1,4 +1,4 @@
-import { clamp, min } from "../math.ts";
+import { clamp } from "../math.ts";
 
 /** How fast two clocks may part: 500 ppm, whichever of them is taken as right. */
 export const maxSkew = 501e-6;
@@ -44,7 +44,7 @@ export class Drift {
   /** Takes in the offset that one round trip suggests. */
   measure(offset: number, at: number, rtt: number, jitter: number): void {
     // Just after a path has shortened, the jitter is only the size of that step.
-    const spread = min(jitter, rtt / 4);
+    const spread = Math.min(jitter, rtt / 4);
     let noise = timerNoise + (spread * spread) / 256;
     if (!this.#started) {
       this.#started = true;

@@ -1,4 +1,3 @@
-import { abs, max, min } from "../math.ts";
 import type { Instant, NetworkTime } from "./domains.ts";
 import { Drift, maxSkew } from "./drift.ts";
 import { Trips } from "./trips.ts";
@@ -83,7 +82,7 @@ export class Estimator {
     const resyncs = this.#resyncs;
     const floor = this.#hear(received + held, arrived);
     const ceiling = received - sent;
-    const aged = ceiling + maxSkew * abs(this.#at - sent);
+    const aged = ceiling + maxSkew * Math.abs(this.#at - sent);
     // If a clock stopped while this ping was out, only its answer holds.
     if (this.#resyncs !== resyncs || aged + 2 * timerSlack < floor) return;
     if (aged + 2 * timerSlack < this.#floor) {
@@ -96,8 +95,8 @@ export class Estimator {
       this.#ceiling = aged;
       this.#drift.restart();
     }
-    this.#ceiling = min(this.#ceiling, aged);
-    this.#drift.measure((floor + ceiling) / 2, (sent + arrived) / 2, max(0, ceiling - floor), this.#trips.jitter);
+    this.#ceiling = Math.min(this.#ceiling, aged);
+    this.#drift.measure((floor + ceiling) / 2, (sent + arrived) / 2, Math.max(0, ceiling - floor), this.#trips.jitter);
     this.#confine();
   }
 
@@ -144,7 +143,7 @@ export class Estimator {
   #boundAt(at: number): number {
     if (!this.#bounded) return Infinity;
     const offset = this.#offsetAt(at);
-    return max(offset - this.#floor, this.#ceiling - offset) + maxSkew * abs(at - this.#at) + timerSlack;
+    return Math.max(offset - this.#floor, this.#ceiling - offset) + maxSkew * Math.abs(at - this.#at) + timerSlack;
   }
 
   // Takes in a packet from the server, and returns the floor that it puts under the offset.
@@ -161,7 +160,7 @@ export class Estimator {
       this.#floor -= drifted;
       this.#ceiling += drifted;
     }
-    this.#floor = max(this.#floor, floor + min(drifted, 0));
+    this.#floor = Math.max(this.#floor, floor + Math.min(drifted, 0));
     if (this.#bounded && this.#floor > this.#ceiling + 2 * timerSlack) this.#resync(arrived);
     this.#newestFloor = floor;
     return floor;

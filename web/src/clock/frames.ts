@@ -1,4 +1,4 @@
-import { abs, clamp, max, min } from "../math.ts";
+import { clamp } from "../math.ts";
 
 const frameMemory = 32;
 // The share of its distance from the timer that the even beat keeps each frame.
@@ -19,9 +19,9 @@ export class Frames {
   add(elapsed: number): void {
     const before = this.rounding;
     let rounding = 0;
-    const whole = abs(elapsed - Math.round(elapsed)) < 1e-4;
-    if (whole && elapsed > 1.5 && abs(elapsed - this.#mean) < 1.499) {
-      this.#n = min(this.#n + 1, frameMemory);
+    const whole = Math.abs(elapsed - Math.round(elapsed)) < 1e-4;
+    if (whole && elapsed > 1.5 && Math.abs(elapsed - this.#mean) < 1.499) {
+      this.#n = Math.min(this.#n + 1, frameMemory);
       this.#mean += (elapsed - this.#mean) / this.#n;
       rounding = clamp(roundingKept * (before + this.#mean - elapsed), -1, 1);
     } else {
@@ -29,7 +29,7 @@ export class Frames {
       this.#n = 1;
     }
     // Undoing the rounding must never turn time back.
-    this.rounding = max(rounding, before - elapsed);
+    this.rounding = Math.max(rounding, before - elapsed);
     this.last = elapsed + this.rounding - before;
   }
 }

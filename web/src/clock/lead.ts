@@ -1,4 +1,4 @@
-import { clamp, max, min } from "../math.ts";
+import { clamp } from "../math.ts";
 import type { Instant } from "./domains.ts";
 import type { Sampling } from "./steering.ts";
 import { Tail } from "./tail.ts";
@@ -67,7 +67,7 @@ export class Lead {
   #tail = new Tail();
 
   constructor(options: LeadOptions = {}) {
-    this.#price = max(options.price ?? 0, 0) || 10;
+    this.#price = Math.max(options.price ?? 0, 0) || 10;
     this.#fixed = options.fixed ?? 0;
   }
 
@@ -91,8 +91,8 @@ export class Lead {
       this.#nextBlock(at, trip);
       this.#choose(had);
     }
-    this.#fastest = min(this.#fastest, trip);
-    this.#frame += min(frame - this.#frame, this.#frame) / 16;
+    this.#fastest = Math.min(this.#fastest, trip);
+    this.#frame += Math.min(frame - this.#frame, this.#frame) / 16;
     const excess = trip + frame - this.#base - this.#frame;
     this.#tail.add(excess);
     this.#overdue = excess > slowBeyond * this.#margin ? 0 : this.#overdue + this.#slowShare;
@@ -106,18 +106,18 @@ export class Lead {
 
   // Moves the base on, and opens a block with the given trip.
   #nextBlock(at: number, trip: number): void {
-    const fastest = min(trip, this.#fastest);
+    const fastest = Math.min(trip, this.#fastest);
     this.#blocks.push(this.#fastest);
     // When even the fastest input of a block is past the margin, that is no jitter: the path has changed.
     if (fastest > this.#base + this.#margin + leadSafety) this.#blocks.fill(fastest);
-    const base = min(trip, ...this.#blocks);
+    const base = Math.min(trip, ...this.#blocks);
     this.#blocks.shift();
     const rise = base - this.#base;
-    this.#climb = clamp(min(this.#rise, rise), 0, maxClimb);
+    this.#climb = clamp(Math.min(this.#rise, rise), 0, maxClimb);
     this.#rise = rise;
     // The more the path has changed, the less its past jitter says. A large change halves the memory.
     const moved = rise / (this.#margin + baseNoise);
-    const change = this.#overdue > calmAfter ? 1 : min(3 * moved * moved, 1);
+    const change = this.#overdue > calmAfter ? 1 : Math.min(3 * moved * moved, 1);
     this.#tail.fade(tailKept / (1 + change));
     this.#base = base;
     this.#blockAt = at;
@@ -127,9 +127,9 @@ export class Lead {
   #choose(had: number): void {
     this.#margin = this.#tail.margin(this.#frame, 100 * this.#price);
     this.#slowShare = this.#tail.beyond(slowBeyond * this.#margin);
-    const foreseen = this.#climb * (climbBlocks + (2 * max(0, this.#base)) / blockLength);
+    const foreseen = this.#climb * (climbBlocks + (2 * Math.max(0, this.#base)) / blockLength);
     let want = this.#base + foreseen + this.#frame + this.#margin + leadSafety;
     if (want < this.#lead) want = this.#lead + fallShare * (want - this.#lead);
-    this.#lead = min(clamp(want, had - maxStride, had + maxStride), maxLead);
+    this.#lead = Math.min(clamp(want, had - maxStride, had + maxStride), maxLead);
   }
 }

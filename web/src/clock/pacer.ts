@@ -1,4 +1,4 @@
-import { abs, clamp, max, min } from "../math.ts";
+import { clamp } from "../math.ts";
 import type { Instant, NetworkTime, Tick } from "./domains.ts";
 import { Frames } from "./frames.ts";
 import type { Schedule } from "./schedule.ts";
@@ -71,8 +71,8 @@ export class Pacer {
   constructor(schedule: Schedule, start: Instant, options: PacerOptions = {}) {
     this.#schedule = schedule;
     this.#start = this.#now = start;
-    this.#maxTicks = max(options.maxTicks ?? 0, 0) || 8;
-    this.#snapThreshold = max(options.snapThreshold ?? 0, 0) || 500;
+    this.#maxTicks = Math.max(options.maxTicks ?? 0, 0) || 8;
+    this.#snapThreshold = Math.max(options.snapThreshold ?? 0, 0) || 500;
   }
 
   /**
@@ -80,7 +80,7 @@ export class Pacer {
    * first call places the pacer, and is no snap.
    */
   steer(at: Instant, steering: Steering): void {
-    if (this.#steered) this.#frames.add(max(0, at - this.#steeredAt));
+    if (this.#steered) this.#frames.add(Math.max(0, at - this.#steeredAt));
     this.#steering = { ...steering };
     this.#steeredAt = this.#now = at;
     this.#speed = 1;
@@ -89,15 +89,15 @@ export class Pacer {
     this.#behind = target - (at - this.#start);
 
     const { last: frame, rounding } = this.#frames;
-    if (!this.#steered || abs(this.#behind) > this.#snapThreshold) {
+    if (!this.#steered || Math.abs(this.#behind) > this.#snapThreshold) {
       if (this.#steered) this.#snaps++;
       this.#steered = true;
       this.#start = at - target;
       this.#behind = 0;
-      this.#tick = max(this.#tick, this.#schedule.tickAt(target)) as Tick;
+      this.#tick = Math.max(this.#tick, this.#schedule.tickAt(target)) as Tick;
     } else if (frame > 0) {
-      const slew = abs(rounding) > 0.001 ? coarseSlew : maxSlew;
-      this.#speed += clamp(this.#behind / max(slewTime, frame), 1 / (1 + slew) - 1, slew);
+      const slew = Math.abs(rounding) > 0.001 ? coarseSlew : maxSlew;
+      this.#speed += clamp(this.#behind / Math.max(slewTime, frame), 1 / (1 + slew) - 1, slew);
       const gained = (this.#speed - 1) * frame;
       this.#start -= gained;
       this.#behind -= gained;
@@ -115,7 +115,7 @@ export class Pacer {
     // Subtracting floats can leave the position a hair short of a deadline that has come.
     if (now >= this.deadline()) this.#tick++;
     const due = this.#tick - before;
-    const n = min(due, this.#maxTicks);
+    const n = Math.min(due, this.#maxTicks);
     this.#total += n;
     this.#dropped += due - n;
     return { first: (this.#tick + 1 - n) as Tick, n };
@@ -134,12 +134,12 @@ export class Pacer {
 
   /** The network time reached at the last advance. After a snap backward it holds at the newest tick handed out. */
   position(): NetworkTime {
-    return max(this.#now - this.#start + this.#frames.rounding, this.#schedule.timeOf(this.#tick)) as NetworkTime;
+    return Math.max(this.#now - this.#start + this.#frames.rounding, this.#schedule.timeOf(this.#tick)) as NetworkTime;
   }
 
   /** How far the last advance went into the next tick, from 0 to 1. */
   alpha(): number {
-    return min(1, (this.position() - this.#schedule.timeOf(this.#tick)) / this.interval());
+    return Math.min(1, (this.position() - this.#schedule.timeOf(this.#tick)) / this.interval());
   }
 
   /** The length of the tick under way. */

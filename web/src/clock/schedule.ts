@@ -1,4 +1,3 @@
-import { floor, max } from "../math.ts";
 import type { NetworkTime, Tick } from "./domains.ts";
 
 /**
@@ -32,7 +31,7 @@ export class Schedule {
 
   /** The milliseconds, to the nanosecond below, of the interval that ends with a tick. */
   intervalAt(tick: Tick): number {
-    return floor(1e9 / this.rateAt(tick)) / 1e6;
+    return Math.floor(1e9 / this.rateAt(tick)) / 1e6;
   }
 
   /** The network time of a tick. Rounding never adds up. */
@@ -42,16 +41,16 @@ export class Schedule {
 
   /** The network time of a tick, rounded down to whole milliseconds exactly as in Go: a step function's `now`. */
   millisOf(tick: Tick): number {
-    return this.#time(tick, floor);
+    return this.#time(tick, Math.floor);
   }
 
   /** The newest tick whose time is `time` or earlier. */
   tickAt(time: NetworkTime): Tick {
     const pace = this.after && time >= this.after.ms + this.after.ns / 1e6 ? this.after : this.before;
     // The division is good to within a tick; timeOf has the last word.
-    let tick = pace.tick + floor(((time - pace.ms - pace.ns / 1e6) * pace.rate) / 1000) + 1;
+    let tick = pace.tick + Math.floor(((time - pace.ms - pace.ns / 1e6) * pace.rate) / 1000) + 1;
     for (let i = 0; i < 2 && this.timeOf(tick as Tick) > time; i++) tick--;
-    return max(0, tick) as Tick;
+    return Math.max(0, tick) as Tick;
   }
 
   // Whole seconds are split off first, so that every product is an exact integer.
@@ -59,7 +58,7 @@ export class Schedule {
     const { tick: origin, ms, ns, rate } = this.#paceOf(tick);
     const seconds = Math.trunc((tick - origin) / rate);
     const rest = Math.trunc((((tick - origin) % rate) * 1e9) / rate);
-    return max(0, ms + seconds * 1000 + round((ns + rest) / 1e6));
+    return Math.max(0, ms + seconds * 1000 + round((ns + rest) / 1e6));
   }
 
   #paceOf(tick: Tick): Pace {

@@ -1,4 +1,3 @@
-import { min } from "../math.ts";
 import type { NetworkTime } from "./domains.ts";
 
 const minJitterMargin = 2;
@@ -24,5 +23,5 @@ export interface Sampling {
 
 /** The lead that a pacer takes with no bias: half the round trip, a jitter margin and one tick's interval. */
 export function guess({ rtt, jitter }: Pick<Steering, "rtt" | "jitter">, interval: number): number {
-  return rtt / 2 + min(minJitterMargin + 4 * jitter, maxJitterMargin) + interval;
+  return rtt / 2 + Math.min(minJitterMargin + 4 * jitter, maxJitterMargin) + interval;
 }

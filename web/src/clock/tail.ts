@@ -1,4 +1,4 @@
-import { clamp, floor, min, sqrt } from "../math.ts";
+import { clamp } from "../math.ts";
 
 // Point i stands for (i/4)² ms: a tenth of a millisecond apart near 0, and 11 apart at 500.
 const last = 127;
@@ -12,7 +12,7 @@ export class Tail {
   /** Shares a sample between the points on either side, so that a tiny change in it has a tiny effect. */
   add(sample: number): void {
     const excess = clamp(sample, 0, pointAt(last));
-    const i = min(floor(sqrt(excess) * 4), last - 1);
+    const i = Math.min(Math.floor(Math.sqrt(excess) * 4), last - 1);
     const share = (excess - pointAt(i)) / (pointAt(i + 1) - pointAt(i));
     this.#weights[i] += 1 - share;
     this.#weights[i + 1] += share;

@@ -1,5 +1,3 @@
-import { max } from "../math.ts";
-
 const tripWindow = 9;
 // An anchor read within readTogether of an answer, though it left readLate after it, shows that the answer lay unread.
 const readTogether = 49.95;
@@ -32,7 +30,7 @@ export class Trips {
   }
 
   #set(rtt: number): void {
-    this.#window[0] = max(0, rtt);
+    this.#window[0] = Math.max(0, rtt);
     const sorted = Float64Array.from(this.#window).sort();
     this.rtt = sorted[0] as number;
     this.jitter = (sorted[(sorted.length - 1) >> 1] as number) - this.rtt;

@@ -1,4 +1,3 @@
-import { max } from "../math.ts";
 import { Writer } from "../state/bits.ts";
 import { writeDelta } from "../state/record.ts";
 import type { InputBatch } from "../wire/messages.ts";
@@ -23,7 +22,7 @@ export const present: Claim = { from: 0, to: 0, fraction: 0 };
 /** Packs the inputs that are not yet acknowledged, or as many of the newest as fit, if there are any. */
 export function batch({ pending, acked, input }: Sampler): InputBatch | undefined {
   let inputs = pending.filter((p) => p.sequence > acked).slice(-maxBatch);
-  for (; inputs.length; inputs = inputs.slice(max(1, inputs.length >> 2))) {
+  for (; inputs.length; inputs = inputs.slice(Math.max(1, inputs.length >> 2))) {
     const { layout, index: type } = input!;
     const [first] = inputs;
     const w = new Writer();

@@ -1,6 +1,5 @@
 import type { Tick } from "../clock/domains.ts";
 import type { EntityId } from "../game.ts";
-import { abs } from "../math.ts";
 import { absorb, blend, differs, displace } from "../state/blend.ts";
 import type { Layout, Row } from "../state/layout.ts";
 import { set } from "../state/record.ts";
@@ -64,6 +63,6 @@ export class Body {
     if (backWas !== back) absorb(exact, this.#offset, behind(backWas), this.pose);
     displace(exact, this.pose, this.#offset);
     // Left to fade, an offset would turn denormal and be slow.
-    this.#offset = this.#offset.map((v) => (abs(v * keep) < 1e-12 ? 0 : v * keep));
+    this.#offset = this.#offset.map((v) => (Math.abs(v * keep) < 1e-12 ? 0 : v * keep));
   }
 }

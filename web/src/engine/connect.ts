@@ -1,6 +1,6 @@
 import type { Epoch, Instant, SnapshotId } from "../clock/domains.ts";
 import { CloseError } from "../errors.ts";
-import { clamp, floor, max, min } from "../math.ts";
+import { clamp } from "../math.ts";
 import type { Connection, TransportKind } from "../transport/conn.ts";
 import { unreachable } from "../transport/conn.ts";
 import { decode, encode, type Init } from "../wire/codec.ts";
@@ -116,7 +116,7 @@ export function dialDue(r: Replica, now: Instant): Dial | undefined {
   return link.dial;
 }
 
-const wholeMs = (ms = 0) => clamp(floor(ms), 0, 2 ** 32 - 1) || 0;
+const wholeMs = (ms = 0) => clamp(Math.floor(ms), 0, 2 ** 32 - 1) || 0;
 
 /** Gives the replica the connection that it asked for, and says hello. */
 export function connected(r: Replica, now: Instant, conn: Connection, token: string): void {
@@ -210,7 +210,7 @@ function worthRetrying({ link, host, options, now }: Replica, why: CloseError): 
   const giveUp = options.giveUpAfter || defaultGiveUp;
   if (link.status === "playing") return true;
   if (link.status === "reconnecting") return waited < giveUp;
-  if (why.code === "unavailable") return waited < min(giveUp, joinPatience);
+  if (why.code === "unavailable") return waited < Math.min(giveUp, joinPatience);
   // A saved session is worth a few attempts. So is a server that the client was sent on to: it may have died, and the
   // one that sent it there will know better by now.
   const hopeful = !!link.secret || !!link.ticket || link.url !== host.url;
@@ -231,7 +231,7 @@ export function lose(r: Replica, why: CloseError): void {
   // The first attempt goes to the same server, and later ones round all that are known.
   const urls = [host.url, ...link.otherUrls];
   if (link.attempts || joining) link.url = urls[link.attempts % urls.length];
-  const backoff = min(firstBackoff * 2 ** link.attempts++, longestBackoff);
+  const backoff = Math.min(firstBackoff * 2 ** link.attempts++, longestBackoff);
   link.dialAt = (r.now + backoff * (0.5 + host.random())) as Instant;
 }
 
@@ -309,17 +309,17 @@ export function restore(r: Replica, bytes: Iterable<number> = []): void {
   link.ticket = ticket;
   link.secret = resume?.secret;
   link.applied = resume?.appliedSnapshotId;
-  link.greeter.attempt = max(link.greeter.attempt, resume?.attempt ?? 0);
+  link.greeter.attempt = Math.max(link.greeter.attempt, resume?.attempt ?? 0);
   if (resume) mail.delivered = mail.received = resume.deliveredMessageSequence;
   if (!resume && outbox.length) {
     // These were sent during a move, and nothing says that the account is still the same.
     missed(r);
     return;
   }
-  if (outbox.length) mail.outbox.newest = outbox[0].messageSequence - 1;
+  if (outbox.length) mail.outbox.skipTo(outbox[0].messageSequence - 1);
   for (const message of outbox) {
     mail.outbox.add(message);
-    mail.lastIntent = max(mail.lastIntent, message.intentSequence);
+    mail.lastIntent = Math.max(mail.lastIntent, message.intentSequence);
   }
 }
 

@@ -1,11 +1,10 @@
 import type { Instant, MessageSequence } from "../clock/domains.ts";
 import { SendError } from "../errors.ts";
-import type { Loose } from "../game.ts";
-import { max } from "../math.ts";
+import type { Loose } from "../loose.ts";
 import { MAX_OUTBOX, MAX_OUTBOX_BYTES } from "../order/outbox.ts";
 import type { Message, ServerEnvelope, Welcome } from "../wire/messages.ts";
 import { joinTime } from "../wire/time.ts";
-import { malformed } from "../wire/wire.ts";
+import { MalformedError } from "../wire/wire.ts";
 import { maxPayload, type Payload, pack } from "./game.ts";
 import { type Asker, Mail, sequenced } from "./mail.ts";
 import { serverTimeAt } from "./readings.ts";
@@ -66,15 +65,16 @@ export function receiveMail(r: Replica, { messageAck, messages }: ServerEnvelope
   if (messageAck) mail.outbox.acknowledge(messageAck.deliveredMessageSequence);
   for (const message of messages) {
     const p = r.game.messages[message.type];
-    const codec = (message.requestId ? p?.replyCodec : p?.codec) ?? malformed(`unknown message type ${message.type}`);
+    const codec = message.requestId ? p?.replyCodec : p?.codec;
+    if (!codec) throw new MalformedError(`unknown message type ${message.type}`);
     const { messageSequence: sequence, intentSequence, payload } = message;
     if (sequenced(p) ? !intentSequence : intentSequence || !sequence) {
-      malformed(`message "${p.name}" is not numbered as its mode requires`);
+      throw new MalformedError(`message "${p.name}" is not numbered as its mode requires`);
     }
-    if (p.stamped && !message.stamp) malformed(`message "${p.name}" lacks its stamp`);
-    if (payload.length > maxPayload) malformed(`message "${p.name}" has ${payload.length} bytes`);
+    if (p.stamped && !message.stamp) throw new MalformedError(`message "${p.name}" lacks its stamp`);
+    if (payload.length > maxPayload) throw new MalformedError(`message "${p.name}" has ${payload.length} bytes`);
     const value = message.requestId && message.error ? undefined : codec.unmarshal(payload);
-    if (sequence > mail.received + 1) malformed(`message ${sequence} follows ${mail.received}`);
+    if (sequence > mail.received + 1) throw new MalformedError(`message ${sequence} follows ${mail.received}`);
     if (calls.length >= maxCalls) throw new Error(`${maxCalls} messages are waiting for the game`);
     if (!sequence && calls.length >= maxCalls / 2) r.counters.staleMessages++;
     else if (!sequence || sequence > mail.received) queueDelivery(r, sequence, deliveryOf(r, p, message, value));
@@ -119,9 +119,8 @@ export function resumeMail(r: Replica, welcome: Welcome): void {
   const { mail } = r;
   const { deliveredMessageSequence: handled, discardedMessageSequence: discarded } = welcome;
   // After a reload the outbox may not know how far the session had counted.
-  mail.outbox.newest = max(mail.outbox.newest, handled);
-  mail.outbox.acknowledge(handled);
-  mail.lastIntent = max(mail.lastIntent, welcome.intentSequence);
+  mail.outbox.skipTo(handled);
+  mail.lastIntent = Math.max(mail.lastIntent, welcome.intentSequence);
   if (discarded > mail.received) {
     queueDelivery(r, discarded);
     failRequests(r, handled);

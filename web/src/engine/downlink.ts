@@ -1,12 +1,12 @@
 import type { Instant, NetworkTime, Tick } from "../clock/domains.ts";
 import { CloseError, messageOf } from "../errors.ts";
-import { clamp, floor, min } from "../math.ts";
+import { clamp } from "../math.ts";
 import { readDelta } from "../state/delta.ts";
 import type { Connection } from "../transport/conn.ts";
-import { decode } from "../wire/codec.ts";
+import { decode, emptyMessage } from "../wire/codec.ts";
 import { Anchor, type Goodbye, type Heartbeat, InputReport, ServerEnvelope, type Snapshot } from "../wire/messages.ts";
 import { clockSchedule, joinTime, millisOf } from "../wire/time.ts";
-import { malformed } from "../wire/wire.ts";
+import { MalformedError } from "../wire/wire.ts";
 import { end, lose, receiveRedirect, setStatus } from "./connect.ts";
 import { receiveMail } from "./correspondence.ts";
 import { describe, log } from "./log.ts";
@@ -20,8 +20,8 @@ import { receiveWelcome } from "./welcome.ts";
 export type Whole<T> = T & { anchor: Anchor; inputs: InputReport };
 
 const whole = <T extends Snapshot | Heartbeat>(packet: T): Whole<T> => {
-  packet.anchor ??= decode(Anchor);
-  packet.inputs ??= decode(InputReport);
+  packet.anchor ??= emptyMessage(Anchor);
+  packet.inputs ??= emptyMessage(InputReport);
   return packet as Whole<T>;
 };
 
@@ -59,7 +59,7 @@ function open(r: Replica, bytes: Uint8Array, assembled: boolean): void {
   if (goodbye) receiveGoodbye(r, goodbye);
   else if (redirect) receiveRedirect(r, redirect);
   else if (fragment && link.welcomed) {
-    if (assembled) malformed("a fragment inside fragments");
+    if (assembled) throw new MalformedError("a fragment inside fragments");
     const joined = r.world.assembler.add(fragment.snapshotId, fragment.index, fragment.count, fragment.data);
     if (joined) open(r, joined, true);
   }
@@ -80,10 +80,10 @@ function receiveInWorld(w: Mirror, envelope: ServerEnvelope, size: number): void
   else if (stateSnapshot) receiveBootstrap(w, whole({ ...stateSnapshot, anchor: undefined }));
   if (heartbeat) receiveHeartbeat(w, whole(heartbeat));
   for (const s of repair?.snapshots.map(whole) ?? []) {
-    log(w, s, describe(w, s, floor(size / repair!.snapshots.length), undefined, true));
+    log(w, s, describe(w, s, Math.floor(size / repair!.snapshots.length), undefined, true));
   }
   receiveMail(w.r, envelope);
-  for (const tap of w.r.taps) tap.received?.(envelope);
+  for (const tap of w.r.taps) tap.received?.(w.r.now, envelope, w.estimator.stats());
 }
 
 /** Takes in the tick of a live snapshot or heartbeat, and says whether it is the newest yet. */
@@ -174,6 +174,6 @@ function accept(w: Mirror, next: Sample, s: Whole<Snapshot>): void {
   view.enqueue(next);
   w.predictor.rebase(next, next.tick, s.inputs);
   w.newest = next;
-  w.uplink.receiptAt = min(w.uplink.receiptAt, r.now);
+  w.uplink.receiptAt = Math.min(w.uplink.receiptAt, r.now);
   setStatus(r, "playing");
 }

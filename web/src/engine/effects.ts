@@ -1,6 +1,5 @@
 import type { InputSequence, Revision, Tick } from "../clock/domains.ts";
 import type { EntityId } from "../game.ts";
-import { min } from "../math.ts";
 import type { Table } from "../state/frame.ts";
 import { MARK_CAUSE, MARK_CAUSE_INDEX } from "../state/layout.ts";
 import { capture, load } from "../state/record.ts";
@@ -113,7 +112,7 @@ export class Effects {
   move(s: Spawn): void {
     const { predictor } = this.#w;
     const motion = this.#motionOf(s.kind);
-    while (motion && !s.gone && s.tick < min(predictor.tick, predictor.base.tick + predictor.horizon())) {
+    while (motion && !s.gone && s.tick < Math.min(predictor.tick, predictor.base.tick + predictor.horizon())) {
       if (!runStep(this.#w, s, motion)) this.#hide(s, "despawned");
     }
   }

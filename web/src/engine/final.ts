@@ -1,5 +1,4 @@
 import type { NetworkTime } from "../clock/domains.ts";
-import { max } from "../math.ts";
 import { NO_CLOCK } from "../order/stage.ts";
 import { playLog } from "./log.ts";
 import type { Mirror } from "./mirror.ts";
@@ -17,7 +16,7 @@ export function showFinal(w: Mirror): void {
   view.viewed.drawn = view.at.viewed;
   view.owned.drawn = view.at.owned;
   if (view.at.tick) {
-    const time = max(view.frame?.time ?? 0, view.at.time) as NetworkTime;
+    const time = Math.max(view.frame?.time ?? 0, view.at.time) as NetworkTime;
     view.frame = { time, elapsed: 0, waited: 0, jumped: true, resumed: false, quiet: true, bad: false };
   }
   playPassed(w, passed);

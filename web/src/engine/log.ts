@@ -1,10 +1,9 @@
 import type { InputSequence, NetworkTime, Revision, Tick } from "../clock/domains.ts";
-import type { Loose } from "../game.ts";
-import { max } from "../math.ts";
+import type { Loose } from "../loose.ts";
 import { NO_CLOCK } from "../order/stage.ts";
 import type { SnapshotStats } from "../stats.ts";
 import type { Snapshot } from "../wire/messages.ts";
-import { malformed } from "../wire/wire.ts";
+import { MalformedError } from "../wire/wire.ts";
 import { timeOf, type Whole } from "./downlink.ts";
 import type { Payload } from "./game.ts";
 import type { Mirror, Sample } from "./mirror.ts";
@@ -54,8 +53,9 @@ export function describe(
 /** Stages a snapshot's header and events, and says whether they were new. */
 export function log(w: Mirror, s: Whole<Snapshot>, info: SnapshotStats): boolean {
   const events = s.events.map((e): Happening => {
-    const event = w.game.events[e.type] ?? malformed(`unknown event type ${e.type}`);
-    const tick = max(0, info.tick - e.ageTicks) as Tick;
+    const event = w.game.events[e.type];
+    if (!event) throw new MalformedError(`event type ${e.type}, and the game has ${w.game.events.length}`);
+    const tick = Math.max(0, info.tick - e.ageTicks) as Tick;
     const when = { tick, time: (info.time - e.ageNs / 1e6) as NetworkTime, revision: e.revision, predicted: false };
     return { event, value: event.codec.unmarshal(e.payload), when, sequence: e.causeSequence };
   });

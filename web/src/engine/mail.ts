@@ -1,5 +1,5 @@
 import type { IntentSequence, MessageSequence, NetworkTime } from "../clock/domains.ts";
-import type { Loose } from "../game.ts";
+import type { Loose } from "../loose.ts";
 import { Outbox } from "../order/outbox.ts";
 import type { Init } from "../wire/codec.ts";
 import type { Message } from "../wire/messages.ts";

@@ -1,4 +1,5 @@
-import type { EntityId, Loose } from "../game.ts";
+import type { EntityId } from "../game.ts";
+import type { Loose } from "../loose.ts";
 import type { Frame } from "../state/frame.ts";
 import type { Row } from "../state/layout.ts";
 import { equal, load } from "../state/record.ts";

@@ -1,8 +1,8 @@
 import type { InputSequence, Tick } from "../clock/domains.ts";
 import { Lead } from "../clock/lead.ts";
 import { Pacer } from "../clock/pacer.ts";
-import type { EntityId, Loose } from "../game.ts";
-import { abs, max, min } from "../math.ts";
+import type { EntityId } from "../game.ts";
+import type { Loose } from "../loose.ts";
 import { differs } from "../state/blend.ts";
 import { neutralise } from "../state/input.ts";
 import { MARK_CONTROL, type Row } from "../state/layout.ts";
@@ -61,7 +61,7 @@ export class Predictor {
 
   rebase(sample: Sample, tick: Tick, report: InputReport): void {
     if (tick < this.base.tick) return;
-    const stepped = max(0, tick - report.openTicks) as Tick;
+    const stepped = Math.max(0, tick - report.openTicks) as Tick;
     this.base = { ...sample, tick, stepped, acked: report.acknowledgedSequence, unused: true };
   }
 
@@ -122,7 +122,7 @@ export class Predictor {
     const w = this.#w;
     const { name, layout } = w.sampler.input!;
     const move = w.r.moves.get(name)!;
-    while (self.tick < min(this.tick, this.base.stepped + this.horizon())) {
+    while (self.tick < Math.min(this.tick, this.base.stepped + this.horizon())) {
       const sampled = w.sampler.pending.find(({ tick }) => tick === self.tick + 1);
       const input = sampled?.record ?? copyOf(layout, this.#appliedInput);
       if (!sampled) neutralise(layout, input);
@@ -145,7 +145,7 @@ export class Predictor {
     const lag = this.pacer.interval();
     const lagWas = this.#lag || lag;
     this.#lag = lag;
-    this.#easing = max(this.#easing - elapsed, 10 * abs(lag - lagWas), smoothing);
+    this.#easing = Math.max(this.#easing - elapsed, 10 * Math.abs(lag - lagWas), smoothing);
     const back = (body: Body, by: number) =>
       body.tick === this.tick ? (by - this.pacer.alpha() * lag) / this.#w.schedule.intervalAt(body.tick) : 0;
     for (const body of [this.self, ...this.#w.effects.spawns]) {

@@ -1,5 +1,4 @@
 import type { Instant, NetworkTime, Tick, WallMillis } from "../clock/domains.ts";
-import { floor } from "../math.ts";
 import type { ClientStats } from "../stats.ts";
 import type { Replica } from "./replica.ts";
 
@@ -11,7 +10,7 @@ export function serverTimeAt({ world: w }: Replica, at: Instant): NetworkTime | 
 /** The server's UTC now, counted from its newest anchor. */
 export function wall(r: Replica): WallMillis | undefined {
   const now = serverTimeAt(r, r.now);
-  return now === undefined ? now : (floor(r.world.wallOffset + now) as WallMillis);
+  return now === undefined ? now : (Math.floor(r.world.wallOffset + now) as WallMillis);
 }
 
 export function stats(r: Replica): ClientStats {

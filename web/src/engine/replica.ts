@@ -3,13 +3,11 @@
 
 import type { Instant } from "../clock/domains.ts";
 import type { LeadOptions } from "../clock/lead.ts";
-import type { AnyGame, Loose, Motion, Move } from "../game.ts";
-import { max, min } from "../math.ts";
+import type { AnyGame, Motion, Move } from "../game.ts";
+import type { Loose } from "../loose.ts";
 import type { Options as ViewOptions } from "../playout/types.ts";
 import type { Counters, SnapshotStats } from "../stats.ts";
-import type { TransportKind } from "../transport/conn.ts";
-import type { Init } from "../wire/codec.ts";
-import type { ClientEnvelope, ServerEnvelope } from "../wire/messages.ts";
+import type { Tap } from "../tap.ts";
 import { Link, type Status } from "./connect.ts";
 import { flushMail, type Stamp } from "./correspondence.ts";
 import type { Game } from "./game.ts";
@@ -53,16 +51,6 @@ export interface Host {
   /** Gives numbers from 0 to 1, which spread the attempts of many clients over time. */
   random(): number;
   report: Report;
-}
-
-/** Lets a tool watch a replica. */
-export interface Tap {
-  /** Sees each envelope as it travels. The bytes may hold secrets, and must not be changed. */
-  envelope?(direction: "in" | "out", bytes: Uint8Array, transport: TransportKind): void;
-  /** Sees each envelope of inputs, receipt and ping before it leaves. It may add a ping with an ID of 2 ** 14 or more. */
-  updating?(envelope: Init<ClientEnvelope>): void;
-  /** Sees each envelope of the current world once it has been handled, and a split one when it is whole. */
-  received?(envelope: ServerEnvelope): void;
 }
 
 /**
@@ -142,7 +130,7 @@ export class Replica {
 
   /** Notes the time of a driver's call. */
   advance(now: Instant): void {
-    this.now = max(this.now, now) as Instant;
+    this.now = Math.max(this.now, now) as Instant;
   }
 
   /** Queues a call of the game's callbacks. */
@@ -157,7 +145,7 @@ export class Replica {
    */
   frame(now: Instant, at = now): void {
     this.dispatch(now);
-    this.frameAt = max(this.frameAt, min(at, this.now)) as Instant;
+    this.frameAt = Math.max(this.frameAt, Math.min(at, this.now)) as Instant;
     if (!this.world || this.link.ended) return;
     if (tickInputs(this.world)) sendUpdate(this, true);
     draw(this.world);

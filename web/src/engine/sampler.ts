@@ -1,7 +1,6 @@
 import type { InputSequence, Tick } from "../clock/domains.ts";
 import { guess, type Sampling } from "../clock/steering.ts";
 import { CloseError } from "../errors.ts";
-import { max } from "../math.ts";
 import { enforce, latch, neutralise, rises } from "../state/input.ts";
 import type { Layout, Row } from "../state/layout.ts";
 import { capture } from "../state/record.ts";
@@ -116,7 +115,7 @@ function sample({ r, sampler, predictor, view }: Mirror, { index, layout }: Inpu
 export function receiveReport({ r, sampler, predictor }: Mirror, report: InputReport): void {
   const { pending } = sampler;
   const { acknowledgedSequence, newestAhead, earliness } = report;
-  sampler.acked = max(sampler.acked, acknowledgedSequence);
+  sampler.acked = Math.max(sampler.acked, acknowledgedSequence);
   if (!pending.length) return;
   const first = acknowledgedSequence + newestAhead - (earliness.length - 1) - pending[0].sequence;
   earliness.forEach((units, i) => {

@@ -1,6 +1,7 @@
 import type { InputSequence, Tick } from "../clock/domains.ts";
 import { messageOf } from "../errors.ts";
-import type { Loose, Step } from "../game.ts";
+import type { Step } from "../game.ts";
+import type { Loose } from "../loose.ts";
 import { MARK_JUMPS } from "../state/layout.ts";
 import { capture, load } from "../state/record.ts";
 import { type Body, copyOf } from "./body.ts";

@@ -1,6 +1,5 @@
 import type { Instant, SnapshotId } from "../clock/domains.ts";
 import { CloseError } from "../errors.ts";
-import { max, min } from "../math.ts";
 import { encode, type Init } from "../wire/codec.ts";
 import { ClientEnvelope, type Pong } from "../wire/messages.ts";
 import { joinTime } from "../wire/time.ts";
@@ -35,7 +34,7 @@ export class Uplink {
 /** When the driver should next call `poll` and `dialDue`. */
 export function deadline({ link, world }: Replica): Instant {
   if (!link.conn) return link.nextDialAt() as Instant;
-  return min(link.nextDialAt(), link.heardAt + link.timeout, link.welcomed ? updateAt(world) : never) as Instant;
+  return Math.min(link.nextDialAt(), link.heardAt + link.timeout, link.welcomed ? updateAt(world) : never) as Instant;
 }
 
 /** Notices a lost connection, and sends what cannot wait for the next input. */
@@ -48,8 +47,8 @@ export function poll(r: Replica, now: Instant): void {
 }
 
 function updateAt({ uplink: u, estimator, predictor }: Mirror): number {
-  const due = min(u.receiptAt, u.gapAt, estimator.nextPing(), u.sentAt + u.heartbeat);
-  return max(due, u.inputAt + min(predictor.pacer.interval() + frameAllowance, longestInputWait));
+  const due = Math.min(u.receiptAt, u.gapAt, estimator.nextPing(), u.sentAt + u.heartbeat);
+  return Math.max(due, u.inputAt + Math.min(predictor.pacer.interval() + frameAllowance, longestInputWait));
 }
 
 /** Sends a receipt, a ping if one is due and, if asked, the inputs that are not yet acknowledged. */
@@ -68,9 +67,9 @@ export function sendUpdate(r: Replica, withInputs: boolean): void {
     const server = w.serverNow();
     const [missingSnapshotIds, expires] = w.stage.missing(server, w.grace);
     const newestSnapshotId = w.newest.id;
-    const acknowledgedSnapshotId = min(w.stage.floor, newestSnapshotId) as SnapshotId;
+    const acknowledgedSnapshotId = Math.min(w.stage.floor, newestSnapshotId) as SnapshotId;
     out.receipt = { acknowledgedSnapshotId, newestSnapshotId, missingSnapshotIds };
-    if (expires < Infinity) u.gapAt = now + max(expires - server, 1);
+    if (expires < Infinity) u.gapAt = now + Math.max(expires - server, 1);
   }
   if (now >= estimator.nextPing()) {
     const id = (u.lastPing % (2 ** 14 - 1)) + 1;
@@ -80,7 +79,7 @@ export function sendUpdate(r: Replica, withInputs: boolean): void {
     estimator.pinged(now);
     link.watchdog?.pinged(now);
   }
-  for (const tap of r.taps) tap.updating?.(out);
+  for (const tap of r.taps) tap.updating?.(now, out, estimator.stats());
   send(r, false, out);
 }
 

@@ -1,4 +1,3 @@
-import { floor, max, min } from "../math.ts";
 import { NO_CLOCK } from "../order/stage.ts";
 import { Clock, type Frame, type Options } from "../playout/clock.ts";
 import { fractionSteps, present } from "./batch.ts";
@@ -73,13 +72,13 @@ export class View {
     const last = before.tick ? before : undefined;
     const p: Placement = { fraction: 0, ahead: 0, span: 0, ghostWeight: 0, ghostAhead: 0, ghostSpan: 0 };
     let extrapolated = 0;
-    if (next) p.fraction = max(0, between(at.time, render) / max(between(at.time, next.time), 1));
+    if (next) p.fraction = Math.max(0, between(at.time, render) / Math.max(between(at.time, next.time), 1));
     else if (at.tick && !at.still && interpolates) {
-      extrapolated = min(waited, maxExtrapolation);
+      extrapolated = Math.min(waited, maxExtrapolation);
       p.ahead = extrapolated / 1000;
-      p.span = max(between(before.time, at.time), 1) / 1e9;
+      p.span = Math.max(between(before.time, at.time), 1) / 1e9;
     }
-    const fraction = floor(min(p.fraction * fractionSteps, fractionSteps - 1));
+    const fraction = Math.floor(Math.min(p.fraction * fractionSteps, fractionSteps - 1));
     this.claim = !next && at.still ? present : { from: at.tick, to: (next ?? at).tick, fraction };
 
     if (this.#extrapolated > 0 && (extrapolated < this.#extrapolated || arrived)) {
@@ -93,7 +92,7 @@ export class View {
     this.#blended += resumed ? Infinity : elapsed;
     if (this.#blended < blendBack) {
       p.ghostWeight = 1 - this.#blended / blendBack;
-      p.ghostAhead = min(this.#blended, this.#ghostRun) / 1000;
+      p.ghostAhead = Math.min(this.#blended, this.#ghostRun) / 1000;
       p.ghostSpan = this.#ghostStep / 1000;
     }
     viewed.draw(last?.viewed, at.viewed, next?.viewed, p);

@@ -1,5 +1,3 @@
-import { max, min } from "../math.ts";
-
 /**
  * How long WebTransport may go unanswered: eight pings. The time that its dial took is added, up to as much again,
  * since that grows with the round trip.
@@ -32,14 +30,14 @@ export class Watchdog {
 
   /** Watches a connection whose hello leaves now. */
   constructor(now: number, dialTook: number, isSpare: boolean) {
-    this.#patience = basePatience + min(dialTook, basePatience);
+    this.#patience = basePatience + Math.min(dialTook, basePatience);
     this.#openedAt = now;
     this.#isSpare = isSpare;
     this.#askedAt = now;
   }
 
   pinged(now: number): void {
-    this.#askedAt = min(this.#askedAt, now);
+    this.#askedAt = Math.min(this.#askedAt, now);
   }
 
   /** Notes that the server has the hello. */
@@ -65,7 +63,7 @@ export class Watchdog {
 
   /** When to dial a spare. */
   spareAt(): number {
-    return max(this.silentAt(), this.#retryAt);
+    return Math.max(this.silentAt(), this.#retryAt);
   }
 
   /**

@@ -1,9 +1,8 @@
 import type { Epoch } from "../clock/domains.ts";
 import { CloseError, messageOf } from "../errors.ts";
-import { min } from "../math.ts";
 import type { Welcome } from "../wire/messages.ts";
 import { clockSchedule } from "../wire/time.ts";
-import { CAPABILITY_CLOCK_SYNC, malformed, VERSION } from "../wire/wire.ts";
+import { CAPABILITY_CLOCK_SYNC, MalformedError, VERSION } from "../wire/wire.ts";
 import { flushMail, resetMail, resumeMail } from "./correspondence.ts";
 import { type Game, gameOf } from "./game.ts";
 import { Mirror } from "./mirror.ts";
@@ -20,10 +19,10 @@ export function receiveWelcome(r: Replica, epoch: Epoch, welcome: Welcome): void
   const schedule = clockSchedule(welcome.schedule);
   const inSession = old && link.applied === undefined;
   if (link.welcomed || !epoch || !welcome.timeoutMs || !welcome.heartbeatMs) {
-    malformed("a second welcome, or one without an epoch, a timeout or a heartbeat");
+    throw new MalformedError("a second welcome, or one without an epoch, a timeout or a heartbeat");
   }
   if (welcome.resumed && (!link.secret || (inSession && old.epoch !== epoch))) {
-    malformed("a welcome resumes an unknown session");
+    throw new MalformedError("a welcome resumes an unknown session");
   }
 
   if (game !== r.game) {
@@ -47,7 +46,7 @@ export function receiveWelcome(r: Replica, epoch: Epoch, welcome: Welcome): void
   w.setSchedule(schedule);
   w.grace = welcome.reorderGraceMs;
   w.uplink.heartbeat = welcome.heartbeatMs;
-  w.baselineWindow = min(welcome.baselineWindow || baselineWindow, 16 * baselineWindow);
+  w.baselineWindow = Math.min(welcome.baselineWindow || baselineWindow, 16 * baselineWindow);
   w.decoded = [];
   restart(w, welcome.acknowledgedSequence);
 
@@ -64,7 +63,7 @@ export function receiveWelcome(r: Replica, epoch: Epoch, welcome: Welcome): void
   link.applied = undefined;
   link.ticket = "";
   link.otherUrls = welcome.otherUrls;
-  r.mail.outbox.flushed = 0;
+  r.mail.outbox.rewind();
   flushMail(r);
 }
 

@@ -1,6 +1,5 @@
 import { concat } from "../bytes.ts";
-import { min } from "../math.ts";
-import { malformed } from "../wire/wire.ts";
+import { MalformedError } from "../wire/wire.ts";
 
 /** The most datagrams that one snapshot is split over. */
 export const MAX_FRAGMENTS = 8;
@@ -14,9 +13,9 @@ export class Assembler {
   /** Takes in one fragment, and returns the whole once every part has come. */
   add(id: number, index: number, count: number, data: Uint8Array): Uint8Array | undefined {
     const partial = this.#partial;
-    const parts = partial.get(id) ?? Array(min(count, MAX_FRAGMENTS));
+    const parts = partial.get(id) ?? Array(Math.min(count, MAX_FRAGMENTS));
     if (count !== parts.length || index >= count || !data.length) {
-      malformed(`fragment ${index} of ${count} of snapshot ${id}, with ${data.length} bytes`);
+      throw new MalformedError(`fragment ${index} of ${count} of snapshot ${id}, with ${data.length} bytes`);
     }
     if (partial.set(id, parts).size > MAX_PARTIAL) partial.delete([...partial.keys()][0]);
     parts[index] ??= data.slice();

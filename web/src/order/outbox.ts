@@ -1,7 +1,7 @@
 import type { MessageSequence } from "../clock/domains.ts";
 import type { Init } from "../wire/codec.ts";
 import type { Message } from "../wire/messages.ts";
-import { malformed } from "../wire/wire.ts";
+import { MalformedError } from "../wire/wire.ts";
 
 /** These bound the reliable messages that one end has sent and not had acknowledged. */
 export const MAX_OUTBOX = 1024;
@@ -9,30 +9,58 @@ export const MAX_OUTBOX_BYTES = 4 << 20;
 
 /** Numbers reliable messages and keeps them until they are acknowledged, so that a new connection can repeat them. */
 export class Outbox {
-  newest = 0;
-  /** The newest that has gone out on this connection. */
-  flushed = 0;
-  kept: Init<Message>[] = [];
+  #newest = 0 as MessageSequence;
+  /** Their sequences are consecutive, and end at the newest. */
+  #kept: Init<Message>[] = [];
+  #keptBytes = 0;
+  /** How many of them, from the oldest, have gone out on this connection. */
+  #sent = 0;
 
-  /** Keeps a message, if there is room. */
+  /** The sequence of the newest message. */
+  get newest(): MessageSequence {
+    return this.#newest;
+  }
+
+  /** The messages that have not been acknowledged, oldest first. */
+  get kept(): readonly Init<Message>[] {
+    return this.#kept;
+  }
+
+  /** Numbers a message and keeps it. It returns false if there is no room. */
   add(message: Init<Message>): boolean {
-    const bytes = [...this.kept, message].reduce((sum, { payload }) => sum + payload!.length, 0);
-    if (this.kept.length >= MAX_OUTBOX || bytes > MAX_OUTBOX_BYTES) return false;
-    this.kept.push({ ...message, messageSequence: ++this.newest as MessageSequence });
+    const size = message.payload!.length;
+    if (this.#kept.length >= MAX_OUTBOX || this.#keptBytes + size > MAX_OUTBOX_BYTES) return false;
+    this.#newest = (this.#newest + 1) as MessageSequence;
+    this.#kept.push({ ...message, messageSequence: this.#newest });
+    this.#keptBytes += size;
     return true;
   }
 
-  /** The oldest message that has not gone out on this connection. */
+  /** Takes the oldest message that has not gone out on this connection. */
   next(): Init<Message> | undefined {
-    if (this.flushed === this.newest) return;
-    const message = this.kept.find(({ messageSequence }) => messageSequence! > this.flushed);
-    this.flushed = message?.messageSequence ?? this.newest;
+    const message = this.#kept.at(this.#sent);
+    if (message) this.#sent += 1;
     return message;
+  }
+
+  /** Makes every kept message go out again, for a new connection. */
+  rewind(): void {
+    this.#sent = 0;
   }
 
   /** Forgets the messages up to a sequence. */
   acknowledge(sequence: number): void {
-    if (sequence > this.newest) malformed(`acknowledges message ${sequence} of ${this.newest}`);
-    this.kept = this.kept.filter(({ messageSequence }) => messageSequence! > sequence);
+    if (sequence > this.#newest) {
+      throw new MalformedError(`acknowledges message ${sequence}, and the newest sent is ${this.#newest}`);
+    }
+    const count = Math.max(0, this.#kept.length - (this.#newest - sequence));
+    for (const { payload } of this.#kept.splice(0, count)) this.#keptBytes -= payload!.length;
+    this.#sent = Math.max(0, this.#sent - count);
+  }
+
+  /** Like `acknowledge`, but the sequence may be past the newest: after a reload, only the server knows the count. */
+  skipTo(sequence: number): void {
+    this.acknowledge(Math.min(sequence, this.#newest));
+    this.#newest = Math.max(this.#newest, sequence) as MessageSequence;
   }
 }

@@ -1,5 +1,4 @@
 import type { NetworkTime, SnapshotId } from "../clock/domains.ts";
-import { max } from "../math.ts";
 
 /** Bounds the snapshots that wait for the render clock. Past it the oldest is dropped. */
 export const MAX_STAGED = 4096;
@@ -50,13 +49,13 @@ export class Stage<T> {
 
   /** Gives up on the gaps below a full sync. What is staged there is still applied. */
   forgo(below: SnapshotId) {
-    this.#forgone = max(this.#forgone, below);
+    this.#forgone = Math.max(this.#forgone, below);
   }
 
   /** The next snapshot of the log, if it is here and the render clock has reached it. */
   next(render: number): T | undefined {
     const head = this.#staged[0];
-    if (!head || head.time > render || head.id > max(this.floor + 1, this.#forgone)) return undefined;
+    if (!head || head.time > render || head.id > Math.max(this.floor + 1, this.#forgone)) return undefined;
     this.floor = head.id;
     return this.#staged.shift()!.value;
   }
@@ -66,7 +65,7 @@ export class Stage<T> {
     const ids: SnapshotId[] = [];
     let last: number = this.floor;
     for (const s of this.#staged) {
-      for (let id = max(last + 1, this.#forgone); id < s.id && ids.length < MAX_MISSING; id++) {
+      for (let id = Math.max(last + 1, this.#forgone); id < s.id && ids.length < MAX_MISSING; id++) {
         if (s.known + grace > now) return [ids, (s.known + grace) as NetworkTime];
         ids.push(id as SnapshotId);
       }

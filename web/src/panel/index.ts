@@ -7,7 +7,6 @@ import { diagnose } from "../probe/diagnose.ts";
 import { keep } from "../probe/meter.ts";
 import { liveWindow, read } from "../probe/readings.ts";
 import { trace } from "../probe/trace.ts";
-import { watch } from "../tap.ts";
 import { drawGraph } from "./graph.ts";
 import { download, layOut } from "./layout.ts";
 import { counters, figures, timelines } from "./text.ts";
@@ -34,10 +33,7 @@ export function showPanel<G extends Game>(client: Client<G>, options: PanelOptio
   const ui = layOut(options.open ?? false);
   const watcher = new Watcher(client);
   const lines: string[] = [];
-  const stopCapture = watch(
-    client,
-    captureTap("browser", (line) => keep(lines, maxCaptureLines, line)),
-  );
+  const stopCapture = client.addTap(captureTap("browser", (line) => keep(lines, maxCaptureLines, line)));
 
   function refresh(): void {
     const now = performance.now();

@@ -1,9 +1,7 @@
 import type { Client } from "../client.ts";
-import type { Replica } from "../engine/replica.ts";
 import type { Game } from "../game.ts";
 import { keep, Meter } from "../probe/meter.ts";
 import type { ClientStats } from "../stats.ts";
-import { replicaKey, watch } from "../tap.ts";
 
 const maxDeadlines = 1024;
 const deadlineSpacing = 40;
@@ -23,10 +21,9 @@ export class Watcher<G extends Game = Game> {
 
   constructor(client: Client<G>) {
     const { meter, deadlines } = this;
-    const r: Replica = client[replicaKey];
-    const untap = watch(client, {
-      updating: (out) => meter.updating(r.now, out, r.world.estimator.stats()),
-      received: (envelope) => meter.received(r.now, envelope, r.world.estimator.stats()),
+    const untap = client.addTap({
+      updating: (now, envelope, clock) => meter.updating(now, envelope, clock),
+      received: (now, envelope, clock) => meter.received(now, envelope, clock),
     });
     // The page's own frames are timed, since a game may run the client's at any rate that it likes.
     let drawn: number | undefined;

@@ -1,4 +1,4 @@
-import { abs, clamp, max, min, nearest } from "../math.ts";
+import { clamp, nearest } from "../math.ts";
 
 const cadenceMemory = 100; // frames
 export const fpsWindow = 10; // frames
@@ -30,21 +30,21 @@ export class Cadence {
       this.now = this.beat = timer;
       return 0;
     }
-    this.last = max(0, timer - this.#recent[1]);
+    this.last = Math.max(0, timer - this.#recent[1]);
     // The timer's rounding must not make a single dropped frame longer than two steps.
     if (this.fitted > 2 && this.last > 2 * this.period + 1) this.stutters++;
     this.#follow(timer);
     // Only what rounding can explain is smoothed away: a frame that really came late must show a later moment.
-    const rounding = abs(this.last - nearest(this.last)) < 1e-4 ? 1 : 0.15;
-    this.now = max(before, clamp(this.beat, timer - rounding, timer + rounding));
+    const rounding = Math.abs(this.last - nearest(this.last)) < 1e-4 ? 1 : 0.15;
+    this.now = Math.max(before, clamp(this.beat, timer - rounding, timer + rounding));
     return this.now - before;
   }
 
   /** Fits a line to the frame times, by recursive least squares. */
   #follow(timer: number): void {
     let off = timer - this.beat - this.period;
-    if (this.fitted > 0 && abs(off) < max(this.period / 4, 1.5)) {
-      const n = min(this.fitted + 1, cadenceMemory);
+    if (this.fitted > 0 && Math.abs(off) < Math.max(this.period / 4, 1.5)) {
+      const n = Math.min(this.fitted + 1, cadenceMemory);
       this.beat += this.period + (off * (4 * n - 2)) / (n * (n + 1));
       this.period += (off * 6) / (n * (n + 1));
       this.fitted = n;
@@ -59,7 +59,7 @@ export class Cadence {
     if (this.period > 0) {
       // A dropped frame keeps to the beat.
       off -= this.period * nearest(off / this.period);
-      this.jitter += (abs(off) - this.jitter) / 30;
+      this.jitter += (Math.abs(off) - this.jitter) / 30;
     }
   }
 

@@ -1,5 +1,5 @@
 import type { Instant, NetworkTime } from "../clock/domains.ts";
-import { abs, clamp, max, min, nearest, sqrt } from "../math.ts";
+import { clamp, nearest } from "../math.ts";
 import { Cadence, fpsWindow } from "./cadence.ts";
 import { Forecast, recentTicks } from "./forecast.ts";
 import { millis } from "./millis.ts";
@@ -82,18 +82,18 @@ export class Clock {
     const stamp = millis(a.time);
     const at = millis(a.at);
     const transit = at - stamp;
-    const interval = max(millis(a.interval), 1);
+    const interval = Math.max(millis(a.interval), 1);
     if (first) this.#shift(transit);
-    const from = this.#leap(transit) || first || this.#quiet ? stamp : max(this.#newest, millis(unchangedUntil));
+    const from = this.#leap(transit) || first || this.#quiet ? stamp : Math.max(this.#newest, millis(unchangedUntil));
     // Each tick of a gap waited for this snapshot.
     const ticks = clamp(nearest((stamp - from) / interval), 1, recentTicks);
     this.#link.observe(transit, interval, ticks);
     this.#track(transit, ticks * interval);
 
-    this.#spare += max(0, this.#interval - interval);
+    this.#spare += Math.max(0, this.#interval - interval);
     if (stamp > this.#changeAt) this.#nextInterval = 0;
     if (this.#quiet || still) this.#looseUntil = stamp + looseFor;
-    this.#spacing = interval * (1 + max(0, min(skipped, this.#skipped)));
+    this.#spacing = interval * (1 + Math.max(0, Math.min(skipped, this.#skipped)));
     this.#newestTime = a.time;
     this.#newest = stamp;
     this.#interval = interval;
@@ -112,7 +112,7 @@ export class Clock {
     const now = millis(at);
     if (!this.#quiet || time <= this.#newestTime || now <= this.#heardAt) return;
     const transit = now - millis(time);
-    const most = 2 * maxSkew * min(now - this.#heardAt, 1000);
+    const most = 2 * maxSkew * Math.min(now - this.#heardAt, 1000);
     if (!this.#leap(transit)) this.#shift(clamp((transit - this.#usual) / 10, -most, most));
     this.#heardAt = now;
   }
@@ -137,8 +137,8 @@ export class Clock {
     const quiet = this.#quiet;
     const step = display.advance(millis(now));
     const target = this.#target();
-    const limit = quiet ? max(target, this.#render + 2 * step) : this.#newest;
-    const reachable = min(target, limit);
+    const limit = quiet ? Math.max(target, this.#render + 2 * step) : this.#newest;
+    const reachable = Math.min(target, limit);
     const first = display.frames === 1;
     const before = first ? reachable : this.#render;
 
@@ -147,7 +147,10 @@ export class Clock {
     let next = clamp(target, before + (1 - slew) * step, before + (1 + slew) * step);
     // Past this surplus, one bad frame is cheaper than playing it out. Far enough behind, it always is.
     const eager = this.#fixed || display.now - before - this.#floor > this.#penalty;
-    const surplus = max(jumpBeyond, eager ? 0 : sqrt(2 * maxSlew * min(step, stoppedFor) * this.#penalty));
+    const surplus = Math.max(
+      jumpBeyond,
+      eager ? 0 : Math.sqrt(2 * maxSlew * Math.min(step, stoppedFor) * this.#penalty),
+    );
     const reset = (this.#resetDue && !first) || resumed || reachable - next > surplus + this.#spare;
     let jumped = false;
     if (reset || this.#holding) {
@@ -155,7 +158,7 @@ export class Clock {
       next = target;
       this.#holding = target < before;
     }
-    const render = max(before, min(next, limit));
+    const render = Math.max(before, Math.min(next, limit));
     const moved = render - before;
     this.#render = render;
     this.#spare = clamp(target - render, 0, this.#spare);
@@ -169,8 +172,8 @@ export class Clock {
     if (bad) this.#counts.badFrames++;
     else this.#plan.moved(moved, step);
     // The clock's own arithmetic is rounded, and a view must find the snapshot that it waits at.
-    const time = !quiet && render >= min(this.#newest, this.#newestTime) ? this.#newestTime : render;
-    this.#time = first ? time : max(time, this.#time);
+    const time = !quiet && render >= Math.min(this.#newest, this.#newestTime) ? this.#newestTime : render;
+    this.#time = first ? time : Math.max(time, this.#time);
     return { time: this.#time as NetworkTime, elapsed: step, waited: this.#waited, jumped, resumed, quiet, bad };
   }
 
@@ -197,10 +200,10 @@ export class Clock {
 
   /** Follows the usual and the least transit. */
   #track(transit: number, elapsed: number): void {
-    this.#floor = min(transit, this.#floor + ((transit - this.#floor) * elapsed) / (elapsed + floorMemory));
-    if (abs(transit - this.#usual) <= syncWithin) {
+    this.#floor = Math.min(transit, this.#floor + ((transit - this.#floor) * elapsed) / (elapsed + floorMemory));
+    if (Math.abs(transit - this.#usual) <= syncWithin) {
       this.#outOfSync = 0;
-      this.#averaged = min(this.#averaged + elapsed, usualMemory + elapsed);
+      this.#averaged = Math.min(this.#averaged + elapsed, usualMemory + elapsed);
       this.#usual += ((transit - this.#usual) * elapsed) / this.#averaged;
     } else if (++this.#outOfSync >= syncAfter) {
       this.#usual = transit;
@@ -232,7 +235,7 @@ export class Clock {
     const early = grows > 0 && this.#changeAt - this.#render < (2 * grows) / maxSlew;
     const interval = early ? this.#nextInterval : this.#interval;
     if (this.#fixed) {
-      const delay = this.#setting > 0 ? this.#setting : max(defaultDelay, 1.5 * max(interval, this.#spacing));
+      const delay = this.#setting > 0 ? this.#setting : Math.max(defaultDelay, 1.5 * Math.max(interval, this.#spacing));
       return display.now - this.#usual - delay;
     }
     if (this.#news && (display.frames === 1 || display.now - this.#plan.at >= replanAfter)) {
@@ -246,10 +249,11 @@ export class Clock {
   /** How far the speed may be from 1 in a frame that would otherwise end this far behind the target. */
   #slew(behind: number): number {
     // On a steady link, where it would show, nothing is urgent about a single step.
-    const calm = !this.#nextInterval && this.#plan.lead <= 1 && abs(behind) < 1.2 * max(this.#plan.grid, rungStep);
+    const calm =
+      !this.#nextInterval && this.#plan.lead <= 1 && Math.abs(behind) < 1.2 * Math.max(this.#plan.grid, rungStep);
     const slew = calm ? (maxSlew * this.#link.swing) / calmSwing : maxSlew;
     // Catching up eases out, so that a frame of braking is not answered by a frame of haste.
-    return clamp(behind > 0 ? min(slew, behind / easeOver) : slew, gentleSlew, maxSlew);
+    return clamp(behind > 0 ? Math.min(slew, behind / easeOver) : slew, gentleSlew, maxSlew);
   }
 
   /** Accounts for a frame that the newest snapshot may have cut short. */
@@ -265,6 +269,6 @@ export class Clock {
     this.#waited = moved > 0 ? lost : this.#waited + lost;
     this.#waiting += lost;
     counts.totalWait += lost;
-    counts.longestWait = max(counts.longestWait, this.#waiting);
+    counts.longestWait = Math.max(counts.longestWait, this.#waiting);
   }
 }

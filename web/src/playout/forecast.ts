@@ -1,5 +1,3 @@
-import { abs, floor, max, min, sqrt } from "../math.ts";
-
 const recentMemory = 1800; // ms
 const habitMemory = 20_000; // ms
 const levelMemory = 70; // ms
@@ -33,7 +31,7 @@ export class Forecast {
 
   /** How far a wait is above the level. Its steps are finer near the level, and on a calmer link. */
   #surprise(wait: number): number {
-    return min(4 * sqrt(max(0, wait - this.level) / sqrt(this.swing + 0.2)), habitBins - 0.5);
+    return Math.min(4 * Math.sqrt(Math.max(0, wait - this.level) / Math.sqrt(this.swing + 0.2)), habitBins - 0.5);
   }
 
   #waitAt(age: number): number {
@@ -46,13 +44,13 @@ export class Forecast {
     for (let age = ticks - 1; age >= 0; age--) {
       const wait = transit + age * interval;
       this.#recent[this.#ticks++ % recentTicks] = wait;
-      this.#learned = min(this.#learned + interval, habitMemory);
-      const gain = min(interval / this.#learned, 1);
+      this.#learned = Math.min(this.#learned + interval, habitMemory);
+      const gain = Math.min(interval / this.#learned, 1);
       const surprise = this.#surprise(wait);
       // Left to fade to nothing, a share would turn denormal and be very slow.
       for (let i = 0; i <= habitBins; i++) habit[i] = habit[i] * (1 - gain) + 1e-12 + (i < surprise ? gain : 0);
     }
-    const off = min(abs(transit + (ticks - 1) * interval - this.#last), swingLimit);
+    const off = Math.min(Math.abs(transit + (ticks - 1) * interval - this.#last), swingLimit);
     this.swing += ((off - this.swing) * interval) / (interval + swingMemory);
     this.level += ((transit - this.level) * interval) / (interval + levelMemory);
     this.#last = transit;
@@ -68,7 +66,7 @@ export class Forecast {
   /** A wait that few coming ticks will beat: the shortest of the last quarter second. */
   least(interval: number): number {
     let least = this.#last;
-    for (let age = 1; age < this.#ticks && age * interval < 250; age++) least = min(least, this.#waitAt(age));
+    for (let age = 1; age < this.#ticks && age * interval < 250; age++) least = Math.min(least, this.#waitAt(age));
     return least;
   }
 
@@ -78,16 +76,16 @@ export class Forecast {
     const habit = this.#habit;
     const fade = recentMemory / (recentMemory + interval);
     let total = 0;
-    for (let age = 0, weight = 1; age < min(this.#ticks, recentTicks) && weight > 0.1; age++, weight *= fade) {
+    for (let age = 0, weight = 1; age < Math.min(this.#ticks, recentTicks) && weight > 0.1; age++, weight *= fade) {
       const over = this.#waitAt(age) - from;
-      if (over > 0) above[floor(min(over / step, rungs - 1))] += weight;
+      if (over > 0) above[Math.floor(Math.min(over / step, rungs - 1))] += weight;
       total += weight;
     }
     for (let i = rungs - 1; i > 0; i--) above[i - 1] += above[i];
     return (rung) => {
-      const i = min(rung, rungs - 1);
+      const i = Math.min(rung, rungs - 1);
       const s = this.#surprise(from + i * step);
-      const bin = floor(s);
+      const bin = Math.floor(s);
       const share = s > 0 ? habit[bin] + (habit[bin + 1] - habit[bin]) * (s - bin) : 1;
       return recentWeight * (above[i] / total) + habitWeight * share;
     };

@@ -1,4 +1,4 @@
-import { abs, clamp, floor, max, min, nearest } from "../math.ts";
+import { clamp, nearest } from "../math.ts";
 import type { Cadence } from "./cadence.ts";
 import { type Forecast, rungs } from "./forecast.ts";
 
@@ -30,7 +30,7 @@ export class Plan {
   /** Minimises the delay plus the penalty times the share of frames that will find no data. */
   choose(link: Forecast, display: Cadence, newest: number, interval: number, penalty: number, mayLock: boolean): void {
     const { period, jitter } = display;
-    const grid = interval / max(1, nearest(interval / period));
+    const grid = interval / Math.max(1, nearest(interval / period));
     const drift = period - grid * nearest(period / grid);
     // A display near the limits must not slip in and out.
     const slack = this.grid > 0 ? 1.5 : 1;
@@ -39,25 +39,25 @@ export class Plan {
       display.fitted >= lockAfter &&
       period > 0 &&
       grid > rungStep &&
-      abs(drift) <= slack * lockDrift * period &&
+      Math.abs(drift) <= slack * lockDrift * period &&
       jitter <= (slack * grid) / 20;
 
     const step = locked ? grid : rungStep;
     const anchor = locked ? display.beat - newest : this.allowance;
     // The margin is for what the forecast cannot see: the timer's rounding, and skew until the next snapshot.
-    let margin = 0.05 + min(3 * jitter, 1) + 2 * maxSkew * interval;
+    let margin = 0.05 + Math.min(3 * jitter, 1) + 2 * maxSkew * interval;
     // If frames creep earlier, the clock must have eased back a whole step before one of them is too early.
-    if (locked) margin += max(0, maxSkew * period - drift) * (1 / gentleSlew + interval / grid);
-    const first = anchor - step * floor((anchor - margin - link.least(interval)) / step);
+    if (locked) margin += Math.max(0, maxSkew * period - drift) * (1 / gentleSlew + interval / grid);
+    const first = anchor - step * Math.floor((anchor - margin - link.least(interval)) / step);
     const risk = link.tally(first - margin, step, interval);
 
     // The frames of one tick can bear waits a step apart. A rung up, one of them leaves the lowest rung and one
     // joins above the highest.
-    const frames = max(1, nearest(interval / step));
+    const frames = Math.max(1, nearest(interval / step));
     const current = nearest((this.allowance - first) / step);
     let best = 0;
     for (let i = 0, least = Infinity, cost = 0; i < rungs; i++) {
-      const total = i === current ? cost : cost + reluctance / max(0.1, 1 - this.#unrest);
+      const total = i === current ? cost : cost + reluctance / Math.max(0.1, 1 - this.#unrest);
       if (total < least) {
         best = i;
         least = total;
@@ -80,12 +80,12 @@ export class Plan {
     if (!this.grid) return display.now - this.allowance - interval;
     // A frame that draws a tick's very moment needs nothing newer, which saves one step of the grid. Each step in
     // hand is a frame in which to brake, so the clock can run ahead by what braking wins back.
-    const inHand = floor((newest - display.beat + this.allowance + interval) / this.grid - 0.5);
+    const inHand = Math.floor((newest - display.beat + this.allowance + interval) / this.grid - 0.5);
     return newest - this.grid * (inHand - maxSlew * clamp(inHand, 0, this.lead));
   }
 
   /** Records a good frame. */
   moved(by: number, step: number): void {
-    this.#unrest += (abs(by - step) / wobbleBudget - this.#unrest * step) / (step + wobbleMemory);
+    this.#unrest += (Math.abs(by - step) / wobbleBudget - this.#unrest * step) / (step + wobbleMemory);
   }
 }

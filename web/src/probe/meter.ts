@@ -1,11 +1,11 @@
 // Measures a client's link, as Go's internal/cli/probe does, whose files of the same names explain the method.
 
 import type { EstimatorStats } from "../clock/estimator.ts";
+import { firstTapPing } from "../tap.ts";
 import type { Init } from "../wire/codec.ts";
 import type { Anchor, ClientEnvelope, ServerEnvelope } from "../wire/messages.ts";
 import { joinTime } from "../wire/time.ts";
 
-const firstToolPing = 2 ** 14;
 /** Keeps the meter's pings and the client's together under the server's limit of 50 a second. */
 const pingSpacing = 24;
 /** How many samples back an answer or a late snapshot is looked for, and the most that one gap adds. */
@@ -66,7 +66,7 @@ export class Meter {
   updating(at: number, out: Init<ClientEnvelope>, { synchronised, offset }: Clock): void {
     if (!synchronised) return;
     if (!out.ping && at - this.#pingedAt >= pingSpacing) {
-      out.ping = { pingId: firstToolPing + (++this.#pings % 2 ** 16), clockOffsetUs: Math.trunc(offset * 1000) };
+      out.ping = { pingId: firstTapPing + (++this.#pings % 2 ** 16), clockOffsetUs: Math.trunc(offset * 1000) };
     }
     if (out.ping) {
       this.#pingedAt = at;

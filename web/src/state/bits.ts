@@ -1,6 +1,5 @@
 import { unzigzag, zigzag } from "../bytes.ts";
-import { floor } from "../math.ts";
-import { malformed } from "../wire/wire.ts";
+import { MalformedError } from "../wire/wire.ts";
 
 /** Packs bits, least significant first. */
 export class Writer {
@@ -15,7 +14,7 @@ export class Writer {
 
   /** Writes the `n` low bits of `v`. */
   bits(v: number, n: number) {
-    for (; n > 0; n--, v = floor(v / 2)) this.#data[this.len >> 3] |= (v % 2) << (this.len++ & 7);
+    for (; n > 0; n--, v = Math.floor(v / 2)) this.#data[this.len >> 3] |= (v % 2) << (this.len++ & 7);
   }
 
   bool(v: boolean) {
@@ -57,12 +56,12 @@ export class Reader {
 
   /** Throws if a whole byte is left unread. */
   finish() {
-    if (this.left() >= 8) malformed(`${this.left() >> 3} bytes are left over`);
+    if (this.left() >= 8) throw new MalformedError(`${this.left() >> 3} bytes are left over`);
   }
 
   bits(n: number): number {
     if (n > 24) return this.bits(24) + this.bits(n - 24) * 2 ** 24;
-    if (n > this.left()) malformed("cut short");
+    if (n > this.left()) throw new MalformedError("cut short");
     const data = this.#data;
     const at = this.#at;
     let word = 0;
@@ -78,7 +77,7 @@ export class Reader {
   uint(): number {
     let n = this.bits(4);
     if (n === 15) n = this.bits(6);
-    if (n > 53) malformed(`a number of ${n} bits`);
+    if (n > 53) throw new MalformedError(`a number of ${n} bits`);
     return n && (n < 31 ? 1 << (n - 1) : 2 ** (n - 1)) + this.bits(n - 1);
   }
 
@@ -89,13 +88,13 @@ export class Reader {
   /** Reads Elias's code: a zero for each bit below the number's leading one, that one, and those bits. */
   gamma(): number {
     let n = 0;
-    while (!this.bool()) if (++n > 20) malformed(`a number of ${n + 1} bits`);
+    while (!this.bool()) if (++n > 20) throw new MalformedError(`a number of ${n + 1} bits`);
     return (1 << n) + this.bits(n);
   }
 
   text(): Uint8Array {
     const length = this.uint();
-    if (length * 8 > this.left()) malformed("cut short");
+    if (length * 8 > this.left()) throw new MalformedError("cut short");
     return new Uint8Array(length).map(() => this.bits(8));
   }
 }

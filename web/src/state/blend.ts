@@ -1,4 +1,4 @@
-import { abs, max, wrapAngle } from "../math.ts";
+import { wrapAngle } from "../math.ts";
 import { lerp, lerpAngle, slerp } from "../playout/interpolate.ts";
 import type { Layout, Row } from "./layout.ts";
 import { same } from "./record.ts";
@@ -55,8 +55,8 @@ export function differs(l: Layout, a: Row, b: Row): boolean {
     if (f.blob) return !same(f, a, b);
     const v = a.nums[a.at + f.slot];
     const apart = v - b.nums[b.at + f.slot];
-    const allowed = f.scalar.perUnit ? 0 : max(f.step, 1e-6, 1e-6 * abs(v));
-    return f.slot < l.marks && abs(f.blend === "angle" ? wrapAngle(apart) : apart) > allowed;
+    const allowed = f.scalar.perUnit ? 0 : Math.max(f.step, 1e-6, 1e-6 * Math.abs(v));
+    return f.slot < l.marks && Math.abs(f.blend === "angle" ? wrapAngle(apart) : apart) > allowed;
   });
 }
 

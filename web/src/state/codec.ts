@@ -1,7 +1,8 @@
-import { binary, fromUtf8, toUtf8 } from "../bytes.ts";
-import type { Loose } from "../game.ts";
-import { malformed, refuse, reject } from "../wire/wire.ts";
+import { fromUtf8, toBinaryString, toUtf8 } from "../bytes.ts";
+import type { Loose } from "../loose.ts";
+import { MalformedError } from "../wire/wire.ts";
 import { Reader, Writer } from "./bits.ts";
+import { type FieldFault, invalidField, malformedField } from "./faults.ts";
 import { Numeric } from "./number.ts";
 import type { Type } from "./type.ts";
 
@@ -16,14 +17,11 @@ export class Codec {
   readonly #ranged: boolean;
 
   constructor(t: Type, path: string, exact = false, ranged = true) {
-    const parts = { struct: t.fields, array: [t.elem!], slice: [t.elem!], map: [t.elem!, t.key!] }[t.kind as "map"];
     this.type = t;
     this.path = path;
     this.scalar = new Numeric(t, exact);
     this.#ranged = ranged;
-    this.#parts = (parts ?? []).map(
-      (p) => new Codec(p, t.kind === "struct" ? `${path}.${p.name}` : path, exact, ranged),
-    );
+    this.#parts = partsOf(t).map((p) => new Codec(p, t.kind === "struct" ? `${path}.${p.name}` : path, exact, ranged));
   }
 
   /** Packs a value, in which missing fields are zero. A RangeError names a field that cannot travel. */
@@ -48,26 +46,26 @@ export class Codec {
       for (const f of this.#parts) f.#write(w, own(value, f.type.name!));
     } else if (kind === "string") {
       value ??= "";
-      if (typeof value !== "string" || /\p{Cs}/u.test(value)) refuse(this.path, "is not valid text");
+      if (typeof value !== "string" || /\p{Cs}/u.test(value)) throw invalidField(this.path, "is not valid text");
       const bytes = toUtf8(value);
-      this.#bound(bytes.length, refuse);
+      this.#checkLength(bytes.length, invalidField);
       w.text(bytes);
     } else if (key) {
       value ??= new Map();
-      if (!(value instanceof Map)) refuse(this.path, "is not a Map");
-      w.uint(this.#bound(value.size, refuse));
+      if (!(value instanceof Map)) throw invalidField(this.path, "is not a Map");
+      w.uint(this.#checkLength(value.size, invalidField));
       for (const k of [...value.keys()].sort(byKey)) {
         key.#write(w, k);
         elem.#write(w, value.get(k));
       }
     } else if (elem) {
       value ??= [];
-      if (typeof value !== "object" || !(value.length >= 0)) refuse(this.path, "is not an array");
-      this.#bound(value.length, refuse);
+      if (typeof value !== "object" || !(value.length >= 0)) throw invalidField(this.path, "is not an array");
+      this.#checkLength(value.length, invalidField);
       if (kind === "slice") w.uint(value.length);
       for (let i = 0; i < (kind === "slice" ? value.length : len); i++) elem.#write(w, value[i]);
     } else {
-      this.scalar.write(w, this.#check(this.scalar.round(value, this.path), refuse), 0);
+      this.scalar.write(w, this.#checkNumber(this.scalar.round(value, this.path), invalidField), 0);
     }
   }
 
@@ -77,28 +75,45 @@ export class Codec {
     if (kind === "struct") return Object.fromEntries(this.#parts.map((f) => [f.type.name, f.read(r)]));
     if (kind === "string") {
       const bytes = r.text();
-      this.#bound(bytes.length, reject);
-      return fromUtf8(this.path, bytes);
+      this.#checkLength(bytes.length, malformedField);
+      const text = fromUtf8(bytes);
+      if (text === undefined) throw malformedField(this.path, "is not valid UTF-8");
+      return text;
     }
-    if (!elem) return this.scalar.value(this.#check(this.scalar.read(r, 0), reject));
-    const length = kind === "array" ? len! : this.#bound(r.uint(), reject);
+    if (!elem) return this.scalar.value(this.#checkNumber(this.scalar.read(r, 0), malformedField));
+    const length = kind === "array" ? len! : this.#checkLength(r.uint(), malformedField);
     // Every element takes at least a bit, so a short input cannot ask for much memory.
-    if (length > r.left()) malformed("cut short");
+    if (length > r.left()) throw new MalformedError("cut short");
     const items = Array.from({ length }, () => (key ? [key.read(r), elem.read(r)] : elem.read(r)));
     return key ? new Map(items) : items;
   }
 
-  #bound(n: number, fail: typeof refuse): number {
+  #checkLength(n: number, fault: FieldFault): number {
     const { kind, len } = this.type;
-    if (n > len!) fail(this.path, `has ${n} ${kind === "string" ? "bytes" : "elements"}, and its bound is len=${len}`);
+    if (n > len!)
+      throw fault(this.path, `has ${n} ${kind === "string" ? "bytes" : "elements"}, and its bound is len=${len}`);
     return n;
   }
 
-  #check(v: number, fail: typeof refuse): number {
+  #checkNumber(v: number, fault: FieldFault): number {
     const { lo, hi } = this.scalar;
-    if (!Number.isFinite(v)) fail(this.path, "is NaN or infinite");
-    if (this.#ranged && (v < lo || v > hi)) fail(this.path, `is ${v}, outside its range of ${lo} to ${hi}`);
+    if (!Number.isFinite(v)) throw fault(this.path, "is NaN or infinite");
+    if (this.#ranged && (v < lo || v > hi)) throw fault(this.path, `is ${v}, outside its range of ${lo} to ${hi}`);
     return v;
+  }
+}
+
+function partsOf(t: Type): Type[] {
+  switch (t.kind) {
+    case "struct":
+      return t.fields ?? [];
+    case "array":
+    case "slice":
+      return [t.elem!];
+    case "map":
+      return [t.elem!, t.key!];
+    default:
+      return [];
   }
 }
 
@@ -110,4 +125,4 @@ export function own(value: Loose, name: string | number): unknown {
 
 /** Go orders strings by their bytes, which differs from JavaScript's order beyond the basic plane. */
 const byKey = (a: string | number, b: string | number): number => (rank(a) < rank(b) ? -1 : 1);
-const rank = (key: string | number) => (typeof key === "string" ? binary(toUtf8(key)) : key);
+const rank = (key: string | number) => (typeof key === "string" ? toBinaryString(toUtf8(key)) : key);

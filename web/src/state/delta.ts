@@ -1,15 +1,22 @@
-import { max } from "../math.ts";
-import { malformed } from "../wire/wire.ts";
+import { MalformedError } from "../wire/wire.ts";
 import { Reader } from "./bits.ts";
 import { type Frame, MAX_ENTITIES, Table } from "./frame.ts";
 import { readDelta as readRecord } from "./record.ts";
 import { MAX_STEPS } from "./type.ts";
 
+/** Ends a list of IDs. It sorts after every ID, which keeps the merge simple. */
+const END = Infinity;
+/** The code which says that an entity's ID follows. Any other code counts places in the baseline. */
+const BY_ID = 2;
+
 /** The frame that a delta makes of `base`, which is `base` itself for no bytes. Bad bytes throw a MalformedError. */
 export function readDelta(bytes: Uint8Array, base: Frame): Frame {
   if (!bytes.length) return base;
   const r = new Reader(bytes);
-  const tables = base.tables.map((table) => (r.bool() ? readTable(r, table) : table));
+  const tables = base.tables.map((table) => {
+    const changed = r.bool();
+    return changed ? readTable(r, table) : table;
+  });
   r.finish();
   return { tables };
 }
@@ -18,37 +25,50 @@ export function readDelta(bytes: Uint8Array, base: Frame): Frame {
 function readTable(r: Reader, base: Table): Table {
   const { layout, ids } = base;
   const removed: number[] = [];
-  for (let id = nextId(r, 0); id < Infinity; id = nextId(r, id)) removed.push(id);
+  for (let id = readId(r, 0); id !== END; id = readId(r, id)) removed.push(id);
+
   const table = new Table(layout, new Float64Array(ids.length * layout.nums));
   const row = base.row(0);
-  let gone = 0;
-  for (let from = 0, updated = nextUpdated(r, 0, ids, 0); from < ids.length || updated < Infinity; ) {
-    const existed = from < ids.length && ids[from] <= updated;
-    const id = existed ? ids[from++] : updated;
-    if (id !== updated && gone < removed.length && id === removed[gone]) {
-      gone++;
-      continue;
+  let baseIndex = 0;
+  let removedIndex = 0;
+  let updatedId = readUpdatedId(r, 0, ids, baseIndex);
+  while (baseIndex < ids.length || updatedId !== END) {
+    let id = updatedId;
+    let start = layout.zero;
+    if (baseIndex < ids.length && ids[baseIndex] <= updatedId) {
+      id = ids[baseIndex];
+      start = base.row(baseIndex, row);
+      baseIndex += 1;
     }
-    table.append(id, existed ? base.row(from - 1, row) : layout.zero);
-    if (id !== updated) continue;
-    if (table.ids.length > MAX_ENTITIES) malformed(`more than ${MAX_ENTITIES} entities of one kind`);
-    readRecord(layout, r, table.row(table.ids.length - 1, row));
-    updated = nextUpdated(r, id, ids, from);
+    if (id === updatedId) {
+      table.append(id, start);
+      if (table.ids.length > MAX_ENTITIES) throw new MalformedError(`more than ${MAX_ENTITIES} entities of one kind`);
+      readRecord(layout, r, table.row(table.ids.length - 1, row));
+      updatedId = readUpdatedId(r, id, ids, baseIndex);
+    } else if (removedIndex < removed.length && id === removed[removedIndex]) {
+      removedIndex += 1;
+    } else {
+      table.append(id, start);
+    }
   }
-  if (gone < removed.length) malformed(`removes entity ${removed[gone]}, which is absent or changed`);
+  if (removedIndex < removed.length) {
+    throw new MalformedError(`removes entity ${removed[removedIndex]}, which the baseline lacks or the delta changes`);
+  }
   return table;
 }
 
-/** A changed entity is named by how many of the baseline's it passes over, from `from`, and a new one by its ID. */
-function nextUpdated(r: Reader, last: number, ids: number[], from: number): number {
+/** A new entity is named by its ID, and a changed one by how many of the baseline's it skips, from `baseIndex` on. */
+function readUpdatedId(r: Reader, last: number, baseIds: number[], baseIndex: number): number {
   const code = r.gamma();
-  if (code === 2) return nextId(r, last);
-  return ids[from + max(0, code - 2)] ?? malformed("changes an entity that is absent");
+  if (code === BY_ID) return readId(r, last);
+  const index = baseIndex + Math.max(0, code - BY_ID);
+  if (index >= baseIds.length) throw new MalformedError("changes an entity past the end of the baseline");
+  return baseIds[index];
 }
 
-/** The end of a list is Infinity, which sorts after every ID. */
-function nextId(r: Reader, last: number): number {
+/** An ID travels as its distance from the last one. A distance of zero ends the list. */
+function readId(r: Reader, last: number): number {
   const id = last + r.uint();
-  if (id > MAX_STEPS) malformed(`entity ID ${id} is too large`);
-  return id > last ? id : Infinity;
+  if (id > MAX_STEPS) throw new MalformedError(`entity ID ${id} is too large`);
+  return id > last ? id : END;
 }

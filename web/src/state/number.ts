@@ -1,6 +1,7 @@
-import { abs, floor, nearest, wrapAngle } from "../math.ts";
-import { malformed, refuse } from "../wire/wire.ts";
+import { nearest, wrapAngle } from "../math.ts";
+import { MalformedError } from "../wire/wire.ts";
 import type { Reader, Writer } from "./bits.ts";
+import { invalidField } from "./faults.ts";
 import { MAX_STEPS, type Type } from "./type.ts";
 
 const scratch = new DataView(new ArrayBuffer(16));
@@ -17,32 +18,34 @@ export class Numeric {
 
   constructor(t: Type, exact: boolean) {
     const perUnit = t.kind === "float" && (exact || !t.step) ? 0 : 1 / (t.step || 1);
-    const [lo, hi] = [t.range?.[0] ?? -Infinity, t.range?.[1] ?? Infinity];
+    const lo = t.range?.[0] ?? -Infinity;
+    const hi = t.range?.[1] ?? Infinity;
     this.boolean = t.kind === "bool";
     this.single = !!t.single;
     this.wraps = t.blend === "angle";
     this.perUnit = perUnit;
     // Clamping must land on a step, or the value would change again on the wire. Adding zero turns -0 into 0.
     this.lo = perUnit ? Math.ceil(lo * perUnit - 1e-6) / perUnit + 0 : (this.value(lo) as number);
-    this.hi = perUnit ? floor(hi * perUnit + 1e-6) / perUnit : (this.value(hi) as number);
+    this.hi = perUnit ? Math.floor(hi * perUnit + 1e-6) / perUnit : (this.value(hi) as number);
   }
 
   /** The nearest value that the wire can carry. Halves go up, negative ones too. A missing value is zero. */
   round(value: unknown, path: string): number {
     if (this.boolean) return value ? 1 : 0;
     let v = (value ?? 0) as number;
-    if (typeof v !== "number") refuse(path, "is not a number");
+    if (typeof v !== "number") throw invalidField(path, "is not a number");
     if (this.single) v = Math.fround(v);
-    if (!Number.isFinite(v)) refuse(path, "is NaN or infinite");
+    if (!Number.isFinite(v)) throw invalidField(path, "is NaN or infinite");
     if (!this.perUnit) return v;
     const steps = this.#steps(this.wraps ? wrapAngle(v) : v);
-    if (abs(steps) > MAX_STEPS) refuse(path, `is ${v}, too many steps from zero`);
+    if (Math.abs(steps) > MAX_STEPS) throw invalidField(path, `is ${v}, too many steps from zero`);
     return steps / this.perUnit;
   }
 
   /** The value that a game gets. */
   value(v: number): number | boolean {
-    return this.boolean ? v !== 0 : this.single ? Math.fround(v) : v;
+    if (this.boolean) return v !== 0;
+    return this.single ? Math.fround(v) : v;
   }
 
   /** Packs a rounded value, given the one that the reader holds. */
@@ -50,9 +53,10 @@ export class Numeric {
     if (this.boolean) w.bits(v, 1);
     else if (this.perUnit) w.int(this.#steps(v) - this.#steps(base));
     else {
-      let size = this.#lay(v, 0);
+      let size = this.#toScratch(v, 0);
       if (base) {
-        this.#lay(base, 8);
+        // The high bytes that equal those of the base are left out.
+        this.#toScratch(base, 8);
         while (size > 1 && scratch.getUint8(size - 1) === scratch.getUint8(size + 7)) size--;
         w.bits(size - 1, 3);
       }
@@ -64,18 +68,19 @@ export class Numeric {
     if (this.boolean) return r.bits(1);
     if (this.perUnit) {
       const steps = this.#steps(base) + r.int();
-      if (abs(steps) > MAX_STEPS) malformed("a number is too many steps from zero");
+      if (Math.abs(steps) > MAX_STEPS) throw new MalformedError("a number is too many steps from zero");
       return steps / this.perUnit;
     }
-    let size = this.#lay(base, 0);
+    let size = this.#toScratch(base, 0);
     if (base) size = r.bits(3) + 1;
     for (let i = 0; i < size; i++) scratch.setUint8(i, r.bits(8));
     return this.single ? scratch.getFloat32(0, true) : scratch.getFloat64(0, true);
   }
 
   /** Puts a float's bytes in the scratch space, low byte first, and returns how many there are. */
-  #lay(v: number, at: number): number {
-    scratch[this.single ? "setFloat32" : "setFloat64"](at, v, true);
+  #toScratch(v: number, at: number): number {
+    if (this.single) scratch.setFloat32(at, v, true);
+    else scratch.setFloat64(at, v, true);
     return this.single ? 4 : 8;
   }
 

@@ -1,5 +1,5 @@
-import { binary, bytesOf, toUtf8 } from "../bytes.ts";
-import type { Loose } from "../game.ts";
+import { fromBinaryString, toBinaryString, toUtf8 } from "../bytes.ts";
+import type { Loose } from "../loose.ts";
 import type { Reader, Writer } from "./bits.ts";
 import { type Codec, own } from "./codec.ts";
 import type { Layout, Leaf, Row } from "./layout.ts";
@@ -41,7 +41,7 @@ export function capture(l: Layout, dst: Row, value: unknown, last: Row): void {
       else {
         const packed = f.blob.marshal(v);
         const empty = packed.length === 1 && !packed[0];
-        dst.blobs[dst.blobAt + f.slot] = empty ? "" : isText(f.blob) ? (v as string) : binary(packed);
+        dst.blobs[dst.blobAt + f.slot] = empty ? "" : isText(f.blob) ? (v as string) : toBinaryString(packed);
       }
     } catch (error) {
       first ??= error;
@@ -62,7 +62,7 @@ function build(outer: Leaf, r: Row): Loose {
     else if (!f.blob) value[f.key] = f.scalar.value(r.nums[r.at + f.slot]);
     else {
       const blob = r.blobs[r.blobAt + f.slot];
-      value[f.key] = isText(f.blob) ? blob : f.blob.unmarshal(bytesOf(blob || "\0"));
+      value[f.key] = isText(f.blob) ? blob : f.blob.unmarshal(fromBinaryString(blob || "\0"));
     }
   }
   return value;
@@ -75,7 +75,7 @@ export function writeDelta(l: Layout, w: Writer, r: Row, base: Row) {
     w.bool(changed);
     if (!changed) continue;
     const blob = r.blobs[r.blobAt + f.slot];
-    if (f.blob) w.text(isText(f.blob) ? toUtf8(blob) : bytesOf(blob));
+    if (f.blob) w.text(isText(f.blob) ? toUtf8(blob) : fromBinaryString(blob));
     else f.scalar.write(w, r.nums[r.at + f.slot], base.nums[base.at + f.slot]);
   }
 }
@@ -90,7 +90,7 @@ export function readDelta(l: Layout, r: Reader, dst: Row) {
       const packed = r.text();
       // A blob is checked when it enters a record, so that loading it cannot fail.
       if (packed.length) f.blob.unmarshal(packed);
-      dst.blobs[dst.blobAt + f.slot] = binary(packed);
+      dst.blobs[dst.blobAt + f.slot] = toBinaryString(packed);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { refuse } from "../wire/wire.ts";
+import { invalidField } from "./faults.ts";
 import { MAX_FIELDS, type Type, validate } from "./type.ts";
 
 /** A named struct. */
@@ -32,9 +32,11 @@ export function parseSchema(text: string): Schema {
     for (const d of schema[list]) {
       fields += validate(d.type, d.name);
       if (d.mode === "request" || d.reply) validate(d.reply, d.name);
-      if (list === "inputs" && !schema.kinds.some(({ name }) => name === d.kind)) refuse(d.name, "has a bad kind");
+      if (list === "inputs" && !schema.kinds.some(({ name }) => name === d.kind)) {
+        throw invalidField(d.name, `steps the unknown kind "${d.kind}"`);
+      }
     }
   }
-  if (fields > 16 * MAX_FIELDS) throw new Error("too many fields");
+  if (fields > 16 * MAX_FIELDS) throw new Error(`it has ${fields} fields, and the limit is ${16 * MAX_FIELDS}`);
   return schema;
 }

@@ -1,4 +1,4 @@
-import { refuse } from "../wire/wire.ts";
+import { invalidField } from "./faults.ts";
 
 /** Bounds integers and quantised floats, so that they and their differences are exact in a float64. */
 export const MAX_STEPS = 1e15;
@@ -30,7 +30,9 @@ export interface Type {
 
 /** Checks what packing relies on. It returns the type's size: its fields spread out, an empty struct counting as one. */
 export function validate(t: Type | undefined, path: string, depth = 1): number {
-  const need = (ok: unknown, what: string) => ok || refuse(path, `has a bad ${what}`);
+  const need = (ok: unknown, what: string) => {
+    if (!ok) throw invalidField(path, `has a bad ${what}`);
+  };
   need(t && depth <= MAX_DEPTH && (depth > 1 || t.kind === "struct"), "type");
   const { kind, len = 0, step, range, fields = [], key, elem } = t!;
   const inner = (part?: Type, name = path) => validate(part, name, depth + 1);

@@ -1,4 +1,4 @@
-import type { Loose } from "../game.ts";
+import type { Loose } from "../loose.ts";
 import { wrapAngle } from "../math.ts";
 import type { Type } from "../state/type.ts";
 

@@ -1,4 +1,5 @@
-import type { AnyGame, Game, Loose, Motion, Move, Name, Part, Step } from "../game.ts";
+import type { AnyGame, Game, Motion, Move, Name, Part, Step } from "../game.ts";
+import type { Loose } from "../loose.ts";
 import { Reader } from "../state/bits.ts";
 import { Codec } from "../state/codec.ts";
 import { EXACT, INPUT, Layout, VIEWED } from "../state/layout.ts";

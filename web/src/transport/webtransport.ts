@@ -1,4 +1,4 @@
-import { bytesOf } from "../bytes.ts";
+import { fromBinaryString } from "../bytes.ts";
 import { type Attempt, type Connection, closed, closeTimeout, maxDatagram, peerClosed } from "./conn.ts";
 import { frame, splitFrames } from "./frames.ts";
 
@@ -12,7 +12,7 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
   const session = new WebTransport(url, {
     serverCertificateHashes: hashes?.map((hash) => ({
       algorithm: "sha-256",
-      value: bytesOf(atob(hash)),
+      value: fromBinaryString(atob(hash)),
     })),
   });
   const ignore = () => {};

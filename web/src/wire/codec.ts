@@ -1,38 +1,28 @@
-// The protobuf codec, driven by the tables of messages.ts. Its errors name a field by its number, since the published
-// package has short names for them.
+// The protobuf codec. The generated descriptors in messages.ts tell it the fields of each message.
 
 import { concat, fromUtf8, toUtf8, unzigzag, zigzag } from "../bytes.ts";
-import type { Loose } from "../game.ts";
-import { floor } from "../math.ts";
-import { DELIMITED, FOUR_BYTES, VARINT, type Visit, walk } from "./reader.ts";
-import { refuse, reject } from "./wire.ts";
+import type { Loose } from "../loose.ts";
+import { DELIMITED, FieldReader, FOUR_BYTES, VARINT } from "./reader.ts";
 
-/** Holds the place of a field number that is not in use. */
-export const UNUSED = 0;
-// The scalar types. Those from STRING on are length-delimited.
-export const UINT32 = 1;
-export const SINT32 = 2;
-export const FIXED32 = 3;
-export const UINT64 = 4;
-export const SINT64 = 5;
-export const BOOL = 6;
-export const STRING = 7;
-export const BYTES = 8;
-// Only a Timestamp has these two, and no peer sends a time before 1970.
-export const INT32 = 1;
-export const INT64 = 4;
+/** Only a Timestamp has an int32 or an int64. No peer sends a time before 1970, so both are read as unsigned. */
+type IntegerType = "uint32" | "sint32" | "int32" | "fixed32" | "uint64" | "sint64" | "int64";
 
-/** By type. */
-const zeros = [undefined, 0, 0, 0, 0, 0, false, "", new Uint8Array()];
+interface Field {
+  readonly number: number;
+  readonly name: string;
+  readonly type: IntegerType | "bool" | "string" | "bytes" | Descriptor<unknown>;
+  /** Marks a repeated field, and bounds its values. */
+  readonly maxCount?: number;
+}
 
-type Kind = number | Table<unknown>;
+declare const described: unique symbol;
 
-declare const message: unique symbol;
-
-/** The fields of message T, in the order of their numbers from 1. A repeated field has the most values it may hold. */
-export interface Table<T> {
-  readonly [name: string]: Kind | readonly [kind: Kind, most: number];
-  readonly [message]?: T;
+/** Describes the message of type T. */
+export interface Descriptor<T> {
+  readonly name: string;
+  readonly fields: readonly Field[];
+  /** Is never set. It lets the compiler infer T from a descriptor. */
+  readonly [described]?: T;
 }
 
 /** A message to encode: any field may be left out, at any depth. */
@@ -42,72 +32,129 @@ export type Init<T> = T extends Uint8Array | number | string | boolean
     ? readonly Init<Item>[]
     : { [Name in keyof T]?: Init<T[Name]> };
 
-const fieldsOf = (table: Table<unknown>) =>
-  Object.entries(table).map((entry) => entry.flat() as [name: string, kind: Kind, most?: number]);
-const wireType = (kind: Kind) =>
-  typeof kind === "object" || kind >= STRING ? DELIMITED : kind === FIXED32 ? FOUR_BYTES : VARINT;
-const signed = (kind: number) => kind === SINT32 || kind === SINT64;
+const noBytes = new Uint8Array();
 
-function checked(field: number, kind: number, n: number, fail: typeof reject): number {
-  const bits = kind < UINT64 ? 32 : 53;
-  return n >= 0 && n < 2 ** bits ? n : fail(field, `does not fit in ${bits} bits`);
+function wireTypeOf({ type }: Field): number {
+  if (typeof type === "object" || type === "string" || type === "bytes") return DELIMITED;
+  return type === "fixed32" ? FOUR_BYTES : VARINT;
 }
+
+const isZigzag = (type: IntegerType) => type === "sint32" || type === "sint64";
+
+/** A JavaScript number holds only 53 bits of a 64-bit field. */
+const bitsOf = (type: IntegerType) => (type.endsWith("32") ? 32 : 53);
 
 /**
- * Decodes a message, or more of one. Absent scalars and lists get their defaults, absent messages are undefined,
- * unknown fields are skipped, and bytes fields alias the input. It throws a MalformedError, also for a number of 2^53
- * or more.
+ * Decodes a message. Absent scalars and lists get their defaults, absent messages are undefined, unknown fields are
+ * skipped, and bytes fields share the input's memory. It throws a MalformedError, also for a number of 2^53 or more.
  */
-export function decode<T>(table: Table<T>, bytes: Uint8Array = new Uint8Array(), into?: Loose): T {
-  const fields = fieldsOf(table);
-  into ??= Object.fromEntries(fields.map(([name, kind, most]) => [name, most ? [] : zeros[kind as number]]));
-  const visit: Visit = (field, type, raw: Loose) => {
-    const [name, kind, most] = fields[field - 1] ?? [];
-    if (!kind) return;
-    if (type === wireType(kind)) {
-      const value =
-        typeof kind === "object" ? decode(kind, raw, most ? undefined : into[name]) : scalar(field, kind, raw);
-      if (!most) into[name] = value;
-      else if (into[name].push(value) > most) reject(field, `has more than ${most} values`);
-    } else if (most && type === DELIMITED) walk(raw, visit, field);
-  };
-  walk(bytes, visit);
-  return into;
+export function decode<T>(descriptor: Descriptor<T>, bytes: Uint8Array): T {
+  return merge(descriptor, bytes, emptyMessage(descriptor));
 }
 
-function scalar(field: number, kind: number, raw: Loose): unknown {
-  if (kind === BYTES) return raw;
-  if (kind === STRING) return fromUtf8(field, raw);
-  if (kind === BOOL) return raw > 0;
-  if (kind === FIXED32) return raw.reduceRight((sum: number, byte: number) => sum * 256 + byte);
-  checked(field, kind, raw, reject);
-  return signed(kind) ? unzigzag(raw) : raw;
+/** Returns a message in which every field has its default. */
+export function emptyMessage<T>(descriptor: Descriptor<T>): T {
+  const message: Loose = {};
+  for (const field of descriptor.fields) message[field.name] = defaultOf(field);
+  return message;
+}
+
+function defaultOf({ type, maxCount }: Field): unknown {
+  if (maxCount) return [];
+  if (typeof type === "object") return undefined;
+  if (type === "bytes") return noBytes;
+  if (type === "string") return "";
+  return type === "bool" ? false : 0;
+}
+
+/** Decodes into a message that may have fields already, since protobuf merges a nested message that comes twice. */
+function merge<T>(descriptor: Descriptor<T>, bytes: Uint8Array, message: Loose): T {
+  const fieldOf = (number: number) => descriptor.fields.find((field) => field.number === number);
+  const nameOf = (number: number) => {
+    const field = fieldOf(number);
+    return field ? `${descriptor.name}.${field.name}` : `field ${number} of ${descriptor.name}`;
+  };
+  const reader = new FieldReader(bytes, nameOf);
+  while (!reader.done) {
+    const { number, wireType } = reader.tag();
+    const field = fieldOf(number);
+    if (field && wireType === wireTypeOf(field)) {
+      readField(reader, field, message);
+    } else if (field?.maxCount && wireType === DELIMITED) {
+      const packed = new FieldReader(reader.delimited(), nameOf, number);
+      while (!packed.done) readField(packed, field, message);
+    } else {
+      reader.skip(wireType);
+    }
+  }
+  return message;
+}
+
+function readField(reader: FieldReader, { name, type, maxCount }: Field, message: Loose): void {
+  if (!maxCount) {
+    message[name] = readValue(reader, type, message[name]);
+    return;
+  }
+  message[name].push(readValue(reader, type, undefined));
+  if (message[name].length > maxCount) throw reader.error(`has more than ${maxCount} values`);
+}
+
+function readValue(reader: FieldReader, type: Field["type"], earlier: unknown): unknown {
+  if (typeof type === "object") return merge(type, reader.delimited(), earlier ?? emptyMessage(type));
+  if (type === "bytes") return reader.delimited();
+  if (type === "bool") return reader.varint() > 0;
+  if (type === "fixed32") return reader.fixed32();
+  if (type === "string") {
+    const text = fromUtf8(reader.delimited());
+    if (text === undefined) throw reader.error("is not valid UTF-8");
+    return text;
+  }
+  const n = reader.varint();
+  if (n >= 2 ** bitsOf(type)) throw reader.error(`does not fit in ${bitsOf(type)} bits`);
+  return isZigzag(type) ? unzigzag(n) : n;
 }
 
 /** Encodes a message. It throws a RangeError for a number that is not whole or does not fit its field. */
-export function encode<T>(table: Table<T>, message: NoInfer<Init<T>>): Uint8Array<ArrayBuffer> {
-  const parts: ArrayLike<number>[] = [];
-  let field = 0;
-  const put = (type: number, bytes: ArrayLike<number>) =>
-    parts.push(varint(field * 8 + type), type === DELIMITED ? varint(bytes.length) : [], bytes);
-  for (const [name, kind, most] of fieldsOf(table)) {
-    field++;
-    const value = (message as Loose)[name] ?? 0;
-    if (value === 0 || value === false || value.length === 0) continue;
-    const type = wireType(kind);
-    const items = (most ? value : [value]).map((item: unknown) => pack(field, kind, item));
-    if (most && type === VARINT) put(DELIMITED, concat(items));
-    else for (const bytes of items) put(type, bytes);
+export function encode<T>(descriptor: Descriptor<T>, message: NoInfer<Init<T>>): Uint8Array<ArrayBuffer> {
+  const parts: Uint8Array[] = [];
+  const put = (field: Field, wireType: number, bytes: Uint8Array) => {
+    parts.push(varint(field.number * 8 + wireType));
+    if (wireType === DELIMITED) parts.push(varint(bytes.length));
+    parts.push(bytes);
+  };
+  for (const field of descriptor.fields) {
+    const value = (message as Loose)[field.name] ?? 0;
+    const isDefault = value === 0 || value === false || value.length === 0;
+    if (isDefault) continue;
+    const values: unknown[] = field.maxCount ? value : [value];
+    const encoded = values.map((item) => encodeValue(descriptor, field, item));
+    const wireType = wireTypeOf(field);
+    const isPacked = field.maxCount && wireType === VARINT;
+    if (isPacked) put(field, DELIMITED, concat(encoded));
+    else for (const bytes of encoded) put(field, wireType, bytes);
   }
   return concat(parts);
 }
 
-function pack(field: number, kind: Kind, value: Loose): ArrayLike<number> {
-  if (typeof kind === "object") return encode(kind, value);
-  if (kind === BYTES) return value;
-  if (kind === STRING) return toUtf8(value);
-  const n = checked(field, kind, value % 1 ? -1 : signed(kind) ? zigzag(value) : +value, refuse);
-  return kind === FIXED32 ? [n, n >> 8, n >> 16, n >> 24] : varint(n);
+function encodeValue(owner: Descriptor<unknown>, { name, type }: Field, value: Loose): Uint8Array {
+  if (typeof type === "object") return encode(type, value);
+  if (type === "bytes") return value;
+  if (type === "string") return toUtf8(value);
+  if (type === "bool") return varint(value ? 1 : 0);
+  const n = isZigzag(type) ? zigzag(value) : value;
+  if (!Number.isInteger(value) || n < 0 || n >= 2 ** bitsOf(type)) {
+    throw new RangeError(`${owner.name}.${name} is ${value}, which does not fit in ${bitsOf(type)} bits`);
+  }
+  return type === "fixed32" ? Uint8Array.of(n, n >> 8, n >> 16, n >> 24) : varint(n);
 }
 
-const varint = (n: number): number[] => (n < 128 ? [n] : [(n % 128) + 128, ...varint(floor(n / 128))]);
+function varint(n: number): Uint8Array {
+  const bytes: number[] = [];
+  let rest = n;
+  while (rest >= 128) {
+    bytes.push(128 + (rest % 128));
+    rest = Math.floor(rest / 128);
+  }
+  bytes.push(rest);
+  return Uint8Array.from(bytes);
+}

@@ -1,4 +1,4 @@
-import { DELIMITED, walk } from "./reader.ts";
+import { DELIMITED, FieldReader } from "./reader.ts";
 import { REGISTRY } from "./registry.ts";
 
 /** An entry of the registry. */
@@ -21,12 +21,17 @@ export interface Packet {
 export function packets(from: Packet["from"], envelope: Uint8Array): [packet: Packet, length: number][] {
   const found: [Packet, number][] = [];
   try {
-    walk(envelope, (id, type, value) => {
-      if (type !== DELIMITED) return;
+    const reader = new FieldReader(envelope, (field) => `field ${field}`);
+    while (!reader.done) {
+      const { number: id, wireType } = reader.tag();
+      if (wireType !== DELIMITED) {
+        reader.skip(wireType);
+        continue;
+      }
+      const { length } = reader.delimited();
       const known = REGISTRY.find((packet) => packet.from === from && packet.id === id);
-      const { length } = value as Uint8Array;
       found.push([known ?? { id, name: "unknown", from, channel: "either", capability: "" }, length]);
-    });
+    }
   } catch {
     // Decoding the envelope is what reports the fault.
   }

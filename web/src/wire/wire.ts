@@ -14,19 +14,5 @@ export class MalformedError extends Error {
   }
 }
 
-export function malformed(cause: string): never {
-  throw new MalformedError(cause);
-}
-
-/** Throws for a peer's field. */
-export function reject(field: string | number, fault: string): never {
-  malformed(`field ${field} ${fault}`);
-}
-
-/** Throws for a field of our own that cannot travel. */
-export function refuse(field: string | number, fault: string): never {
-  throw new RangeError(`field ${field} ${fault}`);
-}
-
 /** Bounds the redirects that are followed at once, one after another. Past it they count as failed attempts. */
 export const maxRedirects = 4;

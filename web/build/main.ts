@@ -1,3 +1,0 @@
-import { buildDist } from "./dist.ts";
-
-await buildDist();
