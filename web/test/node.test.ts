@@ -53,6 +53,8 @@ test("a session outlives its socket and its client, and a player moves between z
   }
   const first = await join({ zone: "north", WebSocket: Watched });
   const { playerId, entity } = first;
+  // The server keeps a session only for a client that it has heard from since the hello.
+  await first.waitSynchronised();
   socket.terminate();
   await expect(first.request("travel", { text: "" })).rejects.toMatchObject({ code: "refused", message: "where to?" });
   expect(first.stats()).toMatchObject({ reconnects: 1, fullSyncs: 0 });

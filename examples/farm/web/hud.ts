@@ -19,6 +19,11 @@ function span(ms: number): string {
 
 export function showReadings(client: Client<Farm>): void {
   let snapshots = 0;
+  // `client.zone` changes as soon as a move begins, while the old zone is still drawn.
+  let zone = client.zone;
+  client.onEnter(() => {
+    zone = client.zone;
+  });
   client.onMessage("welcome", ({ away, ripened }) => {
     const news = ripened ? ` ${count(ripened, "pumpkin")} ripened while the farm slept.` : "";
     if (away) tell(`You were away for ${span(away)}.${news}`);
@@ -30,7 +35,7 @@ export function showReadings(client: Client<Farm>): void {
     const own = client.viewOf("farmer", client.entity);
     if (!own) return;
     const { day, hour } = client.shared("sky");
-    setText("place", client.zone === "grove" ? "The grove" : "The field");
+    setText("place", zone === "grove" ? "The grove" : "The field");
     setText("time", `Day ${day}, ${twoDigits(hour)}:00`);
     setText("seeds", own.seeds);
     setText("pumpkins", own.pumpkins);

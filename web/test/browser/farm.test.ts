@@ -34,7 +34,6 @@ test("the farm's bag goes through the portal, and outlasts a killed server", asy
   await shows("line", /Sown/);
   await click(880, 400);
   await shows("place", /^The grove$/);
-  // The heading changes while the field is still drawn, and a click needs the well to be there.
   await page.waitForFunction(() => client.viewOf("farmer", client.entity) && client.shared("land").well.x > 0);
   await shows("seeds", /^5$/);
   await click(440, 320);
