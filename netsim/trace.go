@@ -41,12 +41,12 @@ func WriteTrace(w io.Writer, t *Trace) error {
 	// A bufio.Writer keeps its first error for Flush.
 	_, _ = out.WriteString("t_ms,up_ms,down_ms\n")
 	for _, r := range t.Rows() {
-		_, _ = fmt.Fprintf(out, "%s,%s,%s\n", traceCell(r.Time), traceCell(r.Up), traceCell(r.Down))
+		_, _ = fmt.Fprintf(out, "%s,%s,%s\n", formatMillis(r.Time), formatMillis(r.Up), formatMillis(r.Down))
 	}
 	return out.Flush()
 }
 
-func traceCell(d time.Duration) string {
+func formatMillis(d time.Duration) string {
 	if d == Lost {
 		return ""
 	}
