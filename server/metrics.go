@@ -26,24 +26,30 @@ func (s *Server) Metrics() http.Handler {
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
-var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
-
 func (s *Server) collect(out chan<- prometheus.Metric) {
 	st := reflect.ValueOf(s.Stats())
 	for _, field := range reflect.VisibleFields(st.Type()) {
-		value := st.FieldByIndex(field.Index)
-		name, help := "tactus_"+strings.ToLower(wordStart.ReplaceAllString(field.Name, "${1}_$2")), field.Name+" in server.Stats."
-		var labels prometheus.Labels
-		if kind, ok := strings.CutSuffix(field.Name, "Sessions"); ok {
-			name, help, labels = "tactus_sessions", "Connections that are in a zone.", prometheus.Labels{"transport": strings.ToLower(kind)}
-		}
-		switch {
-		case value.CanUint():
-			out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name+"_total", help, nil, nil), prometheus.CounterValue, float64(value.Uint()))
-		case value.CanInt():
-			out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, float64(value.Int()))
+		if !field.Anonymous {
+			out <- metricOf(field, st.FieldByIndex(field.Index))
 		}
 	}
+}
+
+var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
+
+// metricOf makes a counter of a uint64 in Stats, and a gauge of an int.
+func metricOf(field reflect.StructField, value reflect.Value) prometheus.Metric {
+	name := "tactus_" + strings.ToLower(wordStart.ReplaceAllString(field.Name, "${1}_$2"))
+	help := field.Tag.Get("help")
+	if value.CanUint() {
+		return prometheus.MustNewConstMetric(prometheus.NewDesc(name+"_total", help, nil, nil), prometheus.CounterValue, float64(value.Uint()))
+	}
+	var labels prometheus.Labels
+	if transport, ok := field.Tag.Lookup("transport"); ok {
+		name = "tactus_sessions"
+		labels = prometheus.Labels{"transport": transport}
+	}
+	return prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, float64(value.Int()))
 }
 
 // timings are the histograms that all zones share.

@@ -3,6 +3,7 @@ package server_test
 import (
 	"context"
 	"log/slog"
+	"os"
 	"reflect"
 	"regexp"
 	"strings"
@@ -15,7 +16,7 @@ import (
 
 var quiet = slog.New(slog.DiscardHandler)
 
-func TestEveryReadingHasAMetric(t *testing.T) {
+func TestEveryReadingHasAMetricWithHelp(t *testing.T) {
 	t.Parallel()
 	r := start(t, rules, server.Options{}).over("websocket")
 	_, idle := get(r.Metrics(), "/metrics")
@@ -24,14 +25,24 @@ func TestEveryReadingHasAMetric(t *testing.T) {
 			t.Errorf("no %s", want)
 		}
 	}
-	squeezed := strings.ReplaceAll(idle, "_", "")
+	helps := map[string]string{}
+	for _, line := range regexp.MustCompile(`(?m)^# HELP tactus_(\w+) (.*)$`).FindAllStringSubmatch(idle, -1) {
+		helps[strings.ReplaceAll(line[1], "_", "")] = line[2]
+	}
 	for _, f := range reflect.VisibleFields(reflect.TypeFor[server.Stats]()) {
-		want := "\ntactus" + strings.ToLower(f.Name)
-		if f.Type.Kind() == reflect.Uint64 {
-			want += "total"
+		name := strings.ToLower(f.Name)
+		switch {
+		case f.Anonymous:
+			continue
+		case f.Type.Kind() == reflect.Uint64:
+			name += "total"
+		case f.Tag.Get("transport") != "":
+			name = "sessions"
 		}
-		if !f.Anonymous && !strings.HasSuffix(f.Name, "Sessions") && !strings.Contains(squeezed, want+" 0\n") {
+		if help, served := helps[name]; !served {
 			t.Errorf("no metric for %s", f.Name)
+		} else if len(strings.Fields(help)) < 3 || !strings.HasSuffix(help, ".") {
+			t.Errorf("%s has the help %q: give it a help tag with a sentence", f.Name, help)
 		}
 	}
 
@@ -44,6 +55,21 @@ func TestEveryReadingHasAMetric(t *testing.T) {
 	}
 	if before, after := strings.Count(idle, "\ntactus_"), strings.Count(busy, "\ntactus_"); before != after {
 		t.Errorf("a player took the series from %d to %d", before, after)
+	}
+}
+
+// A metric takes its name from its field, so renaming the field would empty users' dashboards.
+func TestReleasedMetricsKeepTheirNamesAndTypes(t *testing.T) {
+	t.Parallel()
+	released, err := os.ReadFile("testdata/metrics.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, page := get(start(t, rules, server.Options{}).Metrics(), "/metrics")
+	for line := range strings.Lines(string(released)) {
+		if !strings.Contains(page, "# TYPE "+line) {
+			t.Errorf("there is no %s", line)
+		}
 	}
 }
 

@@ -8,69 +8,72 @@ import (
 )
 
 // Stats are a server's readings. Each uint64 is a counter that only rises, and each int says how many there are now.
+// A field's tag explains it, and is the help text of its metric in [Server.Metrics].
 type Stats struct {
 	// Zone is the total over all zones. Its counters include those that have ended.
 	stats.Zone
 
-	// Zones and Connections are open. Handshakes are the connections that are on their way into a zone.
-	Zones, Connections, Handshakes int
-	// WebTransportSessions and WebSocketSessions are the connections that have got into one.
-	WebTransportSessions, WebSocketSessions int
+	Zones                int `help:"Zones that are open."`
+	Connections          int `help:"Connections that are open."`
+	Handshakes           int `help:"Connections that are on their way into a zone."`
+	WebTransportSessions int `help:"Connections that are in a zone, by transport." transport:"webtransport"`
+	WebSocketSessions    int `help:"Connections that are in a zone, by transport." transport:"websocket"`
+	QueuedBytes          int `help:"Bytes that wait for clients, and count against Limits.QueuedBytes."`
 
-	// QueuedBytes wait for clients, and count against [Limits.QueuedBytes].
-	QueuedBytes int
+	OpenedZones uint64 `help:"Times that a zone was opened."`
+	StuckZones  uint64 `help:"Zones given up because the game's code did not return within Limits.HookTimeout."`
+	Panics      uint64 `help:"Panics in the game's code, in a zone or in a function of the server's options."`
+	Fallbacks   uint64 `help:"Clients that joined over WebSocket although WebTransport was on offer."`
 
-	// ShedClients were cut off for having the most queued when the server reached [Limits.QueuedBytes].
-	ShedClients uint64
-	// StuckZones were given up because the game's code did not return.
-	StuckZones uint64
-	// OpenedZones counts each run of each zone.
-	OpenedZones uint64
-	// Fallbacks joined over WebSocket although WebTransport was on offer.
-	Fallbacks uint64
-	// Panics counts those in the game's code, in a zone or in a function of [Options].
-	Panics uint64
+	RefusedConnections    uint64 `help:"Connections refused because the server was at Limits.Connections."`
+	RefusedAddresses      uint64 `help:"Connections refused because their address was at Limits.ConnectionsPerAddress."`
+	RefusedHandshakes     uint64 `help:"Connections refused because the server was at Limits.Handshakes."`
+	RefusedZones          uint64 `help:"Zones not opened because of Limits.Zones, or because too many earlier runs are stuck."`
+	RefusedAddressPlayers uint64 `help:"Joins refused because their address was at Limits.PlayersPerAddress."`
+	RefusedAddressZones   uint64 `help:"Zones not opened because the client's address was at Limits.ZonesPerAddress."`
+	RefusedSavedZones     uint64 `help:"New persistent zones refused because the store was at Limits.SavedZones."`
+	HelloTimeouts         uint64 `help:"Connections that sent no hello within Limits.HelloTimeout."`
+	AuthTimeouts          uint64 `help:"Joins for which Authenticate or AllowZone did not answer within Limits.AuthTimeout."`
+	InboxOverflows        uint64 `help:"Connections ended for sending more in one tick than Limits.InboxBytes allows."`
+	ShedClients           uint64 `help:"Clients cut off for having the most queued when the server reached Limits.QueuedBytes."`
 
-	// RefusedConnections, RefusedAddresses, RefusedHandshakes, RefusedZones, HelloTimeouts, AuthTimeouts and
-	// InboxOverflows count what went over each of the [Limits].
-	RefusedConnections, RefusedAddresses, RefusedHandshakes, RefusedZones, HelloTimeouts, AuthTimeouts, InboxOverflows uint64
-	// RefusedAddressPlayers and RefusedAddressZones went over [Limits.PlayersPerAddress] and [Limits.ZonesPerAddress].
-	RefusedAddressPlayers, RefusedAddressZones uint64
-	// RefusedOrigins came from a page that is not allowed. RefusedHellos were malformed, or for another version, game
-	// or schema.
-	RefusedOrigins, RefusedHellos uint64
-	// RefusedTokens and RefusedTickets were forged, used or had run out; a client with such a ticket goes by its token.
-	// RefusedNames asked for a zone that cannot be, a room that is not open, or what [Options.AllowZone] refused.
-	RefusedTokens, RefusedTickets, RefusedNames uint64
-	// RefusedCodeGuesses came from an address that had tried too many wrong room codes, and RefusedSavedZones went over
-	// [Limits.SavedZones]. RefusedForStore came while the store was failing.
-	RefusedCodeGuesses, RefusedSavedZones, RefusedForStore uint64
-	// AuthFailures counts the joins for which [Options.Authenticate] or [Options.AllowZone] was unavailable.
-	AuthFailures uint64
-	// StalledConnections ended because the client stopped reading, and OversizeFrames because a frame was too large.
-	StalledConnections, OversizeFrames uint64
-	// DroppedDatagrams found a connection's queue full. They are counted when it ends.
-	DroppedDatagrams uint64
-	// Redirects sent a hello on to its zone's server in a cluster, or back to wait for one. ClusterErrors found no
-	// cluster to ask, and LostZones stopped because the server's lease had ended.
-	Redirects, ClusterErrors, LostZones uint64
-	// DroppedLogRecords found the logger too far behind.
-	DroppedLogRecords uint64
-	// DroppedCaptureLines found the disk slow or full, or the capture's file at its limit.
-	DroppedCaptureLines uint64
+	RefusedOrigins     uint64 `help:"Requests from a page whose origin is not allowed."`
+	RefusedHellos      uint64 `help:"Hellos that were malformed, or for another version, game or schema."`
+	RefusedTokens      uint64 `help:"Joins whose token Authenticate refused."`
+	RefusedTickets     uint64 `help:"Tickets that were forged, used or expired. The client then goes by its token."`
+	RefusedNames       uint64 `help:"Joins to a zone that cannot exist, to a room that is not open, or that AllowZone refused."`
+	RefusedCodeGuesses uint64 `help:"Joins from an address that had tried too many wrong room codes."`
+	RefusedForStore    uint64 `help:"Joins refused because the store was failing."`
+	AuthFailures       uint64 `help:"Joins for which Authenticate or AllowZone was unavailable."`
+
+	StalledConnections uint64 `help:"Connections ended because the client stopped reading."`
+	OversizeFrames     uint64 `help:"Connections ended because a frame was too large."`
+	DroppedDatagrams   uint64 `help:"Datagrams that found their connection's queue full, counted when the connection ends."`
+
+	Redirects     uint64 `help:"Hellos sent on to their zone's server in a cluster, or sent back to wait for one."`
+	ClusterErrors uint64 `help:"Times that the cluster could not be asked where a zone is."`
+	LostZones     uint64 `help:"Zones stopped because the server's lease in the cluster had ended."`
+
+	DroppedLogRecords   uint64 `help:"Log records dropped because the logger was too far behind."`
+	DroppedCaptureLines uint64 `help:"Lines of a packet capture dropped because the disk was slow or full, or the file at its limit."`
 }
 
 // Stats returns the server's readings. A zone's are at most one tick old.
 func (s *Server) Stats() Stats {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	st, below := s.stats, s.transport.Stats()
-	st.Zones, st.Connections, st.DroppedLogRecords = len(s.zones), len(s.connections), s.log.dropped.Load()
-	st.RefusedOrigins, st.DroppedCaptureLines = below.RefusedOrigins, s.capture.Dropped()
-	st.QueuedBytes, st.ShedClients = s.queued.Used(), s.queued.Shed()
+	st := s.stats
+	st.Zones = len(s.zones)
+	st.Connections = len(s.connections)
+	st.DroppedLogRecords = s.log.dropped.Load()
+	st.DroppedCaptureLines = s.capture.Dropped()
+	st.QueuedBytes = s.queued.Used()
+	st.ShedClients = s.queued.Shed()
 	st.RefusedSavedZones = s.gate.RefusedSavedZones()
-	st.RefusedHandshakes += below.RefusedHandshakes
-	st.HelloTimeouts += below.ExpiredHandshakes
+	transportStats := s.transport.Stats()
+	st.RefusedOrigins = transportStats.RefusedOrigins
+	st.RefusedHandshakes += transportStats.RefusedHandshakes
+	st.HelloTimeouts += transportStats.ExpiredHandshakes
 	for _, z := range s.zones {
 		addZone(&st.Zone, z.readings(), true)
 	}

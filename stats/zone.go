@@ -2,62 +2,71 @@ package stats
 
 import "time"
 
-// Zone is what has happened in one run of one zone.
+// Zone is what has happened in one run of one zone. Each uint64 is a counter, and each int says how many there are now.
+// A field's tag explains it, and is the help text of its metric.
 type Zone struct {
-	// Players includes those whose connection has dropped and who may still return. Connected does not.
-	Players, Connected, Entities int
+	Players   int `help:"Players in a zone, including those whose connection has dropped and who may still return."`
+	Connected int `help:"Players who have a connection."`
+	Entities  int `help:"Entities that exist in a zone."`
 
-	// Ticks were run. DroppedTicks were passed over, because the zone had fallen too far behind.
-	Ticks, DroppedTicks uint64
-	// StateErrors counts fields that could not be sent, such as a NaN or a slice over its bound.
-	StateErrors uint64
+	Ticks        uint64 `help:"Ticks that were run."`
+	DroppedTicks uint64 `help:"Ticks that were passed over because the zone had fallen too far behind."`
+	StateErrors  uint64 `help:"Fields that could not be sent, such as a NaN or a slice over its bound."`
 
-	// Joins were accepted and RefusedJoins were not. Resumes went on with a session; RefusedResumes gave a secret
-	// that was unknown or too old, and were taken as a new join.
-	Joins, RefusedJoins, Resumes, RefusedResumes uint64
-	// Drops counts lost connections. Among them are those that timed out, were too slow to take what they were
-	// sent, sent something malformed, or went over a limit.
-	Drops, Timeouts, SlowClients, MalformedPackets, OverLimit uint64
-	// ForeignPackets belonged to another run of the zone.
-	ForeignPackets uint64
+	Joins            uint64 `help:"Joins that a zone accepted."`
+	RefusedJoins     uint64 `help:"Joins that a zone refused."`
+	Resumes          uint64 `help:"Connections that went on with an existing session."`
+	RefusedResumes   uint64 `help:"Resumes whose secret was unknown or too old, and that were taken as a new join."`
+	Drops            uint64 `help:"Connections that players lost, for any cause."`
+	Timeouts         uint64 `help:"Connections dropped because the client was silent for too long."`
+	SlowClients      uint64 `help:"Connections dropped because the client was too slow to take what it was sent."`
+	MalformedPackets uint64 `help:"Connections dropped because the client sent a malformed packet."`
+	OverLimit        uint64 `help:"Connections dropped because the client went over a limit."`
+	ForeignPackets   uint64 `help:"Packets ignored because they belonged to another run of the zone."`
 
-	// Snapshots were sent: some split over datagrams, and some, larger still, on the stream.
-	Snapshots, SplitSnapshots, StreamedSnapshots uint64
-	// CongestedSkips and BudgetSkips count snapshots that were left out for a busy link, and for the byte budget.
-	CongestedSkips, BudgetSkips uint64
-	// Repairs counts snapshots whose events were resent, and FullSyncs the times that this was no longer possible.
-	Heartbeats, Repairs, FullSyncs, OvertakenReceipts uint64
-	// RepeatedRepairs were asked for again, which is normal while the first is on its way, and were not resent.
-	RepeatedRepairs uint64
+	Snapshots         uint64 `help:"Snapshots sent to clients."`
+	SplitSnapshots    uint64 `help:"Snapshots that were split over several datagrams."`
+	StreamedSnapshots uint64 `help:"Snapshots too large to split, which took the reliable stream."`
+	CongestedSkips    uint64 `help:"Snapshots left out because the client's link was busy."`
+	BudgetSkips       uint64 `help:"Snapshots left out to keep within the byte budget."`
+	Heartbeats        uint64 `help:"Heartbeats sent to clients that had no snapshot to get."`
+	Repairs           uint64 `help:"Lost snapshots whose events were sent again."`
+	FullSyncs         uint64 `help:"Times that a client was sent the whole world because its lost events could no longer be resent."`
+	OvertakenReceipts uint64 `help:"Receipts (acknowledgements of snapshots) that arrived after a newer one."`
+	RepeatedRepairs   uint64 `help:"Requests for a repair that was already on its way, which are normal and are not answered."`
 
-	// Inputs ran, LateInputs of them after their tick. ExpiredInputs came too late to run, and FilledTicks were
-	// stepped with the neutral input.
-	Inputs, LateInputs, ExpiredInputs, FilledTicks uint64
-	// StaleInputs and DuplicateInputs are repeats, which are normal. FarInputs were beyond the input window.
-	StaleInputs, DuplicateInputs, FarInputs uint64
-	// ClampedInputs had a field outside its range, and RefusedInputs a NaN or an infinity.
-	ClampedInputs, RefusedInputs uint64
-	// ClampedRewinds claimed a view that was too old, and RefusedViews one that was never sent.
-	ClampedRewinds, RefusedViews uint64
+	Inputs          uint64 `help:"Inputs that were run."`
+	LateInputs      uint64 `help:"Inputs that were run after their tick."`
+	ExpiredInputs   uint64 `help:"Inputs that came too late to be run."`
+	FilledTicks     uint64 `help:"Steps of a player that used the neutral input because none had come."`
+	StaleInputs     uint64 `help:"Repeats of an input that was already dealt with, which are normal."`
+	DuplicateInputs uint64 `help:"Repeats of an input that was still queued, which are normal."`
+	FarInputs       uint64 `help:"Inputs ignored because they were beyond the input window."`
+	ClampedInputs   uint64 `help:"Inputs that had a field outside its range, which was clamped."`
+	RefusedInputs   uint64 `help:"Inputs refused because they held a NaN or an infinity."`
+	ClampedRewinds  uint64 `help:"Rewinds cut short because the player's view was too old."`
+	RefusedViews    uint64 `help:"Views that a client said it had seen, but that were never sent to it."`
 
-	// Messages and Requests reached the game. StaleMessages were overtaken by a newer one, and DuplicateMessages
-	// were repeated after a reconnect. RefusedStamps lay too far in the future.
-	Messages, Requests, StaleMessages, DuplicateMessages, RefusedStamps uint64
-	// CongestedMessages were unreliable, or an intent's first copy, and were left out for a busy link.
-	CongestedMessages uint64
-	// RefusedMessages were not sent, and their sending returned an error, because the client had too many unacknowledged.
-	RefusedMessages uint64
-	// LimitedMessages and LimitedPings were dropped for coming too fast.
-	LimitedMessages, LimitedPings uint64
+	Messages          uint64 `help:"Messages from clients that reached the game."`
+	Requests          uint64 `help:"Requests from clients that reached the game."`
+	StaleMessages     uint64 `help:"Messages ignored because a newer one had overtaken them."`
+	DuplicateMessages uint64 `help:"Messages ignored because they were repeats, as after a reconnect."`
+	RefusedStamps     uint64 `help:"Messages refused because their time stamp lay too far in the future."`
+	CongestedMessages uint64 `help:"Unreliable messages, and first copies of intents, left out because the client's link was busy."`
+	RefusedMessages   uint64 `help:"Messages whose sending returned an error because the client had too many unacknowledged."`
+	LimitedMessages   uint64 `help:"Messages dropped because the client sent them too fast."`
+	LimitedPings      uint64 `help:"Pings dropped because the client sent them too fast."`
 
-	// Saves are commits that became durable. FailedSaves are writes that failed and were to be repeated.
-	// AbandonedSaves is 1 if the zone ended unsaved because another owner had its keys, or time ran out.
-	// FailedLoads counts the world and the profiles that could not be read or did not load.
-	Saves, FailedSaves, AbandonedSaves, FailedLoads uint64
-	// LateProfileUses counts the times that the game fetched or changed a profile after its player had left.
-	LateProfileUses uint64
+	Saves           uint64 `help:"Commits that became durable."`
+	FailedSaves     uint64 `help:"Writes to the store that failed, and were to be tried again."`
+	AbandonedSaves  uint64 `help:"Zones that ended unsaved because another owner had their keys, or time ran out."`
+	FailedLoads     uint64 `help:"Worlds and profiles that could not be read, or did not load."`
+	LateProfileUses uint64 `help:"Times that the game fetched or changed a profile after its player had left."`
 
-	BytesIn, BytesOut, PacketsIn, PacketsOut uint64
+	BytesIn    uint64 `help:"Bytes received from clients, without the transport's framing."`
+	BytesOut   uint64 `help:"Bytes sent to clients, without the transport's framing."`
+	PacketsIn  uint64 `help:"Packets received from clients."`
+	PacketsOut uint64 `help:"Packets sent to clients."`
 }
 
 // Player is what the server has measured of one player's link.
