@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -25,6 +24,10 @@ type bus struct {
 
 func connect(ctx context.Context, o Options) (*bus, error) {
 	o, err := o.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	servers, err := withoutCredentials(o.NATS)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +55,7 @@ func connect(ctx context.Context, o Options) (*bus, error) {
 		}),
 	}, o.NATSOptions...)...)
 	if err != nil {
-		return nil, errors.New(withoutCredentials(fmt.Sprintf("cannot connect to NATS at %s: %v", o.NATS, err)))
+		return nil, fmt.Errorf("cannot connect to NATS at %s: %v", servers, err)
 	}
 	b := &bus{Options: o, conn: conn}
 	b.js, err = jetstream.New(conn)
@@ -66,10 +69,6 @@ func connect(ctx context.Context, o Options) (*bus, error) {
 	}
 	return b, nil
 }
-
-var credentials = regexp.MustCompile(`[^\s/,"]*@`)
-
-func withoutCredentials(text string) string { return credentials.ReplaceAllString(text, "") }
 
 func (b *bus) check(ctx context.Context) error {
 	version := make([]int, 3)
