@@ -58,8 +58,9 @@ func (i Instant) Add(d time.Duration) Instant { return add(i, int64(d)) }
 // Sub returns the time from j to i. It saturates.
 func (i Instant) Sub(j Instant) time.Duration { return time.Duration(sub(i, j)) }
 
-// WallMillis is the milliseconds since the Unix epoch, in UTC, as the authority over some state counts them.
-// Zero means unknown. Use it for long cooldowns, expiry and saved instants, never for order or presentation.
+// WallMillis is the milliseconds since the Unix epoch, in UTC, by the clock of whoever owns the state: in a networked
+// game, the server. Zero means unknown. Use it for long cooldowns, expiry and saved instants, never for order or
+// presentation.
 type WallMillis uint64
 
 // WallMillisOf converts a calendar time. A time before 1970 is unknown.

@@ -2,67 +2,83 @@ package clock
 
 // Variances, in ms² for the offset and (ms/ms)² for the slope.
 const (
-	slopePrior  = 4e-8  // crystals differ by some 200 ppm
-	slopeWander = 1e-15 // per ms: 1 ppm in a second
-	pathWander  = 1e-6  // per ms: 1 ms in a quarter of an hour
-	timerNoise  = 0.1
-	// fastestLeak is the share of each slower trip by which the fastest is forgotten, so that a longer route comes
-	// to be trusted.
-	fastestLeak = 0.002
+	initialSlopeVariance = 4e-8  // two clock crystals differ by some 200 ppm
+	slopeProcessNoise    = 1e-15 // added per ms: 1 ppm in a second
+	offsetProcessNoise   = 1e-6  // added per ms: 1 ms in a quarter of an hour
+	timerVariance        = 0.1   // the least of any measurement
 )
 
-// drift is a Kalman filter over the offset between two clocks and its slope. Times are in ms.
-type drift struct {
-	started           bool
+// minRTTDecay is how far the minimum round trip moves towards each slower one, so that measurements over a longer
+// route come to be trusted.
+const minRTTDecay = 0.002
+
+// A driftFilter estimates the offset between two clocks, and its slope: how fast they drift apart. Times are in ms.
+//
+// It is a two-state Kalman filter with a constant-velocity model. Each round trip measures the offset as NTP does,
+// by assuming that both legs took equally long. A queue on one leg breaks that assumption, so the further a round
+// trip is above the minimum, the noisier its measurement is taken to be.
+type driftFilter struct {
+	started bool
+	// offset holds at the local time at, and changes by slope in each ms after it.
 	at, offset, slope float64
-	// The covariance of offset (o) and slope (s).
-	oo, os, ss float64
-	fastest    float64
+	// The covariance matrix of offset and slope.
+	offsetVariance, covariance, slopeVariance float64
+	minRTT                                    float64
 }
 
-// restart forgets the offset. The slope belongs to the two crystals, so it stays as a first guess.
-func (d *drift) restart() { d.started = false }
+// restart forgets the offset. The slope is a property of the two clocks, so it stays as a first guess.
+func (d *driftFilter) restart() { d.started = false }
 
-func (d *drift) offsetAt(at float64) float64 { return d.offset + d.slope*(at-d.at) }
+func (d *driftFilter) offsetAt(at float64) float64 { return d.offset + d.slope*(at-d.at) }
 
-// place puts the offset in the middle of an interval, and is no surer of it than that.
-func (d *drift) place(floor, ceiling, at float64) {
+// recentre puts the offset in the middle of an interval, with half the interval as its standard deviation.
+func (d *driftFilter) recentre(floor, ceiling, at float64) {
 	half := (ceiling - floor) / 2
 	d.at = at
 	d.offset = floor + half
-	d.oo = timerNoise + half*half
-	d.os = 0
+	d.offsetVariance = timerVariance + half*half
+	d.covariance = 0
 }
 
-// measure takes in the offset that one round trip suggests.
-func (d *drift) measure(offset, at, rtt, jitter float64) {
-	// Just after a path has shortened, the jitter is only the size of that step.
+// update runs one step of the filter, on the offset that one round trip measured.
+func (d *driftFilter) update(offset, at, rtt, jitter float64) {
+	// Just after the path has shortened, the window mixes old and new round trips and overstates the jitter.
 	jitter = min(jitter, rtt/4)
-	noise := timerNoise + jitter*jitter/256
+	noise := timerVariance + jitter*jitter/256
 	if !d.started {
-		*d = drift{started: true, at: at, offset: offset, slope: d.slope, oo: noise, ss: slopePrior, fastest: rtt}
+		*d = driftFilter{
+			started: true, at: at, offset: offset, slope: d.slope,
+			offsetVariance: noise, slopeVariance: initialSlopeVariance, minRTT: rtt,
+		}
 		return
 	}
+
+	// Predict: carry the state and its covariance forward to the time of the measurement.
 	if dt := at - d.at; dt > 0 {
-		d.at, d.offset = at, d.offsetAt(at)
-		d.oo += dt * (2*d.os + dt*d.ss + pathWander)
-		d.os += dt * d.ss
-		d.ss += dt * slopeWander
+		d.offset = d.offsetAt(at)
+		d.at = at
+		d.offsetVariance += dt * (2*d.covariance + dt*d.slopeVariance + offsetProcessNoise)
+		d.covariance += dt * d.slopeVariance
+		d.slopeVariance += dt * slopeProcessNoise
 	}
-	// Queues only add delay, and may have added it on either leg. So a slow trip says little, and a new fastest one
-	// casts doubt on all before it.
-	queued := rtt - d.fastest
+
+	// Queueing on one leg shifts a measurement by up to half the time queued. So a slow round trip gets less weight,
+	// and a new minimum shows that the earlier ones were queued, which makes the current estimate less certain.
+	queued := rtt - d.minRTT
 	if queued < 0 {
-		d.oo += queued * queued / 4
-		d.fastest = rtt
+		d.offsetVariance += queued * queued / 4
+		d.minRTT = rtt
 	} else {
 		noise += queued * queued / 4
-		d.fastest += queued * fastestLeak
+		d.minRTT += queued * minRTTDecay
 	}
-	surprise, total := offset-d.offsetAt(at), d.oo+noise
-	d.offset += surprise * d.oo / total
-	d.slope = clamp(d.slope+surprise*d.os/total, -maxSkew, maxSkew)
-	d.ss -= d.os * d.os / total
-	d.os *= noise / total
-	d.oo *= noise / total
+
+	// Correct: the Kalman gain is offsetVariance, or for the slope covariance, over innovationVariance.
+	innovation := offset - d.offsetAt(at)
+	innovationVariance := d.offsetVariance + noise
+	d.offset += innovation * d.offsetVariance / innovationVariance
+	d.slope = clamp(d.slope+innovation*d.covariance/innovationVariance, -maxSkew, maxSkew)
+	d.slopeVariance -= d.covariance * d.covariance / innovationVariance
+	d.covariance *= noise / innovationVariance
+	d.offsetVariance *= noise / innovationVariance
 }

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// maxSkew is how fast two clocks may part: 500 ppm, whichever of them is taken as right.
+	// maxSkew is the fastest that two clocks may drift apart: 500 ppm, whichever of them is taken as right.
 	maxSkew = 501e-6
 	// timerSlack, in ms, allows for a local clock that is rounded to whole milliseconds.
 	timerSlack = 1.01
@@ -46,20 +46,23 @@ type EstimatorStats struct {
 // An Estimator says what time it is on the server, and how sure it is. The zero value is ready to use, and serves
 // one epoch.
 //
-// No packet arrives before it is sent. So each packet from the server puts a floor under the offset between the
-// clocks, and each ping puts a ceiling over it, whatever the path. The bound is that interval, widened as the clocks
-// may drift. The estimate is the likeliest point in it, were the path symmetric.
+// It works on the offset: network time less the local clock. No packet arrives before it is sent, so each packet
+// from the server gives a lower bound on the offset (the floor), and each ping an upper bound (the ceiling), whatever
+// the path. As in Cristian's algorithm, that interval bounds the error. It widens with age, by as much as the clocks
+// may drift. A Kalman filter picks the likeliest offset inside it, assuming that the path is symmetric. A sample that
+// contradicts the interval means that a clock has jumped, and the estimator starts again: a resync.
 type Estimator struct {
-	heard, bounded bool
-	newestAnchor   NetworkTime
-	// Until there is a bound, the estimate runs on from the newest packet: it left at sent and came at arrived.
-	sent    NetworkTime
-	arrived Instant
+	hasSample    bool
+	bounded      bool // a round trip has given a ceiling since the last resync
+	newestAnchor NetworkTime
+	// Until there is a bound, the estimate is extrapolated from when the newest packet was sent and arrived.
+	lastSent    NetworkTime
+	lastArrived Instant
 
-	at             Instant // of the newest sample, when floor and ceiling held
+	sampledAt      Instant // when the newest sample arrived; floor and ceiling are as of then
 	floor, ceiling float64 // ceiling counts only while bounded
-	drift          drift
-	trips          trips
+	drift          driftFilter
+	roundTrips     rttWindow
 
 	resyncs    uint64
 	resyncedAt Instant
@@ -70,14 +73,14 @@ type Estimator struct {
 // Anchor records that a live snapshot or heartbeat, which left the server no earlier than t, arrived at the given
 // instant. One that is no newer than the last is ignored.
 func (e *Estimator) Anchor(t NetworkTime, at Instant) {
-	if e.heard && t <= e.newestAnchor {
+	if e.hasSample && t <= e.newestAnchor {
 		return
 	}
 	e.newestAnchor = t
-	floor := e.hear(t, at)
+	floor := e.raiseFloor(t, at)
 	if e.bounded {
-		e.trips.overtake(floor, millis(at))
-		e.confine()
+		e.roundTrips.correctLateRead(floor, millis(at))
+		e.constrainEstimate()
 	}
 }
 
@@ -87,39 +90,41 @@ func (e *Estimator) Exchange(x Exchange) {
 		return
 	}
 	resyncs := e.resyncs
-	floor, ceiling := e.hear(x.Received.Add(x.Held), x.Arrived), millis(x.Received)-millis(x.Sent)
-	aged := ceiling + maxSkew*math.Abs(millis(e.at.Sub(x.Sent)))
-	if e.resyncs != resyncs || aged+2*timerSlack < floor {
-		return // a clock stopped while this ping was out, so only its answer holds
+	floor := e.raiseFloor(x.Received.Add(x.Held), x.Arrived)
+	ceiling := millis(x.Received) - millis(x.Sent)
+	// The ceiling was true when the ping left, and the clocks may have drifted since.
+	agedCeiling := ceiling + maxSkew*math.Abs(millis(e.sampledAt.Sub(x.Sent)))
+	if e.resyncs != resyncs || agedCeiling+2*timerSlack < floor {
+		return // a clock stopped while this ping was in flight, so only the answer's floor is valid
 	}
-	if aged+2*timerSlack < e.floor {
+	if agedCeiling+2*timerSlack < e.floor {
 		e.resync(x.Arrived)
 		e.floor = floor
 	}
-	e.trips.add(floor, ceiling, millis(x.Arrived))
+	e.roundTrips.add(floor, ceiling, millis(x.Arrived))
 	if !e.bounded {
 		e.bounded = true
-		e.ceiling = aged
+		e.ceiling = agedCeiling
 		e.drift.restart()
 	}
-	e.ceiling = min(e.ceiling, aged)
+	e.ceiling = min(e.ceiling, agedCeiling)
 	midway := (millis(x.Sent) + millis(x.Arrived)) / 2
-	e.drift.measure((floor+ceiling)/2, midway, max(0, ceiling-floor), e.trips.jitter)
-	e.confine()
+	e.drift.update((floor+ceiling)/2, midway, max(0, ceiling-floor), e.roundTrips.jitter)
+	e.constrainEstimate()
 }
 
 // Now returns the server's time at a local instant, and a bound on its error. It is not ok before the first sample.
 // Until a round trip has been measured the error has no bound, and within is the longest Duration.
 func (e *Estimator) Now(at Instant) (t NetworkTime, within time.Duration, ok bool) {
-	if !e.heard {
+	if !e.hasSample {
 		return 0, math.MaxInt64, false
 	}
 	if !e.bounded {
-		// After a resync the path is still known, though the time is not.
-		return e.sent.Add(at.Sub(e.arrived)).Add(duration(e.trips.rtt / 2)), math.MaxInt64, true
+		// The round trip is still known after a resync, so half of it is added for the packet's way here.
+		return e.lastSent.Add(at.Sub(e.lastArrived)).Add(duration(e.roundTrips.rtt / 2)), math.MaxInt64, true
 	}
 	offset := e.drift.offsetAt(millis(at))
-	spread := max(offset-e.floor, e.ceiling-offset) + maxSkew*math.Abs(millis(at.Sub(e.at)))
+	spread := max(offset-e.floor, e.ceiling-offset) + maxSkew*math.Abs(millis(at.Sub(e.sampledAt)))
 	return NetworkTime(at).Add(duration(offset)), duration(spread + timerSlack), true
 }
 
@@ -143,38 +148,40 @@ func (e *Estimator) Pinged(at Instant) {
 
 // Stats returns the estimator's readings.
 func (e *Estimator) Stats() EstimatorStats {
-	t, within, _ := e.Now(e.at)
+	t, within, _ := e.Now(e.sampledAt)
 	return EstimatorStats{
 		Synchronised: e.bounded,
-		Offset:       t.Sub(NetworkTime(e.at)),
+		Offset:       t.Sub(NetworkTime(e.sampledAt)),
 		Bound:        within,
-		RTT:          duration(e.trips.rtt),
-		Jitter:       duration(e.trips.jitter),
+		RTT:          duration(e.roundTrips.rtt),
+		Jitter:       duration(e.roundTrips.jitter),
 		SkewPPM:      (1/(1+e.drift.slope) - 1) * 1e6,
 		Resyncs:      e.resyncs,
 	}
 }
 
-// hear takes in a packet from the server, and returns the floor that it puts under the offset.
-func (e *Estimator) hear(sent NetworkTime, arrived Instant) float64 {
+// raiseFloor takes in a packet from the server: it widens the interval for the time that has passed, raises the floor,
+// and resyncs if that puts the floor above the ceiling. It returns the floor that this packet alone gives.
+func (e *Estimator) raiseFloor(sent NetworkTime, arrived Instant) float64 {
 	floor := millis(sent) - millis(arrived)
-	if !e.heard {
-		e.heard = true
-		e.at = arrived
+	if !e.hasSample {
+		e.hasSample = true
+		e.sampledAt = arrived
 		e.floor = floor
 	}
-	drifted := maxSkew * millis(arrived.Sub(e.at))
+	drifted := maxSkew * millis(arrived.Sub(e.sampledAt))
 	if drifted > 0 {
-		e.at = arrived
+		e.sampledAt = arrived
 		e.floor -= drifted
 		e.ceiling += drifted
 	}
+	// A packet that arrived before the newest sample has a negative drift, which ages its floor instead.
 	e.floor = max(e.floor, floor+min(drifted, 0))
 	if e.bounded && e.floor > e.ceiling+2*timerSlack {
 		e.resync(arrived)
 	}
-	e.sent = sent
-	e.arrived = arrived
+	e.lastSent = sent
+	e.lastArrived = arrived
 	return floor
 }
 
@@ -185,10 +192,10 @@ func (e *Estimator) resync(at Instant) {
 	e.resyncs++
 }
 
-// confine overrules an estimate that the interval has shown to be impossible.
-func (e *Estimator) confine() {
-	at := millis(e.at)
+// constrainEstimate moves the filter's offset back inside the interval, if it has left it.
+func (e *Estimator) constrainEstimate() {
+	at := millis(e.sampledAt)
 	if offset := e.drift.offsetAt(at); offset < e.floor-timerSlack || offset > e.ceiling+timerSlack {
-		e.drift.place(e.floor, e.ceiling, at)
+		e.drift.recentre(e.floor, e.ceiling, at)
 	}
 }

@@ -8,36 +8,38 @@ import (
 
 // Times in ms. A threshold lies just off a round number, so that a rounded timer never lands on it.
 const (
-	// The lead is chosen again after each block of reports. The base is the fastest trip of the last few.
+	// Reports are grouped into blocks of blockLength, and the lead is chosen again after each. The base is the least
+	// transit in the last baseBlocks blocks.
 	blockLength = 199.95
 	baseBlocks  = 5
 	// A frame longer than stallFrame is a stall, and says nothing about the next one.
 	stallFrame = 249.95
-	// startBias covers the wait for a frame, which the guess leaves out, until there are measurements.
+	// startBias is used until the first report. It covers the wait for a frame, which [Steering.Guess] leaves out.
 	startBias = 20
 	// leadSafety covers the rounding of reports.
 	leadSafety = 0.2
 	maxLead    = 1000
-	// maxStride keeps the lead so near the pacer that a change of lead is never a snap.
-	maxStride = 200
-	// A move of the base is large or small next to the margin plus baseNoise.
+	// maxLeadChange bounds how far the lead may be from the one in use, so that the pacer slews to it and never snaps.
+	maxLeadChange = 200
+	// baseNoise is added to the margin to give the scale against which a change of the base counts as large.
 	baseNoise = 20
-	// A report is old when it comes, and the pacer takes time to follow. So while a queue fills, by up to maxClimb
-	// a block, the lead aims a round trip and climbBlocks ahead.
-	maxClimb    = 15
-	climbBlocks = 3
+	// A report is old when it comes, and the pacer takes time to follow. So while the base keeps rising, as when a
+	// queue fills, its trend is extrapolated a round trip plus lookaheadBlocks ahead. maxTrend bounds that trend, per
+	// block.
+	maxTrend        = 15
+	lookaheadBlocks = 3
 )
 
-// Shares, per block.
+// Factors that are applied once a block.
 const (
-	// tailKept gives a steady link a memory of 100 s.
-	tailKept = 0.998
+	// histogramDecay gives the histogram a memory of 100 s on a steady link.
+	histogramDecay = 0.998
 	// A lead that is too short makes inputs late, so it rises at once. It falls by fallShare of the way.
 	fallShare = 0.25
 )
 
-// An input is slow if it used over slowBeyond of the margin. Once calmAfter of those have failed to come, the trouble
-// that the margin was for is over.
+// An input is slow if it used over slowBeyond of the margin. When the histogram has predicted calmAfter slow inputs
+// and none has come, the link has calmed down, and the histogram is forgotten faster.
 const (
 	slowBeyond = 0.25
 	calmAfter  = 20
@@ -54,23 +56,28 @@ type LeadOptions struct {
 // A Lead chooses how far a client's [Pacer] runs ahead of the server, from how early its inputs really arrive. It
 // takes the lead for which delay plus the price of late inputs is least.
 //
-// The lead has three parts: the base, which is the path's delay and is followed within a second; the wait for a
-// frame; and a margin for jitter and loss, which takes many inputs to learn.
+// Each report gives an input's transit: how far ahead of its tick it was sampled, less how early it arrived. The lead
+// is the sum of three parts. The base is the path's delay: a windowed minimum of the transits, which follows a change
+// within a second. The second part is the mean frame length, since a due tick waits for the next frame. The margin is
+// for jitter and loss. It comes from a decaying histogram of how far transits exceeded the base, as in an adaptive
+// jitter buffer, and takes many inputs to learn.
 type Lead struct {
 	options LeadOptions
 
-	measured                  bool
-	lead, base, frame, margin float64
-	// rise is the base's last move, and climb what its last two had in common: a single step is no climb.
-	rise, climb float64
-	// slowShare is the share of inputs that the tail expects to be slow, and overdue how many it has expected since
-	// the last one that was.
-	slowShare, overdue float64
+	measured bool // there has been a report
+	// The lead and its three parts, in ms.
+	lead, base, frameLength, margin float64
+	// baseRise is the base's change in the last block. baseTrend is the lesser of the last two, so that a single
+	// step is no trend.
+	baseRise, baseTrend float64
+	// slowShare is the share of inputs that the histogram predicts to be slow. slowExpected is how many it has
+	// predicted since the last one that was.
+	slowShare, slowExpected float64
 
-	blocks  [baseBlocks]float64 // the fastest trip in each
-	block   int
-	blockAt Instant
-	tail    tail
+	blockMinima [baseBlocks]float64 // the least transit in each recent block, as a ring
+	block       int
+	blockStart  Instant
+	excess      delayHistogram
 }
 
 // NewLead returns a controller that has measured nothing yet.
@@ -82,27 +89,33 @@ func NewLead(o LeadOptions) *Lead {
 // Observe takes in the server's report that an input first arrived earliness before its tick; negative is late.
 // The report came at the given instant, and s is what [Pacer.Sampling] said of that input.
 func (l *Lead) Observe(at Instant, s Sampling, earliness time.Duration) {
-	trip, frame := millis(s.Ahead)-millis(earliness), millis(s.Frame)
+	transit := millis(s.Ahead) - millis(earliness)
+	frame := millis(s.Frame)
 	if frame <= 0 || frame > stallFrame {
 		return
 	}
-	had := millis(s.Ahead) + frame/2
+	// On average a tick is sampled half a frame after it comes due, so this is the lead that the pacer really had.
+	usedLead := millis(s.Ahead) + frame/2
 	if !l.measured {
-		l.measured, l.lead, l.frame, l.blockAt = true, clamp(trip+frame, had, had+maxStride), frame, at
-		l.rebase(trip)
-		l.base = trip
+		l.measured = true
+		l.lead = clamp(transit+frame, usedLead, usedLead+maxLeadChange)
+		l.frameLength = frame
+		l.blockStart = at
+		l.resetBase(transit)
+		l.base = transit
 	}
-	if millis(at.Sub(l.blockAt)) > blockLength {
-		l.nextBlock(at, trip)
-		l.choose(had)
+	if millis(at.Sub(l.blockStart)) > blockLength {
+		l.nextBlock(at, transit)
+		l.choose(usedLead)
 	}
-	l.blocks[l.block] = min(l.blocks[l.block], trip)
-	l.frame += min(frame-l.frame, l.frame) / 16
-	excess := trip + frame - l.base - l.frame
-	l.tail.add(excess)
-	l.overdue += l.slowShare
+	l.blockMinima[l.block] = min(l.blockMinima[l.block], transit)
+	// A moving average, in which one long frame counts as at most twice the mean.
+	l.frameLength += min(frame-l.frameLength, l.frameLength) / 16
+	excess := transit + frame - l.base - l.frameLength
+	l.excess.add(excess)
+	l.slowExpected += l.slowShare
 	if excess > slowBeyond*l.margin {
-		l.overdue = 0
+		l.slowExpected = 0
 	}
 }
 
@@ -118,42 +131,43 @@ func (l *Lead) Bias(guess time.Duration) time.Duration {
 	return duration(startBias)
 }
 
-func (l *Lead) rebase(trip float64) {
-	for i := range l.blocks {
-		l.blocks[i] = trip
+func (l *Lead) resetBase(transit float64) {
+	for i := range l.blockMinima {
+		l.blockMinima[i] = transit
 	}
 }
 
-// nextBlock moves the base on, and opens a block with the given trip.
-func (l *Lead) nextBlock(at Instant, trip float64) {
+// nextBlock updates the base and its trend, decays the histogram, and starts a block with the given transit.
+func (l *Lead) nextBlock(at Instant, transit float64) {
 	// When even the fastest input of a block is past the margin, that is no jitter: the path has changed.
-	if fastest := min(trip, l.blocks[l.block]); fastest > l.base+l.margin+leadSafety {
-		l.rebase(fastest)
+	if fastest := min(transit, l.blockMinima[l.block]); fastest > l.base+l.margin+leadSafety {
+		l.resetBase(fastest)
 	}
-	base := min(trip, slices.Min(l.blocks[:]))
+	base := min(transit, slices.Min(l.blockMinima[:]))
 	rise := base - l.base
-	l.climb = clamp(min(l.rise, rise), 0, maxClimb)
-	l.rise = rise
+	l.baseTrend = clamp(min(l.baseRise, rise), 0, maxTrend)
+	l.baseRise = rise
 	// The more the path has changed, the less its past jitter says. A large change halves the memory.
 	moved := rise / (l.margin + baseNoise)
 	change := min(3*moved*moved, 1)
-	if l.overdue > calmAfter {
+	if l.slowExpected > calmAfter {
 		change = 1
 	}
-	l.tail.fade(tailKept / (1 + change))
+	l.excess.decay(histogramDecay / (1 + change))
 	l.base = base
 	l.block = (l.block + 1) % baseBlocks
-	l.blockAt = at
-	l.blocks[l.block] = trip
+	l.blockStart = at
+	l.blockMinima[l.block] = transit
 }
 
-func (l *Lead) choose(had float64) {
-	l.margin = l.tail.margin(l.frame, 100*millis(l.options.Price))
-	l.slowShare = l.tail.beyond(slowBeyond * l.margin)
-	foreseen := l.climb * (climbBlocks + 2*max(0, l.base)/blockLength)
-	want := l.base + foreseen + l.frame + l.margin + leadSafety
+// choose picks the margin, and moves the lead towards the sum of its parts.
+func (l *Lead) choose(usedLead float64) {
+	l.margin = l.excess.bestMargin(l.frameLength, 100*millis(l.options.Price))
+	l.slowShare = l.excess.shareAbove(slowBeyond * l.margin)
+	expectedRise := l.baseTrend * (lookaheadBlocks + 2*max(0, l.base)/blockLength)
+	want := l.base + expectedRise + l.frameLength + l.margin + leadSafety
 	if want < l.lead {
 		want = l.lead + fallShare*(want-l.lead)
 	}
-	l.lead = min(clamp(want, had-maxStride, had+maxStride), maxLead)
+	l.lead = min(clamp(want, usedLead-maxLeadChange, usedLead+maxLeadChange), maxLead)
 }

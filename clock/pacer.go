@@ -51,10 +51,10 @@ type Pacer struct {
 	steered   bool
 	steeredAt Instant
 	steering  Steering
-	lead      time.Duration
-	behind    time.Duration
-	speed     float64
-	frames    frames
+	lead      time.Duration // how far ahead of the server the target is
+	behind    time.Duration // how far the pacer is short of that target
+	speed     float64       // as a multiple of real time
+	frames    frameSmoother
 
 	total, dropped, snaps uint64
 }
@@ -108,7 +108,7 @@ func (p *Pacer) Reset(t Tick, at Instant) {
 	p.start = at.Add(-time.Duration(p.schedule.TimeOf(t)))
 	p.behind = 0
 	p.speed = 1
-	p.frames = frames{}
+	p.frames = frameSmoother{}
 }
 
 // Stats returns the pacer's readings.

@@ -5,9 +5,9 @@ import "time"
 const (
 	// maxSlew bounds both the pacer's speed and the length of its tick to within 10% of true.
 	maxSlew = 0.1
-	// coarseSlew leaves room for what a rounded timer adds.
+	// coarseSlew replaces maxSlew while the timer is rounded, to leave room for the error that the rounding adds.
 	coarseSlew = 0.08
-	// slewTime is the ms in which a small error shrinks to about a third.
+	// slewTime is the time constant of steering, in ms: a small error shrinks to about a third in this time.
 	slewTime = 200
 
 	minJitterMargin = 2 * time.Millisecond
@@ -40,7 +40,8 @@ type Sampling struct {
 }
 
 // Steer moves the pacer toward the server's time plus the lead. Call it before each advance, with the same instant.
-// The first call places the pacer, and is no snap.
+// The first call jumps to that target, and is not counted as a snap. Later calls change the pacer's speed in
+// proportion to its error, and jump only past [PacerOptions.SnapThreshold].
 func (p *Pacer) Steer(at Instant, s Steering) {
 	elapsed := millis(max(0, at.Sub(p.steeredAt)))
 	p.steering = s
@@ -64,7 +65,7 @@ func (p *Pacer) Steer(at Instant, s Steering) {
 		p.tick = max(p.tick, p.schedule.TickAt(target))
 		return
 	}
-	if frame := p.frames.last; frame > 0 {
+	if frame := p.frames.lastLength; frame > 0 {
 		slew := maxSlew
 		if p.frames.rounding.Abs() > time.Microsecond {
 			slew = coarseSlew
@@ -80,6 +81,6 @@ func (p *Pacer) Steer(at Instant, s Steering) {
 func (p *Pacer) Sampling(t Tick) Sampling {
 	return Sampling{
 		Ahead: p.schedule.TimeOf(t).Sub(p.steering.Server.Add(p.frames.rounding)),
-		Frame: duration(p.frames.last),
+		Frame: duration(p.frames.lastLength),
 	}
 }
