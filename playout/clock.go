@@ -9,9 +9,9 @@ import (
 const (
 	defaultPrice = 20.0 // ms
 	defaultDelay = 90.0 // ms
-	badBeyond    = 0.15 // of real time
+	badBeyond    = 0.15 // a frame is bad if its speed is further than this from 1
 
-	// Frames have stopped once both of these pass without one.
+	// Frames count as having stopped, as in a hidden tab, once this many snapshots and this long pass without one.
 	stoppedSnapshots = 8
 	stoppedFor       = 250.0 // ms
 )
@@ -47,32 +47,45 @@ type Frame struct {
 // A Clock is the render clock of one client in one epoch; a new epoch takes a new Clock. It allocates nothing after
 // [NewClock], and is not safe for concurrent use.
 type Clock struct {
-	fixed            bool
-	penalty, setting float64 // the cost of a bad frame, and the fixed delay
+	// Every float64 here is in ms.
 
-	// A transit is an arrival's local time less its network time. It holds the unknown offset between the two
-	// clocks, as does every delay here, so only differences between them mean anything.
-	link                   forecast
-	usual, floor           float64 // transits
-	averaged               float64 // ms that usual rests on
-	outOfSync              int
-	started, quiet         bool
-	newestTime             clock.NetworkTime
-	newest, heardAt        float64
-	interval, spacing      float64 // between ticks, and between the snapshots that the server sends
-	skipped                int
-	changeAt, nextInterval float64
-	unseen                 int  // snapshots since the last frame
-	news                   bool // since the plan was made
-	looseUntil             float64
+	fixed        bool
+	fixedDelay   float64 // zero for the default
+	badFrameCost float64 // the delay that is worth as much as all frames being bad: 100 times the price
 
-	display           cadence
-	plan              plan
-	render            float64
-	spare             float64 // delay that a rise of the rate left over, to be played out and never jumped
-	resetDue, holding bool
+	// A transit is an arrival's local time less its network time. It includes the unknown offset between the two
+	// clocks, as does every delay here, so only differences between transits mean anything.
+	forecast    forecast
+	meanTransit float64
+	minTransit  float64
+	meanSpan    float64 // the time that meanTransit is averaged over so far
+	outOfSync   int     // snapshots in a row that were far from meanTransit
 
-	waiting, waited        float64 // since data ran out, and since reaching the newest snapshot
+	// What the snapshots have said.
+	started            bool
+	quiet              bool
+	newestTime         clock.NetworkTime
+	newest             float64 // newestTime in ms
+	lastArrivalAt      float64 // of a snapshot or a heartbeat
+	interval           float64 // between ticks
+	snapshotInterval   float64 // between the snapshots that the server sends
+	skipped            int     // the newest snapshot's [Arrival.Skipped]
+	rateChangeAt       float64 // the network time of an announced change of rate
+	nextInterval       float64 // the tick interval after it, or zero if none is announced
+	arrivalsSinceFrame int
+
+	// Where the clock aims, and where it is.
+	display       frameTimer
+	plan          plan
+	planStale     bool    // something has arrived since the plan was made
+	unlockedUntil float64 // frames are not locked to ticks before this network time
+	render        float64 // the moment that the last frame drew
+	rateSurplus   float64 // delay left over from a rise in the tick rate, which is played out and never jumped
+	resetDue      bool
+	holding       bool // a reset found the target in the past, so the clock stands still until the target catches up
+
+	starvedFor             float64 // the time lost since data ran out, or zero
+	heldFor                float64 // the part of that since the clock last moved
 	longestWait, totalWait float64
 	delayAtReset           float64
 	stats                  Stats
@@ -80,9 +93,9 @@ type Clock struct {
 
 // NewClock returns a clock that starts with the first snapshot. A negative option counts as zero.
 func NewClock(o Options) *Clock {
-	c := &Clock{fixed: o.Fixed || o.Delay > 0, penalty: 100 * defaultPrice, setting: millis(o.Delay)}
+	c := &Clock{fixed: o.Fixed || o.Delay > 0, badFrameCost: 100 * defaultPrice, fixedDelay: millis(o.Delay)}
 	if o.Price > 0 {
-		c.penalty = 100 * millis(o.Price)
+		c.badFrameCost = 100 * millis(o.Price)
 	}
 	return c
 }
@@ -98,11 +111,13 @@ func (c *Clock) Advance(now clock.Instant) (f Frame, ok bool) {
 	}
 	step := c.display.advance(millis(now))
 	target := c.target()
+	// The clock may not pass the newest snapshot, unless nothing changes after it.
 	limit := c.newest
 	if c.quiet {
 		limit = max(target, c.render+float64(2*step))
 	}
-	before, first := c.render, c.display.frames == 1
+	before := c.render
+	first := c.display.frames == 1
 	if first {
 		before = min(target, limit)
 		c.resetDue = false
@@ -110,34 +125,34 @@ func (c *Clock) Advance(now clock.Instant) (f Frame, ok bool) {
 		c.delayAtReset = c.display.now - before
 	}
 
-	f.Resumed = c.unseen >= stoppedSnapshots && step >= stoppedFor
-	slew := c.slew(target - before - step)
+	f.Resumed = c.arrivalsSinceFrame >= stoppedSnapshots && step >= stoppedFor
+	slew := c.slewLimit(target - before - step)
 	next := clamp(target, before+float64((1-slew)*step), before+float64((1+slew)*step))
-	reset := c.resetDue || f.Resumed || min(target, limit)-next > c.worthJumping(step)+c.spare
+	reset := c.resetDue || f.Resumed || min(target, limit)-next > c.jumpThreshold(step)+c.rateSurplus
 	if reset || c.holding {
 		f.Jumped = f.Resumed || min(target, limit) > next
 		next = target
 		c.holding = target < before
 	}
 	c.render = max(before, min(next, limit))
-	c.spare = clamp(target-c.render, 0, c.spare)
+	c.rateSurplus = clamp(target-c.render, 0, c.rateSurplus)
 	moved := c.render - before
-	c.wait(!c.quiet && !c.holding && next > limit, step, moved)
+	c.recordWait(!c.quiet && !c.holding && next > limit, step, moved)
 	if reset {
 		c.stats.Resets++
 		c.delayAtReset = c.display.now - min(target, limit)
 	}
 	c.resetDue = false
-	c.unseen = 0
+	c.arrivalsSinceFrame = 0
 
 	f.Bad = moved < (1-badBeyond)*step || moved > (1+badBeyond)*step
 	if f.Bad {
 		c.stats.BadFrames++
 	} else {
-		c.plan.moved(moved, step)
+		c.plan.recordFrame(moved, step)
 	}
 	f.Time = nanos[clock.NetworkTime](c.render)
-	// The clock's own arithmetic is rounded, and a view must find the snapshot that it waits at.
+	// c.render is rounded. A clock that waits at the newest snapshot gives its exact time, so that a view finds it.
 	if !c.quiet && (c.render >= c.newest || f.Time > c.newestTime) {
 		f.Time = c.newestTime
 	}
@@ -145,27 +160,29 @@ func (c *Clock) Advance(now clock.Instant) (f Frame, ok bool) {
 		f.Time = max(f.Time, c.stats.RenderTime)
 	}
 	c.stats.RenderTime = f.Time
-	f.Elapsed, f.Waited, f.Quiet = nanos[time.Duration](step), nanos[time.Duration](c.waited), c.quiet
+	f.Elapsed = nanos[time.Duration](step)
+	f.Waited = nanos[time.Duration](c.heldFor)
+	f.Quiet = c.quiet
 	return f, true
 }
 
-// wait accounts for a frame that the newest snapshot may have cut short. One that still ran within the clock's
-// range of speeds did not wait.
-func (c *Clock) wait(cut bool, step, moved float64) {
+// recordWait counts the time that a frame lost because the newest snapshot limited it. A frame that still ran within
+// the clock's range of speeds does not count as a wait.
+func (c *Clock) recordWait(limited bool, step, moved float64) {
 	lost := step - moved
-	if !cut || lost <= float64(maxSlew*step) && (moved > 0 || c.waiting == 0) {
-		c.waiting = 0
-		c.waited = 0
+	if !limited || lost <= float64(maxSlew*step) && (moved > 0 || c.starvedFor == 0) {
+		c.starvedFor = 0
+		c.heldFor = 0
 		return
 	}
-	if c.waiting == 0 {
+	if c.starvedFor == 0 {
 		c.stats.Waits++
 	}
 	if moved > 0 {
-		c.waited = 0
+		c.heldFor = 0
 	}
-	c.waited += lost
-	c.waiting += lost
+	c.heldFor += lost
+	c.starvedFor += lost
 	c.totalWait += lost
-	c.longestWait = max(c.longestWait, c.waiting)
+	c.longestWait = max(c.longestWait, c.starvedFor)
 }

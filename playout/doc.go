@@ -15,9 +15,10 @@
 // after the level has moved. Only differences between arrivals count: the clock needs no round trip and no estimate
 // of the server's time, and an asymmetric path costs nothing.
 //
-// Where frames keep step with ticks, as 59.94 or 60 frames a second do with 30 ticks, only delays that put a frame
-// exactly on a tick are tried. That frame needs no later snapshot, which saves half a frame of delay on average. With
-// whole frames in hand the clock also runs a little ahead, by what it can win back if it brakes for a late snapshot.
+// Where the frame rate is close to a multiple of the tick rate, as 59.94 or 60 frames a second are with 30 ticks, the
+// clock locks frames to ticks: it tries only delays that put a frame exactly on a tick. That frame needs no later
+// snapshot, which saves half a frame of delay on average. With whole frames buffered the clock also runs a little
+// ahead, by as much as it can give back by slowing down when a snapshot is late.
 //
 // # How the clock moves
 //

@@ -3,52 +3,63 @@ package playout
 import "math"
 
 const (
-	recentMemory = 1800.0   // ms
-	habitMemory  = 20_000.0 // ms
-	levelMemory  = 70.0     // ms
-	swingMemory  = 1200.0   // ms
-	swingLimit   = 50.0     // ms: an outage says little about the jitter after it
+	// The time constants of the moving averages, in ms.
+	recentMemory   = 1800.0
+	longTermMemory = 20_000.0
+	levelMemory    = 70.0
+	jitterMemory   = 1200.0
+
+	// maxJitterSample, in ms, caps what one arrival adds, since an outage says little about the jitter after it.
+	maxJitterSample = 50.0
 
 	// The weights sum to less than 1 because a frame that waits adds delay, which covers the frames after it.
-	recentWeight = 0.35
-	habitWeight  = 0.4
+	recentWeight   = 0.35
+	longTermWeight = 0.4
 
-	recentTicks = 256 // remembered, and learned from any one gap
-	habitBins   = 96
+	recentTicks  = 256 // how many waits are kept, and the most that one gap adds
+	longTermBins = 96
 )
 
 // A forecast gives the chance that a coming tick will wait longer than some time for a snapshot at least as new.
-// A wait is a transit, so loss, jitter and ticks that were never sent are all the same thing here.
+// A wait is measured like a transit, so loss, jitter and ticks that were never sent all show as longer waits.
+//
+// As in an adaptive jitter buffer, the chance is read from the measured distribution of waits. Two are mixed. The
+// recent one is the waits of the last few seconds, weighted by age, because trouble comes in spells. The long-term one
+// is a decaying histogram of waits relative to the level and jitter of their time, so it still applies after those
+// have changed. Times are in ms.
 type forecast struct {
-	level  float64 // the transit of the moment
-	swing  float64 // how far an arrival has lately been from where the one before it pointed
-	last   float64 // transit
-	recent [recentTicks]float64
-	ticks  uint
-	// habit[i] is the share of waits whose surprise was over i.
-	habit   [habitBins + 1]float64
-	learned float64 // ms that habit rests on
+	level       float64 // a fast moving average of the transit
+	jitter      float64 // a moving average of the change in transit between arrivals, as in RFC 3550
+	lastTransit float64
 
-	// above[i] is the share of recent waits over from + i × step.
-	above      [rungs]float64
-	from, step float64
+	recent [recentTicks]float64 // the newest waits, as a ring
+	ticks  uint                 // how many waits have been observed
+
+	// longTerm[i] is the share of waits that fell above bin i.
+	longTerm     [longTermBins + 1]float64
+	longTermSpan float64 // the time that longTerm is averaged over so far
+
+	// recentAbove[i] is the share of recent waits over from + i × step. [forecast.tabulate] sets all three.
+	recentAbove [candidates]float64
+	from, step  float64
 }
 
 // start assumes a few milliseconds of jitter, for the second or so until the link has shown its own.
 func (f *forecast) start(transit float64) {
 	f.level = transit
-	f.last = transit
-	f.swing = 5
-	f.learned = 300
-	for i := range f.habit {
+	f.lastTransit = transit
+	f.jitter = 5
+	f.longTermSpan = 300
+	for i := range f.longTerm {
 		u := 1 + float64(i*i)/32
-		f.habit[i] = 1 / (u * u * u)
+		f.longTerm[i] = 1 / (u * u * u)
 	}
 }
 
-// surprise says how far a wait is above the level. Its steps are finer near the level, and on a calmer link.
-func (f *forecast) surprise(wait float64) float64 {
-	return min(4*math.Sqrt(max(0, wait-f.level)/math.Sqrt(f.swing+0.2)), habitBins-0.5)
+// binOf returns a wait's fractional place in the long-term histogram, by how far it is above the level. The bins are
+// finer near the level, and on a link with less jitter.
+func (f *forecast) binOf(wait float64) float64 {
+	return min(4*math.Sqrt(max(0, wait-f.level)/math.Sqrt(f.jitter+0.2)), longTermBins-0.5)
 }
 
 // observe learns from a snapshot that ended the wait of this many ticks, its own included.
@@ -58,25 +69,26 @@ func (f *forecast) observe(transit, interval, ticks float64) {
 		wait := transit + float64(age*interval)
 		f.recent[f.ticks%recentTicks] = wait
 		f.ticks++
-		f.learned = min(f.learned+interval, habitMemory)
-		gain, surprise := min(interval/f.learned, 1), f.surprise(wait)
-		// Left to fade to nothing, a share would turn denormal and be very slow.
-		for i := range f.habit {
-			f.habit[i] = float64(f.habit[i]*(1-gain)) + 1e-12
+		f.longTermSpan = min(f.longTermSpan+interval, longTermMemory)
+		gain := min(interval/f.longTermSpan, 1)
+		bin := f.binOf(wait)
+		// The 1e-12 keeps a share from decaying to a denormal number, on which arithmetic is very slow.
+		for i := range f.longTerm {
+			f.longTerm[i] = float64(f.longTerm[i]*(1-gain)) + 1e-12
 		}
-		for i := 0; float64(i) < surprise; i++ {
-			f.habit[i] += gain
+		for i := 0; float64(i) < bin; i++ {
+			f.longTerm[i] += gain
 		}
 	}
-	f.swing += (min(math.Abs(longest-f.last), swingLimit) - f.swing) * interval / (interval + swingMemory)
+	f.jitter += (min(math.Abs(longest-f.lastTransit), maxJitterSample) - f.jitter) * interval / (interval + jitterMemory)
 	f.level += (transit - f.level) * interval / (interval + levelMemory)
-	f.last = transit
+	f.lastTransit = transit
 }
 
 // shift moves all that is known to another offset between the clocks.
 func (f *forecast) shift(by float64) {
 	f.level += by
-	f.last += by
+	f.lastTransit += by
 	for i := range f.recent {
 		f.recent[i] += by
 	}
@@ -84,44 +96,46 @@ func (f *forecast) shift(by float64) {
 
 func (f *forecast) waitAt(age uint) float64 { return f.recent[(f.ticks-1-age)%recentTicks] }
 
-// least returns a wait that few coming ticks will beat: the shortest of the last quarter second.
-func (f *forecast) least(interval float64) float64 {
-	least := f.last
+// minRecentWait returns the shortest wait of the last quarter second. No shorter delay is worth trying.
+func (f *forecast) minRecentWait(interval float64) float64 {
+	shortest := f.lastTransit
 	for age := uint(1); age < f.ticks && float64(age)*interval < 250; age++ {
-		least = min(least, f.waitAt(age))
+		shortest = min(shortest, f.waitAt(age))
 	}
-	return least
+	return shortest
 }
 
-// tally prepares [forecast.risk] for the waits from + rung × step.
-func (f *forecast) tally(from, step, interval float64) {
+// tabulate prepares [forecast.risk] for the candidate waits from + i × step. It sorts the recent waits into a
+// histogram, and then sums that from the top down.
+func (f *forecast) tabulate(from, step, interval float64) {
 	f.from = from
 	f.step = step
-	f.above = [rungs]float64{}
-	weight, total, top := 1.0, 0.0, 0
+	f.recentAbove = [candidates]float64{}
+	weight, total := 1.0, 0.0
+	top := 0 // the highest candidate that any wait exceeds
 	fade := recentMemory / (recentMemory + interval)
 	for age := uint(0); age < min(f.ticks, recentTicks) && weight > 0.1; age++ {
 		if over := f.waitAt(age) - from; over > 0 {
-			rung := int(min(over/step, rungs-1))
-			f.above[rung] += weight
-			top = max(top, rung)
+			candidate := int(min(over/step, candidates-1))
+			f.recentAbove[candidate] += weight
+			top = max(top, candidate)
 		}
 		total += weight
 		weight = float64(weight * fade)
 	}
 	for sum := 0.0; top >= 0; top-- {
-		sum += f.above[top]
-		f.above[top] = sum / total
+		sum += f.recentAbove[top]
+		f.recentAbove[top] = sum / total
 	}
 }
 
-// risk returns the chance that a frame which can bear the wait of this rung finds no data.
-func (f *forecast) risk(rung int) float64 {
-	rung = min(rung, rungs-1)
-	habit := 1.0
-	if s := f.surprise(f.from + float64(float64(rung)*f.step)); s > 0 {
-		bin := int(s)
-		habit = f.habit[bin] + float64((f.habit[bin+1]-f.habit[bin])*(s-float64(bin)))
+// risk returns the chance that a frame finds no data, if it tolerates the wait of this candidate.
+func (f *forecast) risk(candidate int) float64 {
+	candidate = min(candidate, candidates-1)
+	longTerm := 1.0
+	if position := f.binOf(f.from + float64(float64(candidate)*f.step)); position > 0 {
+		bin := int(position)
+		longTerm = f.longTerm[bin] + float64((f.longTerm[bin+1]-f.longTerm[bin])*(position-float64(bin)))
 	}
-	return float64(recentWeight*f.above[rung]) + float64(habitWeight*habit)
+	return float64(recentWeight*f.recentAbove[candidate]) + float64(longTermWeight*longTerm)
 }

@@ -42,13 +42,16 @@ func (c *Clock) Stats() Stats {
 	s.Frames = c.display.frames
 	s.Stutters = c.display.stutters
 	s.OutOfSync = c.outOfSync
-	s.FrameTime, s.FPS, s.FPSReady = nanos[time.Duration](c.display.last), c.display.fps(), s.Frames > fpsWindow
-	s.LongestWait, s.TotalWait = nanos[time.Duration](c.longestWait), nanos[time.Duration](c.totalWait)
+	s.FrameTime = nanos[time.Duration](c.display.lastStep)
+	s.FPS = c.display.fps()
+	s.FPSReady = s.Frames > fpsWindow
+	s.LongestWait = nanos[time.Duration](c.longestWait)
+	s.TotalWait = nanos[time.Duration](c.totalWait)
 	if s.Frames > 0 {
 		s.LocalRenderTime = nanos[clock.NetworkTime](c.display.now - c.delayAtReset)
 		s.Adjustment = s.RenderTime.Sub(s.LocalRenderTime)
-		s.Delay = nanos[time.Duration](c.display.now - c.render - c.usual)
-		s.Interpolating = c.waiting == 0
+		s.Delay = nanos[time.Duration](c.display.now - c.render - c.meanTransit)
+		s.Interpolating = c.starvedFor == 0
 	}
 	return s
 }
