@@ -36,7 +36,8 @@ func (a *Assembler) Add(id clock.SnapshotID, index, count uint32, data []byte) (
 		if len(a.partial) == maxPartial {
 			a.partial = slices.Delete(a.partial, 0, 1)
 		}
-		i, a.partial = len(a.partial), append(a.partial, partial{id: id, parts: make([][]byte, count), missing: int(count)})
+		i = len(a.partial)
+		a.partial = append(a.partial, partial{id: id, parts: make([][]byte, count), missing: int(count)})
 	}
 	p := &a.partial[i]
 	if len(p.parts) != int(count) {

@@ -18,7 +18,7 @@ const (
 	TooFar            // it is beyond the window; the client will repeat it
 )
 
-// A Span is the range of ticks for which inputs count at some moment.
+// A Span is the range of ticks for which the server takes inputs at some moment: those after Closed, up to Last.
 type Span struct {
 	Closed clock.Tick // this tick and those before it no longer wait for an input
 	Last   clock.Tick // on arrival, the end of the window; in a step, the tick being run
@@ -31,10 +31,10 @@ type Inputs[T any] struct {
 	// Stepped is the last tick for which the player was stepped.
 	Stepped clock.Tick
 
-	queue Queue[queued[T]] // by rising sequence, all above Acked
+	queue Queue[queuedInput[T]] // by rising sequence, all above Acked
 }
 
-type queued[T any] struct {
+type queuedInput[T any] struct {
 	sequence clock.InputSequence
 	tick     clock.Tick
 	expired  bool
@@ -62,7 +62,7 @@ func (w *Inputs[T]) Admit(sequence clock.InputSequence, tick clock.Tick, span Sp
 	case i < len(items) && items[i].sequence == sequence:
 		return Duplicate, nil
 	case expired && i == 0:
-		// Whatever came before it named earlier ticks, so that has expired too.
+		// Any earlier input that is still missing was for an earlier tick, so it has expired too.
 		w.Acked = sequence
 		w.Newest = max(w.Newest, sequence)
 		return Expired, nil
@@ -70,26 +70,28 @@ func (w *Inputs[T]) Admit(sequence clock.InputSequence, tick clock.Tick, span Sp
 		return TooFar, nil
 	}
 	w.Newest = max(w.Newest, sequence)
-	w.queue.Insert(i, queued[T]{sequence: sequence, tick: tick, expired: expired})
+	w.queue.Insert(i, queuedInput[T]{sequence: sequence, tick: tick, expired: expired})
 	return Queued, &w.queue.Items()[i].value
 }
 
-// Next returns the next turn of the step that runs tick span.Last. At most maxFill ticks in a row are filled; after
-// a longer stall the earlier ones are passed over.
+// Next returns the next turn of the step that runs tick span.Last, or false when there is none. A closed tick that has
+// no input is filled with the neutral one. At most maxFill ticks in a row are filled; after a longer stall the earlier
+// ones are skipped.
 func (w *Inputs[T]) Next(span Span, maxFill int64) (Turn[T], bool) {
 	fillTo := span.Closed
 	if w.queue.Len() > 0 {
 		head := w.queue.Items()[0]
 		dropped := head.expired || head.tick <= w.Stepped
-		if dropped || head.tick == w.Stepped+1 && head.tick <= span.Last {
+		due := head.tick == w.Stepped+1 && head.tick <= span.Last
+		if dropped || due {
 			w.Acked = w.queue.Pop().sequence
 			if !dropped {
 				w.Stepped = head.tick
 			}
 			return Turn[T]{Tick: head.tick, Sequence: head.sequence, Value: head.value, Dropped: dropped}, true
 		}
-		// With no sequence missing before a due input, the client skipped the ticks between.
 		fillTo = min(fillTo, head.tick-1)
+		// If no sequence is missing before a due input, the client skipped the ticks between, so do not wait for them.
 		if head.sequence == w.Acked+1 && head.tick <= span.Last {
 			fillTo = head.tick - 1
 		}
@@ -102,4 +104,7 @@ func (w *Inputs[T]) Next(span Span, maxFill int64) (Turn[T], bool) {
 }
 
 // Abandon acknowledges everything taken in without running it.
-func (w *Inputs[T]) Abandon() { w.Acked, w.queue = w.Newest, Queue[queued[T]]{} }
+func (w *Inputs[T]) Abandon() {
+	w.Acked = w.Newest
+	w.queue = Queue[queuedInput[T]]{}
+}

@@ -13,17 +13,17 @@ const (
 	// a client that asks for it gets a full sync.
 	MaxRepairable      = 4096
 	MaxRepairableBytes = 4 << 20
-	// LastSnapshotID is the largest that TypeScript can count to.
+	// LastSnapshotID is JavaScript's largest safe integer.
 	LastSnapshotID clock.SnapshotID = 1<<53 - 1
 )
 
 // ErrBadReceipt marks a receipt that no honest client could have sent.
 var ErrBadReceipt = errors.New("bad receipt")
 
-// A Receipt says what a client holds.
+// A Receipt is a client's acknowledgement of snapshots, with a list of those that it wants resent.
 type Receipt struct {
-	Acked   clock.SnapshotID // the log has been applied up to here
-	Decoded clock.SnapshotID // the newest whose state it has
+	Acked   clock.SnapshotID // the events of every snapshot up to this one have been applied
+	Decoded clock.SnapshotID // the newest snapshot whose state it has, which can serve as a baseline
 	Missing []clock.SnapshotID
 }
 
@@ -34,11 +34,12 @@ type Ledger[T any] struct {
 	// Newest is the last ID issued. Acked and Decoded are from the newest receipt.
 	Newest, Acked, Decoded clock.SnapshotID
 
-	kept  Queue[kept[T]]
+	kept  Queue[retained[T]]
 	bytes int
 }
 
-type kept[T any] struct {
+// A retained value has been sent, and is kept until it is acknowledged.
+type retained[T any] struct {
 	value    T
 	size     int
 	repaired bool
@@ -50,7 +51,7 @@ func (l *Ledger[T]) Issue(v T, size int) (id clock.SnapshotID, ok bool) {
 		return 0, false
 	}
 	l.Newest++
-	l.kept.Push(kept[T]{value: v, size: size})
+	l.kept.Push(retained[T]{value: v, size: size})
 	l.bytes += size
 	for l.kept.Len() > MaxRepairable || l.bytes > MaxRepairableBytes {
 		l.bytes -= l.kept.Pop().size
@@ -58,7 +59,7 @@ func (l *Ledger[T]) Issue(v T, size int) (id clock.SnapshotID, ok bool) {
 	return l.Newest, true
 }
 
-// Receive takes in a receipt. One that was overtaken by a later one is not fresh, and changes nothing.
+// Receive takes in a receipt. One that arrives after a later one is not fresh, and changes nothing.
 func (l *Ledger[T]) Receive(r Receipt) (fresh bool, err error) {
 	if err := l.check(r); err != nil {
 		return false, fmt.Errorf("%w: %w", ErrBadReceipt, err)
@@ -99,8 +100,8 @@ func (l *Ledger[T]) acknowledge(id clock.SnapshotID) {
 	}
 }
 
-// Repair returns what to resend for a missing ID. A repair is reliable, so it is due only the first time that it is
-// asked for. It is gone if it has left the buffer.
+// Repair returns what to resend for a missing ID. Repairs travel reliably, so due is true only the first time that an
+// ID is asked for on a connection. If the entry is no longer kept, gone is true.
 func (l *Ledger[T]) Repair(id clock.SnapshotID) (v T, due, gone bool) {
 	items := l.kept.Items()
 	if l.Newest-id >= clock.SnapshotID(len(items)) {
@@ -117,14 +118,14 @@ func (l *Ledger[T]) Bytes() int { return l.bytes }
 
 // Forget gives up every entry, so that none can be repaired.
 func (l *Ledger[T]) Forget() {
-	l.kept = Queue[kept[T]]{}
+	l.kept = Queue[retained[T]]{}
 	l.bytes = 0
 }
 
 // Kept returns the entries that can still be repaired, oldest first.
 func (l *Ledger[T]) Kept() []T { return values(l.kept.Items()) }
 
-func values[T any](items []kept[T]) []T {
+func values[T any](items []retained[T]) []T {
 	all := make([]T, len(items))
 	for i, k := range items {
 		all[i] = k.value

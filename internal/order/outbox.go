@@ -19,7 +19,7 @@ const (
 type Outbox[T any] struct {
 	Newest clock.MessageSequence
 
-	kept   Queue[kept[T]]
+	kept   Queue[retained[T]]
 	bytes  int
 	unsent int // how many at the back have not gone out on this connection
 }
@@ -35,7 +35,7 @@ func (o *Outbox[T]) Bytes() int { return o.bytes }
 // Add keeps a message, whose sequence is one more than Newest was.
 func (o *Outbox[T]) Add(v T, size int) {
 	o.Newest++
-	o.kept.Push(kept[T]{value: v, size: size})
+	o.kept.Push(retained[T]{value: v, size: size})
 	o.bytes += size
 	o.unsent++
 }

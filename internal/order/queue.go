@@ -15,6 +15,7 @@ func (q *Queue[T]) Len() int { return len(q.items) - q.head }
 
 // Push adds an item at the back.
 func (q *Queue[T]) Push(v T) {
+	// When at least half of a full slice has been popped, the rest moves to the front instead of growing it.
 	if len(q.items) == cap(q.items) && q.head*2 >= len(q.items) {
 		n := copy(q.items, q.Items())
 		clear(q.items[n:])

@@ -11,41 +11,41 @@ import (
 var ErrMalformed = errors.New("malformed packed data")
 
 // maxRun is the most bits that one read or write moves.
-const maxRun = 56
+const maxBitsPerCall = 56
 
 // A Writer packs bits, least significant first. Assigning an earlier copy of it undoes the writes since.
 type Writer struct {
-	whole   []byte
-	pending uint64
-	n       uint // bits in pending, under 8
-	// sorters is memory for packing maps, by their codec. It is only ever looked up in.
+	bytes       []byte // the whole bytes written so far
+	pending     uint64 // the bits after those
+	pendingBits uint   // bits in pending, under 8
+	// sorters is reusable memory for packing maps, by their codec. It is never iterated, so its order cannot matter.
 	sorters map[*Codec]*sorter
 }
 
 // Reset empties the writer and keeps its memory.
-func (w *Writer) Reset() { *w = Writer{whole: w.whole[:0], sorters: w.sorters} }
+func (w *Writer) Reset() { *w = Writer{bytes: w.bytes[:0], sorters: w.sorters} }
 
 // Len returns the number of bits written.
-func (w *Writer) Len() int { return len(w.whole)*8 + int(w.n) }
+func (w *Writer) Len() int { return len(w.bytes)*8 + int(w.pendingBits) }
 
 // Bytes pads with zeros to a whole byte and returns everything written.
 func (w *Writer) Bytes() []byte {
-	w.Bits(0, -w.n&7)
-	return w.whole
+	w.Bits(0, (8-w.pendingBits)%8)
+	return w.bytes
 }
 
 // Bits writes the n low bits of v, which has no others set.
 func (w *Writer) Bits(v uint64, n uint) {
-	w.pending |= v << w.n
-	w.n += n
-	at := len(w.whole)
-	if cap(w.whole)-at < 8 {
-		w.whole = slices.Grow(w.whole, 8)
+	w.pending |= v << w.pendingBits
+	w.pendingBits += n
+	at := len(w.bytes)
+	if cap(w.bytes)-at < 8 {
+		w.bytes = slices.Grow(w.bytes, 8)
 	}
-	binary.LittleEndian.PutUint64(w.whole[at:at+8], w.pending)
-	w.whole = w.whole[:at+int(w.n/8)]
-	w.pending >>= w.n &^ 7
-	w.n &= 7
+	binary.LittleEndian.PutUint64(w.bytes[at:at+8], w.pending)
+	w.bytes = w.bytes[:at+int(w.pendingBits/8)]
+	w.pending >>= w.pendingBits &^ 7
+	w.pendingBits &= 7
 }
 
 // Bool writes one bit.
@@ -57,7 +57,8 @@ func (w *Writer) Bool(v bool) {
 	}
 }
 
-// Uint writes a number below 2^53 as its length in bits, then those bits without the leading one.
+// Uint writes a number below 2^53 as its length in bits, then those bits without the leading one. The length takes 4
+// bits, or if it is 15 or more, the escape 15 and 6 more.
 func (w *Writer) Uint(v uint64) {
 	n := uint(bits.Len64(v))
 	switch {
@@ -77,7 +78,8 @@ func (w *Writer) Int(v int64) { w.Uint(uint64(v<<1 ^ v>>63)) }
 // maxGammaZeros lets a gamma code count past MaxEntities.
 const maxGammaZeros = 20
 
-// gamma writes a number from 1 in Elias's code: a zero for each bit below its leading one, that one, and those bits.
+// gamma writes a number from 1 up in the Elias gamma code: a zero for each bit below its leading one, that one, and
+// then those bits.
 func (w *Writer) gamma(v uint64) {
 	n := uint(bits.Len64(v)) - 1
 	w.Bits((v^1<<n)<<(n+1)|1<<n, 2*n+1)
@@ -90,22 +92,25 @@ func (w *Writer) text(s string) {
 	}
 }
 
-// splice writes the first n bits of b.
-func (w *Writer) splice(b []byte, n uint) {
-	if n <= maxRun && len(b) >= 8 {
+// copyBits writes the first n bits of b.
+func (w *Writer) copyBits(b []byte, n uint) {
+	if n <= maxBitsPerCall && len(b) >= 8 {
 		w.Bits(binary.LittleEndian.Uint64(b)&(1<<n-1), n)
 		return
 	}
-	for r := (Reader{data: b}); n > 0; n -= min(n, maxRun) {
-		w.Bits(r.Bits(min(n, maxRun)), min(n, maxRun))
+	r := NewReader(b)
+	for n > 0 {
+		chunk := min(n, maxBitsPerCall)
+		w.Bits(r.Bits(chunk), chunk)
+		n -= chunk
 	}
 }
 
 // A Reader unpacks what a Writer packed. After its first error it returns zeros.
 type Reader struct {
-	data []byte
-	at   uint
-	err  error
+	data     []byte
+	position uint // in bits
+	err      error
 }
 
 // NewReader reads from b.
@@ -122,13 +127,13 @@ func (r *Reader) Finish() error {
 	return r.err
 }
 
-func (r *Reader) left() uint { return uint(len(r.data))*8 - r.at }
+func (r *Reader) left() uint { return uint(len(r.data))*8 - r.position }
 
 func (r *Reader) fail(format string, args ...any) {
 	if r.err == nil {
 		r.err = malformed(format, args...)
 	}
-	r.at = uint(len(r.data)) * 8
+	r.position = uint(len(r.data)) * 8
 }
 
 // Bits reads n bits.
@@ -138,15 +143,15 @@ func (r *Reader) Bits(n uint) uint64 {
 		return 0
 	}
 	var word uint64
-	if rest := r.data[r.at/8:]; len(rest) >= 8 {
+	if rest := r.data[r.position/8:]; len(rest) >= 8 {
 		word = binary.LittleEndian.Uint64(rest)
 	} else {
 		for i, b := range rest {
 			word |= uint64(b) << (8 * i)
 		}
 	}
-	word >>= r.at & 7
-	r.at += n
+	word >>= r.position & 7
+	r.position += n
 	return word & (1<<n - 1)
 }
 

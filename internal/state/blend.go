@@ -9,7 +9,7 @@ import (
 // Blend moves the interpolated fields of dst the fraction f of the way to those of another record of the same
 // entity. Across a teleport it does nothing.
 func (l *Layout) Blend(dst, to Record, f float64) {
-	if dst.Nums[l.marks] != to.Nums[l.marks] {
+	if dst.Nums[l.firstMark] != to.Nums[l.firstMark] {
 		return
 	}
 	for i := 0; i < len(l.blended); i++ {
@@ -27,10 +27,10 @@ func (l *Layout) Blend(dst, to Record, f float64) {
 	}
 }
 
-// Extrapolate moves dst on by some seconds, given the entity's record of span seconds before. A declared velocity
-// is trusted over the two records, unless they show the field at rest.
+// Extrapolate moves dst on by some seconds, given the entity's record of span seconds before. A field with a declared
+// velocity moves by that, unless the two records show it at rest. Any other keeps the speed that they show.
 func (l *Layout) Extrapolate(dst, before Record, span, seconds float64) {
-	if dst.Nums[l.marks] != before.Nums[l.marks] {
+	if dst.Nums[l.firstMark] != before.Nums[l.firstMark] {
 		l.Coast(dst, seconds)
 		return
 	}
@@ -75,11 +75,12 @@ func (l *Layout) Differs(a, b Record) bool {
 			}
 			continue
 		}
-		apart, allowed := a.Nums[f.slot]-b.Nums[f.slot], 0.0
+		apart := a.Nums[f.slot] - b.Nums[f.slot]
+		allowed := 0.0
 		if f.blend == Angle {
 			apart = wrapAngle(apart)
 		}
-		if f.perUnit == 0 {
+		if f.stepsPerUnit == 0 {
 			allowed = max(f.step, 1e-6*max(1, math.Abs(a.Nums[f.slot])))
 		}
 		if math.Abs(apart) > allowed {
@@ -89,10 +90,10 @@ func (l *Layout) Differs(a, b Record) bool {
 	return false
 }
 
-// Absorb adds to offset what keeps an entity where it was drawn when its record changes from was to is. A teleport
-// clears the offset.
-func (l *Layout) Absorb(offset []float64, was, is Record) {
-	if was.Nums[l.marks] != is.Nums[l.marks] {
+// Absorb adds a correction to an entity's visual offset, so that it is still drawn in the same place when its record
+// changes from before to after. The caller then decays the offset. A teleport clears it.
+func (l *Layout) Absorb(offset []float64, before, after Record) {
+	if before.Nums[l.firstMark] != after.Nums[l.firstMark] {
 		clear(offset)
 		return
 	}
@@ -100,16 +101,16 @@ func (l *Layout) Absorb(offset []float64, was, is Record) {
 		slot := l.blended[i].slot
 		switch l.blended[i].blend {
 		case Angle:
-			offset[slot] += wrapAngle(was.Nums[slot] - is.Nums[slot])
+			offset[slot] += wrapAngle(before.Nums[slot] - after.Nums[slot])
 		case Quat:
-			// At its end, a slerp from is to was gives was with the sign that lies nearer.
-			near := playout.Slerp([4]float64(is.Nums[slot:]), [4]float64(was.Nums[slot:]), 1)
+			// q and -q are the same rotation. A slerp all the way to before gives whichever of the two is nearer.
+			near := playout.Slerp([4]float64(after.Nums[slot:]), [4]float64(before.Nums[slot:]), 1)
 			for j, v := range near {
-				offset[slot+j] += v - is.Nums[slot+j]
+				offset[slot+j] += v - after.Nums[slot+j]
 			}
 			i += 3
 		default:
-			offset[slot] += was.Nums[slot] - is.Nums[slot]
+			offset[slot] += before.Nums[slot] - after.Nums[slot]
 		}
 	}
 }
@@ -125,7 +126,9 @@ func (l *Layout) Displace(dst Record, offset []float64) {
 		}
 		q := dst.Nums[l.blended[i].slot:][:4]
 		if length := math.Sqrt(q[0]*q[0] + q[1]*q[1] + q[2]*q[2] + q[3]*q[3]); length > 0 {
-			q[0], q[1], q[2], q[3] = q[0]/length, q[1]/length, q[2]/length, q[3]/length
+			for j := range q {
+				q[j] /= length
+			}
 		}
 		i += 3
 	}

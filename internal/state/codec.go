@@ -11,30 +11,31 @@ import (
 
 // A Codec packs whole values of one type: an event, a message, or a slice or map inside a record.
 type Codec struct {
-	t         *Type
+	typ       *Type
 	number    number
 	fields    []*Codec
 	key, elem *Codec
-	// ranged is set for what clients send, where a number outside its declared range is an error.
-	ranged bool
+	// enforceRange is set for what clients send, where a number outside its declared range is an error.
+	enforceRange bool
 }
 
 // NewCodec returns the codec of a payload.
 func NewCodec(t *Type) *Codec { return newCodec(t, false, true) }
 
-func newCodec(t *Type, exact, ranged bool) *Codec {
-	c := &Codec{t: t, ranged: ranged}
+func newCodec(t *Type, exact, enforceRange bool) *Codec {
+	c := &Codec{typ: t, enforceRange: enforceRange}
 	switch t.Kind {
 	case Bool, Int, Float:
 		c.number = numberOf(t, exact)
 	case Struct:
 		for _, f := range t.Fields {
-			c.fields = append(c.fields, newCodec(f, exact, ranged))
+			c.fields = append(c.fields, newCodec(f, exact, enforceRange))
 		}
 	case Map:
-		c.key, c.elem = newCodec(t.Key, exact, ranged), newCodec(t.Elem, exact, ranged)
+		c.key = newCodec(t.Key, exact, enforceRange)
+		c.elem = newCodec(t.Elem, exact, enforceRange)
 	case Array, Slice:
-		c.elem = newCodec(t.Elem, exact, ranged)
+		c.elem = newCodec(t.Elem, exact, enforceRange)
 	}
 	return c
 }
@@ -62,20 +63,20 @@ type sliceHeader struct {
 }
 
 func (c *Codec) write(w *Writer, p unsafe.Pointer) error {
-	switch c.t.Kind {
+	switch c.typ.Kind {
 	case String:
 		s := *(*string)(p)
 		w.text(s)
 		return c.checkString(s)
 	case Struct:
 		for _, f := range c.fields {
-			if err := f.write(w, unsafe.Add(p, f.t.offset)); err != nil {
-				return fmt.Errorf("field %s %w", f.t.label(), err)
+			if err := f.write(w, unsafe.Add(p, f.typ.offset)); err != nil {
+				return fmt.Errorf("field %s %w", f.typ.label(), err)
 			}
 		}
 		return nil
 	case Array:
-		return c.writeElements(w, p, c.t.Len)
+		return c.writeElements(w, p, c.typ.Len)
 	case Slice:
 		s := (*sliceHeader)(p)
 		if err := c.writeLen(w, s.len); err != nil {
@@ -83,7 +84,7 @@ func (c *Codec) write(w *Writer, p unsafe.Pointer) error {
 		}
 		return c.writeElements(w, s.data, s.len)
 	case Map:
-		return c.writeMap(w, reflect.NewAt(c.t.goType, p).Elem())
+		return c.writeMap(w, reflect.NewAt(c.typ.goType, p).Elem())
 	}
 	v, err := c.number.round(c.number.load(p))
 	c.number.write(w, v, 0)
@@ -91,15 +92,15 @@ func (c *Codec) write(w *Writer, p unsafe.Pointer) error {
 }
 
 func (c *Codec) writeLen(w *Writer, n int) error {
-	if n > c.t.Len {
-		return fmt.Errorf("has %d elements, and its bound is len=%d", n, c.t.Len)
+	if n > c.typ.Len {
+		return fmt.Errorf("has %d elements, and its bound is len=%d", n, c.typ.Len)
 	}
 	w.Uint(uint64(n))
 	return nil
 }
 
 func (c *Codec) writeElements(w *Writer, p unsafe.Pointer, n int) error {
-	size := c.elem.t.goType.Size()
+	size := c.elem.typ.goType.Size()
 	for i := range uintptr(n) {
 		if err := c.elem.write(w, unsafe.Add(p, i*size)); err != nil {
 			return err
@@ -109,8 +110,8 @@ func (c *Codec) writeElements(w *Writer, p unsafe.Pointer, n int) error {
 }
 
 func (c *Codec) checkString(s string) error {
-	if len(s) > c.t.Len {
-		return fmt.Errorf("has %d bytes, and its bound is len=%d", len(s), c.t.Len)
+	if len(s) > c.typ.Len {
+		return fmt.Errorf("has %d bytes, and its bound is len=%d", len(s), c.typ.Len)
 	}
 	if !utf8.ValidString(s) {
 		return errors.New("is not valid UTF-8")
@@ -119,34 +120,36 @@ func (c *Codec) checkString(s string) error {
 }
 
 func (c *Codec) checkNumber(v float64) error {
-	if v-v != 0 {
+	if !isFinite(v) {
 		return errNotFinite
 	}
-	if c.ranged && c.number.clamp(v) != v {
-		return fmt.Errorf("is %g, outside its range of %g to %g", v, c.number.lo, c.number.hi)
+	if c.enforceRange && c.number.clamp(v) != v {
+		return fmt.Errorf("is %g, outside its range of %g to %g", v, c.number.low, c.number.high)
 	}
 	return nil
 }
 
+// read unpacks one value to p. With a nil p it only checks the value.
 func (c *Codec) read(r *Reader, p unsafe.Pointer) {
 	var err error
-	switch c.t.Kind {
+	switch c.typ.Kind {
 	case String:
 		s := r.text()
-		if err = c.checkString(s); p != nil {
+		err = c.checkString(s)
+		if p != nil {
 			*(*string)(p) = s
 		}
 	case Struct:
 		for _, f := range c.fields {
-			f.read(r, offset(p, f.t.offset))
+			f.read(r, offset(p, f.typ.offset))
 		}
 	case Array:
-		c.readElements(r, p, c.t.Len)
+		c.readElements(r, p, c.typ.Len)
 	case Slice:
 		n := c.readLen(r)
 		if p != nil && n > 0 {
-			s := reflect.MakeSlice(c.t.goType, n, n)
-			reflect.NewAt(c.t.goType, p).Elem().Set(s)
+			s := reflect.MakeSlice(c.typ.goType, n, n)
+			reflect.NewAt(c.typ.goType, p).Elem().Set(s)
 			p = s.UnsafePointer()
 		}
 		c.readElements(r, p, n)
@@ -154,20 +157,21 @@ func (c *Codec) read(r *Reader, p unsafe.Pointer) {
 		c.readMap(r, p)
 	default:
 		v := c.number.read(r, 0)
-		if err = c.checkNumber(v); p != nil {
+		err = c.checkNumber(v)
+		if p != nil {
 			c.number.store(p, v)
 		}
 	}
 	if err != nil {
-		r.fail("field %s %v", c.t.label(), err)
+		r.fail("field %s %v", c.typ.label(), err)
 	}
 }
 
 func (c *Codec) readLen(r *Reader) int {
 	// Every element takes at least a bit, so a short input cannot ask for much memory.
 	n := r.Uint()
-	if n > uint64(c.t.Len) || n > uint64(r.left()) {
-		r.fail("field %s has %d elements, and its bound is len=%d", c.t.label(), n, c.t.Len)
+	if n > uint64(c.typ.Len) || n > uint64(r.left()) {
+		r.fail("field %s has %d elements, and its bound is len=%d", c.typ.label(), n, c.typ.Len)
 		return 0
 	}
 	return int(n)
@@ -176,7 +180,7 @@ func (c *Codec) readLen(r *Reader) int {
 func (c *Codec) readElements(r *Reader, p unsafe.Pointer, n int) {
 	var size uintptr
 	if p != nil {
-		size = c.elem.t.goType.Size()
+		size = c.elem.typ.goType.Size()
 	}
 	for i := uintptr(0); i < uintptr(n) && r.err == nil; i++ {
 		c.elem.read(r, offset(p, i*size))
@@ -193,16 +197,17 @@ func (c *Codec) readMap(r *Reader, p unsafe.Pointer) {
 		return
 	}
 	// Even an empty map is made, so that a step function can write to it on the client as on the server.
-	m := reflect.MakeMap(c.t.goType)
-	reflect.NewAt(c.t.goType, p).Elem().Set(m)
+	m := reflect.MakeMap(c.typ.goType)
+	reflect.NewAt(c.typ.goType, p).Elem().Set(m)
 	for ; n > 0 && r.err == nil; n-- {
-		key, elem := reflect.New(c.key.t.goType), reflect.New(c.elem.t.goType)
+		key, elem := reflect.New(c.key.typ.goType), reflect.New(c.elem.typ.goType)
 		c.key.read(r, key.UnsafePointer())
 		c.elem.read(r, elem.UnsafePointer())
 		m.SetMapIndex(key.Elem(), elem.Elem())
 	}
 }
 
+// offset is unsafe.Add, except that a nil pointer stays nil.
 func offset(p unsafe.Pointer, by uintptr) unsafe.Pointer {
 	if p == nil {
 		return nil

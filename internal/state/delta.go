@@ -7,14 +7,16 @@ import "slices"
 // A delta in which nothing changed has no bytes.
 func WriteDelta(w *Writer, now, base Sight) { writeDelta(w, now, base, nil) }
 
-func writeDelta(w *Writer, now, base Sight, shared *baseline) {
-	start, changed := *w, false
+func writeDelta(w *Writer, now, base Sight, cache *baselineCache) {
+	start := *w
+	changed := false
 	for kind := range now.Frame.Tables {
 		before := *w
 		w.Bool(true)
-		is, was := now.table(kind), base.table(kind)
-		removed := writeRemoved(w, is, was)
-		if updated := writeUpdated(w, is, was, base.Frame.serial, kind, shared); removed || updated {
+		current, old := now.table(kind), base.table(kind)
+		removed := writeRemoved(w, current, old)
+		updated := writeUpdated(w, current, old, base.Frame.serial, kind, cache)
+		if removed || updated {
 			changed = true
 		} else {
 			*w = before
@@ -26,9 +28,11 @@ func writeDelta(w *Writer, now, base Sight, shared *baseline) {
 	}
 }
 
-func writeRemoved(w *Writer, is, was rows) bool {
+// writeRemoved lists the entities that are in old and not in current, as gaps between their IDs, and ends the list with
+// a zero. It reports whether there were any.
+func writeRemoved(w *Writer, current, old visibleRows) bool {
 	last := ID(0)
-	was.eachMissing(is, func(id ID) {
+	old.eachMissing(current, func(id ID) {
 		w.Uint(uint64(id - last))
 		last = id
 	})
@@ -36,42 +40,51 @@ func writeRemoved(w *Writer, is, was rows) bool {
 	return last != 0
 }
 
-// A changed entity is named by how many of the baseline's it passes over, which stays small however sparse the IDs
-// of a view are. Passing none is the commonest case, and takes the code 1; passing n takes n+2.
+// A changed entity is identified by how many of the baseline's entities lie between it and the one listed before.
+// That count stays small however sparse the IDs in a view are. Zero is the commonest, and has the code 1; a count of n
+// has the code n+2.
 const (
 	codeNext = 1
 	codeByID = 2 // the gap to a new entity's ID follows, or the zero that ends the list
 )
 
-func writeUpdated(w *Writer, is, was rows, since uint64, kind int, shared *baseline) bool {
-	last, ids, changed, oldIDs, rest := ID(0), is.IDs, is.changed, was.IDs, was.picked
+// writeUpdated lists the entities of current that are new, or have changed after the frame whose serial is since. It
+// reports whether there were any. The cache may be nil.
+func writeUpdated(w *Writer, current, old visibleRows, since uint64, kind int, cache *baselineCache) bool {
+	ids, changedIn := current.IDs, current.changedIn
+	oldIDs := old.IDs
+	rest := old.visible    // the baseline's rows that have not been passed yet
+	last := ID(0)          // the entity listed last
 	afterLast := len(rest) // how many of the baseline's come after last
-	for _, row := range is.picked {
+	for _, row := range current.visible {
 		id := ids[row]
 		var existed bool
 		rest, existed = seek(rest, oldIDs, id)
 		if !existed {
 			w.gamma(codeByID)
 			w.Uint(uint64(id - last))
-			is.Layout.WriteDelta(w, is.Row(int(row)), is.Layout.zero)
-			last, afterLast = id, len(rest)
+			current.Layout.WriteDelta(w, current.Row(int(row)), current.Layout.zero)
+			last = id
+			afterLast = len(rest)
 			continue
 		}
-		oldRow, passed := int(rest[0]), afterLast-len(rest)
+		oldRow := int(rest[0])
+		passed := afterLast - len(rest)
 		rest = rest[1:]
-		if changed[row] <= since {
+		if changedIn[row] <= since {
 			continue
 		}
-		last, afterLast = id, len(rest)
+		last = id
+		afterLast = len(rest)
 		if passed == 0 {
 			w.gamma(codeNext)
 		} else {
 			w.gamma(uint64(passed) + codeByID)
 		}
-		if shared == nil {
-			is.Layout.WriteDelta(w, is.Row(int(row)), was.Row(oldRow))
+		if cache == nil {
+			current.Layout.WriteDelta(w, current.Row(int(row)), old.Row(oldRow))
 		} else {
-			shared.writeEntity(w, kind, is.Table, int(row), was.Table, oldRow)
+			cache.writeEntity(w, kind, current.Table, int(row), old.Table, oldRow)
 		}
 	}
 	w.gamma(codeByID)
@@ -79,12 +92,13 @@ func writeUpdated(w *Writer, is, was rows, since uint64, kind int, shared *basel
 	return last != 0
 }
 
-// ReadDelta returns the frame that a delta makes of base, with one holder.
+// ReadDelta applies a delta to base, and returns the resulting frame. The caller must release it.
 func ReadDelta(b []byte, base *Frame) (*Frame, error) {
 	if len(b) == 0 {
 		return base.Retain(), nil
 	}
-	f, r := base.pool.Get(), NewReader(b)
+	f := base.pool.Get()
+	r := NewReader(b)
 	for kind := range f.Tables {
 		if r.Bool() {
 			f.Tables[kind].readDelta(&r, &base.Tables[kind])
@@ -105,7 +119,9 @@ func (t *Table) readDelta(r *Reader, base *Table) {
 	for id := nextID(r, 0); id != noID; {
 		id = nextID(r, id)
 	}
-	removed, updated, from := nextID(&removals, 0), nextUpdated(r, 0, base.IDs), 0
+	removed := nextID(&removals, 0)
+	updated := nextUpdated(r, 0, base.IDs)
+	from := 0 // the first row of the base that has not been merged
 	for r.err == nil {
 		id := min(removed, updated)
 		skip, existed := slices.BinarySearch(base.IDs[from:], id)
@@ -136,7 +152,8 @@ func (t *Table) readDelta(r *Reader, base *Table) {
 // noID ends a list, and sorts after every ID.
 const noID = ^ID(0)
 
-// nextUpdated is given the baseline's entities that come after last.
+// nextUpdated reads the ID of the next entity that was added or changed, or noID at the end of the list. later has the
+// baseline's entities that come after last.
 func nextUpdated(r *Reader, last ID, later []ID) ID {
 	code := r.gamma()
 	if code == codeByID {
@@ -152,6 +169,7 @@ func nextUpdated(r *Reader, last ID, later []ID) ID {
 	return later[passed]
 }
 
+// nextID reads the gap from last to the next ID. A gap of zero ends the list, and gives noID.
 func nextID(r *Reader, last ID) ID {
 	id := last + ID(r.Uint())
 	if id > MaxSteps {

@@ -6,26 +6,31 @@ import "slices"
 // delta if they see everything, and otherwise each entity's part.
 type Encoder struct {
 	frame     *Frame
-	serial    uint64
-	baselines []*baseline
-	used      int
-	own       Writer
+	serial    uint64 // of frame, since a pool reuses the pointer
+	baselines []*baselineCache
+	used      int    // how many of baselines belong to this frame; the rest are spare memory
+	perViewer Writer // for a delta that cannot be shared whole
 }
 
-type baseline struct {
-	serial   uint64
+// A baselineCache holds what has been packed of the current frame against one baseline.
+type baselineCache struct {
+	serial uint64 // of the baseline
+	// whole is the delta for viewers who see everything.
 	whole    Writer
 	hasWhole bool
-	parts    Writer
-	spans    [][]span // by kind and row
-	stamp    uint32   // spans with another are left from an earlier use
+	// entityDeltas has single entities' deltas, each from the start of a byte. spans finds them, by kind and row.
+	entityDeltas Writer
+	spans        [][]span
+	// generation rises each time that the cache is reused, which invalidates every span without clearing them.
+	generation uint32
 }
 
-// maxBaselines bounds those that one frame shares, which is a second's worth of round trips at 30 Hz. Each player
-// who joins brings another, so many at once would otherwise cost the world's size each.
+// maxBaselines bounds the caches for one frame, at a second's worth of round trips at 30 Hz. Each joining player adds a
+// baseline, and without a bound many joins at once would each cost a copy of the world.
 const maxBaselines = 32
 
-type span struct{ stamp, start, bits uint32 }
+// A span is where one entity's delta lies in a cache: start is in bytes, and bits is its length.
+type span struct{ generation, start, bits uint32 }
 
 // Encode returns the delta of a sight against an earlier one. The bytes last until the next call.
 func (e *Encoder) Encode(now, base Sight) []byte {
@@ -36,9 +41,9 @@ func (e *Encoder) Encode(now, base Sight) []byte {
 	}
 	b := e.baseline(base.Frame)
 	if b == nil || now.Rows != nil || base.Rows != nil {
-		e.own.Reset()
-		writeDelta(&e.own, now, base, b)
-		return e.own.Bytes()
+		e.perViewer.Reset()
+		writeDelta(&e.perViewer, now, base, b)
+		return e.perViewer.Bytes()
 	}
 	if !b.hasWhole {
 		b.whole.Reset()
@@ -48,8 +53,8 @@ func (e *Encoder) Encode(now, base Sight) []byte {
 	return b.whole.Bytes()
 }
 
-// baseline returns nil if there are too many already.
-func (e *Encoder) baseline(f *Frame) *baseline {
+// baseline returns the cache for deltas against f, or nil if there are too many already.
+func (e *Encoder) baseline(f *Frame) *baselineCache {
 	for _, b := range e.baselines[:e.used] {
 		if b.serial == f.serial {
 			return b
@@ -59,31 +64,32 @@ func (e *Encoder) baseline(f *Frame) *baseline {
 		return nil
 	}
 	if e.used == len(e.baselines) {
-		e.baselines = append(e.baselines, &baseline{spans: make([][]span, len(f.Tables))})
+		e.baselines = append(e.baselines, &baselineCache{spans: make([][]span, len(f.Tables))})
 	}
 	b := e.baselines[e.used]
 	e.used++
 	b.serial = f.serial
 	b.hasWhole = false
-	b.parts.Reset()
-	b.stamp++
-	if b.stamp == 0 {
+	b.entityDeltas.Reset()
+	b.generation++
+	if b.generation == 0 {
 		clear(b.spans)
-		b.stamp = 1
+		b.generation = 1
 	}
 	return b
 }
 
-func (b *baseline) writeEntity(w *Writer, kind int, is *Table, row int, was *Table, baseRow int) {
-	if missing := len(is.IDs) - len(b.spans[kind]); missing > 0 {
-		b.spans[kind] = slices.Grow(b.spans[kind], missing)[:len(is.IDs)]
+// writeEntity copies one entity's delta to w, and packs it first if no earlier viewer needed it.
+func (b *baselineCache) writeEntity(w *Writer, kind int, current *Table, row int, old *Table, baseRow int) {
+	if missing := len(current.IDs) - len(b.spans[kind]); missing > 0 {
+		b.spans[kind] = slices.Grow(b.spans[kind], missing)[:len(current.IDs)]
 	}
 	s := &b.spans[kind][row]
-	if s.stamp != b.stamp {
-		start := len(b.parts.Bytes())
-		is.Layout.WriteDelta(&b.parts, is.Row(row), was.Row(baseRow))
-		*s = span{stamp: b.stamp, start: uint32(start), bits: uint32(b.parts.Len() - 8*start)}
-		b.parts.Bytes() // pads, so that the part is all in whole
+	if s.generation != b.generation {
+		start := len(b.entityDeltas.Bytes())
+		current.Layout.WriteDelta(&b.entityDeltas, current.Row(row), old.Row(baseRow))
+		*s = span{generation: b.generation, start: uint32(start), bits: uint32(b.entityDeltas.Len() - 8*start)}
+		b.entityDeltas.Bytes() // pads to a whole byte, so that none of the delta is still pending
 	}
-	w.splice(b.parts.whole[s.start:], uint(s.bits))
+	w.copyBits(b.entityDeltas.bytes[s.start:], uint(s.bits))
 }

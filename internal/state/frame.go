@@ -14,8 +14,8 @@ type Table struct {
 	IDs    []ID
 	nums   []float64
 	blobs  []string
-	// changed is, for each row of a captured table, the serial of the frame in which it last differed.
-	changed []uint64
+	// changedIn is, for each row of a captured table, the serial of the frame in which it last differed.
+	changedIn []uint64
 }
 
 // Row returns a record, which shares the table's memory.
@@ -54,15 +54,15 @@ func (t *Table) clear() {
 	t.IDs = t.IDs[:0]
 	t.nums = t.nums[:0]
 	t.blobs = t.blobs[:0]
-	t.changed = t.changed[:0]
+	t.changedIn = t.changedIn[:0]
 }
 
-// reserve spares an empty table the garbage of growing a row at a time.
+// reserve gives an empty table room for some rows, so that filling it does not allocate again and again.
 func (t *Table) reserve(rows int) {
 	if rows > cap(t.IDs) {
 		rows += rows / 16
 		t.IDs = make([]ID, 0, rows)
-		t.changed = make([]uint64, 0, rows)
+		t.changedIn = make([]uint64, 0, rows)
 		t.nums = make([]float64, 0, rows*t.Layout.nums)
 		t.blobs = make([]string, 0, rows*t.Layout.blobs)
 	}
@@ -81,31 +81,31 @@ func (t *Table) appendRows(o *Table, from, to int) {
 	t.blobs = append(t.blobs, o.blobs[from*t.Layout.blobs:to*t.Layout.blobs]...)
 }
 
-// A Frame holds a table for each kind. Once built it does not change, and it goes back to its pool when the last
-// holder releases it.
+// A Frame is the state of every entity at one tick, as a table for each kind. Once built it does not change. It is
+// reference counted, and goes back to its pool when the last reference is released.
 type Frame struct {
-	Tables  []Table
-	serial  uint64 // rises with each frame that the pool hands out
-	holders int
-	pool    *Pool
+	Tables []Table
+	serial uint64 // rises with each frame that the pool hands out
+	refs   int
+	pool   *Pool
 }
 
-// Retain adds a holder and returns f.
+// Retain adds a reference and returns f.
 func (f *Frame) Retain() *Frame {
-	f.holders++
+	f.refs++
 	return f
 }
 
 // Empty returns the frame with no entities that f's pool has.
 func (f *Frame) Empty() *Frame { return f.pool.empty }
 
-// Release removes a holder. A nil frame has none.
+// Release drops a reference. It does nothing to a nil frame.
 func (f *Frame) Release() {
 	if f == nil {
 		return
 	}
-	f.holders--
-	if f.holders == 0 && len(f.pool.free) < f.pool.spare {
+	f.refs--
+	if f.refs == 0 && len(f.pool.free) < f.pool.maxFree {
 		f.pool.free = append(f.pool.free, f)
 	}
 }
@@ -114,15 +114,15 @@ func (f *Frame) Release() {
 type Pool struct {
 	layouts []*Layout
 	free    []*Frame
-	spare   int
+	maxFree int
 	serial  uint64
 	empty   *Frame
 	rows    []int32 // 0, 1, 2 and so on
 }
 
-// NewPool returns a pool that keeps at most spare unused frames.
-func NewPool(layouts []*Layout, spare int) *Pool {
-	p := &Pool{layouts: layouts, spare: spare}
+// NewPool returns a pool that keeps at most maxFree unused frames.
+func NewPool(layouts []*Layout, maxFree int) *Pool {
+	p := &Pool{layouts: layouts, maxFree: maxFree}
 	p.empty = p.Get()
 	return p
 }
@@ -130,11 +130,12 @@ func NewPool(layouts []*Layout, spare int) *Pool {
 // Empty returns the frame with no entities, which is older than any other. The pool holds it for ever.
 func (p *Pool) Empty() *Frame { return p.empty }
 
-// Get returns an empty frame with one holder.
+// Get returns an empty frame with one reference.
 func (p *Pool) Get() *Frame {
 	var f *Frame
 	if n := len(p.free); n > 0 {
-		f, p.free = p.free[n-1], p.free[:n-1]
+		f = p.free[n-1]
+		p.free = p.free[:n-1]
 	} else {
 		f = &Frame{Tables: make([]Table, len(p.layouts)), pool: p}
 	}
@@ -143,11 +144,12 @@ func (p *Pool) Get() *Frame {
 		f.Tables[i].clear()
 	}
 	f.serial = p.serial
-	f.holders = 1
+	f.refs = 1
 	p.serial++
 	return f
 }
 
+// everyRow returns the row numbers from 0 to n-1, in memory that all callers share.
 func (p *Pool) everyRow(n int) []int32 {
 	for len(p.rows) < n {
 		p.rows = append(p.rows, int32(len(p.rows)))
@@ -193,16 +195,16 @@ func (b *Builder) Add(kind int, id ID, p unsafe.Pointer, marks ...uint64) error 
 		t.Layout.SetMark(row, i, mark)
 	}
 	if existed && row.Equal(last) {
-		t.changed = append(t.changed, before.changed[b.cursor])
+		t.changedIn = append(t.changedIn, before.changedIn[b.cursor])
 	} else {
-		t.changed = append(t.changed, b.frame.serial)
+		t.changedIn = append(t.changedIn, b.frame.serial)
 		b.differs = true
 	}
 	return err
 }
 
-// End returns the frame, with one more holder. If nothing differs it is the last frame itself, so equal pointers
-// mean an unchanged world.
+// End returns the frame, which the caller must release. If nothing differs it is the last frame itself, so equal
+// pointers mean an unchanged world.
 func (b *Builder) End() *Frame {
 	for i := range b.frame.Tables {
 		b.differs = b.differs || len(b.frame.Tables[i].IDs) != len(b.last.Tables[i].IDs)

@@ -19,14 +19,16 @@ type History struct {
 	moments []Moment // oldest first
 }
 
-// Add takes over the caller's hold on the moment's frame, and forgets what is not needed to look keep into the past.
+// Add appends a moment, and takes over the caller's reference to its frame. It releases the moments that are not needed
+// to look back by keep.
 func (h *History) Add(m Moment, keep time.Duration) {
 	old := 0
 	for old+1 < len(h.moments) && m.Time.Sub(h.moments[old+1].Time) >= keep {
 		h.moments[old].Frame.Release()
 		old++
 	}
-	h.moments = append(h.moments[:copy(h.moments, h.moments[old:])], m)
+	kept := copy(h.moments, h.moments[old:])
+	h.moments = append(h.moments[:kept], m)
 }
 
 // At returns the moment of a tick.

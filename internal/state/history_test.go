@@ -22,7 +22,7 @@ func TestHistoryKeepsJustEnoughToLookBack(t *testing.T) {
 			t.Errorf("around %d: ticks %d and %d, want %v", at, from.Tick, to.Tick, want)
 		}
 	}
-	if frame.holders != 1+4 {
-		t.Errorf("four moments hold the frame %d times", frame.holders-1)
+	if frame.refs != 1+4 {
+		t.Errorf("four moments hold the frame %d times", frame.refs-1)
 	}
 }

@@ -14,7 +14,7 @@ func (l *Layout) Enforce(r Record) (clamped bool, err error) {
 			continue
 		}
 		v := r.Nums[f.slot]
-		if v-v != 0 {
+		if !isFinite(v) {
 			return clamped, fmt.Errorf("field %s %w", f.path, errNotFinite)
 		}
 		r.Nums[f.slot] = f.clamp(v)
@@ -31,7 +31,7 @@ func (l *Layout) Neutralise(r Record) {
 			f.copy(r, l.zero)
 		}
 	}
-	_, _ = l.Enforce(r) // what is held was enforced before, or is zero
+	_, _ = l.Enforce(r) // cannot fail: a held field has been enforced before, and the rest are zero
 }
 
 // Rises reports whether a field marked press is down in next and was up in last.
@@ -62,7 +62,7 @@ func (l *Layout) Latch(dst, earlier Record) {
 func (l *Layout) Randomise(r Record, draw func() float64) {
 	for i := range l.leaves {
 		f := &l.leaves[i]
-		lo, hi := f.lo, f.hi
+		lo, hi := f.low, f.high
 		switch {
 		case f.blob != nil:
 			continue

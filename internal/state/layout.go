@@ -32,23 +32,24 @@ const (
 // in the same slot.
 type Layout struct {
 	leaves      []leaf // in wire order
-	blended     []leaf
-	nums, blobs int // slots in a record
-	marks       int // the first mark's slot
-	axes        [2]int
+	blended     []leaf // those that are interpolated
+	nums, blobs int    // how many slots of each sort a record has
+	firstMark   int    // the slot of the first mark, which counts teleports
+	axes        [2]int // the slots of the position's x and y, or -1
 	zero        Record
 }
 
-// A leaf is a number, or a blob: a string as it is, or a slice or map packed whole.
+// A leaf is one field of the flattened struct. It is a number, or a blob: a string as it is, or a slice or map packed
+// whole.
 type leaf struct {
 	number
-	blob               *Codec
-	slot               int
-	offset             uintptr
-	path               string
+	blob               *Codec  // nil for a number
+	slot               int     // its index in a record's Nums or Blobs
+	offset             uintptr // in the Go struct
+	path               string  // its name in errors
 	blend              string
-	velocity           int // a slot, or -1
-	step               float64
+	velocity           int     // the slot of its declared velocity, or -1
+	step               float64 // as declared, even in a form that is not quantised
 	mark               bool
 	owner, press, hold bool
 }
@@ -56,10 +57,10 @@ type leaf struct {
 // NewLayout lays out a validated struct.
 func NewLayout(t *Type, form Form) *Layout {
 	l := &Layout{axes: [2]int{-1, -1}}
-	l.spread(t, form, leaf{velocity: -1})
-	l.marks = l.nums
+	l.flatten(t, form, leaf{velocity: -1})
+	l.firstMark = l.nums
 	for range map[Form]int{Viewed: 1, Exact: markCount}[form] {
-		l.leaves = append(l.leaves, leaf{number: number{perUnit: 1}, slot: l.nums, mark: true})
+		l.leaves = append(l.leaves, leaf{number: number{stepsPerUnit: 1}, slot: l.nums, mark: true})
 		l.nums++
 	}
 	if form == Viewed {
@@ -74,13 +75,14 @@ func NewLayout(t *Type, form Form) *Layout {
 	return l
 }
 
-func (l *Layout) spread(t *Type, form Form, at leaf) {
+// flatten adds the leaves of t. The leaf at has what they inherit from the fields around them.
+func (l *Layout) flatten(t *Type, form Form, at leaf) {
 	at.owner = at.owner || t.Owner
 	at.press = at.press || t.Press
 	at.hold = at.hold || t.Hold
 	switch t.Kind {
 	case Struct:
-		l.spreadFields(t, form, at)
+		l.flattenFields(t, form, at)
 	case Array:
 		for i := range t.Len {
 			element := at
@@ -88,7 +90,7 @@ func (l *Layout) spread(t *Type, form Form, at leaf) {
 			if t.goType != nil {
 				element.offset += uintptr(i) * t.Elem.goType.Size()
 			}
-			l.spread(t.Elem, form, element)
+			l.flatten(t.Elem, form, element)
 		}
 	case String, Slice, Map:
 		at.blob = newCodec(t, form == Exact, form == Input)
@@ -108,7 +110,7 @@ func (l *Layout) spread(t *Type, form Form, at leaf) {
 	}
 }
 
-func (l *Layout) spreadFields(t *Type, form Form, at leaf) {
+func (l *Layout) flattenFields(t *Type, form Form, at leaf) {
 	first := map[*Type]int{}
 	for _, f := range t.Fields {
 		first[f] = len(l.leaves)
@@ -118,7 +120,7 @@ func (l *Layout) spreadFields(t *Type, form Form, at leaf) {
 		if at.path != "" {
 			field.path += "." + f.label()
 		}
-		l.spread(f, form, field)
+		l.flatten(f, form, field)
 	}
 	for _, f := range t.Fields {
 		if f.Velocity == "" {
@@ -131,16 +133,24 @@ func (l *Layout) spreadFields(t *Type, form Form, at leaf) {
 }
 
 // Axes returns how many of the two axes of a position the struct declares.
-func (l *Layout) Axes() int { return min(l.axes[0]+1, 1) + min(l.axes[1]+1, 1) }
+func (l *Layout) Axes() int {
+	declared := 0
+	for _, slot := range l.axes {
+		if slot >= 0 {
+			declared++
+		}
+	}
+	return declared
+}
 
 // Position returns the fields of r that are marked as axes.
 func (l *Layout) Position(r Record) (x, y float64) { return r.Nums[l.axes[0]], r.Nums[l.axes[1]] }
 
 // Mark returns one of r's marks.
-func (l *Layout) Mark(r Record, mark int) uint64 { return uint64(r.Nums[l.marks+mark]) }
+func (l *Layout) Mark(r Record, mark int) uint64 { return uint64(r.Nums[l.firstMark+mark]) }
 
 // SetMark sets one of r's marks.
-func (l *Layout) SetMark(r Record, mark int, v uint64) { r.Nums[l.marks+mark] = float64(v) }
+func (l *Layout) SetMark(r Record, mark int, v uint64) { r.Nums[l.firstMark+mark] = float64(v) }
 
 // Zero returns the record of a zero struct. It must not be written to.
 func (l *Layout) Zero() Record { return l.zero }

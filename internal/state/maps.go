@@ -11,10 +11,10 @@ type sorter struct {
 	entries []entry
 }
 
-// An entry's values are addressable.
+// An entry is a copy of one key and its element. Unlike those in a map, both are addressable.
 type entry struct{ key, elem reflect.Value }
 
-// writeMap goes in key order, so that the bytes do not depend on the map's.
+// writeMap writes the entries in key order, so that the bytes do not depend on Go's random order of iteration.
 func (c *Codec) writeMap(w *Writer, m reflect.Value) error {
 	if err := c.writeLen(w, m.Len()); err != nil || m.Len() == 0 {
 		return err
@@ -26,7 +26,9 @@ func (c *Codec) writeMap(w *Writer, m reflect.Value) error {
 		w.sorters[c] = new(sorter)
 	}
 	for _, e := range w.sorters[c].sort(m) {
-		if err := cmp.Or(c.key.write(w, e.key.Addr().UnsafePointer()), c.elem.write(w, e.elem.Addr().UnsafePointer())); err != nil {
+		keyErr := c.key.write(w, e.key.Addr().UnsafePointer())
+		elemErr := c.elem.write(w, e.elem.Addr().UnsafePointer())
+		if err := cmp.Or(keyErr, elemErr); err != nil {
 			return err
 		}
 	}

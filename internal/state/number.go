@@ -12,40 +12,41 @@ import (
 // float64, as it is in TypeScript. Products are converted explicitly, which forbids a fused multiply-add, so that
 // every host rounds alike.
 type number struct {
-	goKind  reflect.Kind
-	boolean bool
-	single  bool
-	wraps   bool    // an angle, brought into -π to π
-	nanos   bool    // nanoseconds in Go, milliseconds here
-	perUnit float64 // steps in 1, or zero for a float that travels whole
-	lo, hi  float64
+	goKind       reflect.Kind
+	boolean      bool
+	single       bool    // a float32
+	wraps        bool    // an angle, brought into -π to π
+	nanos        bool    // nanoseconds in Go, milliseconds here
+	stepsPerUnit float64 // steps in 1, or zero for a float that travels whole
+	low, high    float64 // the declared range
 }
 
 func numberOf(t *Type, exact bool) number {
-	n := number{boolean: t.Kind == Bool, single: t.Single, lo: math.Inf(-1), hi: math.Inf(1)}
+	n := number{boolean: t.Kind == Bool, single: t.Single, low: math.Inf(-1), high: math.Inf(1)}
 	if t.goType != nil {
 		n.goKind = t.goType.Kind()
 	}
 	switch {
 	case t.Kind == Float && (exact || t.Step == 0):
+		// It is not quantised.
 	case t.Step == 0:
-		n.perUnit = 1
+		n.stepsPerUnit = 1
 	default:
-		n.perUnit = 1 / t.Step
+		n.stepsPerUnit = 1 / t.Step
 		n.wraps = t.Blend == Angle
 		n.nanos = t.Kind == Int
 	}
 	if t.Range != nil {
-		n.lo, n.hi = t.Range[0], t.Range[1]
+		n.low, n.high = t.Range[0], t.Range[1]
 	}
-	if t.Range != nil && n.perUnit != 0 {
+	if t.Range != nil && n.stepsPerUnit != 0 {
 		// Clamping must land on a step, or the value would change again on the wire. Adding zero turns -0 into 0.
-		n.lo = math.Ceil(float64(n.lo*n.perUnit)-1e-6)/n.perUnit + 0
-		n.hi = math.Floor(float64(n.hi*n.perUnit)+1e-6) / n.perUnit
+		n.low = math.Ceil(float64(n.low*n.stepsPerUnit)-1e-6)/n.stepsPerUnit + 0
+		n.high = math.Floor(float64(n.high*n.stepsPerUnit)+1e-6) / n.stepsPerUnit
 	}
-	if n.single && n.perUnit == 0 {
+	if n.single && n.stepsPerUnit == 0 {
 		// Otherwise a float32 of 0.1 would lie above max=0.1.
-		n.lo, n.hi = float64(float32(n.lo)), float64(float32(n.hi))
+		n.low, n.high = float64(float32(n.low)), float64(float32(n.high))
 	}
 	return n
 }
@@ -109,32 +110,32 @@ func (n *number) store(p unsafe.Pointer, v float64) {
 
 // round returns the nearest value that the wire can carry. Halves go up, negative ones too.
 func (n *number) round(v float64) (float64, error) {
-	if v-v != 0 {
+	if !isFinite(v) {
 		return 0, errNotFinite
 	}
-	if n.perUnit == 0 {
+	if n.stepsPerUnit == 0 {
 		return v, nil
 	}
 	if n.wraps {
 		v = wrapAngle(v)
 	}
-	steps := math.Floor(float64(v*n.perUnit) + 0.5)
+	steps := math.Floor(float64(v*n.stepsPerUnit) + 0.5)
 	if math.Abs(steps) > MaxSteps {
 		return 0, fmt.Errorf("is %g, which is more than %g steps from zero", v, MaxSteps)
 	}
-	return steps / n.perUnit, nil
+	return steps / n.stepsPerUnit, nil
 }
 
-func (n *number) steps(v float64) int64 { return int64(math.Floor(float64(v*n.perUnit) + 0.5)) }
+func (n *number) steps(v float64) int64 { return int64(math.Floor(float64(v*n.stepsPerUnit) + 0.5)) }
 
-func (n *number) clamp(v float64) float64 { return max(n.lo, min(v, n.hi)) }
+func (n *number) clamp(v float64) float64 { return max(n.low, min(v, n.high)) }
 
-// write packs a rounded value, given the one that the reader holds.
+// write packs a rounded value as a delta from base, which the reader holds.
 func (n *number) write(w *Writer, v, base float64) {
 	switch {
 	case n.boolean:
 		w.Bool(v != 0)
-	case n.perUnit != 0:
+	case n.stepsPerUnit != 0:
 		w.Int(n.steps(v) - n.steps(base))
 	default:
 		raw, size := n.raw(v)
@@ -162,13 +163,13 @@ func (n *number) read(r *Reader, base float64) float64 {
 	switch {
 	case n.boolean:
 		return float64(r.Bits(1))
-	case n.perUnit != 0:
+	case n.stepsPerUnit != 0:
 		steps := float64(n.steps(base) + r.Int())
 		if math.Abs(steps) > MaxSteps {
 			r.fail("a number is more than %g steps from zero", MaxSteps)
 			return 0
 		}
-		return steps / n.perUnit
+		return steps / n.stepsPerUnit
 	}
 	raw, size := n.raw(base)
 	if base != 0 {
@@ -182,6 +183,11 @@ func (n *number) read(r *Reader, base float64) float64 {
 	return math.Float64frombits(raw)
 }
 
+// isFinite reports whether v is neither NaN nor infinite. Either of those less itself is NaN, and one subtraction is
+// cheaper than math.IsNaN and math.IsInf on a path that every field takes in every tick.
+func isFinite(v float64) bool { return v-v == 0 }
+
+// wrapAngle brings an angle into -π to π.
 func wrapAngle(v float64) float64 {
 	const turn = 2 * math.Pi
 	return v - float64(turn*math.Floor(v/turn+0.5))

@@ -14,6 +14,10 @@ type Record struct {
 	Blobs []string
 }
 
+// packedEmpty is an empty slice or map as a [Codec] packs it. A record holds the empty blob in its place, so that it
+// equals the zero record's.
+const packedEmpty = "\x00"
+
 // Equal reports whether two records of one layout hold the same values.
 func (r Record) Equal(o Record) bool {
 	return slices.Equal(r.Nums, o.Nums) && slices.Equal(r.Blobs, o.Blobs)
@@ -37,7 +41,8 @@ func (l *Layout) Capture(dst Record, p unsafe.Pointer, last Record, scratch *Wri
 			dst.Blobs[f.slot], err = f.captureBlob(unsafe.Add(p, f.offset), last.Blobs[f.slot], scratch)
 		default:
 			var v float64
-			if v, err = f.round(f.load(unsafe.Add(p, f.offset))); err != nil {
+			v, err = f.round(f.load(unsafe.Add(p, f.offset)))
+			if err != nil {
 				v = last.Nums[f.slot]
 			}
 			dst.Nums[f.slot] = v
@@ -50,7 +55,7 @@ func (l *Layout) Capture(dst Record, p unsafe.Pointer, last Record, scratch *Wri
 }
 
 func (f *leaf) captureBlob(p unsafe.Pointer, last string, scratch *Writer) (string, error) {
-	if f.blob.t.Kind == String {
+	if f.blob.typ.Kind == String {
 		s := *(*string)(p)
 		if s == last {
 			return last, nil
@@ -67,7 +72,7 @@ func (f *leaf) captureBlob(p unsafe.Pointer, last string, scratch *Writer) (stri
 	switch packed := scratch.Bytes(); {
 	case string(packed) == last:
 		return last, nil
-	case len(packed) == 1 && packed[0] == 0:
+	case string(packed) == packedEmpty:
 		return "", nil
 	default:
 		return string(packed), nil
@@ -81,13 +86,13 @@ func (l *Layout) Load(p unsafe.Pointer, r Record) {
 		case f.mark:
 		case f.blob == nil:
 			f.store(unsafe.Add(p, f.offset), r.Nums[f.slot])
-		case f.blob.t.Kind == String:
+		case f.blob.typ.Kind == String:
 			*(*string)(unsafe.Add(p, f.offset)) = r.Blobs[f.slot]
 		default:
 			at := unsafe.Add(p, f.offset)
-			reflect.NewAt(f.blob.t.goType, at).Elem().SetZero()
-			// A blob is checked when it enters a record.
-			_ = f.blob.Unmarshal([]byte(cmp.Or(r.Blobs[f.slot], "\x00")), at)
+			reflect.NewAt(f.blob.typ.goType, at).Elem().SetZero()
+			// This cannot fail, since a blob is checked when it enters a record.
+			_ = f.blob.Unmarshal([]byte(cmp.Or(r.Blobs[f.slot], packedEmpty)), at)
 		}
 	}
 }
@@ -116,8 +121,9 @@ func (l *Layout) WriteDelta(w *Writer, r, base Record) {
 func (l *Layout) ReadDelta(r *Reader, dst Record) {
 	for i := range l.leaves {
 		f := &l.leaves[i]
+		changed := r.Bool()
 		switch {
-		case !r.Bool():
+		case !changed:
 		case f.blob == nil:
 			dst.Nums[f.slot] = f.read(r, dst.Nums[f.slot])
 		default:
@@ -132,7 +138,7 @@ func (l *Layout) ReadDelta(r *Reader, dst Record) {
 }
 
 func (f *leaf) checkBlob(blob string) error {
-	if f.blob.t.Kind == String || blob == "" {
+	if f.blob.typ.Kind == String || blob == "" {
 		return f.blob.checkString(blob)
 	}
 	return f.blob.Unmarshal([]byte(blob), nil)

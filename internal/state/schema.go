@@ -118,7 +118,7 @@ func (s *Schema) lists() [4]list {
 func Difference(clientJSON, serverJSON string) string {
 	client, err := ParseSchema(clientJSON)
 	server, serverErr := ParseSchema(serverJSON)
-	if err = cmp.Or(err, serverErr); err != nil {
+	if err := cmp.Or(err, serverErr); err != nil {
 		return err.Error()
 	}
 	for i, ours := range client.lists() {

@@ -6,38 +6,39 @@ import "slices"
 // is every row.
 type Selection [][]int32
 
-// A Sight is the part of a frame that one viewer sees.
+// A Sight is the part of a frame that one viewer sees: its area of interest.
 type Sight struct {
 	Frame *Frame
 	Rows  Selection
 }
 
-func (s Sight) table(kind int) rows {
+func (s Sight) table(kind int) visibleRows {
 	t := &s.Frame.Tables[kind]
 	if s.Rows == nil {
-		return rows{Table: t, picked: s.Frame.pool.everyRow(len(t.IDs))}
+		return visibleRows{Table: t, visible: s.Frame.pool.everyRow(len(t.IDs))}
 	}
-	return rows{Table: t, picked: s.Rows[kind]}
+	return visibleRows{Table: t, visible: s.Rows[kind]}
 }
 
-// rows is one kind's part of a Sight.
-type rows struct {
+// visibleRows is one kind's part of a Sight.
+type visibleRows struct {
 	*Table
-	picked []int32
+	visible []int32
 }
 
 // seek drops the rows that come before an entity, and reports whether the first that is left is that entity's.
-func seek(picked []int32, ids []ID, id ID) (rest []int32, found bool) {
-	for len(picked) > 0 && ids[picked[0]] < id {
-		picked = picked[1:]
+func seek(visible []int32, ids []ID, id ID) (rest []int32, found bool) {
+	for len(visible) > 0 && ids[visible[0]] < id {
+		visible = visible[1:]
 	}
-	return picked, len(picked) > 0 && ids[picked[0]] == id
+	return visible, len(visible) > 0 && ids[visible[0]] == id
 }
 
-// eachMissing calls f for each of r's entities that others lacks.
-func (r rows) eachMissing(others rows, f func(ID)) {
-	ids, otherIDs, rest := r.IDs, others.IDs, others.picked
-	for _, row := range r.picked {
+// eachMissing calls f for each entity that is in r and not in others.
+func (r visibleRows) eachMissing(others visibleRows, f func(ID)) {
+	ids, otherIDs := r.IDs, others.IDs
+	rest := others.visible
+	for _, row := range r.visible {
 		var found bool
 		rest, found = seek(rest, otherIDs, ids[row])
 		if found {
@@ -64,11 +65,11 @@ func (s Sight) Same(earlier Sight) bool {
 	}
 	for kind := range s.Frame.Tables {
 		now, then := s.table(kind), earlier.table(kind)
-		if len(now.picked) != len(then.picked) {
+		if len(now.visible) != len(then.visible) {
 			return false
 		}
-		for i, row := range now.picked {
-			if now.changed[row] > earlier.Frame.serial || now.IDs[row] != then.IDs[then.picked[i]] {
+		for i, row := range now.visible {
+			if now.changedIn[row] > earlier.Frame.serial || now.IDs[row] != then.IDs[then.visible[i]] {
 				return false
 			}
 		}
@@ -76,8 +77,8 @@ func (s Sight) Same(earlier Sight) bool {
 	return true
 }
 
-// Crossings calls f for each entity that came into or went out of sight while alive. One with an ID above lastOld
-// has only just spawned.
+// Crossings calls f for each entity that entered or left the area of interest, as opposed to spawning or despawning. An
+// entity with an ID above lastOld has spawned since the earlier sight.
 func (s Sight) Crossings(earlier Sight, lastOld ID, f func(id ID, entered bool)) {
 	if s.Rows == nil && earlier.Rows == nil {
 		return

@@ -110,15 +110,18 @@ func (t *tag) set(key, value string) error {
 
 // inherit fills in what a tag on an enclosing struct or array says about its numbers.
 func (t tag) inherit(outer tag) tag {
-	t.blend, t.step = cmp.Or(t.blend, outer.blend), cmp.Or(t.step, outer.step)
-	t.min, t.max = cmp.Or(t.min, outer.min), cmp.Or(t.max, outer.max)
+	t.blend = cmp.Or(t.blend, outer.blend)
+	t.step = cmp.Or(t.step, outer.step)
+	t.min = cmp.Or(t.min, outer.min)
+	t.max = cmp.Or(t.max, outer.max)
 	return t
 }
 
 // apply checks that the options written on a field suit its type and place, and records those that belong to the
 // field as a whole.
-func (t tag) apply(d *Type, at place) error {
-	entity, input := at.use == AsEntity && !at.collected, at.use == AsInput && !at.collected
+func (t tag) apply(d *Type, at fieldContext) error {
+	entity := at.use == AsEntity && !at.inCollection
+	input := at.use == AsInput && !at.inCollection
 	switch {
 	case (t.blend != "" || t.step != 0) && !d.has(Float):
 		return errors.New("lerp, angle, quat and step= need floats")
@@ -149,6 +152,7 @@ func (t tag) apply(d *Type, at place) error {
 
 func (t tag) lenOr(fallback int) int { return cmp.Or(t.len, fallback) }
 
+// narrow returns the part of a type's own range that min= and max= allow.
 func (t tag) narrow(lo, hi float64) *[2]float64 {
 	if t.min != nil {
 		lo = max(lo, *t.min)
@@ -168,6 +172,8 @@ func (t tag) nameOr(goName string) string {
 	out := []rune(strings.ToLower(goName))
 	for i := 1; i < len(in); i++ {
 		rest := string(in[i+1:])
+		// A capital starts a word after a small letter, or as the last capital of an initialism, unless only a plural's
+		// s follows.
 		startsWord := !unicode.IsUpper(in[i-1]) || rest != "" && rest != "s" && unicode.IsLower(in[i+1])
 		if unicode.IsUpper(in[i]) && startsWord {
 			out[i] = in[i]

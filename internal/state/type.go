@@ -100,26 +100,26 @@ func Describe(t reflect.Type, use Use) (*Type, error) {
 	if t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("%v is not a struct", t)
 	}
-	described, err := describe(t, tag{}, place{use: use, path: t.Name()})
+	described, err := describe(t, tag{}, fieldContext{use: use, path: t.Name()})
 	if err != nil {
 		return nil, err
 	}
 	return described, described.validate(t.Name())
 }
 
-// A place is where in a declared struct a field sits.
-type place struct {
-	use       Use
-	path      string
-	depth     int
-	collected bool // inside a slice or map, which is sent whole
+// A fieldContext is where in a declared struct a field sits.
+type fieldContext struct {
+	use          Use
+	path         string
+	depth        int
+	inCollection bool // inside a slice or map, which is sent whole
 }
 
-func (p place) errorf(format string, args ...any) error {
+func (p fieldContext) errorf(format string, args ...any) error {
 	return fmt.Errorf("field %s: %w", p.path, fmt.Errorf(format, args...))
 }
 
-func describe(t reflect.Type, options tag, at place) (*Type, error) {
+func describe(t reflect.Type, options tag, at fieldContext) (*Type, error) {
 	at.depth++
 	if at.depth > MaxDepth {
 		return nil, at.errorf("nested more than %d deep, or contains itself", MaxDepth)
@@ -138,11 +138,13 @@ func describe(t reflect.Type, options tag, at place) (*Type, error) {
 	case k == reflect.Float32 || k == reflect.Float64:
 		d.describeFloat(options)
 	case k == reflect.String:
-		d.Kind, d.Len = String, options.lenOr(DefaultStringLen)
+		d.Kind = String
+		d.Len = options.lenOr(DefaultStringLen)
 	case k == reflect.Struct:
 		err = d.describeFields(options, at)
 	case k == reflect.Array:
-		d.Kind, d.Len = Array, t.Len()
+		d.Kind = Array
+		d.Len = t.Len()
 		d.Elem, err = describe(t.Elem(), options, at)
 	case k == reflect.Slice || k == reflect.Map:
 		err = d.describeCollection(options, at)
@@ -153,7 +155,8 @@ func describe(t reflect.Type, options tag, at place) (*Type, error) {
 }
 
 func (t *Type) describeInt(options tag) {
-	t.Kind, t.Unit = Int, units[t.goType]
+	t.Kind = Int
+	t.Unit = units[t.goType]
 	if t.Unit == "network_time" || t.Unit == "duration" {
 		t.Step = 0.001
 	}
@@ -168,7 +171,8 @@ func (t *Type) describeInt(options tag) {
 }
 
 func (t *Type) describeFloat(options tag) {
-	t.Kind, t.Single = Float, t.goType.Kind() == reflect.Float32
+	t.Kind = Float
+	t.Single = t.goType.Kind() == reflect.Float32
 	t.Blend = options.blend
 	t.Step = options.step
 	switch {
@@ -182,13 +186,13 @@ func (t *Type) describeFloat(options tag) {
 	}
 }
 
-func (t *Type) describeCollection(options tag, at place) (err error) {
+func (t *Type) describeCollection(options tag, at fieldContext) (err error) {
 	if options.len == 0 {
 		return at.errorf(`a slice or map needs a bound, such as tactus:"len=64"`)
 	}
 	t.Kind = Slice
 	t.Len = options.len
-	at.collected = true
+	at.inCollection = true
 	if t.goType.Kind() == reflect.Map {
 		t.Kind = Map
 		t.Key, err = describe(t.goType.Key(), tag{}, at)
@@ -204,7 +208,7 @@ func (t *Type) describeCollection(options tag, at place) (err error) {
 	return err
 }
 
-func (t *Type) describeFields(inherited tag, at place) error {
+func (t *Type) describeFields(inherited tag, at fieldContext) error {
 	t.Kind = Struct
 	for field := range t.goType.Fields() {
 		here := at
@@ -228,14 +232,16 @@ func (t *Type) describeFields(inherited tag, at place) error {
 		if err := own.apply(d, here); err != nil {
 			return here.errorf("%w", err)
 		}
-		d.Name, d.goName, d.offset = own.nameOr(field.Name), field.Name, field.Offset
+		d.Name = own.nameOr(field.Name)
+		d.goName = field.Name
+		d.offset = field.Offset
 		t.Fields = append(t.Fields, d)
 	}
 	return t.resolveVelocities(at)
 }
 
 // resolveVelocities turns the Go names in vel= into the names that peers know.
-func (t *Type) resolveVelocities(at place) error {
+func (t *Type) resolveVelocities(at fieldContext) error {
 	for _, f := range t.Fields {
 		if f.Velocity == "" {
 			continue

@@ -20,7 +20,7 @@ func (t *Type) validate(path string) error {
 // validateQuats checks that quaternions come whole, since blending takes four slots at a time.
 func (t *Type) validateQuats(path string) error {
 	switch {
-	case t.leaves() == 4 && t.quat():
+	case t.leaves() == 4 && t.isQuat():
 	case t.Kind == Array:
 		return t.Elem.validateQuats(path)
 	case t.Kind == Struct:
@@ -35,13 +35,13 @@ func (t *Type) validateQuats(path string) error {
 	return nil
 }
 
-// quat reports whether every leaf of t is part of a quaternion, and none is hidden apart from the others.
-func (t *Type) quat() bool {
+// isQuat reports whether every leaf of t is part of a quaternion, and none is marked owner by itself.
+func (t *Type) isQuat() bool {
 	switch t.Kind {
 	case Array:
-		return !t.Elem.Owner && t.Elem.quat()
+		return !t.Elem.Owner && t.Elem.isQuat()
 	case Struct:
-		return !slices.ContainsFunc(t.Fields, func(f *Type) bool { return f.Owner || !f.quat() })
+		return !slices.ContainsFunc(t.Fields, func(f *Type) bool { return f.Owner || !f.isQuat() })
 	}
 	return t.Kind == Float && t.Blend == Quat
 }
@@ -69,14 +69,14 @@ func (t *Type) validateAt(path string, depth int) error {
 			return err
 		}
 	}
-	if err := t.fault(); err != nil {
+	if err := t.validateSelf(); err != nil {
 		return fmt.Errorf("field %s: %w", path, err)
 	}
 	return nil
 }
 
-// fault checks t itself, once its parts are known to be sound.
-func (t *Type) fault() error {
+// validateSelf checks t itself, once its parts are known to be sound.
+func (t *Type) validateSelf() error {
 	bounded := t.Kind == String || t.Kind == Array || t.Kind == Slice || t.Kind == Map
 	switch n := numberOf(t, false); {
 	case !bounded && !slices.Contains([]string{Bool, Int, Float, Struct}, t.Kind):
@@ -87,7 +87,7 @@ func (t *Type) fault() error {
 		return errors.New("the step must be 1e-12 to 1e12")
 	case t.Range != nil && t.Range[0] > t.Range[1]:
 		return errors.New("min is above max")
-	case n.lo > n.hi:
+	case n.low > n.high:
 		return errors.New("no step lies between min and max")
 	case t.Kind == Map && t.Key.Kind != String && (t.Key.Kind != Int || t.Key.Step != 0):
 		return errors.New("a map's keys must be strings or integers")
@@ -121,9 +121,10 @@ func (t *Type) label() string {
 // leaves counts the fields that a record of t has.
 func (t *Type) leaves() int { return t.count(0) }
 
-// size counts empty structs too, which take no room in a record and yet take time to lay out.
+// size is like leaves, but counts empty structs too, which take no room in a record and yet take time to lay out.
 func (t *Type) size() int { return t.count(1) }
 
+// count returns the number of leaves, where a struct that has none counts as empty.
 func (t *Type) count(empty int) int {
 	switch t.Kind {
 	case Array:
