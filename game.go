@@ -8,27 +8,15 @@
 //
 // # Struct tags
 //
-// Exported fields travel; unexported ones, and those tagged `tactus:"-"`, stay on the server. A field is a bool, a
-// number, a string, an [ID], a time of package clock, a time.Duration, or a struct, array, slice or map of those.
-// Its tag takes these options, separated by commas:
+// Exported fields travel to clients. Unexported ones, and those tagged `tactus:"-"`, stay on the server. The options of
+// a field's tag say how it is interpolated and rounded, who may see it, and how it is saved:
 //
-//	lerp       interpolate a float linearly; a field with none of lerp, angle and quat steps
-//	angle      interpolate radians the shortest way round
-//	quat       interpolate four floats as a quaternion
-//	step=0.01  round a float to this for viewers; without it a float travels whole
-//	vel=VX     extrapolate from that field, in units a second
-//	axis=x     this is the entity's position for areas of interest, with axis=y
-//	owner      only the entity's owner gets the field
-//	min=, max= the range of a number in an input, event or message
-//	press      in an input: a tap between two ticks is not lost
-//	hold       in an input: keep the last value when an input is missing
-//	len=64     the bound of a slice or map, or of a string, whose default is 1024 bytes
-//	name=hp    the name in TypeScript, in place of the Go name in lower camel case
-//	transient  leave the field out of saves, which hold all others; "-,transient" is neither sent nor saved
-//	was=Old    load the field from a save in which it had that name; repeat it for each name, newest first
-//	dropped=X  delete what saves hold for the field X, which the struct once had; a field named _ can bear it
+//	type Ship struct {
+//		X, Y float64 `tactus:"lerp,step=0.1"`
+//		Ammo int     `tactus:"owner"`
+//	}
 //
-// The options for numbers also go on a struct, array or slice, and then hold for the numbers inside it.
+// The section "Fields" of docs/game.md, in this module, lists the types that a field may have, and every option.
 package tactus
 
 import (
