@@ -68,21 +68,22 @@ type Conn struct {
 	// Observe, if set, is told each packet's fate as it leaves. It must not call the Conn.
 	Observe func(Fate)
 
-	mode    Mode
-	network network
-	now     clock.Instant
-	agenda  agenda
-	ready   fifo[Delivery]
-	pool    pool
-	lent    []byte
+	mode          Mode
+	network       network
+	now           clock.Instant
+	arrivals      arrivalQueue
+	ready         fifo[Delivery]
+	pool          pool
+	lastDelivered []byte // goes back to the pool at the next call of Next
 }
 
 // New returns an established connection. Its params must be valid. The link's history starts at origin: that is
 // time 0 of a trace, and of the wander, stalls, outages and bursts that the seed decides.
 func New(params linkspec.Link, seed uint64, mode Mode, origin clock.Instant) *Conn {
 	c := &Conn{mode: mode, now: origin}
-	c.network = network{Link: params, dice: dice(seed).pick(0), origin: origin, cutUntil: origin}
-	c.Up, c.Down = c.newLane(Up), c.newLane(Down)
+	c.network = network{Link: params, rand: hashRand(seed).derive(0), origin: origin, cutUntil: origin}
+	c.Up = c.newLane(Up)
+	c.Down = c.newLane(Down)
 	return c
 }
 
@@ -90,22 +91,22 @@ func (c *Conn) newLane(dir Direction) *Lane {
 	n := &c.network
 	return &Lane{
 		conn:   c,
-		path:   path{network: n, dir: dir, own: n.dice.pick(forDirection).pick(int64(dir)), busyUntil: n.origin},
+		path:   path{network: n, dir: dir, ownRand: n.rand.derive(forDirection).derive(int64(dir)), busyUntil: n.origin},
 		window: newWindow(),
-		timer:  timer{at: clock.Never, mean: max(n.RTT, n.Up+n.Down) + firstGuess},
+		timer:  retransmitTimer{at: clock.Never, smoothedRTT: max(n.RTT, n.Up+n.Down) + initialRTTMargin},
 	}
 }
 
 // Next advances to now and returns the earliest delivery not yet taken.
 func (c *Conn) Next(now clock.Instant) (Delivery, bool) {
-	c.pool.release(c.lent)
-	c.lent = nil
-	c.run(now)
+	c.pool.release(c.lastDelivered)
+	c.lastDelivered = nil
+	c.advance(now)
 	if c.ready.len() == 0 {
 		return Delivery{}, false
 	}
 	d := c.ready.pop()
-	c.lent = d.Bytes
+	c.lastDelivered = d.Bytes
 	return d, true
 }
 
@@ -115,42 +116,46 @@ func (c *Conn) Deadline() clock.Instant {
 	if c.ready.len() > 0 {
 		return c.ready.front().At
 	}
-	return min(c.agenda.next(), c.Up.timer.at, c.Down.timer.at)
+	return min(c.arrivals.next(), c.Up.timer.at, c.Down.timer.at)
 }
 
 // Set changes the link for packets sent from now on. Its params must be valid.
 func (c *Conn) Set(now clock.Instant, params linkspec.Link) {
-	now = c.run(now)
+	now = c.advance(now)
 	c.network.Link = params
 	c.Up.flush(now)
 	c.Down.flush(now)
 }
 
 // Cut loses every packet sent, either way, for the next d. It replaces any earlier cut.
-func (c *Conn) Cut(now clock.Instant, d time.Duration) { c.network.cutUntil = c.run(now).Add(d) }
+func (c *Conn) Cut(now clock.Instant, d time.Duration) {
+	now = c.advance(now)
+	c.network.cutUntil = now.Add(d)
+}
 
 // Heal ends a cut.
 func (c *Conn) Heal(now clock.Instant) { c.Cut(now, 0) }
 
-// run plays out what is due by now, each thing at its own time, so that how often a driver calls changes nothing.
-// It returns the connection's time.
-func (c *Conn) run(now clock.Instant) clock.Instant {
+// advance handles the arrivals and timeouts that are due by now, each at its own time, so that the result does not
+// depend on how often a driver calls. It returns the connection's time.
+func (c *Conn) advance(now clock.Instant) clock.Instant {
 	c.now = max(c.now, now)
 	for {
-		switch at := min(c.agenda.next(), c.Up.timer.at, c.Down.timer.at); {
+		switch at := min(c.arrivals.next(), c.Up.timer.at, c.Down.timer.at); {
 		case at > c.now || at == clock.Never:
 			return c.now
-		case at == c.agenda.next():
-			a := c.agenda.pop()
-			if lane := either(a.dir, c.Up, c.Down); a.class == ackClass {
-				lane.acknowledge(a)
+		case at == c.arrivals.next():
+			a := c.arrivals.pop()
+			lane := byDirection(a.dir, c.Up, c.Down)
+			if a.class == ackClass {
+				lane.onAck(a)
 			} else {
-				lane.arrive(a)
+				lane.onArrival(a)
 			}
 		case at == c.Up.timer.at:
-			c.Up.expire(at)
+			c.Up.onTimeout(at)
 		default:
-			c.Down.expire(at)
+			c.Down.onTimeout(at)
 		}
 	}
 }

@@ -147,8 +147,8 @@ func TestStreamDeliversEveryFrameOnceWholeAndInOrder(t *testing.T) {
 func TestADeadLinkHoldsBoundedMemory(t *testing.T) {
 	r := newRig(linkspec.Link{Loss: 1}, 1, Datagram)
 	r.play(30*time.Minute, 1, 100)
-	if l := r.Down; len(l.flight) > maxFlight || l.datagrams.len() > MaxQueued || l.Stats().Dropped == 0 {
-		t.Errorf("%d in flight, %d queued, %+v", len(l.flight), l.datagrams.len(), l.Stats())
+	if l := r.Down; len(l.inFlight) > maxInFlight || l.datagrams.len() > MaxQueued || l.Stats().Dropped == 0 {
+		t.Errorf("%d in flight, %d queued, %+v", len(l.inFlight), l.datagrams.len(), l.Stats())
 	}
 	r.reliable(t, r.Down, make([]byte, 1000))
 	if err := r.Down.SendReliable(r.now, make([]byte, MaxBacklog-500)); !errors.Is(err, ErrBacklog) {

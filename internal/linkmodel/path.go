@@ -12,14 +12,14 @@ import (
 const (
 	// defaultQueue is the longest wait for bandwidth on a link that sets none.
 	defaultQueue = 250 * time.Millisecond
-	// burstSlot is how long one packet of a burst lasts. Bursts are spells of time, so a sender that slows down
-	// does not draw them out.
+	// burstSlot is how long one packet of a loss burst lasts. Bursts are measured in time and not in packets, so a
+	// sender that slows down does not make them longer.
 	burstSlot = time.Second / 30
-	// wanderLeg is the time between two turning points of the base delay.
-	wanderLeg = 10 * time.Second
+	// wanderSegment is the time between two turning points of the base delay.
+	wanderSegment = 10 * time.Second
 )
 
-// A class of packet has its own draws, so that traffic of one class does not change the luck of another.
+// A class of packet has its own draws, so that traffic of one class does not change what happens to another.
 type class uint8
 
 const (
@@ -33,7 +33,7 @@ const (
 // A network is what both directions share.
 type network struct {
 	linkspec.Link
-	dice     dice
+	rand     hashRand
 	origin   clock.Instant
 	cutUntil clock.Instant
 }
@@ -42,10 +42,11 @@ type network struct {
 type path struct {
 	*network
 	dir       Direction
-	own       dice
+	ownRand   hashRand
 	busyUntil clock.Instant // when the bandwidth limit's queue will be empty
 
-	// A packet's draws are named by its millisecond, its class and its place among those that share both.
+	// A packet's random numbers depend on its millisecond, its class, and how many of that class were sent before it in
+	// that millisecond.
 	milli int64
 	count [classes]int64
 }
@@ -53,28 +54,29 @@ type path struct {
 // carry returns when a packet sent now arrives, and when a second copy does. Either may be [clock.Never].
 func (p *path) carry(now clock.Instant, c class, size int) (first, second clock.Instant) {
 	t := now.Sub(p.origin)
-	luck := p.luck(t, c)
+	random := p.packetRand(t, c)
 	queued := p.enqueue(now, size)
 	base := p.base(t)
-	if queued == linkspec.Lost || base == linkspec.Lost || now < p.cutUntil || p.loses(t, luck) ||
-		p.spellLeft(t, forOutage, p.Outage, p.OutageEvery) > 0 {
+	if queued == linkspec.Lost || base == linkspec.Lost || now < p.cutUntil || p.loses(t, random) ||
+		p.episodeLeft(t, forOutage, p.Outage, p.OutageEvery) > 0 {
 		return clock.Never, clock.Never
 	}
-	soonest := now.Add(queued + p.spellLeft(t+queued, forStall, p.Stall, p.StallEvery) + base)
-	first, second = soonest.Add(p.jitter(luck)), clock.Never
-	if luck.roll(forDuplicate) < p.Duplicate {
-		second = first.Add(p.jitter(luck.pick(forDuplicate)))
+	soonest := now.Add(queued + p.episodeLeft(t+queued, forStall, p.Stall, p.StallEvery) + base)
+	first, second = soonest.Add(p.jitter(random)), clock.Never
+	if random.float(forDuplicate) < p.Duplicate {
+		second = first.Add(p.jitter(random.derive(forDuplicate)))
 	}
 	return first, second
 }
 
-func (p *path) luck(t time.Duration, c class) dice {
+// packetRand returns the generator for the next packet of a class that is sent at t.
+func (p *path) packetRand(t time.Duration, c class) hashRand {
 	if milli := t.Milliseconds(); milli != p.milli {
 		p.milli = milli
 		p.count = [classes]int64{}
 	}
 	p.count[c]++
-	return p.own.pick(forPacket).pick(p.milli).pick(p.count[c]*int64(classes) + int64(c))
+	return p.ownRand.derive(forPacket).derive(p.milli).derive(p.count[c]*int64(classes) + int64(c))
 }
 
 // enqueue returns how long the bandwidth limit holds a packet, or Lost if its queue is full.
@@ -92,68 +94,72 @@ func (p *path) enqueue(now clock.Instant, size int) time.Duration {
 
 // base returns the delay of a packet that meets no queue.
 func (p *path) base(t time.Duration) time.Duration {
-	delay := max(0, cmp.Or(either(p.dir, p.Up, p.Down), p.RTT/2)+p.wander(t)/2)
+	delay := max(0, cmp.Or(byDirection(p.dir, p.Up, p.Down), p.RTT/2)+p.wander(t)/2)
 	if p.Trace == nil {
 		return delay
 	}
 	row := p.Trace.At(t)
-	if recorded := either(p.dir, row.Up, row.Down); recorded != linkspec.Lost {
+	if recorded := byDirection(p.dir, row.Up, row.Down); recorded != linkspec.Lost {
 		return delay + recorded
 	}
 	return linkspec.Lost
 }
 
-func (p *path) jitter(luck dice) time.Duration {
+// jitter draws an extra delay from an exponential distribution.
+func (p *path) jitter(random hashRand) time.Duration {
 	if p.Jitter == 0 {
 		return 0
 	}
-	return scale(p.Jitter, -math.Log(1-luck.roll(forJitter)))
+	return scale(p.Jitter, -math.Log(1-random.float(forJitter)))
 }
 
-// loses decides random loss. Bursts follow a two-state Markov chain over slots, in which each slot either repeats
-// the one before or is drawn afresh: looking back to the last fresh draw gives the state without keeping any.
-func (p *path) loses(t time.Duration, luck dice) bool {
-	loss := cmp.Or(either(p.dir, p.UpLoss, p.DownLoss), p.Loss)
+// loses decides random loss. Bursts follow the Gilbert model: a two-state Markov chain over slots of time. Each slot
+// either repeats the state of the one before or is drawn afresh, so looking back to the last fresh draw gives the state
+// without storing any.
+func (p *path) loses(t time.Duration, random hashRand) bool {
+	loss := cmp.Or(byDirection(p.dir, p.UpLoss, p.DownLoss), p.Loss)
 	memory := p.Burst * (1 - loss)
 	if loss == 0 || memory <= 1 {
-		return luck.roll(forLoss) < loss
+		return random.float(forLoss) < loss
 	}
 	// The phase keeps the edges of slots away from the ticks of a game that runs at the same rate.
-	phase := scale(burstSlot, p.own.roll(forLoss))
-	slots := p.own.pick(forBurst)
+	phase := scale(burstSlot, p.ownRand.float(forLoss))
+	slots := p.ownRand.derive(forBurst)
 	for slot := int64((t + phase) / burstSlot); ; slot-- {
-		if d := slots.pick(slot); d.roll(forBurst)*memory < 1 {
-			return d.roll(forLoss) < loss
+		if d := slots.derive(slot); d.float(forBurst)*memory < 1 {
+			return d.float(forLoss) < loss
 		}
 	}
 }
 
-// wander returns how far the round trip is from its base: it eases between random levels on alternate sides.
+// wander returns how far the round trip is from its base. It moves by a smoothstep between random levels, which are
+// above and below the base in turn.
 func (n *network) wander(t time.Duration) time.Duration {
 	if n.Wander == 0 {
 		return 0
 	}
-	d := n.dice.pick(forWander)
-	t += scale(2*wanderLeg, d.roll(-1))
-	leg, x := int64(t/wanderLeg), float64(t%wanderLeg)/float64(wanderLeg)
-	level := func(leg int64) float64 { return (float64(leg%2) - 0.5) * (1 + d.roll(leg)) / 2 }
-	from, to := level(leg), level(leg+1)
+	d := n.rand.derive(forWander)
+	t += scale(2*wanderSegment, d.float(-1))
+	segment := int64(t / wanderSegment)
+	x := float64(t%wanderSegment) / float64(wanderSegment)
+	level := func(segment int64) float64 { return (float64(segment%2) - 0.5) * (1 + d.float(segment)) / 2 }
+	from, to := level(segment), level(segment+1)
 	return scale(n.Wander, from+(to-from)*x*x*(3-2*x))
 }
 
-// spellLeft returns what remains of a stall or an outage at t. Each period holds one, at a random place.
-func (n *network) spellLeft(t time.Duration, purpose int64, length, period time.Duration) time.Duration {
+// episodeLeft returns what remains of a stall or an outage at t. Each period holds one, at a random place.
+func (n *network) episodeLeft(t time.Duration, purpose int64, length, period time.Duration) time.Duration {
 	if length == 0 {
 		return 0
 	}
-	into := t%period - scale(period-length, n.dice.pick(purpose).roll(int64(t/period)))
+	into := t%period - scale(period-length, n.rand.derive(purpose).float(int64(t/period)))
 	if into < 0 || into >= length {
 		return 0
 	}
 	return length - into
 }
 
-func either[T any](d Direction, up, down T) T {
+func byDirection[T any](d Direction, up, down T) T {
 	if d == Up {
 		return up
 	}

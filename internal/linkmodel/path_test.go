@@ -34,7 +34,7 @@ func TestEachDirectionHasItsOwnDelayAndLoss(t *testing.T) {
 		r.play(tick, 1, 20)
 	}
 	for _, d := range r.got {
-		if got := d.At.Sub(d.Sent); got != either(d.Direction, 10*ms, 90*ms) {
+		if got := d.At.Sub(d.Sent); got != byDirection(d.Direction, 10*ms, 90*ms) {
 			t.Fatalf("direction %d took %v", d.Direction, got)
 		}
 	}

@@ -38,34 +38,37 @@ type arrival struct {
 
 func (a *arrival) before(b *arrival) bool { return a.at < b.at || a.at == b.at && a.order < b.order }
 
-// An agenda is a binary heap of arrivals. container/heap would allocate for each.
-type agenda struct {
+// An arrivalQueue is a binary min-heap of arrivals, by time. container/heap would allocate for each.
+type arrivalQueue struct {
 	heap  []arrival
 	added uint64
 }
 
-func (g *agenda) next() clock.Instant {
-	if len(g.heap) == 0 {
+func (q *arrivalQueue) next() clock.Instant {
+	if len(q.heap) == 0 {
 		return clock.Never
 	}
-	return g.heap[0].at
+	return q.heap[0].at
 }
 
-func (g *agenda) push(a arrival) {
-	g.added++
-	a.order = g.added
-	i := len(g.heap)
-	g.heap = append(g.heap, a)
-	for ; i > 0 && a.before(&g.heap[(i-1)/2]); i = (i - 1) / 2 {
-		g.heap[i] = g.heap[(i-1)/2]
+func (q *arrivalQueue) push(a arrival) {
+	q.added++
+	a.order = q.added
+	i := len(q.heap)
+	q.heap = append(q.heap, a)
+	for ; i > 0 && a.before(&q.heap[(i-1)/2]); i = (i - 1) / 2 {
+		q.heap[i] = q.heap[(i-1)/2]
 	}
-	g.heap[i] = a
+	q.heap[i] = a
 }
 
-func (g *agenda) pop() arrival {
-	h, n := g.heap, len(g.heap)-1
-	first, i := h[0], 0
-	for child := 1; child < n; i, child = child, 2*child+1 {
+func (q *arrivalQueue) pop() arrival {
+	h := q.heap
+	first := h[0]
+	// The last arrival, at n, is sifted down from the root to its place at i.
+	n := len(h) - 1
+	i := 0
+	for child := 1; child < n; child = 2*i + 1 {
 		if child+1 < n && h[child+1].before(&h[child]) {
 			child++
 		}
@@ -73,10 +76,11 @@ func (g *agenda) pop() arrival {
 			break
 		}
 		h[i] = h[child]
+		i = child
 	}
 	h[i] = h[n]
 	h[n].bytes = nil
-	g.heap = h[:n]
+	q.heap = h[:n]
 	return first
 }
 
@@ -92,7 +96,8 @@ type pool [][]byte
 func (p *pool) clone(b []byte) []byte {
 	var buf []byte
 	if n := len(*p) - 1; n >= 0 {
-		buf, *p = (*p)[n], (*p)[:n]
+		buf = (*p)[n]
+		*p = (*p)[:n]
 	}
 	return append(buf, b...)
 }

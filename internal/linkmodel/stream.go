@@ -30,7 +30,7 @@ type stream struct {
 	frames                         fifo[frame]
 	acked, received, sent, written int64
 	lost                           fifo[span] // to be sent again
-	early                          []span     // received beyond a gap, in order
+	outOfOrder                     []span     // received beyond a gap, in order
 }
 
 func (s *stream) write(f frame) {
@@ -39,8 +39,8 @@ func (s *stream) write(f frame) {
 	s.frames.push(f)
 }
 
-// waiting reports whether there is a segment to send.
-func (s *stream) waiting() bool {
+// hasQueued reports whether there is a segment to send.
+func (s *stream) hasQueued() bool {
 	for s.lost.len() > 0 && s.lost.front().to <= s.acked {
 		s.lost.pop()
 	}
@@ -58,16 +58,16 @@ func (s *stream) segment() (next span, again bool) {
 }
 
 func (s *stream) receive(segment span) {
-	i, known := slices.BinarySearchFunc(s.early, segment, func(a, b span) int { return cmp.Compare(a.from, b.from) })
+	i, known := slices.BinarySearchFunc(s.outOfOrder, segment, func(a, b span) int { return cmp.Compare(a.from, b.from) })
 	if known {
 		return
 	}
-	s.early = slices.Insert(s.early, i, segment)
+	s.outOfOrder = slices.Insert(s.outOfOrder, i, segment)
 	n := 0
-	for ; n < len(s.early) && s.early[n].from <= s.received; n++ {
-		s.received = max(s.received, s.early[n].to)
+	for ; n < len(s.outOfOrder) && s.outOfOrder[n].from <= s.received; n++ {
+		s.received = max(s.received, s.outOfOrder[n].to)
 	}
-	s.early = slices.Delete(s.early, 0, n)
+	s.outOfOrder = slices.Delete(s.outOfOrder, 0, n)
 }
 
 // read returns the next frame, if all of it has been received.
