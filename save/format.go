@@ -74,7 +74,8 @@ func Decode(data []byte) (Contents, error) {
 		return Contents{}, fmt.Errorf("%w: the header is not valid", ErrDamaged)
 	}
 	field := func(i int) uint64 { return binary.LittleEndian.Uint64(body[versionEnd+8*i:]) }
-	savedAt, elapsed, updates, size, game := field(0), field(1), field(2), field(3), body[headerSize:]
+	savedAt, elapsed, updates, size := field(0), field(1), field(2), field(3)
+	game := body[headerSize:]
 	if size != uint64(len(game)) {
 		return Contents{}, fmt.Errorf("%w: it should hold %d of the game's bytes, and holds %d", ErrDamaged, size, len(game))
 	}

@@ -36,7 +36,7 @@ func (t *Timeline) Update(dt time.Duration) error {
 	if dt < 0 || dt > MaxUpdate {
 		return fmt.Errorf("%w: it covers %v, and must cover from 0 to %v", ErrBadUpdate, dt, MaxUpdate)
 	}
-	t.pass(dt)
+	t.addElapsed(dt)
 	if t.Updates < math.MaxUint64 {
 		t.Updates++
 	}
@@ -66,7 +66,7 @@ func (t *Timeline) Load(data []byte, now clock.WallMillis, accept func(Candidate
 		return err
 	}
 	c := Candidate{Contents: contents, Absence: Absence(contents.SavedAt, now)}
-	c.Timeline.pass(c.Absence)
+	c.Timeline.addElapsed(c.Absence)
 	if err := accept(c); err != nil {
 		return err
 	}
@@ -83,4 +83,5 @@ func Absence(savedAt, now clock.WallMillis) time.Duration {
 	return min(now.Sub(savedAt), MaxAbsence)
 }
 
-func (t *Timeline) pass(d time.Duration) { t.Elapsed = min(t.Elapsed, math.MaxInt64-d) + d }
+// addElapsed saturates instead of overflowing.
+func (t *Timeline) addElapsed(d time.Duration) { t.Elapsed = min(t.Elapsed, math.MaxInt64-d) + d }

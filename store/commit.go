@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// The limits of a commit. One past them fails with [ErrInvalid].
+// The limits of a commit. A commit that exceeds one fails with [ErrInvalid].
 const (
 	MaxKeyBytes   = 1024
 	MaxValueBytes = 256 << 20
@@ -55,7 +55,7 @@ func (c Commit) Records(load func(key string) (Record, error)) ([]Record, error)
 		if newest.CommitID == c.ID {
 			return nil, nil
 		}
-		// A later key may yet show that this is a repeat.
+		// The conflict is not returned yet, since a later key may show that this commit is a repeat.
 		if newest.Revision != w.Expect && conflict == nil {
 			conflict = fmt.Errorf("%w: %q is at revision %d, not %d", ErrConflict, w.Key, newest.Revision, w.Expect)
 		}

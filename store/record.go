@@ -36,10 +36,11 @@ func (r *Record) UnmarshalBinary(data []byte) error {
 	ok := true
 	number := func() uint64 {
 		v, n := binary.Uvarint(data)
-		ok, data = ok && n > 0, data[max(n, 0):]
+		ok = ok && n > 0
+		data = data[max(n, 0):]
 		return v
 	}
-	run := func() (b []byte) {
+	prefixed := func() (b []byte) {
 		n := number()
 		ok = ok && n <= uint64(len(data))
 		if ok {
@@ -47,12 +48,13 @@ func (r *Record) UnmarshalBinary(data []byte) error {
 		}
 		return b
 	}
-	revision, keys := number(), number()
-	read := Record{Revision: Revision(revision), CommitID: string(run())}
+	revision := number()
+	keys := number()
+	read := Record{Revision: Revision(revision), CommitID: string(prefixed())}
 	for ; ok && keys > 0; keys-- {
-		read.CommitKeys = append(read.CommitKeys, string(run()))
+		read.CommitKeys = append(read.CommitKeys, string(prefixed()))
 	}
-	read.Value = bytes.Clone(run())
+	read.Value = bytes.Clone(prefixed())
 	if !ok || len(data) > 0 {
 		return errBadRecord
 	}
@@ -61,6 +63,7 @@ func (r *Record) UnmarshalBinary(data []byte) error {
 }
 
 func (r Record) clone() Record {
-	r.Value, r.CommitKeys = bytes.Clone(r.Value), slices.Clone(r.CommitKeys)
+	r.Value = bytes.Clone(r.Value)
+	r.CommitKeys = slices.Clone(r.CommitKeys)
 	return r
 }

@@ -41,5 +41,6 @@ var (
 
 // A Revision counts the writes to one key. A key that was never written is at 0.
 //
-// It is also a fence: a new owner commits the key before it acts, and from then on the old owner's commits conflict.
+// It is also a fencing token: a new owner commits the key before it acts, and from then on the old owner's commits
+// conflict.
 type Revision uint64

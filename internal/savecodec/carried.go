@@ -24,7 +24,7 @@ var nothingCarried Carried
 type carriedFields struct {
 	shape   []byte // of the game's struct with the carried fields
 	history []byte
-	outline *outline             // nil if no field is carried
+	layout  *carriedLayout       // nil if no field is carried
 	rows    map[uint64]*leftover // by entity; a shared state's is at 0
 }
 
@@ -44,7 +44,7 @@ func (c *Carried) String() string {
 		names = append(names, s.String())
 	}
 	for key, f := range c.fields {
-		for _, path := range f.outline.paths(nil, "") {
+		for _, path := range f.layout.paths(nil, "") {
 			names = append(names, fmt.Sprintf("field %s of %v", path, key))
 		}
 	}
@@ -64,7 +64,8 @@ type leftover struct {
 	fields, entries map[string]*leftover
 }
 
-// collect returns what a plan has skipped of the value at dst and nothing else has taken, or nil.
+// collect reads a saved value a second time, and returns the parts that no stage has loaded or dropped, or nil. dst is
+// where the value was loaded, or nil inside a map.
 func (rt *route) collect(r *reader, p *plan, dst unsafe.Pointer) *leftover {
 	switch {
 	case !p.carries:
@@ -78,14 +79,17 @@ func (rt *route) collect(r *reader, p *plan, dst unsafe.Pointer) *leftover {
 	var fields map[string]*leftover
 	for i := range p.fields {
 		f := &p.fields[i]
-		if f.fallback != nil && f.fallback.readIfZero(r, dst) {
-			continue
+		if f.fallback != nil {
+			read := f.fallback.readIfZero(r, dst)
+			if read {
+				continue
+			}
 		}
 		var inner unsafe.Pointer
 		if dst != nil {
 			inner = unsafe.Add(dst, f.offset)
 		}
-		fields = with(fields, f.name, rt.collect(r, f, inner))
+		fields = withPart(fields, f.name, rt.collect(r, f, inner))
 	}
 	if fields == nil {
 		return nil
@@ -93,7 +97,7 @@ func (rt *route) collect(r *reader, p *plan, dst unsafe.Pointer) *leftover {
 	return &leftover{fields: fields}
 }
 
-// readIfZero reads a field of the struct at dst, unless that has a value already.
+// readIfZero reads a field of the struct at dst, unless that has a value already. It reports whether it read.
 func (p *plan) readIfZero(r *reader, dst unsafe.Pointer) bool {
 	dst = unsafe.Add(dst, p.offset)
 	if !reflect.NewAt(p.to.typ, dst).Elem().IsZero() {
@@ -103,17 +107,19 @@ func (p *plan) readIfZero(r *reader, dst unsafe.Pointer) bool {
 	return true
 }
 
+// collectWhole returns the leftover of a value of which the current struct declares no part, or nil.
 func (rt *route) collectWhole(r *reader, s *shape) *leftover {
-	if rt.done[s] || len(s.fields) == 0 {
+	if rt.consumed[s] || len(s.fields) == 0 {
 		start := r.rest
-		if !r.skip(s) || rt.done[s] {
+		nonZero := r.skip(s)
+		if !nonZero || rt.consumed[s] {
 			return nil
 		}
 		return &leftover{shape: s, value: bytes.Clone(r.since(start))}
 	}
 	var fields map[string]*leftover
 	for _, f := range s.fields {
-		fields = with(fields, f.name, rt.collectWhole(r, f.shape))
+		fields = withPart(fields, f.name, rt.collectWhole(r, f.shape))
 	}
 	if fields == nil {
 		return nil
@@ -130,7 +136,7 @@ func (rt *route) collectEntries(r *reader, p *plan) *leftover {
 	for n, _ := r.count(p.from); n > 0 && r.err == nil; n-- {
 		// The key is encoded anew, since its type may have been widened.
 		p.key.read(r, key)
-		entries = with(entries, string(w.value(nil, p.to.key, key)), rt.collect(r, p.elem, nil))
+		entries = withPart(entries, string(w.value(nil, p.to.key, key)), rt.collect(r, p.elem, nil))
 	}
 	if entries == nil {
 		return nil
@@ -138,7 +144,8 @@ func (rt *route) collectEntries(r *reader, p *plan) *leftover {
 	return &leftover{entries: entries}
 }
 
-func with(parts map[string]*leftover, name string, part *leftover) map[string]*leftover {
+// withPart adds a part to a map, which it makes if need be. A nil part is left out.
+func withPart(parts map[string]*leftover, name string, part *leftover) map[string]*leftover {
 	if part == nil {
 		return parts
 	}
@@ -149,39 +156,39 @@ func with(parts map[string]*leftover, name string, part *leftover) map[string]*l
 	return parts
 }
 
-// An outline has every place at which some row of a section has a leftover.
-type outline struct {
+// A carriedLayout is the union of the types of a section's leftovers: a tree with every field that any row carries.
+type carriedLayout struct {
 	shape  *shape // of a whole value
-	fields map[string]*outline
-	elem   *outline // of a map
+	fields map[string]*carriedLayout
+	elem   *carriedLayout // of a map
 	// added has the fields that the game's struct lacks, in the order in which they are written.
 	added []string
 }
 
-// add makes room for a leftover. It fails if rows that were saved under two names give one field two types.
-func (o *outline) add(l *leftover) error {
-	if l.shape != nil && o.shape == nil && o.fields == nil {
-		o.shape = l.shape
+// add merges in the type of a leftover. It fails if rows that were saved under two names give one field two types.
+func (cl *carriedLayout) add(l *leftover) error {
+	if l.shape != nil && cl.shape == nil && cl.fields == nil {
+		cl.shape = l.shape
 	}
-	if !sameShape(o.shape, l.shape) {
+	if !sameShape(cl.shape, l.shape) {
 		return errors.New("is saved as two types; name it as dropped, or give a migration")
 	}
 	for name, part := range l.fields {
-		if o.fields == nil {
-			o.fields = map[string]*outline{}
+		if cl.fields == nil {
+			cl.fields = map[string]*carriedLayout{}
 		}
-		if o.fields[name] == nil {
-			o.fields[name] = new(outline)
+		if cl.fields[name] == nil {
+			cl.fields[name] = new(carriedLayout)
 		}
-		if err := o.fields[name].add(part); err != nil {
+		if err := cl.fields[name].add(part); err != nil {
 			return fmt.Errorf("%s %w", name, err)
 		}
 	}
 	for _, part := range l.entries {
-		if o.elem == nil {
-			o.elem = new(outline)
+		if cl.elem == nil {
+			cl.elem = new(carriedLayout)
 		}
-		if err := o.elem.add(part); err != nil {
+		if err := cl.elem.add(part); err != nil {
 			return err
 		}
 	}
@@ -193,15 +200,15 @@ func sameShape(a, b *shape) bool {
 }
 
 // paths adds the paths of the carried fields, and stops once there are too many to name.
-func (o *outline) paths(list []string, path string) []string {
+func (cl *carriedLayout) paths(list []string, path string) []string {
 	switch {
-	case o == nil || len(list) > maxNamed:
+	case cl == nil || len(list) > maxNamed:
 		return list
-	case o.shape != nil:
+	case cl.shape != nil:
 		return append(list, strings.TrimPrefix(path, "."))
 	}
-	for _, name := range slices.Sorted(maps.Keys(o.fields)) {
-		list = o.fields[name].paths(list, path+"."+name)
+	for _, name := range slices.Sorted(maps.Keys(cl.fields)) {
+		list = cl.fields[name].paths(list, path+"."+name)
 	}
-	return o.elem.paths(list, path+"[]")
+	return cl.elem.paths(list, path+"[]")
 }

@@ -7,22 +7,25 @@ import (
 	"strings"
 )
 
-// A trial is the planning of a saved struct straight into one stage.
-type trial struct {
+// A candidate is the result of planning to load a saved struct straight into one stage. It says how well they fit.
+type candidate struct {
 	planner
 	err error
 }
 
-func try(s *savedSection, at *stage) *trial {
-	t := &trial{planner: planner{stage: at, undated: s.history == nil, done: map[*shape]bool{}}}
-	_, t.err = t.run(s.shape)
-	return t
+func planInto(s *savedSection, at *stage) *candidate {
+	c := &candidate{planner: planner{stage: at, noHistory: s.history == nil, consumed: map[*shape]bool{}}}
+	_, c.err = c.run(s.shape)
+	return c
 }
 
 // choose returns the stage that a row of a section is loaded into. A shared state's row has the ID 0.
+//
+// It tries the current struct, and the old struct of each migration that the row has not been through. Of those that
+// can hold the save, it keeps the closest fits, and then takes the earliest in the chain of migrations.
 func (t *Type) choose(s *savedSection, id uint64) (*stage, error) {
-	current := try(s, t.current)
-	var fits, misfits []*trial
+	current := planInto(s, t.current)
+	var fits, misfits []*candidate
 	if current.err == nil {
 		fits = append(fits, current)
 	}
@@ -30,22 +33,24 @@ func (t *Type) choose(s *savedSection, id uint64) (*stage, error) {
 		if s.history.isPast(m, id) {
 			continue
 		}
-		old := try(s, m)
+		old := planInto(s, m)
 		switch {
 		case old.err != nil:
 			misfits = append(misfits, old)
-		case current.err != nil && !old.accountsFor(current.misfit):
-		case len(old.taken) > 0 || !old.inexact:
+		case current.err != nil && !old.accountsFor(current.failedField):
+			// It ignores the very field that the current struct cannot hold, so it does not help.
+		case len(old.matched) > 0 || !old.inexact:
 			fits = append(fits, old)
 		}
 	}
 	if len(fits) == 0 {
 		return nil, current.err
 	}
-	// A field that only a migration knows, in another type, shows that the save is one for which there is no migration.
+	// If a saved field is known only to a migration, and there has another type, no migration was written for this
+	// save.
 	for _, old := range misfits {
-		known := func(f *trial) bool { return f.accountsFor(old.misfit) }
-		if !slices.ContainsFunc(fits, known) && !current.accountsFor(old.misfit) {
+		known := func(f *candidate) bool { return f.accountsFor(old.failedField) }
+		if !slices.ContainsFunc(fits, known) && !current.accountsFor(old.failedField) {
 			return nil, old.err
 		}
 	}
@@ -53,63 +58,66 @@ func (t *Type) choose(s *savedSection, id uint64) (*stage, error) {
 }
 
 // accountsFor reports whether the stage declares or drops a saved field.
-func (t *trial) accountsFor(saved *shape) bool { return t.taken[saved] || t.done[saved] }
+func (c *candidate) accountsFor(saved *shape) bool { return c.matched[saved] || c.consumed[saved] }
 
-// closest returns the trials that fit best.
-func closest(fits []*trial, h *history) []*trial {
+// closest returns the candidates that fit best.
+func closest(fits []*candidate, h *history) []*candidate {
 	// The migration from the very struct that wrote the save comes first: fields that were only carried along may
 	// make the save look like a later one.
-	writers := filter(fits, func(t *trial) bool { return h.wasWrittenBy(t.stage) })
+	writers := filter(fits, func(c *candidate) bool { return h.wasWrittenBy(c.stage) })
 	if len(writers) > 0 {
 		// An earlier migration that is new to the save may still find its fields among those carried along.
-		return filter(fits, func(t *trial) bool {
-			return slices.Contains(writers, t) || t.stage.leadsTo(writers[0].stage) && !subset(t.taken, writers[0].taken)
+		return filter(fits, func(c *candidate) bool {
+			return slices.Contains(writers, c) || c.stage.leadsTo(writers[0].stage) && !subset(c.matched, writers[0].matched)
 		})
 	}
-	exact := filter(fits, func(t *trial) bool { return !t.inexact })
+	exact := filter(fits, func(c *candidate) bool { return !c.inexact })
 	switch {
 	case len(exact) > 0 && exact[0].stage.isCurrent():
 		return exact[:1]
 	case len(exact) > 0:
 		return exact
 	}
-	return filter(fits, func(t *trial) bool {
-		return !slices.ContainsFunc(fits, t.isBeatenBy)
+	return filter(fits, func(c *candidate) bool {
+		return !slices.ContainsFunc(fits, c.isBeatenBy)
 	})
 }
 
-// isBeatenBy reports whether another stage declares more of the save. That does not count against a migration that the
-// save has yet to pass and has every field of, since the later stages still read the rest.
-func (t *trial) isBeatenBy(other *trial) bool {
-	isDue := !t.undated && len(t.missing) == 0 && t.stage.leadsTo(other.stage)
-	return !isDue && properSubset(t.taken, other.taken)
+// isBeatenBy reports whether another stage declares more of the saved fields. The exception is a migration that is due:
+// the save's history lacks it, and the save has all of its fields. That one must still run, and the later stages read
+// the remaining fields.
+func (c *candidate) isBeatenBy(other *candidate) bool {
+	isDue := !c.noHistory && len(c.missing) == 0 && c.stage.leadsTo(other.stage)
+	return !isDue && properSubset(c.matched, other.matched)
 }
 
-// earliest returns the stage that the save must come before all the others.
-func earliest(fits []*trial) (*stage, error) {
+// earliest returns the stage that precedes all the others. If none does, the save is ambiguous.
+func earliest(fits []*candidate) (*stage, error) {
 	var names []string
-	for _, t := range fits {
-		if !slices.ContainsFunc(fits, func(other *trial) bool { return other != t && !t.precedes(other) }) {
-			return t.stage, nil
+	for _, c := range fits {
+		if !slices.ContainsFunc(fits, func(other *candidate) bool { return other != c && !c.precedes(other) }) {
+			return c.stage, nil
 		}
-		names = append(names, t.stage.String())
+		names = append(names, c.stage.String())
 	}
 	return nil, fmt.Errorf("%w: it fits %s equally well; give one migration whose old struct has exactly the saved fields",
 		ErrAmbiguous, strings.Join(names, " and "))
 }
 
-func (t *trial) precedes(other *trial) bool {
-	sameFields := maps.Equal(t.taken, other.taken)
-	if t.stage.leadsTo(other.stage) {
+// precedes reports whether c is to be preferred to other: it is earlier in the same chain of migrations, or it declares
+// the same saved fields and has fewer that the save lacks.
+func (c *candidate) precedes(other *candidate) bool {
+	sameFields := maps.Equal(c.matched, other.matched)
+	if c.stage.leadsTo(other.stage) {
 		// With no history, a save that lacks a field of the old struct may be from before the field was added, or
 		// from after the migration removed it.
-		return !t.undated || !sameFields || subset(t.missing, other.missing)
+		return !c.noHistory || !sameFields || subset(c.missing, other.missing)
 	}
-	return sameFields && properSubset(t.missing, other.missing) && !other.stage.leadsTo(t.stage)
+	return sameFields && properSubset(c.missing, other.missing) && !other.stage.leadsTo(c.stage)
 }
 
-func filter(trials []*trial, keep func(*trial) bool) []*trial {
-	return slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return !keep(t) })
+func filter(candidates []*candidate, keep func(*candidate) bool) []*candidate {
+	return slices.DeleteFunc(slices.Clone(candidates), func(c *candidate) bool { return !keep(c) })
 }
 
 func subset[K comparable](a, b map[K]bool) bool {
@@ -123,12 +131,12 @@ func subset[K comparable](a, b map[K]bool) bool {
 
 func properSubset[K comparable](a, b map[K]bool) bool { return len(a) < len(b) && subset(a, b) }
 
-// A router finds the route of each row of a section. Rows differ only in the migrations that they are past, which
-// change at a few entity IDs.
+// A router finds the route of each row of a section. A row's route depends only on which migrations it has been
+// through, and the history gives those as ranges of entity IDs. So one route serves each range.
 type router struct {
 	typ     *Type
 	section *savedSection
-	bounds  []uint64 // those IDs, rising
+	bounds  []uint64 // where those ranges end, rising
 	routes  []*route // for the rows below each bound, and for the rest; nil until needed
 }
 

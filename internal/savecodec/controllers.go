@@ -13,7 +13,7 @@ type Controllers struct {
 	entities    map[controller]uint64
 	controllers map[uint64]controller
 	encoded     []byte // the section, or nil after a change
-	afterSweep  int    // how many there were
+	afterSweep  int    // how many controllers the last sweep left
 }
 
 type controller struct{ kind, account string }
@@ -97,7 +97,8 @@ func (c *Controllers) load(s *savedSection, kinds map[string][]*savedSection) er
 	if err != nil {
 		return err
 	}
-	r, accounts := &reader{rest: s.body}, make(map[uint64]string, s.rows)
+	r := &reader{rest: s.body}
+	accounts := make(map[uint64]string, s.rows)
 	for range s.rows {
 		var row controllerRow
 		id := r.uvarint()

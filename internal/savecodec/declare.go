@@ -36,7 +36,7 @@ type field struct {
 	was    []string
 	offset uintptr
 	node   *node
-	// serverOnly marks a field that is unexported or tagged "-". No section without a history has one.
+	// serverOnly marks a field that is unexported or tagged "-". Saves that have no history never hold such a field.
 	serverOnly bool
 }
 
@@ -84,7 +84,7 @@ func refuse(path, why string, args ...any) error {
 
 const orTransient = `, or add transient to the field's tactus tag`
 
-// describe reduces t, which lies inside the types outer.
+// describe returns the node for t. outer has the types that enclose it, with the root first.
 func describe(t reflect.Type, path string, outer []reflect.Type) (n *node, err error) {
 	switch {
 	case slices.Contains(outer, t):
@@ -92,7 +92,8 @@ func describe(t reflect.Type, path string, outer []reflect.Type) (n *node, err e
 	case len(outer) > maxDepth:
 		return nil, refuse(path, "it is nested over %d deep", maxDepth)
 	}
-	n, outer = &node{typ: t, size: t.Size(), code: scalarCodes[t.Kind()]}, append(outer, t)
+	n = &node{typ: t, size: t.Size(), code: scalarCodes[t.Kind()]}
+	outer = append(outer, t)
 	switch t {
 	case reflect.TypeFor[clock.Tick](), reflect.TypeFor[clock.NetworkTime](), reflect.TypeFor[clock.Instant]():
 		return nil, refuse(path, "a %v means nothing after a restart; use clock.WallMillis or time.Duration"+orTransient, t)
@@ -107,9 +108,11 @@ func describe(t reflect.Type, path string, outer []reflect.Type) (n *node, err e
 			return nil, refuse(path, "%v has no exported field; use plain data, such as clock.WallMillis for a time"+orTransient, t)
 		}
 		n.code = codeStruct
-		err = cmp.Or(n.addFields(t, 0, path, outer, false), n.checkDropped(path))
+		err = n.addFields(t, 0, path, outer, false)
+		err = cmp.Or(err, n.checkDropped(path))
 	case reflect.Array:
-		n.code, n.length = codeArray, t.Len()
+		n.code = codeArray
+		n.length = t.Len()
 		n.elem, err = describe(t.Elem(), path+"[]", outer)
 	case reflect.Slice:
 		n.code = codeSlice
@@ -120,7 +123,7 @@ func describe(t reflect.Type, path string, outer []reflect.Type) (n *node, err e
 		if err != nil {
 			return nil, err
 		}
-		if !n.key.code.key() {
+		if !n.key.code.canBeKey() {
 			return nil, refuse(path, "a map's key must be a string or an integer, not %v"+orTransient, t.Key())
 		}
 		n.elem, err = describe(t.Elem(), path+"[]", outer)
@@ -135,7 +138,8 @@ func describe(t reflect.Type, path string, outer []reflect.Type) (n *node, err e
 // addFields adds the saved fields of t. Those of an embedded struct count as n's own, as they do in Go.
 func (n *node) addFields(t reflect.Type, base uintptr, path string, outer []reflect.Type, serverOnly bool) error {
 	for sf := range t.Fields() {
-		at, isStruct := path+"."+sf.Name, sf.Type.Kind() == reflect.Struct
+		at := path + "." + sf.Name
+		isStruct := sf.Type.Kind() == reflect.Struct
 		options := parseTag(sf.Tag.Get("tactus"))
 		hidden := serverOnly || options.serverOnly
 		n.dropped = append(n.dropped, options.dropped...)
@@ -191,7 +195,8 @@ func (n *node) checkDropped(path string) error {
 	return nil
 }
 
-// opaque reports a struct such as time.Time or sync.Mutex, whose insides are another package's than that of root.
+// opaque reports whether t is a struct such as time.Time or sync.Mutex, whose fields are all private to a package other
+// than root's.
 func opaque(t, root reflect.Type) bool {
 	isOpen := func(f reflect.StructField) bool { return f.IsExported() || f.PkgPath == root.PkgPath() }
 	return t.Size() > 0 && !slices.ContainsFunc(reflect.VisibleFields(t), isOpen)

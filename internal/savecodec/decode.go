@@ -16,7 +16,7 @@ func (p *plan) read(r *reader, dst unsafe.Pointer) {
 	case codeFloat64:
 		*(*float64)(dst) = r.float(p.from.code)
 	case codeString:
-		*(*string)(dst) = string(r.run())
+		*(*string)(dst) = string(r.lengthPrefixed())
 	case codeStruct:
 		r.pad(p.from)
 		for i := range p.fields {
@@ -55,7 +55,9 @@ func (p *plan) readList(r *reader, dst unsafe.Pointer) {
 	}
 	if p.to.code == codeSlice {
 		first := reflect.MakeSlice(p.to.typ, n, n).UnsafePointer()
-		*(*[]struct{})(dst), dst = unsafe.Slice((*struct{})(first), n), first
+		// Every slice has the same header, whatever its elements.
+		*(*[]struct{})(dst) = unsafe.Slice((*struct{})(first), n)
+		dst = first
 	}
 	if p.to.elem.code == codeUint8 {
 		copy(unsafe.Slice((*byte)(dst), n), r.take(uint64(n)))
@@ -71,7 +73,8 @@ func (p *plan) readMap(r *reader, dst unsafe.Pointer) {
 	if !present {
 		return
 	}
-	m, key, elem := reflect.MakeMapWithSize(p.to.typ, n), reflect.New(p.to.key.typ), reflect.New(p.to.elem.typ)
+	m := reflect.MakeMapWithSize(p.to.typ, n)
+	key, elem := reflect.New(p.to.key.typ), reflect.New(p.to.elem.typ)
 	for i := 0; i < n && r.err == nil; i++ {
 		elem.Elem().SetZero()
 		p.key.read(r, key.UnsafePointer())
@@ -88,7 +91,8 @@ func (p *plan) readMap(r *reader, dst unsafe.Pointer) {
 func (p *plan) readField(r *reader, dst unsafe.Pointer) {
 	switch {
 	case p.to == nil:
-		if r.skip(p.from) && p.refusal != nil {
+		nonZero := r.skip(p.from)
+		if nonZero && p.refusal != nil {
 			r.stop(p.refusal)
 		}
 	case p.refusal != nil:

@@ -10,16 +10,16 @@ import (
 	"unsafe"
 )
 
-// A history is what a save says about a section that its type does not show. With it, a game can tell a save of an
-// earlier release from one of a later release. A nil history is that of a save that has none.
+// A history is what a save records about a section besides its type: renamings and migrations. With it, a game can tell
+// a save of an earlier release from one of a later release. It is nil for a save that has none.
 type history struct {
 	// Was has the section's former names, and Renamed those of its fields, by paths such as "Bag.Count".
 	Was     []string
 	Renamed map[string][]string
 	// Struct is the fingerprint of the struct that wrote the section.
 	Struct uint64
-	// Past has the IDs of the migrations that must not run on the section. Each holds for the entities below an ID,
-	// since those that a game spawns while it is rolled back have yet to be migrated.
+	// Past has the IDs of the migrations that must not run on the section again. Each maps to an entity ID, and covers
+	// only the entities below that: those spawned while the game was rolled back have yet to be migrated.
 	Past map[uint64]uint64
 }
 
@@ -79,8 +79,9 @@ func (t *Type) historyAfter(loaded []*savedSection, nextID uint64) *history {
 		if s.history == nil {
 			continue
 		}
-		// A game with a migration that is new to the save is the later release. If it has gone back to a struct that it
-		// once migrated from, a migration from that struct will be a new one.
+		// If the game has a migration that the save lacks, the game is the later release. It may have gone back to a
+		// struct that it once migrated from. That old migration is then forgotten, so that a future one from the same
+		// struct will run.
 		isLater := slices.ContainsFunc(t.migrations, func(m *stage) bool { return s.history.Past[m.id] == 0 })
 		for id, below := range s.history.Past {
 			if !isLater || id != t.current.id {
@@ -97,8 +98,8 @@ func (h *history) isPast(m *stage, id uint64) bool {
 	return h != nil && !m.isCurrent() && (id < h.Past[m.id] || h.isPast(m.next, id))
 }
 
-// wasWrittenBy reports whether a migration's old struct wrote the section. A migration from the current struct to
-// itself is never said to have, since the save is as good as it is.
+// wasWrittenBy reports whether a migration's old struct wrote the section. It is false for a migration whose old struct
+// has the same fields as the current one, since such a save can be loaded as it is.
 func (h *history) wasWrittenBy(m *stage) bool {
 	if h == nil || m.isCurrent() || m.next.isCurrent() && m.next.fingerprint == m.fingerprint {
 		return false
@@ -171,7 +172,7 @@ func readHistories(s *savedSection) (map[sectionKey]*history, error) {
 }
 
 func planBookkeeping(s *savedSection, root *node) (*plan, error) {
-	pl := planner{stage: &stage{root: root}, done: map[*shape]bool{}}
+	pl := planner{stage: &stage{root: root}, consumed: map[*shape]bool{}}
 	p, err := pl.run(s.shape)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %v", ErrMalformed, err)

@@ -54,7 +54,7 @@ func (r *reader) json(b []byte, s *shape) []byte {
 	case codeFloat64:
 		return appendFloat(b, r.float(s.code), 64)
 	case codeString:
-		return quote(b, string(r.run()))
+		return quote(b, string(r.lengthPrefixed()))
 	case codeStruct:
 		r.pad(s)
 		b = append(b, '{')
@@ -81,7 +81,8 @@ func (r *reader) jsonElements(b []byte, s *shape) []byte {
 	if s.key != nil {
 		brackets = "{}"
 	}
-	for b = append(b, brackets[0]); n > 0 && r.err == nil; n-- {
+	b = append(b, brackets[0])
+	for ; n > 0 && r.err == nil; n-- {
 		b = comma(b)
 		switch {
 		case s.key == nil:

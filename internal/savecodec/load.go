@@ -88,10 +88,10 @@ func (l *loader) loadAll(sections []*savedSection, types map[string]*Type, isKin
 	sources := make([][]*savedSection, len(names))
 	for i, s := range sections {
 		switch m := matches[i]; {
-		case m.how == byName || m.how == byLaterName:
-			sources[m.taker] = slices.Insert(sources[m.taker], 0, s)
-		case m.how == asFallback && !slices.Contains(l.dropped, s.name):
-			sources[m.taker] = append(sources[m.taker], s)
+		case m.reason == byName || m.reason == byLaterName:
+			sources[m.declaration] = slices.Insert(sources[m.declaration], 0, s)
+		case m.reason == asFallback && !slices.Contains(l.dropped, s.name):
+			sources[m.declaration] = append(sources[m.declaration], s)
 		default:
 			l.carry(s)
 		}
@@ -111,7 +111,7 @@ func (l *loader) loadAll(sections []*savedSection, types map[string]*Type, isKin
 }
 
 func (l *loader) matchSections(sections []*savedSection, names []string, types map[string]*Type) ([]match, error) {
-	saved, declared := make([]naming, len(sections)), make([]naming, len(names))
+	saved, declared := make([]nameHistory, len(sections)), make([]nameHistory, len(names))
 	for i, s := range sections {
 		saved[i].name = s.name
 		if s.history != nil && !slices.Contains(l.dropped, s.name) {
@@ -119,7 +119,7 @@ func (l *loader) matchSections(sections []*savedSection, names []string, types m
 		}
 	}
 	for i, name := range names {
-		declared[i] = naming{name: name, was: types[name].was}
+		declared[i] = nameHistory{name: name, was: types[name].was}
 	}
 	matches, err := matchNames(saved, declared)
 	if err != nil {
@@ -128,8 +128,9 @@ func (l *loader) matchSections(sections []*savedSection, names []string, types m
 	return matches, nil
 }
 
+// carry keeps a section that the game does not declare, unless it is empty or the game has dropped it.
 func (l *loader) carry(s *savedSection) {
-	if !s.set || slices.Contains(l.dropped, s.name) {
+	if !s.nonZero || slices.Contains(l.dropped, s.name) {
 		return
 	}
 	l.Carried.sections = append(l.Carried.sections, s.carry())
@@ -161,7 +162,7 @@ func (l *loader) loadShared(key sectionKey, t *Type, sources []*savedSection) er
 		l.Shared[key.name] = reflect.New(t.current.root.typ).UnsafePointer()
 		return nil
 	}
-	chosen := sources[max(0, slices.IndexFunc(sources, func(s *savedSection) bool { return s.set }))]
+	chosen := sources[max(0, slices.IndexFunc(sources, func(s *savedSection) bool { return s.nonZero }))]
 	for _, s := range sources {
 		if s != chosen {
 			l.carry(s)
@@ -179,24 +180,27 @@ func (l *loader) loadShared(key sectionKey, t *Type, sources []*savedSection) er
 func (l *loader) carryFields(key sectionKey, t *Type, sources []*savedSection, leftovers map[uint64]*leftover) error {
 	fields := carriedFields{history: t.historyAfter(sources, l.NextID).encode()}
 	if len(leftovers) > 0 {
-		fields.outline = new(outline)
+		fields.layout = new(carriedLayout)
 		fields.rows = leftovers
 	}
 	for _, row := range leftovers {
-		if err := fields.outline.add(row); err != nil {
+		if err := fields.layout.add(row); err != nil {
 			return fmt.Errorf("%w: %v", ErrCannotCarry, err)
 		}
 	}
-	fields.shape = fields.outline.appendShape(nil, t.current.root)
+	fields.shape = fields.layout.appendShape(nil, t.current.root)
 	l.Carried.fields[key] = fields
 	return nil
 }
 
-// readRows decodes a section, and adds what its rows leave over. A shared state has one row, with the ID 0.
+// readRows decodes a section, and adds its rows' undeclared data to leftovers. A shared state has one row, with the ID
+// 0.
 func (t *Type) readRows(s *savedSection, leftovers map[uint64]*leftover) ([]Entity, error) {
-	root, r := t.current.root, &reader{rest: s.body}
+	root := t.current.root
+	r := &reader{rest: s.body}
 	values := reflect.MakeSlice(reflect.SliceOf(root.typ), s.rows, s.rows).UnsafePointer()
-	rows, routes := make([]Entity, s.rows), newRouter(t, s)
+	rows := make([]Entity, s.rows)
+	routes := newRouter(t, s)
 	for i := 0; i < s.rows && r.err == nil; i++ {
 		row := &rows[i]
 		row.Value = unsafe.Add(values, uintptr(i)*root.size)
@@ -207,7 +211,8 @@ func (t *Type) readRows(s *savedSection, leftovers map[uint64]*leftover) ([]Enti
 		if err != nil {
 			return nil, err
 		}
-		if left := rt.read(r, row.Value); left != nil {
+		left := rt.read(r, row.Value)
+		if left != nil {
 			leftovers[row.ID] = left
 		}
 	}

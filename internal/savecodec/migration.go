@@ -101,16 +101,16 @@ func sorted(n *node) *node {
 // A route loads a saved struct into one stage, and migrates it from there to the current one. Each later stage also
 // reads the saved fields that it is the first to declare.
 type route struct {
-	first *stage
-	plans []*plan         // one for each stage
-	done  map[*shape]bool // the saved fields that leave nothing to carry
+	first    *stage
+	plans    []*plan         // one for each stage
+	consumed map[*shape]bool // the saved fields that leave nothing to carry
 }
 
 func newRoute(s *savedSection, first *stage) (*route, error) {
-	rt := &route{first: first, done: map[*shape]bool{}}
+	rt := &route{first: first, consumed: map[*shape]bool{}}
 	var migrated *stage
 	for at := first; at != nil; at = at.next {
-		pl := planner{stage: at, migrated: migrated, undated: s.history == nil, done: rt.done}
+		pl := planner{stage: at, migrated: migrated, noHistory: s.history == nil, consumed: rt.consumed}
 		p, err := pl.run(s.shape)
 		if err != nil {
 			return nil, err
@@ -123,7 +123,8 @@ func newRoute(s *savedSection, first *stage) (*route, error) {
 
 // read fills the zero struct at dst, and returns what is left to carry, or nil.
 func (rt *route) read(r *reader, dst unsafe.Pointer) *leftover {
-	start, last := r.rest, rt.plans[len(rt.plans)-1]
+	start := r.rest
+	last := rt.plans[len(rt.plans)-1]
 	if rt.first.isCurrent() {
 		last.read(r, dst)
 	} else {
@@ -136,8 +137,11 @@ func (rt *route) read(r *reader, dst unsafe.Pointer) *leftover {
 	return rt.collect(r, last, dst)
 }
 
+// migrate reads the row into the first stage, and converts it stage by stage into dst. After each conversion it reads
+// the row again, for the fields that the new stage is the first to declare.
 func (rt *route) migrate(r *reader, dst unsafe.Pointer) {
-	start, at := r.rest, rt.first
+	start := r.rest
+	at := rt.first
 	defer func() {
 		if cause := recover(); cause != nil {
 			r.stop(fmt.Errorf("the migration from %v panicked: %v", at, cause))

@@ -34,14 +34,15 @@ type plan struct {
 	carries bool
 }
 
-// A container is the strictest of the collections that a value lies in.
+// A container says what sort of collection a value lies in. Where they are nested, the greater constant counts.
 type container int
 
 const (
 	inNothing container = iota
 	// An entry of a map is known by its key, so undeclared data can follow it.
 	inMap
-	// An element of an array or slice may move, as may an entry of a map that a migration reads. Nothing shows where to.
+	// An element of an array or slice may move, as may an entry of a map that a migration reads. Undeclared data
+	// cannot follow it, since nothing shows where it went.
 	inList
 )
 
@@ -50,19 +51,19 @@ type planner struct {
 	stage *stage
 	// migrated is the stage whose migration has filled the struct already, or nil.
 	migrated *stage
-	// undated says that the section has no history.
-	undated bool
-	// done has the saved fields that are loaded or dropped whole, by this stage or an earlier one.
-	done map[*shape]bool
+	// noHistory says that the section has no history.
+	noHistory bool
+	// consumed has the saved fields that are loaded or dropped whole, by this stage or an earlier one.
+	consumed map[*shape]bool
 
-	taken   map[*shape]bool // the saved fields that the stage declares
-	missing map[string]bool // the paths of its fields that were not saved
-	inexact bool            // a field is added, left over or widened
-	misfit  *shape          // the saved field that made planning fail
+	matched     map[*shape]bool // the saved fields that the stage declares
+	missing     map[string]bool // the paths of its fields that were not saved
+	inexact     bool            // a field is added, left over or widened
+	failedField *shape          // the saved field that made planning fail
 }
 
 func (pl *planner) run(saved *shape) (*plan, error) {
-	pl.taken = map[*shape]bool{}
+	pl.matched = map[*shape]bool{}
 	pl.missing = map[string]bool{}
 	return pl.plan(saved, pl.stage.root, "", inNothing)
 }
@@ -124,13 +125,13 @@ func (pl *planner) planFields(p *plan, path string, in container) error {
 	filled := make([]bool, len(p.to.fields))
 	for i, saved := range p.from.fields {
 		m := matches[i]
-		pl.inexact = pl.inexact || m.how != byName
+		pl.inexact = pl.inexact || m.reason != byName
 		switch {
-		case pl.done[saved.shape]:
+		case pl.consumed[saved.shape]:
 			p.fields[i] = plan{from: saved.shape}
-		case m.how == byName || m.how == byLaterName:
-			filled[m.taker] = true
-			p.fields[i], err = pl.take(saved.shape, &p.to.fields[m.taker], path, in)
+		case m.reason == byName || m.reason == byLaterName:
+			filled[m.declaration] = true
+			p.fields[i], err = pl.planDeclared(saved.shape, &p.to.fields[m.declaration], path, in)
 			if err != nil {
 				return err
 			}
@@ -138,15 +139,15 @@ func (pl *planner) planFields(p *plan, path string, in container) error {
 			pl.drop(saved.shape)
 			p.fields[i] = plan{from: saved.shape}
 		default:
-			p.fields[i] = pl.leave(saved, path, in)
-			if m.how == asFallback && in == inNothing && !pl.undated {
-				p.fields[i].fallback = pl.fallback(saved.shape, &p.to.fields[m.taker])
+			p.fields[i] = pl.planUndeclared(saved, path, in)
+			if m.reason == asFallback && in == inNothing && !pl.noHistory {
+				p.fields[i].fallback = pl.fallback(saved.shape, &p.to.fields[m.declaration])
 			}
 		}
 		p.carries = p.carries || p.fields[i].carries
 	}
 	for i, f := range p.to.fields {
-		if !filled[i] && !(pl.undated && f.serverOnly) {
+		if !filled[i] && !(pl.noHistory && f.serverOnly) {
 			pl.missing[path+"."+f.name] = true
 			pl.inexact = true
 		}
@@ -155,16 +156,16 @@ func (pl *planner) planFields(p *plan, path string, in container) error {
 }
 
 func (pl *planner) matchFields(from *shape, to *node, path string) ([]match, error) {
-	saved, declared := make([]naming, len(from.fields)), make([]naming, len(to.fields))
+	saved, declared := make([]nameHistory, len(from.fields)), make([]nameHistory, len(to.fields))
 	for i, f := range from.fields {
 		saved[i].name = f.name
 		// An old struct is older than any renaming that it does not know of.
-		if pl.stage.isCurrent() && !pl.done[f.shape] && !slices.Contains(to.dropped, f.name) {
+		if pl.stage.isCurrent() && !pl.consumed[f.shape] && !slices.Contains(to.dropped, f.name) {
 			saved[i].was = f.was
 		}
 	}
 	for i, f := range to.fields {
-		declared[i] = naming{name: f.name, was: f.was}
+		declared[i] = nameHistory{name: f.name, was: f.was}
 	}
 	matches, err := matchNames(saved, declared)
 	if err != nil {
@@ -173,13 +174,13 @@ func (pl *planner) matchFields(from *shape, to *node, path string) ([]match, err
 	return matches, nil
 }
 
-// take plans a saved field that the stage declares.
-func (pl *planner) take(saved *shape, f *field, path string, in container) (plan, error) {
+// planDeclared plans a saved field that the stage declares.
+func (pl *planner) planDeclared(saved *shape, f *field, path string, in container) (plan, error) {
 	path += "." + f.name
 	p, err := pl.plan(saved, f.node, path, in)
 	if err != nil {
-		if pl.misfit == nil {
-			pl.misfit = saved
+		if pl.failedField == nil {
+			pl.failedField = saved
 		}
 		return plan{}, err
 	}
@@ -189,53 +190,54 @@ func (pl *planner) take(saved *shape, f *field, path string, in container) (plan
 		p.refusal = fmt.Errorf("%w: %s is in the save, and the migration from %v sets it to something else; "+
 			"add the field to the migration's old struct", ErrAmbiguous, pl.describe(path), pl.migrated)
 	}
-	pl.taken[saved] = true
-	pl.done[saved] = !p.carries
+	pl.matched[saved] = true
+	pl.consumed[saved] = !p.carries
 	return *p, nil
 }
 
-// leave plans a saved field that the stage does not declare.
-func (pl *planner) leave(saved savedField, path string, in container) plan {
+// planUndeclared plans a saved field that the stage does not declare.
+func (pl *planner) planUndeclared(saved savedField, path string, in container) plan {
 	p := plan{from: saved.shape, name: saved.name, carries: in != inList}
 	if in == inList {
-		p.refusal = &strandedError{owner: pl.stage, path: path, name: saved.name}
+		p.refusal = &uncarriableError{owner: pl.stage, path: path, name: saved.name}
 	}
 	return p
 }
 
 // fallback returns the plan that reads all of a saved value into a field, or nil if there is none.
 func (pl *planner) fallback(saved *shape, f *field) *plan {
-	trial := planner{stage: pl.stage, done: map[*shape]bool{}, taken: map[*shape]bool{}, missing: map[string]bool{}}
-	p, err := trial.plan(saved, f.node, "", inNothing)
+	scratch := planner{stage: pl.stage, consumed: map[*shape]bool{}, matched: map[*shape]bool{}, missing: map[string]bool{}}
+	p, err := scratch.plan(saved, f.node, "", inNothing)
 	hasParts := saved.code == codeStruct || saved.elem != nil
-	if err != nil || hasParts && trial.inexact {
+	if err != nil || hasParts && scratch.inexact {
 		return nil
 	}
 	p.offset = f.offset
 	return p
 }
 
+// drop marks a saved field and everything inside it as given up.
 func (pl *planner) drop(s *shape) {
 	if s == nil {
 		return
 	}
-	pl.done[s] = true
+	pl.consumed[s] = true
 	pl.drop(s.elem)
 	for _, f := range s.fields {
 		pl.drop(f.shape)
 	}
 }
 
-// A strandedError is about an undeclared field of elements that may move. Most are never needed, so its text is put
-// together late.
-type strandedError struct {
+// An uncarriableError reports an undeclared field in elements that may move. One is made for each such field, and is
+// returned only if the field has a value, so its text is formatted on demand.
+type uncarriableError struct {
 	owner      *stage
 	path, name string
 }
 
-func (e *strandedError) Unwrap() error { return ErrCannotCarry }
+func (e *uncarriableError) Unwrap() error { return ErrCannotCarry }
 
-func (e *strandedError) Error() string {
+func (e *uncarriableError) Error() string {
 	return fmt.Sprintf("%v: %v%s.%s is in the save, in elements that the game may move; declare the field again, "+
 		`rename it with tactus:"was=%[4]s", or give it up with tactus:"dropped=%[4]s"`, ErrCannotCarry, e.owner, e.path, e.name)
 }

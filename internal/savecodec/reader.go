@@ -43,8 +43,10 @@ func (r *reader) fixed(size uint64) uint64 {
 	return binary.LittleEndian.Uint64(b[:])
 }
 
-func (r *reader) byte() byte  { return byte(r.fixed(1)) }
-func (r *reader) run() []byte { return r.take(r.uvarint()) }
+func (r *reader) byte() byte { return byte(r.fixed(1)) }
+
+// lengthPrefixed reads a length, and then that many bytes.
+func (r *reader) lengthPrefixed() []byte { return r.take(r.uvarint()) }
 
 func (r *reader) uvarint() uint64 {
 	v, n := binary.Uvarint(r.rest)
@@ -78,7 +80,7 @@ func (r *reader) integer(c code) uint64 {
 		r.fail("a number is too large for its type")
 	}
 	if c.signed() || c == codeDuration {
-		return v>>1 ^ -(v & 1)
+		return v>>1 ^ -(v & 1) // undoes zigzag encoding
 	}
 	return v
 }
@@ -90,7 +92,8 @@ func (r *reader) float(c code) float64 {
 	return math.Float64frombits(r.fixed(8))
 }
 
-// count reads how many elements an array, slice or map has, and whether it is other than nil.
+// count reads how many elements an array, slice or map has. It is saved as one more than that, so that 0 can stand for
+// a nil one, which is not present.
 func (r *reader) count(s *shape) (n int, present bool) {
 	v := r.uvarint()
 	if s.code == codeArray && (v == 0 || v-1 != s.length) {
@@ -99,12 +102,12 @@ func (r *reader) count(s *shape) (n int, present bool) {
 	if v == 0 {
 		return 0, false
 	}
-	return r.bounded(v-1, s.elem.least), true
+	return r.bounded(v-1, s.elem.minSize), true
 }
 
-// bounded refuses a count of things that the input has no room for, before anything is allocated for them.
-func (r *reader) bounded(n uint64, least int) int {
-	if n > uint64(len(r.rest)/least) {
+// bounded checks that the rest of the input can hold n things of minSize bytes, before anything is allocated for them.
+func (r *reader) bounded(n uint64, minSize int) int {
+	if n > uint64(len(r.rest)/minSize) {
 		r.fail("a count is larger than the bytes that follow")
 		return 0
 	}
@@ -112,7 +115,7 @@ func (r *reader) bounded(n uint64, least int) int {
 }
 
 // skip passes over a value, and reports whether it was other than zero.
-func (r *reader) skip(s *shape) (set bool) {
+func (r *reader) skip(s *shape) (nonZero bool) {
 	switch s.code {
 	case codeBool:
 		return r.bool()
@@ -121,22 +124,22 @@ func (r *reader) skip(s *shape) (set bool) {
 	case codeFloat64:
 		return r.fixed(8) != 0
 	case codeString:
-		return len(r.run()) > 0
+		return len(r.lengthPrefixed()) > 0
 	case codeStruct:
 		r.pad(s)
 		for _, f := range s.fields {
-			set = r.skip(f.shape) || set
+			nonZero = r.skip(f.shape) || nonZero
 		}
-		return set
+		return nonZero
 	case codeArray, codeSlice, codeMap:
 		n, present := r.count(s)
 		for ; n > 0 && r.err == nil; n-- {
 			if s.key != nil {
 				r.skip(s.key)
 			}
-			set = r.skip(s.elem) || set
+			nonZero = r.skip(s.elem) || nonZero
 		}
-		return set || present && s.code != codeArray
+		return nonZero || present && s.code != codeArray
 	default:
 		return r.integer(s.code) != 0
 	}
@@ -173,7 +176,8 @@ type section struct {
 }
 
 func (r *reader) header() (version, nextID uint64) {
-	if l := r.byte(); l != layout {
+	l := r.byte()
+	if l != layout {
 		r.fail(fmt.Sprintf("it has layout %d, and this release reads layout %d", l, layout))
 	}
 	return r.uvarint(), r.uvarint()
@@ -183,7 +187,7 @@ func (r *reader) header() (version, nextID uint64) {
 func (r *reader) sections(yield func(section) bool) {
 	seen := map[sectionKey]bool{}
 	for holds := r.byte(); holds != sectionEnd; holds = r.byte() {
-		s := section{sectionKey: sectionKey{isKind: holds == sectionKind, name: string(r.run())}}
+		s := section{sectionKey: sectionKey{isKind: holds == sectionKind, name: string(r.lengthPrefixed())}}
 		if seen[s.sectionKey] {
 			r.fail(s.String() + " comes twice")
 		}
@@ -194,7 +198,7 @@ func (r *reader) sections(yield func(section) bool) {
 			r.fail("a section is of an unknown sort")
 		}
 		if s.isKind {
-			s.rows = r.bounded(r.fixed(4), 1+s.shape.least)
+			s.rows = r.bounded(r.fixed(4), 1+s.shape.minSize)
 		}
 		if r.err != nil || !yield(s) {
 			return

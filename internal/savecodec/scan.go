@@ -11,7 +11,7 @@ type savedSection struct {
 	section
 	body    []byte   // its rows
 	ids     []uint64 // of a kind's entities
-	set     bool     // it has an entity, or a shared state that is not zero
+	nonZero bool     // it has an entity, or a shared state that is not zero
 	history *history
 }
 
@@ -59,7 +59,8 @@ func scan(data []byte) (*scanned, error) {
 }
 
 func (r *reader) scanRows(head section) *savedSection {
-	s, start := &savedSection{section: head, set: head.isKind && head.rows > 0}, r.rest
+	s := &savedSection{section: head, nonZero: head.isKind && head.rows > 0}
+	start := r.rest
 	if s.isKind {
 		s.ids = make([]uint64, 0, s.rows)
 	}
@@ -67,7 +68,7 @@ func (r *reader) scanRows(head section) *savedSection {
 		if s.isKind {
 			s.ids = append(s.ids, r.uvarint())
 		}
-		s.set = r.skip(s.shape) || s.set
+		s.nonZero = r.skip(s.shape) || s.nonZero
 	}
 	s.body = r.since(start)
 	return s

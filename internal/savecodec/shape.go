@@ -3,6 +3,10 @@
 // The bytes describe their own types by field name, so a game can change its structs and a tool with no Go types
 // can print them. What the game does not declare is carried from a load to the next save, or the load is refused.
 //
+// Three trees describe a struct. A node is the game's Go type, a shape is the type that a save holds, and a plan maps
+// one onto the other. A load scans the save into sections, chooses for each row a stage (the current struct, or the
+// old struct of a migration), and follows the route from there to the current struct.
+//
 // Integrity is the job of the checksum in package save; this package promises only that no input
 // makes it panic, or spend time or memory out of proportion to the input's size. docs/saves.md specifies the bytes.
 package savecodec
@@ -64,7 +68,7 @@ var codeNames = [...]string{
 func (c code) signed() bool   { return c >= codeInt8 && c <= codeInt64 }
 func (c code) unsigned() bool { return c >= codeUint8 && c <= codeUint64 }
 
-func (c code) key() bool {
+func (c code) canBeKey() bool {
 	return c.signed() || c.unsigned() || c == codeString || c == codeDuration || c == codeWallMillis
 }
 
@@ -86,8 +90,8 @@ type shape struct {
 	key, elem *shape
 	fields    []savedField
 	index     map[string]int // of the fields
-	// least is the fewest bytes that a value takes. It is never 0, which is what bounds a count by the input's size.
-	least int
+	// minSize is the fewest bytes that a value takes. It is never 0, which is what bounds a count by the input's size.
+	minSize int
 }
 
 type savedField struct {
@@ -171,7 +175,7 @@ func appendShape(b []byte, n *node) []byte {
 }
 
 func (r *reader) shape(depth int) *shape {
-	s := &shape{code: code(r.byte()), least: 1}
+	s := &shape{code: code(r.byte()), minSize: 1}
 	if depth > maxDepth || s.code < codeBool || s.code > codeMap {
 		r.fail("a type is unknown or too deep")
 		return s
@@ -180,12 +184,14 @@ func (r *reader) shape(depth int) *shape {
 	case codeStruct:
 		r.fields(s, depth)
 	case codeArray:
-		s.length, s.elem = r.uvarint(), r.shape(depth+1)
+		s.length = r.uvarint()
+		s.elem = r.shape(depth + 1)
 	case codeSlice:
 		s.elem = r.shape(depth + 1)
 	case codeMap:
-		s.key, s.elem = r.shape(depth+1), r.shape(depth+1)
-		if !s.key.code.key() {
+		s.key = r.shape(depth + 1)
+		s.elem = r.shape(depth + 1)
+		if !s.key.code.canBeKey() {
 			r.fail("a map's key is not a string or an integer")
 		}
 	default:
@@ -195,15 +201,15 @@ func (r *reader) shape(depth int) *shape {
 
 func (r *reader) fields(s *shape, depth int) {
 	s.index = map[string]int{}
-	least := 0
+	minSize := 0
 	for n := r.uvarint(); n > 0 && r.err == nil; n-- {
-		f := savedField{name: string(r.run()), shape: r.shape(depth + 1)}
+		f := savedField{name: string(r.lengthPrefixed()), shape: r.shape(depth + 1)}
 		if _, seen := s.index[f.name]; seen || len(f.name) > maxName {
 			r.fail("a field's name is repeated or too long")
 		}
 		s.index[f.name] = len(s.fields)
 		s.fields = append(s.fields, f)
-		least += f.shape.least
+		minSize += f.shape.minSize
 	}
-	s.least = max(least, 1)
+	s.minSize = max(minSize, 1)
 }

@@ -27,8 +27,8 @@ type Writer struct {
 	countAt int // where its count goes
 }
 
-// Begin starts a save of the game's own version, in which every entity's ID is below nextID. Carried is from the load
-// that the values began as, or nil.
+// Begin starts a save of the game's own version, in which every entity's ID is below nextID. If the values were loaded
+// from a save, carried is from that load; otherwise it is nil.
 func (w *Writer) Begin(version, nextID uint64, carried *Carried) {
 	w.buf = append(make([]byte, 0, w.lastSize+w.lastSize/8+256), layout)
 	w.buf = binary.AppendUvarint(binary.AppendUvarint(w.buf, version), nextID)
@@ -84,10 +84,10 @@ func (w *Writer) open(key sectionKey, t *Type) {
 }
 
 func (w *Writer) row(b []byte, id uint64, value unsafe.Pointer) []byte {
-	if w.fields.outline == nil {
+	if w.fields.layout == nil {
 		return w.value(b, w.root, value)
 	}
-	return w.weave(b, w.root, value, w.fields.outline, w.fields.rows[id])
+	return w.valueWithCarried(b, w.root, value, w.fields.layout, w.fields.rows[id])
 }
 
 func (k sectionKey) appendTo(b []byte) []byte {
@@ -171,7 +171,8 @@ type mapScratch struct {
 	spans            [][2]int
 }
 
-// entries writes a map in the order of its keys' bytes. No key's bytes start another's, so values never decide.
+// entries writes a map in the order of its keys' bytes. It sorts whole entries, which comes to the same, since no
+// encoded key is a prefix of another.
 func (w *Writer) entries(b []byte, n *node, p unsafe.Pointer) []byte {
 	if *(*unsafe.Pointer)(p) == nil {
 		return append(b, 0)

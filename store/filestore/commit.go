@@ -31,7 +31,7 @@ type request struct {
 // succeeds or conflicts by itself.
 func (s *Store) Commit(ctx context.Context, c store.Commit) error {
 	if s.options.ReadOnly {
-		return s.named(fmt.Errorf("%w: the file is open only for reading", store.ErrInvalid))
+		return s.withPath(fmt.Errorf("%w: the file is open only for reading", store.ErrInvalid))
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -45,7 +45,7 @@ func (s *Store) Commit(ctx context.Context, c store.Commit) error {
 	select {
 	case s.commits <- r:
 	case <-s.closing:
-		return s.named(os.ErrClosed)
+		return s.withPath(os.ErrClosed)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -58,25 +58,30 @@ func (s *Store) Commit(ctx context.Context, c store.Commit) error {
 }
 
 func (s *Store) writeLoop() {
-	wrote := sync.OnceFunc(func() { close(s.firstCommit) })
+	signalFirstCommit := sync.OnceFunc(func() { close(s.firstCommit) })
 	for {
 		select {
 		case <-s.closing:
 			return
 		case first := <-s.commits:
-			if s.writeGroup(first) {
-				wrote()
+			wrote := s.writeGroup(first)
+			if wrote {
+				signalFirstCommit()
 			}
 		}
 	}
 }
 
+// writeGroup is a group commit: it writes the first request and those that are waiting in one transaction, so that they
+// share its syncs, and then answers each.
 func (s *Store) writeGroup(first request) (wrote bool) {
-	group, refusals, made := []request{first}, [maxGroup]error{}, uint64(0)
-	err := s.use(func() error {
+	group := []request{first}
+	var refusals [maxGroup]error
+	var committed uint64
+	err := s.withDB(func() error {
 		group = s.gather(group)
-		// Under a large mapping bbolt adds this much whenever the file grows, however small it is.
-		s.db.AllocSize = int(min(s.leastSize, maxGrowth))
+		// With a large memory map, bbolt grows the file by AllocSize each time. This keeps a small file small.
+		s.db.AllocSize = int(min(s.minSize, maxGrowth))
 		return s.db.Update(func(tx *bbolt.Tx) error {
 			b := tx.Bucket([]byte(bucketName))
 			t, err := parseTally(b.Get([]byte(tallyKey)))
@@ -84,26 +89,27 @@ func (s *Store) writeGroup(first request) (wrote bool) {
 				return err
 			}
 			for i, r := range group {
-				switch err := apply(b, &t, r.commit); {
+				err := apply(b, &t, r.commit)
+				switch {
 				case err == nil:
-					made++
+					committed++
 				case errors.Is(err, store.ErrConflict), errors.Is(err, store.ErrInvalid):
 					refusals[i] = err
 				default:
 					return err
 				}
 			}
-			if made == 0 {
+			if committed == 0 {
 				return errAllRefused
 			}
 			// A repeat is synced like a new commit: the first try may have failed at its last sync.
-			s.uncopied = true
+			s.copyStale = true
 			return putTally(b, t)
 		})
 	})
 	if err == nil {
 		s.count(func(st *Stats) {
-			st.Commits += made
+			st.Commits += committed
 			st.Transactions++
 		})
 	}
@@ -111,7 +117,7 @@ func (s *Store) writeGroup(first request) (wrote bool) {
 		if errors.Is(err, errAllRefused) {
 			r.done <- refusals[i]
 		} else {
-			// If the transaction failed, so did the commit that another seemed to conflict with.
+			// The transaction's error comes first: a conflict with a commit that was then rolled back is no conflict.
 			r.done <- cmp.Or(err, refusals[i])
 		}
 	}

@@ -21,7 +21,8 @@ func (s *Store) hasCopy() bool {
 func (s *Store) copyLoop() {
 	ticker := time.NewTicker(s.options.CopyEvery)
 	defer ticker.Stop()
-	for first := s.firstCommit; ; {
+	first := s.firstCommit
+	for {
 		select {
 		case <-s.closing:
 			return
@@ -41,9 +42,9 @@ func (s *Store) renewCopy() error {
 		return nil
 	}
 	var tx *bbolt.Tx
-	err := s.use(func() (err error) {
-		if s.uncopied {
-			s.uncopied = false
+	err := s.withDB(func() (err error) {
+		if s.copyStale {
+			s.copyStale = false
 			tx, err = s.db.Begin(false)
 		}
 		return err
@@ -59,24 +60,26 @@ func (s *Store) renewCopy() error {
 		return nil
 	}
 	s.count(func(st *Stats) { st.FailedCopies++ })
+	// A damaged copy may mean a damaged store, so then the store is checked too.
 	suspect := errors.Is(err, ErrDamaged)
-	if storeErr := s.use(func() (err error) {
-		s.uncopied = true
+	storeErr := s.withDB(func() (err error) {
+		s.copyStale = true
 		if suspect {
 			_, err = verifyFile(s.path)
 		}
 		return err
-	}); storeErr != nil {
+	})
+	if storeErr != nil {
 		return storeErr
 	}
 	return fmt.Errorf("copying store file %s: %w", s.path, err)
 }
 
-// writeCopy reads the file, not its mapping, so it needs no guard and commits go on meanwhile.
+// writeCopy reads the file and not its memory map, so it cannot fault. It needs no lock, and commits go on meanwhile.
 func (s *Store) writeCopy(tx *bbolt.Tx) error {
 	draft := s.copyPath() + ".new"
 	defer discard(draft)
-	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, s.opened.Mode().Perm())
+	f, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, s.openedInfo.Mode().Perm())
 	if err != nil {
 		return errors.Join(err, tx.Rollback())
 	}

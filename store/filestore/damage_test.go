@@ -150,7 +150,7 @@ func TestFreeListThatNamesALivePageIsRefused(t *testing.T) {
 
 func TestNewerFormatIsNotCalledDamage(t *testing.T) {
 	path := populate(t)
-	entry, _ := seal([]byte(tallyKey), []byte{format + 1})
+	entry, _ := appendChecksum([]byte(tallyKey), []byte{format + 1})
 	edit(t, path, func(b *bbolt.Bucket) error { return b.Put([]byte(tallyKey), entry) })
 	if _, err := Open(path, Options{}); err == nil || errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), "newer release") {
 		t.Errorf("got %v", err)

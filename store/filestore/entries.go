@@ -26,14 +26,15 @@ func checksum(key, body []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, body)
 }
 
-func seal(key, body []byte) (entry []byte, sum uint32) {
+func appendChecksum(key, body []byte) (entry []byte, sum uint32) {
 	sum = checksum(key, body)
 	return binary.LittleEndian.AppendUint32(body[:len(body):len(body)], sum), sum
 }
 
-func unseal(key, entry []byte) (body []byte, sum uint32, err error) {
+func verifyChecksum(key, entry []byte) (body []byte, sum uint32, err error) {
 	if end := len(entry) - 4; end >= 0 {
-		body, sum = entry[:end], binary.LittleEndian.Uint32(entry[end:])
+		body = entry[:end]
+		sum = binary.LittleEndian.Uint32(entry[end:])
 		if sum == checksum(key, body) {
 			return body, sum, nil
 		}
@@ -41,14 +42,15 @@ func unseal(key, entry []byte) (body []byte, sum uint32, err error) {
 	return nil, 0, damage("the checksum of entry %.80q does not match", key)
 }
 
-// A tally counts the records and adds up their checksums. It shows up a record that is missing, or that is sound
-// but from an earlier commit.
+// A tally counts the records and adds up their checksums. It reveals a record that is missing, or that is intact but
+// left from an earlier commit.
 type tally struct{ records, sum uint64 }
 
 func (t *tally) add(sum uint32) {
 	t.records++
 	t.sum += uint64(sum)
 }
+
 func (t *tally) remove(sum uint32) {
 	t.records--
 	t.sum -= uint64(sum)
@@ -56,12 +58,12 @@ func (t *tally) remove(sum uint32) {
 
 func putTally(b *bbolt.Bucket, t tally) error {
 	body := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64([]byte{format}, t.records), t.sum)
-	entry, _ := seal([]byte(tallyKey), body)
+	entry, _ := appendChecksum([]byte(tallyKey), body)
 	return b.Put([]byte(tallyKey), entry)
 }
 
 func parseTally(entry []byte) (tally, error) {
-	body, _, err := unseal([]byte(tallyKey), entry)
+	body, _, err := verifyChecksum([]byte(tallyKey), entry)
 	switch {
 	case err != nil:
 		return tally{}, err
@@ -79,7 +81,7 @@ func getRecord(b *bbolt.Bucket, slot, key string) (r store.Record, err error) {
 	if entry == nil {
 		return r, nil
 	}
-	body, _, err := unseal(k, entry)
+	body, _, err := verifyChecksum(k, entry)
 	if err != nil {
 		return r, err
 	}
@@ -90,12 +92,14 @@ func getRecord(b *bbolt.Bucket, slot, key string) (r store.Record, err error) {
 // putRecord makes r a key's newest record, and the one that it replaces the previous.
 func putRecord(b *bbolt.Bucket, t *tally, key string, r store.Record) error {
 	body, err := r.MarshalBinary()
-	for _, slot := range []string{slotNewest, slotPrevious} {
-		if err != nil || body == nil {
-			break
-		}
-		body, err = swap(b, t, []byte(slot+key), body)
+	if err != nil {
+		return err
 	}
+	previous, err := swap(b, t, []byte(slotNewest+key), body)
+	if err != nil || previous == nil {
+		return err
+	}
+	_, err = swap(b, t, []byte(slotPrevious+key), previous)
 	return err
 }
 
@@ -103,12 +107,13 @@ func putRecord(b *bbolt.Bucket, t *tally, key string, r store.Record) error {
 func swap(b *bbolt.Bucket, t *tally, key, body []byte) (old []byte, err error) {
 	if entry := b.Get(key); entry != nil {
 		var sum uint32
-		if old, sum, err = unseal(key, entry); err != nil {
+		old, sum, err = verifyChecksum(key, entry)
+		if err != nil {
 			return nil, err
 		}
 		t.remove(sum)
 	}
-	entry, sum := seal(key, body)
+	entry, sum := appendChecksum(key, body)
 	t.add(sum)
 	return old, b.Put(key, entry)
 }

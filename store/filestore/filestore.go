@@ -47,10 +47,10 @@ type Stats struct {
 
 // A Store is a [store.Store] in a file.
 type Store struct {
-	path    string
-	options Options
-	file    *os.File // bbolt's own handle
-	opened  os.FileInfo
+	path       string
+	options    Options
+	file       *os.File // bbolt's own handle
+	openedInfo os.FileInfo
 
 	commits     chan request
 	firstCommit chan struct{}
@@ -63,8 +63,8 @@ type Store struct {
 	db        *bbolt.DB
 	broken    error // once set, db is not used again
 	panicked  bool  // db may hold its own locks for ever
-	uncopied  bool
-	leastSize int64
+	copyStale bool  // there are commits that the copy lacks
+	minSize   int64 // the file's size when it was last checked; bbolt never shrinks it
 
 	statsMu sync.Mutex
 	stats   Stats
@@ -118,7 +118,7 @@ func (s *Store) shutDown() error {
 	copyErr := s.renewCopy()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.broken = s.named(os.ErrClosed)
+	s.broken = s.withPath(os.ErrClosed)
 	if s.panicked {
 		return errors.Join(copyErr, s.file.Close())
 	}
@@ -135,45 +135,50 @@ func (s *Store) view(ctx context.Context, read func(*bbolt.Bucket) error) error 
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return s.use(func() error {
+	return s.withDB(func() error {
 		return s.db.View(func(tx *bbolt.Tx) error { return read(tx.Bucket([]byte(bucketName))) })
 	})
 }
 
-// use runs f, which may use s.db. Damage done to the file while it is open becomes an error, for good.
-func (s *Store) use(f func() error) (err error) {
+// withDB runs f, which may use s.db. If the file is damaged while it is open, this call and every later one return an
+// error. That includes a fault in the memory map, which would otherwise end the process.
+func (s *Store) withDB(f func() error) (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.broken != nil {
 		return s.broken
 	}
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	wasSet := debug.SetPanicOnFault(true)
+	defer debug.SetPanicOnFault(wasSet)
 	defer func() {
 		if cause := recover(); cause != nil {
-			s.panicked, err = true, damage("%v", cause)
+			s.panicked = true
+			err = damage("%v", cause)
 		}
-		if err = s.named(err); errors.Is(err, ErrDamaged) {
+		err = s.withPath(err)
+		if errors.Is(err, ErrDamaged) {
 			s.broken = err
 		}
 	}()
-	if err := s.stillThere(); err != nil {
+	if err := s.checkFile(); err != nil {
 		return err
 	}
 	return f()
 }
 
-// stillThere keeps a commit from being acknowledged into a file that the next start will not find or accept.
-func (s *Store) stillThere() error {
+// checkFile fails if the file has been removed, replaced or cut short, or has a damaged meta page. Otherwise a commit
+// could be acknowledged into a file that the next start will not find or accept.
+func (s *Store) checkFile() error {
 	now, err := os.Stat(s.path)
 	switch {
-	case errors.Is(err, os.ErrNotExist), err == nil && !os.SameFile(now, s.opened):
+	case errors.Is(err, os.ErrNotExist), err == nil && !os.SameFile(now, s.openedInfo):
 		return damage("it was removed or replaced while open")
 	case err != nil:
 		return err
-	case now.Size() < s.leastSize:
+	case now.Size() < s.minSize:
 		return damage("it was cut short while open")
 	}
-	s.leastSize = now.Size()
+	s.minSize = now.Size()
 	_, err = readMeta(s.file)
 	return err
 }
@@ -182,8 +187,8 @@ func damage(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
 }
 
-// named adds the file's name to an error and, to damage, what to do about it.
-func (s *Store) named(err error) error {
+// withPath adds the file's path to an error. If the file is damaged, it also says what to do about it.
+func (s *Store) withPath(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // mappedRoom is how far the file can grow before bbolt must map it again, which waits for a copy that is under way.
-// It takes addresses, and no memory.
+// It takes address space, and no memory.
 const mappedRoom = 4 << 30
 
 // Open checks the whole file at path and opens it. If neither it nor its copy exists, Open creates it, and its folder.
@@ -32,7 +32,7 @@ func Open(path string, options Options) (*Store, error) {
 		commits: make(chan request), firstCommit: make(chan struct{}), closing: make(chan struct{}),
 	}
 	if err := s.open(); err != nil {
-		return nil, s.named(err)
+		return nil, s.withPath(err)
 	}
 	s.close = sync.OnceValue(s.shutDown)
 	if !options.ReadOnly {
@@ -58,7 +58,8 @@ func (s *Store) open() error {
 		return err
 	}
 
-	// Opening to read takes a lock and looks only at the meta pages. Opening to write trusts more, and may write.
+	// The file is first opened read-only, which takes the lock and reads only the meta pages. Opening it to write reads
+	// more and may write, so that waits until the file has been verified.
 	lockErr := s.openBolt(true)
 	if errors.Is(lockErr, ErrLocked) {
 		return lockErr
@@ -71,7 +72,7 @@ func (s *Store) open() error {
 		return errors.Join(err, s.db.Close())
 	}
 	// The last process may have died with commits that its copy lacks.
-	s.uncopied = entries > 0
+	s.copyStale = entries > 0
 	if s.options.ReadOnly {
 		return nil
 	}
@@ -83,9 +84,9 @@ func (s *Store) open() error {
 
 func (s *Store) openBolt(readOnly bool) (err error) {
 	var mapped int64
-	// Windows would make the file itself that large, and 32 bits have no addresses to spare.
+	// Windows would make the file itself that large, and a 32-bit process has no address space to spare.
 	if !readOnly && s.makesCopies() && runtime.GOOS != "windows" && strconv.IntSize == 64 {
-		mapped = s.opened.Size() + mappedRoom
+		mapped = s.openedInfo.Size() + mappedRoom
 	}
 	s.db, err = bbolt.Open(s.path, 0, &bbolt.Options{
 		ReadOnly:        readOnly,
@@ -94,7 +95,7 @@ func (s *Store) openBolt(readOnly bool) (err error) {
 		OpenFile: func(name string, flag int, _ os.FileMode) (_ *os.File, err error) {
 			s.file, err = os.OpenFile(name, flag&^os.O_CREATE, 0)
 			if err == nil {
-				s.opened, err = s.file.Stat()
+				s.openedInfo, err = s.file.Stat()
 			}
 			return s.file, err
 		},

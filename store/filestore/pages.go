@@ -31,9 +31,11 @@ type meta struct{ root, freelist, pages, transaction uint64 }
 func readMeta(f *os.File) (newest meta, err error) {
 	for page := range int64(2) {
 		var m [64]byte
-		if _, err := f.ReadAt(m[:], page*pageSize+pageHeader); errors.Is(err, io.EOF) {
+		_, err := f.ReadAt(m[:], page*pageSize+pageHeader)
+		if errors.Is(err, io.EOF) {
 			return meta{}, damage("it is empty or cut short")
-		} else if err != nil {
+		}
+		if err != nil {
 			return meta{}, err
 		}
 		sum := fnv.New64a()
@@ -45,7 +47,10 @@ func readMeta(f *os.File) (newest meta, err error) {
 			return meta{}, damage("meta page %d is damaged, which may hide the last commit", page)
 		}
 		if transaction := native.Uint64(m[48:]); transaction >= newest.transaction {
-			newest = meta{native.Uint64(m[16:]), native.Uint64(m[32:]), native.Uint64(m[40:]), transaction}
+			newest = meta{
+				root: native.Uint64(m[16:]), freelist: native.Uint64(m[32:]), pages: native.Uint64(m[40:]),
+				transaction: transaction,
+			}
 		}
 	}
 	return newest, nil
@@ -78,7 +83,7 @@ func newWalker(f *os.File) (*walker, error) {
 	return &walker{file: f, meta: m, used: make([]bool, m.pages)}, nil
 }
 
-func (w *walker) claim(id uint64) error {
+func (w *walker) markUsed(id uint64) error {
 	if id < 2 || id >= w.meta.pages || w.used[id] {
 		return damage("page %d is out of range or used twice", id)
 	}
@@ -86,9 +91,9 @@ func (w *walker) claim(id uint64) error {
 	return nil
 }
 
-// read claims and returns a page, with those that it overflows into.
+// read returns a page, with those that it overflows into, and marks them as used.
 func (w *walker) read(id uint64) ([]byte, error) {
-	if err := w.claim(id); err != nil {
+	if err := w.markUsed(id); err != nil {
 		return nil, err
 	}
 	var header [pageHeader]byte
@@ -100,7 +105,7 @@ func (w *walker) read(id uint64) ([]byte, error) {
 	}
 	overflow := uint64(native.Uint32(header[12:]))
 	for i := range overflow {
-		if err := w.claim(id + 1 + i); err != nil {
+		if err := w.markUsed(id + 1 + i); err != nil {
 			return nil, err
 		}
 	}
@@ -115,23 +120,23 @@ func (w *walker) bucket(header []byte, visit func(element) error) error {
 	case len(header) >= bucketHeader && native.Uint64(header) != 0:
 		return w.tree(native.Uint64(header), visit)
 	case len(header) >= bucketHeader+pageHeader && native.Uint16(header[bucketHeader+8:]) == leafPage:
-		return (&descent{walker: w, visit: visit}).page(header[bucketHeader:], nil, 0)
+		return (&treeWalk{walker: w, visit: visit}).page(header[bucketHeader:], nil, 0)
 	}
 	return damage("it has no bucket of saves")
 }
 
 func (w *walker) tree(root uint64, visit func(element) error) error {
-	return (&descent{walker: w, visit: visit}).child(root, nil, 0)
+	return (&treeWalk{walker: w, visit: visit}).child(root, nil, 0)
 }
 
-// A descent visits one tree's entries, and checks that a search would find each.
-type descent struct {
+// A treeWalk visits one tree's entries, and checks that a search would find each.
+type treeWalk struct {
 	*walker
 	visit func(element) error
 	last  []byte
 }
 
-func (d *descent) child(id uint64, firstKey []byte, depth int) error {
+func (d *treeWalk) child(id uint64, firstKey []byte, depth int) error {
 	page, err := d.read(id)
 	if err != nil {
 		return err
@@ -139,7 +144,7 @@ func (d *descent) child(id uint64, firstKey []byte, depth int) error {
 	return d.page(page, firstKey, depth)
 }
 
-func (d *descent) page(page, firstKey []byte, depth int) error {
+func (d *treeWalk) page(page, firstKey []byte, depth int) error {
 	flags, count := native.Uint16(page[8:]), int(native.Uint16(page[10:]))
 	bad := func() error { return damage("page %d is malformed", native.Uint64(page)) }
 	if flags != branchPage && flags != leafPage || pageHeader+count*elementSize > len(page) ||
@@ -149,6 +154,8 @@ func (d *descent) page(page, firstKey []byte, depth int) error {
 	for i := range count {
 		e := page[pageHeader+i*elementSize:]
 		word := func(n int) uint64 { return uint64(native.Uint32(e[4*n:])) }
+		// A branch element is: offset (4), key size (4), child page (8). A leaf's is: flags, offset, key size and value
+		// size (4 each).
 		start, keySize, valueSize := word(0), word(1), uint64(0)
 		if flags == leafPage {
 			start, keySize, valueSize = word(1), word(2), word(3)
@@ -174,7 +181,7 @@ func (d *descent) page(page, firstKey []byte, depth int) error {
 	return nil
 }
 
-// freelist claims the free pages. If it listed a page in use, a later commit would write over a save.
+// freelist marks the free pages as used. If it listed a page in use, a later commit would write over a save.
 func (w *walker) freelist() error {
 	page, err := w.read(w.meta.freelist)
 	if err != nil {
@@ -182,13 +189,15 @@ func (w *walker) freelist() error {
 	}
 	count, ids := uint64(native.Uint16(page[10:])), page[pageHeader:]
 	if count == 0xFFFF {
-		count, ids = native.Uint64(ids), ids[8:]
+		// The count is too large for the header, and takes the place of the first ID.
+		count = native.Uint64(ids)
+		ids = ids[8:]
 	}
 	if native.Uint16(page[8:]) != freelistPage || count > uint64(len(ids)/8) {
 		return damage("its list of free pages is malformed")
 	}
 	for i := range count {
-		if err := w.claim(native.Uint64(ids[8*i:])); err != nil {
+		if err := w.markUsed(native.Uint64(ids[8*i:])); err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,7 @@ func verifyFile(path string) (records uint64, err error) {
 			want = &t
 			return err
 		}
-		_, sum, err := unseal(e.key, e.value)
+		_, sum, err := verifyChecksum(e.key, e.value)
 		found.add(sum)
 		return err
 	})

@@ -20,9 +20,9 @@ func refusesInvalid(s subject) {
 		store.NewCommit(good, write("\xff", "1", 0)),
 		store.NewCommit(good, write(strings.Repeat("k", store.MaxKeyBytes+1), "1", 0)),
 	} {
-		s.try(c, store.ErrInvalid)
+		s.wantCommit(c, store.ErrInvalid)
 	}
-	s.lists("")
+	s.wantKeys("")
 }
 
 func stopsWhenCancelled(s subject) {
@@ -32,45 +32,45 @@ func stopsWhenCancelled(s subject) {
 	if err := s.store.Commit(ctx, c); !errors.Is(err, context.Canceled) {
 		s.Errorf("Commit returned %v, want %v", err, context.Canceled)
 	}
-	s.try(c, nil)
-	s.holds("k", "1", 1)
+	s.wantCommit(c, nil)
+	s.wantNewest("k", "1", 1)
 }
 
 func conflictWritesNothing(s subject) {
 	s.commit(write("a", "one", 0), write("b", "one", 0))
 	for _, stale := range []store.Write{write("b", "x", 0), write("b", "x", 2), write("c", "x", 1)} {
-		s.try(store.NewCommit(write("a", "x", 1), write("new", "x", 0), stale), store.ErrConflict)
-		s.try(store.NewCommit(stale, write("a", "x", 1)), store.ErrConflict)
+		s.wantCommit(store.NewCommit(write("a", "x", 1), write("new", "x", 0), stale), store.ErrConflict)
+		s.wantCommit(store.NewCommit(stale, write("a", "x", 1)), store.ErrConflict)
 	}
-	s.holds("a", "one", 1)
-	s.held("a", "", 0)
-	s.lists("", "a", "b")
+	s.wantNewest("a", "one", 1)
+	s.wantPrevious("a", "", 0)
+	s.wantKeys("", "a", "b")
 }
 
 func fencesOldOwner(s subject) {
 	s.commit(write("zone/a", "world", 0), write("profile/ada", "hat", 0))
 	s.commit(write("zone/a", "world", 1))
-	s.try(store.NewCommit(write("zone/a", "stale", 1), write("profile/ada", "stale", 1)), store.ErrConflict)
-	s.holds("zone/a", "world", 2)
-	s.holds("profile/ada", "hat", 1)
+	s.wantCommit(store.NewCommit(write("zone/a", "stale", 1), write("profile/ada", "stale", 1)), store.ErrConflict)
+	s.wantNewest("zone/a", "world", 2)
+	s.wantNewest("profile/ada", "hat", 1)
 }
 
 func repeatsOnce(s subject) {
 	s.commit(write("zone/a", "one", 0))
 	c := s.commit(write("profile/ada", "hat", 0), write("zone/a", "two", 1))
-	s.try(c, nil)
-	s.holds("zone/a", "two", 2)
-	s.held("zone/a", "one", 1)
-	s.try(store.NewCommit(c.Writes...), store.ErrConflict)
+	s.wantCommit(c, nil)
+	s.wantNewest("zone/a", "two", 2)
+	s.wantPrevious("zone/a", "one", 1)
+	s.wantCommit(store.NewCommit(c.Writes...), store.ErrConflict)
 
 	// The player has gone on to another zone before the first one hears the outcome.
 	s.commit(write("zone/b", "one", 0), write("profile/ada", "no hat", 1))
-	s.try(c, nil)
-	s.holds("profile/ada", "no hat", 2)
+	s.wantCommit(c, nil)
+	s.wantNewest("profile/ada", "no hat", 2)
 
 	s.commit(write("zone/a", "successor", 2))
-	s.try(c, store.ErrConflict)
-	s.holds("zone/a", "successor", 3)
+	s.wantCommit(c, store.ErrConflict)
+	s.wantNewest("zone/a", "successor", 3)
 }
 
 func raceHasOneWinner(s subject) {
@@ -91,9 +91,9 @@ func raceHasOneWinner(s subject) {
 			switch {
 			case err == nil:
 				winners++
-				s.holds("zone/a", own(i), revision+1)
+				s.wantNewest("zone/a", own(i), revision+1)
 			case errors.Is(err, store.ErrConflict):
-				s.holds(own(i), "", 0)
+				s.wantNewest(own(i), "", 0)
 			default:
 				s.Fatal(err)
 			}
@@ -128,7 +128,7 @@ func movesLoseNothing(s subject) {
 	}
 	movers.Wait()
 	for i := range purses {
-		s.holds(purse(i), coins, 1+2*moves)
+		s.wantNewest(purse(i), coins, 1+2*moves)
 	}
 }
 
@@ -149,8 +149,8 @@ func undoesWholeCommit(s subject) {
 	if err != nil {
 		s.Fatal(err)
 	}
-	s.try(undo.Commit, nil)
-	s.holds("zone/a", "hat, key", 3)
-	s.holds("profile/ada", "no hat", 3)
-	s.holds("profile/new", "", 2)
+	s.wantCommit(undo.Commit, nil)
+	s.wantNewest("zone/a", "hat, key", 3)
+	s.wantNewest("profile/ada", "no hat", 3)
+	s.wantNewest("profile/new", "", 2)
 }

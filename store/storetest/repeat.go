@@ -23,9 +23,9 @@ func repeatMayRace(s subject) {
 	}
 	for round := range repeatRounds {
 		zone, profile := keysOf(round)
-		s.holds(zone, "1", 2)
-		s.held(zone, "0", 1)
-		s.holds(profile, "1", 2)
+		s.wantNewest(zone, "1", 2)
+		s.wantPrevious(zone, "0", 1)
+		s.wantNewest(profile, "1", 2)
 	}
 }
 

@@ -50,18 +50,18 @@ func write(key, value string, expect store.Revision) store.Write {
 func (s subject) commit(writes ...store.Write) store.Commit {
 	s.Helper()
 	c := store.NewCommit(writes...)
-	s.try(c, nil)
+	s.wantCommit(c, nil)
 	return c
 }
 
-func (s subject) try(c store.Commit, want error) {
+func (s subject) wantCommit(c store.Commit, want error) {
 	s.Helper()
 	if err := s.store.Commit(s.Context(), c); !errors.Is(err, want) {
 		s.Fatalf("Commit returned %v, want %v", err, want)
 	}
 }
 
-func (s subject) holds(key, value string, revision store.Revision) store.Record {
+func (s subject) wantNewest(key, value string, revision store.Revision) store.Record {
 	s.Helper()
 	r, err := s.store.Load(s.Context(), key)
 	if err != nil || string(r.Value) != value || r.Revision != revision {
@@ -70,7 +70,7 @@ func (s subject) holds(key, value string, revision store.Revision) store.Record 
 	return r
 }
 
-func (s subject) held(key, value string, revision store.Revision) store.Record {
+func (s subject) wantPrevious(key, value string, revision store.Revision) store.Record {
 	s.Helper()
 	r, err := s.store.Previous(s.Context(), key)
 	if err != nil || string(r.Value) != value || r.Revision != revision {
@@ -79,7 +79,7 @@ func (s subject) held(key, value string, revision store.Revision) store.Record {
 	return r
 }
 
-func (s subject) lists(prefix string, want ...string) {
+func (s subject) wantKeys(prefix string, want ...string) {
 	s.Helper()
 	if got, err := s.store.Keys(s.Context(), prefix); err != nil || !slices.Equal(got, want) {
 		s.Fatalf("Keys(%q) = %.40q, %v; want %.40q", prefix, got, err, want)
@@ -87,21 +87,21 @@ func (s subject) lists(prefix string, want ...string) {
 }
 
 func keepsNewestAndPrevious(s subject) {
-	s.holds("zone/a", "", 0)
-	s.held("zone/a", "", 0)
+	s.wantNewest("zone/a", "", 0)
+	s.wantPrevious("zone/a", "", 0)
 	s.commit(write("zone/a", "one", 0))
-	s.held("zone/a", "", 0)
+	s.wantPrevious("zone/a", "", 0)
 	second := s.commit(write("zone/a", "two", 1))
 	third := s.commit(write("zone/a", "three", 2), write("profile/ada", "hat", 0))
-	if r := s.holds("zone/a", "three", 3); r.CommitID != third.ID || !slices.Equal(r.CommitKeys, []string{"zone/a", "profile/ada"}) {
+	if r := s.wantNewest("zone/a", "three", 3); r.CommitID != third.ID || !slices.Equal(r.CommitKeys, []string{"zone/a", "profile/ada"}) {
 		s.Errorf("the newest record names commit %q of %q", r.CommitID, r.CommitKeys)
 	}
-	if r := s.held("zone/a", "two", 2); r.CommitID != second.ID {
+	if r := s.wantPrevious("zone/a", "two", 2); r.CommitID != second.ID {
 		s.Errorf("the previous record names commit %q, want %q", r.CommitID, second.ID)
 	}
 	s.commit(write("zone/a", "", 3))
-	s.holds("zone/a", "", 4)
-	s.held("zone/a", "three", 3)
+	s.wantNewest("zone/a", "", 4)
+	s.wantPrevious("zone/a", "three", 3)
 }
 
 func carriesAnything(s subject) {
@@ -113,9 +113,9 @@ func carriesAnything(s subject) {
 		s.commit(write(key, "\x00\xff"+key, 0))
 	}
 	for _, key := range keys {
-		s.holds(key, "\x00\xff"+key, 1)
+		s.wantNewest(key, "\x00\xff"+key, 1)
 	}
-	s.lists("", slices.Sorted(slices.Values(keys))...)
+	s.wantKeys("", slices.Sorted(slices.Values(keys))...)
 
 	var large []byte
 	for i := 0; len(large) < 3<<20; i++ {
@@ -124,8 +124,8 @@ func carriesAnything(s subject) {
 	s.commit(write("large", string(large), 0))
 	s.commit(write("large", string(large[1:]), 1))
 	s.commit(write("large", "small", 2))
-	s.holds("large", "small", 3)
-	s.held("large", string(large[1:]), 2)
+	s.wantNewest("large", "small", 3)
+	s.wantPrevious("large", string(large[1:]), 2)
 }
 
 func commitsManyKeys(s subject) {
@@ -135,17 +135,17 @@ func commitsManyKeys(s subject) {
 	}
 	s.commit(writes...)
 	for _, w := range writes {
-		s.holds(w.Key, string(w.Value), 1)
+		s.wantNewest(w.Key, string(w.Value), 1)
 	}
 }
 
 func sharesNoMemory(s subject) {
 	clear(s.commit(write("k", "one", 0)).Writes[0].Value)
-	clear(s.holds("k", "one", 1).Value)
-	kept := s.holds("k", "one", 1)
+	clear(s.wantNewest("k", "one", 1).Value)
+	kept := s.wantNewest("k", "one", 1)
 	s.commit(write("k", "two", 1))
-	clear(s.held("k", "one", 1).Value)
-	s.held("k", "one", 1)
+	clear(s.wantPrevious("k", "one", 1).Value)
+	s.wantPrevious("k", "one", 1)
 	s.commit(write("k", "six", 2))
 	if string(kept.Value) != "one" {
 		s.Errorf("later commits changed a loaded value to %q", kept.Value)
@@ -153,11 +153,11 @@ func sharesNoMemory(s subject) {
 }
 
 func listsKeys(s subject) {
-	s.lists("")
+	s.wantKeys("")
 	s.commit(write("zone/b", "1", 0), write("zone/B", "1", 0), write("zones", "1", 0), write("profile/a", "1", 0))
 	s.commit(write("zone/b", "", 1), write("zone/a", "1", 0))
-	s.lists("zone/", "zone/B", "zone/a", "zone/b")
-	s.lists("prof", "profile/a")
-	s.lists("zone_")
-	s.lists("%")
+	s.wantKeys("zone/", "zone/B", "zone/a", "zone/b")
+	s.wantKeys("prof", "profile/a")
+	s.wantKeys("zone_")
+	s.wantKeys("%")
 }
