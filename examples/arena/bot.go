@@ -22,47 +22,48 @@ var botNames = []string{"Rusty", "Sprocket", "Gizmo", "Widget", "Rivet", "Tinker
 
 // A Bot plays through a client's view and inputs, as a person does.
 type Bot struct {
-	name    string
-	rand    *rand.Rand
-	ship    tactus.ID
-	lookAt  clock.Instant
-	circle  float64 // which way it goes round things: 1 or -1
-	heading float64
-	stick   Stick
+	name          string
+	rand          *rand.Rand
+	ship          tactus.ID
+	nextLookAt    clock.Instant
+	turnDirection float64 // which way it goes round things: 1 or -1
+	heading       float64
+	stick         Stick
 }
 
 // NewBot returns the nth bot. The number picks its name and seeds its choices.
 func NewBot(n int) *Bot {
-	return &Bot{name: botNames[n%len(botNames)], rand: rand.New(rand.NewPCG(uint64(n), 0)), circle: 1}
+	return &Bot{name: botNames[n%len(botNames)], rand: rand.New(rand.NewPCG(uint64(n), 0)), turnDirection: 1}
 }
 
 // Frame plays one frame.
 func (b *Bot) Frame(r *tactus.Replica) {
 	me, ok := ships.ViewOf(r, r.Entity())
-	if !ok || r.Now() < b.lookAt {
+	if !ok || r.Now() < b.nextLookAt {
 		return
 	}
 	if b.ship != r.Entity() {
 		b.ship = r.Entity()
 		rename.Send(r, Pilot{Name: b.name, Bot: true}, func(Pilot, error) {})
 	}
-	b.lookAt = r.Now().Add(botReaction)
+	b.nextLookAt = r.Now().Add(botReaction)
 	if b.rand.Float64() < 0.06 {
-		b.circle = -b.circle
+		b.turnDirection = -b.turnDirection
 	}
 	l := level.Get(r)
 	b.stick = Stick{Aim: b.heading}
-	wish := b.heading + b.rand.NormFloat64()*0.3
+	desired := b.heading + b.rand.NormFloat64()*0.3
 	if foe, distance, visible := nearestFoe(r, me); distance > 0 {
-		wish = math.Atan2(foe.Y-me.Y, foe.X-me.X)
+		desired = math.Atan2(foe.Y-me.Y, foe.X-me.X)
 		if visible && distance < botRange {
-			b.attack(me, wish)
+			b.attack(me, desired)
 			// Straight on from afar, sideways at its favourite distance, and away from closer than that.
-			wish += b.circle * math.Pi * max(0, 1-distance/(2*botDistance))
+			desired += b.turnDirection * math.Pi * max(0, 1-distance/(2*botDistance))
 		}
 	}
-	b.heading = b.clearWay(l, me, wish)
-	b.stick.DX, b.stick.DY = 0.75*math.Cos(b.heading), 0.75*math.Sin(b.heading)
+	b.heading = b.clearWay(l, me, desired)
+	b.stick.DX = 0.75 * math.Cos(b.heading)
+	b.stick.DY = 0.75 * math.Sin(b.heading)
 	_ = stick.Set(r, b.stick) // Only NaN is refused.
 }
 
@@ -73,16 +74,16 @@ func (b *Bot) attack(me Ship, bearing float64) {
 	b.stick.Dash = me.HP <= fullHP/2 && b.rand.Float64() < 0.15
 }
 
-// clearWay turns from the heading that the bot wishes for until no wall is close ahead.
-func (b *Bot) clearWay(l *Level, me Ship, wish float64) float64 {
+// clearWay turns from the desired heading until no wall is close ahead.
+func (b *Bot) clearWay(l *Level, me Ship, desired float64) float64 {
 	const turns, clearance, feeler = 12, 90, 0.3
 	for turn := range turns {
-		way := wish + b.circle*2*math.Pi*float64(turn)/turns
+		way := desired + b.turnDirection*2*math.Pi*float64(turn)/turns
 		if min(rayFrom(me.X, me.Y, way-feeler).reach(l), rayFrom(me.X, me.Y, way+feeler).reach(l)) > clearance {
 			return way
 		}
 	}
-	return wish
+	return desired
 }
 
 // nearestFoe prefers a ship in plain sight. The distance is zero if there is nobody to fight.
@@ -95,7 +96,9 @@ func nearestFoe(r *tactus.Replica, me Ship) (foe Ship, distance float64, visible
 		d := math.Hypot(s.X-me.X, s.Y-me.Y)
 		seen := rayFrom(me.X, me.Y, math.Atan2(s.Y-me.Y, s.X-me.X)).reach(level.Get(r)) > d
 		if distance == 0 || seen && !visible || seen == visible && d < distance {
-			foe, distance, visible = s, d, seen
+			foe = s
+			distance = d
+			visible = seen
 		}
 	}
 	return foe, distance, visible

@@ -20,20 +20,23 @@ var (
 func (m *match) judgeBeams(z *tactus.Zone) {
 	for cause, shot := range shots.Emitted(z) {
 		beam := rayFrom(shot.X, shot.Y, shot.Aim)
-		length, nearest := beam.reach(level.Get(z)), math.Inf(1)
+		length := beam.reach(level.Get(z))
+		nearest := math.Inf(1)
 		var target Rewind
 		for id, seen := range ships.SeenAt(z, cause.View) {
 			live := ships.Get(z, id)
 			if id == cause.Entity || live == nil || seen.HP == 0 || seen.Away {
 				continue
 			}
-			along, gap := beam.pass(seen.X, seen.Y, length)
+			along, gap := beam.closestApproach(seen.X, seen.Y, length)
 			if gap <= shipRadius {
 				// The beam ends in this ship, so only one in front of it can take its place.
-				length, gap = along, 0
+				length = along
+				gap = 0
 			}
 			if gap <= nearest {
-				nearest, target = gap, Rewind{At: shot.At, Ship: id, X: seen.X, Y: seen.Y, LiveX: live.X, LiveY: live.Y}
+				nearest = gap
+				target = Rewind{At: shot.At, Ship: id, X: seen.X, Y: seen.Y, LiveX: live.X, LiveY: live.Y}
 			}
 		}
 		if target.Ship != 0 {

@@ -19,15 +19,15 @@ const (
 
 // A Fleet flies bots over real connections: some in the lobby, and more in each room that invites them.
 type Fleet struct {
-	size    int
-	log     *slog.Logger
-	berths  chan struct{} // one for each room that has bots
-	invited chan string
+	size      int
+	log       *slog.Logger
+	roomSlots chan struct{} // one for each room that has bots
+	invited   chan string
 }
 
 // NewFleet returns a fleet that keeps size bots in the lobby.
 func NewFleet(size int, log *slog.Logger) *Fleet {
-	return &Fleet{size: size, log: log, berths: make(chan struct{}, maxBotRooms), invited: make(chan string, maxBotRooms)}
+	return &Fleet{size: size, log: log, roomSlots: make(chan struct{}, maxBotRooms), invited: make(chan string, maxBotRooms)}
 }
 
 // Send has bots join a zone, and stay for as long as a person does. It does not wait, so it suits [Rules].
@@ -36,7 +36,7 @@ func (f *Fleet) Send(zone string) error {
 		return errors.New("this server has no bots")
 	}
 	select {
-	case f.berths <- struct{}{}:
+	case f.roomSlots <- struct{}{}:
 		f.invited <- zone
 		return nil
 	default:
@@ -56,7 +56,7 @@ func (f *Fleet) Run(ctx context.Context, url string) {
 		case zone := <-f.invited:
 			squads.Go(func() {
 				f.squad(ctx, url, zone, min(f.size, maxRoomBots))
-				<-f.berths
+				<-f.roomSlots
 			})
 		}
 	}
@@ -66,7 +66,8 @@ func (f *Fleet) squad(ctx context.Context, url, zone string, size int) {
 	var bots sync.WaitGroup
 	for n := range size {
 		bots.Go(func() {
-			if err := flyBot(ctx, url, zone, NewBot(n)); ctx.Err() == nil && !errors.Is(err, context.Canceled) {
+			err := flyBot(ctx, url, zone, NewBot(n))
+			if ctx.Err() == nil && !errors.Is(err, context.Canceled) {
 				f.log.Warn("a bot has stopped", "zone", zone, "cause", err)
 			}
 		})
@@ -83,8 +84,8 @@ func flyBot(ctx context.Context, url, zone string, bot *Bot) error {
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
 	return c.Run(ctx, botFPS, func(r *tactus.Replica) {
-		// Bots that stayed would keep the room open for ever.
 		bot.Frame(r)
+		// Bots that stayed would keep the room open for ever.
 		if zone != "" && onlyBots(r) {
 			leave()
 		}

@@ -42,12 +42,16 @@ func TestBotsComeToARoomAndLeaveAfterItsLastPerson(t *testing.T) {
 	var room string
 	ada.Do(func(r *tactus.Replica) {
 		room = r.Zone()
-		invite.Send(r, struct{}{}, func(struct{}, error) {})
+		invite.Send(r, struct{}{}, func(_ struct{}, err error) {
+			if err != nil {
+				t.Error(err)
+			}
+		})
 	})
 	await.Until(t, "the bots are in the room", func() bool { return s.Zones()[room].Players == 3 })
 	ada.Close()
 	await.Until(t, "they have left, and the lobby's have not", func() bool {
-		return s.Zones()[room].Players == 0 && s.Stats().Players == 2 && len(fleet.berths) == 0
+		return s.Zones()[room].Players == 0 && s.Stats().Players == 2 && len(fleet.roomSlots) == 0
 	})
 }
 

@@ -35,7 +35,7 @@ type ray struct{ x, y, dx, dy float64 }
 
 func rayFrom(x, y, angle float64) ray { return ray{x, y, math.Cos(angle), math.Sin(angle)} }
 
-// reach returns how far the ray goes before it meets a wall.
+// reach returns how far the ray goes before it meets a wall. It tests each by the slab method.
 func (r ray) reach(l *Level) float64 {
 	nearest := l.Width + l.Height
 	for _, w := range l.Walls {
@@ -48,8 +48,8 @@ func (r ray) reach(l *Level) float64 {
 	return nearest
 }
 
-// pass returns how far along the ray's first length units it comes nearest to a point, and how near that is.
-func (r ray) pass(x, y, length float64) (along, gap float64) {
+// closestApproach returns where, within its first length units, the ray comes nearest to a point, and how near that is.
+func (r ray) closestApproach(x, y, length float64) (along, gap float64) {
 	along = max(0, min(length, (x-r.x)*r.dx+(y-r.y)*r.dy))
 	return along, math.Hypot(r.x+r.dx*along-x, r.y+r.dy*along-y)
 }

@@ -109,7 +109,8 @@ func leader(z *tactus.Zone) (winner Pilot) {
 	best := 0
 	for _, s := range ships.All(z) {
 		if s.Score > best {
-			best, winner = s.Score, s.Pilot
+			best = s.Score
+			winner = s.Pilot
 		} else if s.Score == best {
 			winner = Pilot{}
 		}
@@ -134,5 +135,6 @@ func launch(z *tactus.Zone, s *Ship) {
 	s.Y = best.y
 	s.VX = 0
 	s.VY = 0
-	s.HP, s.SafeUntil = fullHP, z.Now().Add(shieldTime)
+	s.HP = fullHP
+	s.SafeUntil = z.Now().Add(shieldTime)
 }

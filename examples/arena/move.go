@@ -29,19 +29,25 @@ func move(step *tactus.Step, s *Ship, in Stick) {
 	now, dt := step.Now(), step.DT()
 	s.Aim = in.Aim
 	tilt := math.Hypot(in.DX, in.DY)
-	dvx, dvy := in.DX/max(1, tilt)*shipSpeed-s.VX, in.DY/max(1, tilt)*shipSpeed-s.VY
+	// The velocity moves towards the one that the stick asks for, by at most the thrust.
+	dvx := in.DX/max(1, tilt)*shipSpeed - s.VX
+	dvy := in.DY/max(1, tilt)*shipSpeed - s.VY
 	share := thrust * dt / max(thrust*dt, math.Hypot(dvx, dvy))
-	s.VX, s.VY = s.VX+dvx*share, s.VY+dvy*share
+	s.VX += dvx * share
+	s.VY += dvy * share
 
 	if in.Dash && s.HP > 0 && now >= s.DashAt {
 		heading := in.Aim
 		if tilt > 0 {
 			heading = math.Atan2(in.DY, in.DX)
 		}
-		s.VX, s.VY, s.DashAt = math.Cos(heading)*dashSpeed, math.Sin(heading)*dashSpeed, now.Add(dashCooldown)
+		s.VX = math.Cos(heading) * dashSpeed
+		s.VY = math.Sin(heading) * dashSpeed
+		s.DashAt = now.Add(dashCooldown)
 	}
 	for range substeps {
-		s.X, s.Y = s.X+s.VX*dt/substeps, s.Y+s.VY*dt/substeps
+		s.X += s.VX * dt / substeps
+		s.Y += s.VY * dt / substeps
 		slide(s, level.Get(step))
 	}
 
@@ -70,8 +76,10 @@ func slide(s *Ship, l *Level) {
 		if d := math.Sqrt(dx*dx + dy*dy); d > 0 && d < shipRadius {
 			nx, ny := dx/d, dy/d
 			into := min(0, s.VX*nx+s.VY*ny)
-			s.X, s.Y = s.X+nx*(shipRadius-d), s.Y+ny*(shipRadius-d)
-			s.VX, s.VY = s.VX-nx*into, s.VY-ny*into
+			s.X += nx * (shipRadius - d)
+			s.Y += ny * (shipRadius - d)
+			s.VX -= nx * into
+			s.VY -= ny * into
 		}
 	}
 }

@@ -19,7 +19,7 @@ const (
 	maxName      = 16
 )
 
-// talk holds, for each player, the time by which what they have said so far is paid for.
+// talk limits how fast each player speaks, as a leaky bucket. It holds the time at which their bucket will be empty.
 type talk map[*tactus.Player]clock.NetworkTime
 
 func (t talk) listen(z *tactus.Zone) {
@@ -52,10 +52,10 @@ func (t talk) admit(z *tactus.Zone, p *tactus.Player, text string) (string, erro
 	if len(words) == 0 {
 		return "", errors.New("there is no text")
 	}
-	paidAt := max(t[p], z.Now()).Add(talkInterval)
-	if paidAt.Sub(z.Now()) > talkBurst*talkInterval {
+	emptyAt := max(t[p], z.Now()).Add(talkInterval)
+	if emptyAt.Sub(z.Now()) > talkBurst*talkInterval {
 		return "", errors.New("too fast: wait a moment")
 	}
-	t[p] = paidAt
+	t[p] = emptyAt
 	return strings.Join(words, " "), nil
 }

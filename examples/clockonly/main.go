@@ -42,7 +42,8 @@ func run(out io.Writer, frames int) error {
 	// The client's clock has an origin of its own, which the server never learns.
 	origin := time.Now()
 	now := func() clock.Instant { return clock.Instant(time.Since(origin)) }
-	view, packet := newViewer(), make([]byte, 64)
+	view := newViewer()
+	packet := make([]byte, 64)
 	for drawn := 0; drawn < frames; {
 		// Packets are read as they come, not once a frame, so that their times of arrival are true.
 		const step = time.Second / 60
@@ -75,7 +76,8 @@ func run(out io.Writer, frames int) error {
 
 // serve sends a snapshot each tick. It loses one in fifty, and holds the rest for up to 20 ms.
 func serve(conn net.Conn, done <-chan struct{}) {
-	start, schedule := time.Now(), clock.NewSchedule(rate)
+	start := time.Now()
+	schedule := clock.NewSchedule(rate)
 	for tick := clock.Tick(1); ; tick++ {
 		t := schedule.TimeOf(tick)
 		select {

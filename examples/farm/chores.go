@@ -47,14 +47,16 @@ func tendPlot(z *tactus.Zone, p *tactus.Player, plot *Plot) error {
 	case bag.Seeds == 0:
 		return errors.New("you have no seeds: try the well in the grove")
 	default:
-		plot.Stage, plot.SownAt = 1, z.Timeline().Elapsed
+		plot.Stage = 1
+		plot.SownAt = z.Timeline().Elapsed
 		bag.Seeds--
 	}
 	return nil
 }
 
 func makeWish(z *tactus.Zone, p *tactus.Player) error {
-	bag, well := bags.Get(p), land.Get(z).Well
+	bag := bags.Get(p)
+	well := land.Get(z).Well
 	switch {
 	case well == Point{} || !near(z, p, well, reach):
 		return errTooFar

@@ -71,7 +71,7 @@ type Chore struct{ Plot tactus.ID }
 
 // A Welcome greets a player in each zone.
 type Welcome struct {
-	// Away is how long it had been gone. It is zero for a newcomer, and for one that came through the portal.
+	// Away is how long the player had been gone. It is zero for a newcomer, and for one who came through the portal.
 	Away time.Duration
 	// Ripened is how many crops ripened while the zone was last closed.
 	Ripened int

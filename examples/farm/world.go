@@ -94,7 +94,8 @@ func (w *world) Join(z *tactus.Zone, p *tactus.Player) error {
 		return errors.New("the farm has two zones: " + Field + " and " + Grove)
 	}
 	farmer := Farmer{X: w.door.X, Y: w.door.Y, Hue: int(crc32.ChecksumIEEE([]byte(p.Account())) % 360)}
-	bag, greeting := bags.Get(p), Welcome{Ripened: w.ripened}
+	bag := bags.Get(p)
+	greeting := Welcome{Ripened: w.ripened}
 	if bag.SeenAt == 0 {
 		bag.Seeds = firstSeeds
 	} else if p.From() == "" {
