@@ -33,7 +33,7 @@ func (h *delayHistogram) decay(kept float64) {
 	h.total *= kept
 }
 
-// beyond returns the share of samples that were over x.
+// shareAbove returns the share of samples that were over x.
 func (h *delayHistogram) shareAbove(x float64) float64 {
 	weight := 0.0
 	for i := histogramPoints - 1; i >= 0 && pointAt(i) > x; i-- {

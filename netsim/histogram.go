@@ -25,7 +25,7 @@ func (h *histogram) add(d time.Duration) {
 	h.total++
 }
 
-// percentile returns the mean of the bin that holds it, so a constant comes back exact.
+// percentile returns the mean of the bin that holds the pth percentile, so that it is exact if all values are equal.
 func (h *histogram) percentile(p float64) time.Duration {
 	below := 0.0
 	for i := range h.bins {

@@ -30,10 +30,10 @@ type stepSample struct {
 
 type stepCall struct {
 	zone.Call
-	// World is the place of the call's shared states in a list of the distinct ones, since most calls have the same.
-	World  int `json:"shared"`
-	shared unique.Handle[string]
-	order  int
+	// SharedIndex finds the call's shared states in a list of the distinct ones, since most calls have the same.
+	SharedIndex int `json:"shared"`
+	shared      unique.Handle[string]
+	order       int
 }
 
 // RecordSteps starts to record the server's calls of the game's step and motion functions, in place of any earlier
@@ -47,7 +47,8 @@ func (w *World) RecordSteps(most int) *Steps {
 	return w.steps
 }
 
-// offer samples by reservoir, so that what happens late in a run is as likely to be kept as the idle start.
+// offer decides whether to record a call of f, and returns the function that stores it, or nil. It uses reservoir
+// sampling, so that a call late in a run is as likely to be kept as an early one.
 func (s *Steps) offer(f zone.Function) (keep func(zone.Call)) {
 	if s == nil {
 		return nil
@@ -87,9 +88,10 @@ func (s *Steps) JSON() []byte {
 	places := map[unique.Handle[string]]int{}
 	for i, c := range calls {
 		if _, ok := places[c.shared]; !ok {
-			places[c.shared], shared = len(shared), append(shared, json.RawMessage(c.shared.Value()))
+			places[c.shared] = len(shared)
+			shared = append(shared, json.RawMessage(c.shared.Value()))
 		}
-		calls[i].World = places[c.shared]
+		calls[i].SharedIndex = places[c.shared]
 	}
 	return append(marshalSteps(map[string]any{"schema": s.schema, "shared": shared, "calls": calls}), '\n')
 }

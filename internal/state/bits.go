@@ -10,7 +10,7 @@ import (
 // ErrMalformed marks packed bytes that no sender following the schema could have written.
 var ErrMalformed = errors.New("malformed packed data")
 
-// maxRun is the most bits that one read or write moves.
+// maxBitsPerCall is the most bits that one read or write moves.
 const maxBitsPerCall = 56
 
 // A Writer packs bits, least significant first. Assigning an earlier copy of it undoes the writes since.

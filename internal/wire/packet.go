@@ -41,7 +41,10 @@ type Packet struct {
 func Packets(from Direction, envelope []byte) iter.Seq2[Packet, int] {
 	return func(yield func(Packet, int) bool) {
 		for r := (reader{rest: envelope}); r.next(); {
-			if protowire.Type(r.tag&7) == protowire.BytesType && !yield(packetOf(from, uint32(r.tag>>3)), len(r.data)) {
+			if protowire.Type(r.tag&7) != protowire.BytesType {
+				continue
+			}
+			if !yield(packetOf(from, uint32(r.tag>>3)), len(r.data)) {
 				return
 			}
 		}

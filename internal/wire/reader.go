@@ -22,10 +22,10 @@ type reader struct {
 	rest []byte
 	err  error
 
-	tag    uint64
-	number uint64 // the value of a varint or fixed32 field
-	data   []byte // the value of a length-delimited field
-	loose  bool   // number has not yet been handed out by nextPacked
+	tag      uint64
+	number   uint64 // the value of a varint or fixed32 field
+	data     []byte // the value of a length-delimited field
+	unpacked bool   // number came under a tag of its own, and nextPacked has not handed it out yet
 }
 
 // next reads one whole field, so a field that the caller does not know is skipped.
@@ -36,7 +36,7 @@ func (r *reader) next() bool {
 	tag, n := protowire.ConsumeVarint(r.rest)
 	r.tag = tag
 	r.data = nil
-	r.loose = false
+	r.unpacked = false
 	if n < 0 {
 		return r.fail(errCutShort)
 	}
@@ -47,7 +47,7 @@ func (r *reader) next() bool {
 	switch protowire.Type(tag & 7) {
 	case protowire.VarintType:
 		r.number, n = protowire.ConsumeVarint(b)
-		r.loose = true
+		r.unpacked = true
 	case protowire.BytesType:
 		r.data, n = protowire.ConsumeBytes(b)
 	case protowire.Fixed32Type:
@@ -68,8 +68,8 @@ func (r *reader) next() bool {
 
 // nextPacked moves to the next value of a repeated number, whether it came packed or under a tag of its own.
 func (r *reader) nextPacked() bool {
-	if r.loose {
-		r.loose = false
+	if r.unpacked {
+		r.unpacked = false
 		return true
 	}
 	if r.err != nil || len(r.data) == 0 {
@@ -84,9 +84,12 @@ func (r *reader) nextPacked() bool {
 	return true
 }
 
-// room reports whether a list may take one more value.
+// room reports whether a list may take one more value. If not, the reader fails.
 func (r *reader) room(have, most int) bool {
-	return have < most || r.fail(fmt.Errorf("has more than %d values", most))
+	if have >= most {
+		return r.fail(fmt.Errorf("has more than %d values", most))
+	}
+	return true
 }
 
 func (r *reader) fail(err error) bool {

@@ -16,7 +16,7 @@ func SplitTime(t clock.NetworkTime) (ms uint64, ns uint32) {
 	return uint64(t / nsPerMs), uint32(t % nsPerMs)
 }
 
-// JoinTime is the inverse of [SplitTime]. It saturates, and so does ns, just below one millisecond.
+// JoinTime is the inverse of [SplitTime]. The result saturates, and ns is capped just below a millisecond.
 func JoinTime(ms uint64, ns uint32) clock.NetworkTime {
 	if ms > math.MaxInt64/nsPerMs {
 		return math.MaxInt64
@@ -28,7 +28,8 @@ func JoinTime(ms uint64, ns uint32) clock.NetworkTime {
 func ScheduleOf(s clock.Schedule) Schedule {
 	m := Schedule{Before: paceOf(s.Before), HasBefore: true}
 	if s.After.Rate != 0 {
-		m.After, m.HasAfter = paceOf(s.After), true
+		m.After = paceOf(s.After)
+		m.HasAfter = true
 	}
 	return m
 }

@@ -19,7 +19,7 @@ func end(b []byte, start int) []byte {
 		b = append(b, padding[:extra]...)
 		copy(b[start+extra:], b[start:])
 	}
-	protowire.AppendVarint(b[:start-1], size)
+	protowire.AppendVarint(b[:start-1], size) // writes in place, over the bytes that were set aside
 	return b
 }
 

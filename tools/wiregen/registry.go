@@ -36,9 +36,11 @@ var soundsLikeTime = regexp.MustCompile(`(^|_)(time|timestamp|stamp|clock|tick|s
 // declare reads the field's options, and refuses a field that lacks one it needs.
 func (f *field) declare(d protoreflect.FieldDescriptor) error {
 	options := optionsOf(d)
-	if most, ok := options["most"]; ok != f.Repeated || ok && most.Uint() == 0 {
+	most, bounded := options["most"]
+	if bounded != f.Repeated || bounded && most.Uint() == 0 {
 		return errors.New("a repeated field, and no other, needs a bound such as [(most) = 64]")
-	} else if ok {
+	}
+	if bounded {
 		f.Most = int(most.Uint())
 	}
 	if from := envelopes[d.Parent().Name()]; from != "" && f.IsNested {

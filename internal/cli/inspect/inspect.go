@@ -127,7 +127,8 @@ func Verify(ctx context.Context, out io.Writer, s store.Store) error {
 	return err
 }
 
-// find takes a key in any letter case, and with or without its prefix, as long as that leaves one.
+// find returns the key that the operator typed: in any letter case, and with or without its prefix, if only one
+// matches.
 func find(ctx context.Context, s store.Store, typed string) (string, error) {
 	keys, err := s.Keys(ctx, "")
 	if err != nil || slices.Contains(keys, typed) {
@@ -163,7 +164,7 @@ func savedAt(c save.Contents) string {
 	return c.SavedAt.Time().UTC().Format(time.RFC3339)
 }
 
-// printable keeps an account's name from writing to the terminal.
+// printable quotes a key that has control characters, so that an account's name cannot send escapes to the terminal.
 func printable(key string) string {
 	if quoted := strconv.Quote(key); quoted != `"`+key+`"` {
 		return quoted

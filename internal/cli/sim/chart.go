@@ -36,7 +36,7 @@ type curve struct {
 	Line, Band   string
 	Bars         string
 	Column       float64 // the width of one
-	columns      []spread
+	columns      []columnStats
 }
 
 type scale struct{ low, high, step float64 }
@@ -45,6 +45,7 @@ type scale struct{ low, high, step float64 }
 func roundScale(low, high float64, steps int) scale {
 	rough := max(high-low, 1) / float64(steps)
 	step := math.Pow(10, math.Floor(math.Log10(rough)))
+	// This rounds the step up to 1, 2, 5 or 10 times a power of ten.
 	for _, by := range []float64{2, 2.5, 2} {
 		if step < rough {
 			step *= by
@@ -54,7 +55,7 @@ func roundScale(low, high float64, steps int) scale {
 	return scale{low, max(step*math.Ceil(high/step), low+step), step}
 }
 
-// y keeps a value that is off the scale at its edge.
+// y returns a value's distance from the top of a plot. One that is off the scale is drawn at the edge.
 func (s scale) y(v, height float64) float64 {
 	return height * min(max((s.high-v)/(s.high-s.low), 0), 1)
 }
@@ -73,12 +74,15 @@ func fit(curves []curve) *scale {
 	for _, c := range curves {
 		var lows, highs []float64
 		for _, s := range c.columns {
-			lows, highs = append(lows, s.least), append(highs, s.most)
+			lows = append(lows, s.low)
+			highs = append(highs, s.high)
 		}
 		slices.Sort(lows)
 		slices.Sort(highs)
+		// The scale reaches the extremes, but at most three times as far as the 5th and 95th percentiles.
 		last, rare := len(highs)-1, len(highs)/20
-		low, high = min(low, max(lows[0], 3*lows[rare])), max(high, min(highs[last], 3*highs[last-rare]))
+		low = min(low, max(lows[0], 3*lows[rare]))
+		high = max(high, min(highs[last], 3*highs[last-rare]))
 	}
 	s := roundScale(low, high, 6)
 	return &s
@@ -95,16 +99,17 @@ func lineChart(title, about string, s *scale, curves ...curve) chart {
 		var line, band strings.Builder
 		pen := 'M'
 		for n, column := range c.columns {
-			if column.n == 0 {
+			if column.count == 0 {
 				pen = 'M'
 				continue
 			}
 			x := (float64(n) + 0.5) * c.Column
-			fmt.Fprintf(&line, "%c%.1f %.1f", pen, x, s.y(column.sum/column.n, lineHeight))
-			fmt.Fprintf(&band, "M%.1f %.1fV%.1f", x, s.y(column.least, lineHeight), s.y(column.most, lineHeight))
+			fmt.Fprintf(&line, "%c%.1f %.1f", pen, x, s.y(column.sum/column.count, lineHeight))
+			fmt.Fprintf(&band, "M%.1f %.1fV%.1f", x, s.y(column.low, lineHeight), s.y(column.high, lineHeight))
 			pen = 'L'
 		}
-		c.Line, c.Band = line.String(), band.String()
+		c.Line = line.String()
+		c.Band = band.String()
 	}
 	return chart{title, about, lineHeight, s.marks(lineHeight), curves}
 }
@@ -135,7 +140,8 @@ func timeMarks(d time.Duration) (marks []mark) {
 		unit, name = time.Minute, "min"
 	}
 	length := float64(d) / float64(unit)
-	for t, step := 0.0, roundScale(0, length, 10).step; t <= length; t += step {
+	step := roundScale(0, length, 10).step
+	for t := 0.0; t <= length; t += step {
 		marks = append(marks, mark{plotWidth * t / length, fmt.Sprintf("%g %s", t, name)})
 	}
 	return marks

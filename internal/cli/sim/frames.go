@@ -13,8 +13,8 @@ import (
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
-// writeFrames has each of a client's frames write a row. Before the first snapshot two cells are empty. While a client
-// joins anew, after a long outage, they keep their last values, as its screen would.
+// writeFrames writes a row of CSV for each of a client's frames. Before the first snapshot the render and newest times
+// are empty. While a client rejoins after a long outage, they keep their last values, as its screen would.
 func writeFrames(w *netsim.World, c *netsim.Client, to io.Writer) (flush func() error) {
 	// A bufio.Writer keeps its first error for Flush.
 	out := bufio.NewWriter(to)

@@ -14,18 +14,18 @@ import (
 // maxColumns bounds a history, and so the page: a longer run makes wider columns.
 const maxColumns = 900
 
-// A spread sums up the values that fell in one column.
-type spread struct{ n, sum, least, most float64 }
+// A columnStats sums up the values that fell in one column.
+type columnStats struct{ count, sum, low, high float64 }
 
-func (s *spread) add(v float64) {
-	if s.n == 0 {
-		s.least = v
-		s.most = v
+func (s *columnStats) add(v float64) {
+	if s.count == 0 {
+		s.low = v
+		s.high = v
 	}
-	s.n++
+	s.count++
 	s.sum += v
-	s.least = min(s.least, v)
-	s.most = max(s.most, v)
+	s.low = min(s.low, v)
+	s.high = max(s.high, v)
 }
 
 // The things that a history follows.
@@ -45,7 +45,7 @@ const (
 // A history is a run cut into columns of equal time.
 type history struct {
 	width  time.Duration
-	series [seriesCount][]spread
+	series [seriesCount][]columnStats
 }
 
 func (h *history) column(at time.Duration) int { return min(int(at/h.width), len(h.series[0])-1) }
@@ -58,7 +58,7 @@ func record(w *netsim.World, c *netsim.Client, o Options) *history {
 	columns := max(1, min(maxColumns, int(o.Duration.Seconds()*min(float64(o.Rate), o.Client.FPS)/2)))
 	h := &history{width: o.Duration / time.Duration(columns)}
 	for i := range h.series {
-		h.series[i] = make([]spread, columns)
+		h.series[i] = make([]columnStats, columns)
 	}
 	c.Link.Watch(func(t netsim.Transit) {
 		switch {
@@ -70,13 +70,13 @@ func record(w *netsim.World, c *netsim.Client, o Options) *history {
 			h.add(downDelay, t.Sent, millis(t.Delay))
 		}
 	})
-	c.OnFrame(func(r *tactus.Replica) { h.timelines(r, w.Elapsed()) })
-	c.OnFrame(h.speedometer(w))
-	c.OnFrame(h.faults(w, c, o))
+	c.OnFrame(func(r *tactus.Replica) { h.recordTimelines(r, w.Elapsed()) })
+	c.OnFrame(h.drawnSpeedRecorder(w))
+	c.OnFrame(h.faultRecorder(w, c, o))
 	return h
 }
 
-func (h *history) timelines(r *tactus.Replica, now time.Duration) {
+func (h *history) recordTimelines(r *tactus.Replica, now time.Duration) {
 	if render, ok := r.RenderTime(); ok {
 		h.add(renderOffset, now, millis(render)-millis(now))
 	}
@@ -87,7 +87,7 @@ func (h *history) timelines(r *tactus.Replica, now time.Duration) {
 	}
 }
 
-func (h *history) speedometer(w *netsim.World) func(*tactus.Replica) {
+func (h *history) drawnSpeedRecorder(w *netsim.World) func(*tactus.Replica) {
 	var lastX float64
 	var lastAt time.Duration
 	return func(r *tactus.Replica) {
@@ -99,13 +99,15 @@ func (h *history) speedometer(w *netsim.World) func(*tactus.Replica) {
 			if now := w.Elapsed(); lastAt != 0 {
 				h.add(drawnSpeed, now, (drone.X-lastX)/(now-lastAt).Seconds()/speed)
 			}
-			lastX, lastAt = drone.X, w.Elapsed()
+			lastX = drone.X
+			lastAt = w.Elapsed()
 		}
 	}
 }
 
-// faults reads the report in each column's last frame, so that the plot adds up to the summary.
-func (h *history) faults(w *netsim.World, c *netsim.Client, o Options) func(*tactus.Replica) {
+// faultRecorder returns a callback that counts bad frames and late inputs. It reads them from the report, in each
+// column's last frame, so that the plot adds up to the summary.
+func (h *history) faultRecorder(w *netsim.World, c *netsim.Client, o Options) func(*tactus.Replica) {
 	frame := time.Duration(float64(time.Second) / o.Client.FPS)
 	var bad, late float64
 	return func(*tactus.Replica) {
@@ -119,6 +121,7 @@ func (h *history) faults(w *netsim.World, c *netsim.Client, o Options) func(*tac
 	}
 }
 
+// count adds to a series what a running total has grown by since it was last seen.
 func (h *history) count(series int, at time.Duration, seen *float64, total float64) {
 	total = math.Round(total)
 	if total > *seen {

@@ -30,11 +30,11 @@ func TestThePageStandsAloneAndIsBounded(t *testing.T) {
 	}
 }
 
-func total(columns []spread) (all spread) {
-	all.least, all.most = math.Inf(1), math.Inf(-1)
+func total(columns []columnStats) (all columnStats) {
+	all.low, all.high = math.Inf(1), math.Inf(-1)
 	for _, c := range columns {
-		if c.n > 0 {
-			all = spread{all.n + c.n, all.sum + c.sum, min(all.least, c.least), max(all.most, c.most)}
+		if c.count > 0 {
+			all = columnStats{all.count + c.count, all.sum + c.sum, min(all.low, c.low), max(all.high, c.high)}
 		}
 	}
 	return all
@@ -42,13 +42,13 @@ func total(columns []spread) (all spread) {
 
 func TestThePlotsShowWhatTheSummarySays(t *testing.T) {
 	r := run(t, Options{Link: netsim.Link{Up: 30 * ms, Down: 50 * ms, Loss: 0.1, Burst: 4}, Duration: 30 * sec, Plot: true})
-	measured := func(series int) spread { return total(r.history.series[series][r.history.column(warmUp):]) }
-	mean := func(series int) float64 { return measured(series).sum / measured(series).n }
+	measured := func(series int) columnStats { return total(r.history.series[series][r.history.column(warmUp):]) }
+	mean := func(series int) float64 { return measured(series).sum / measured(series).count }
 	for what, pair := range map[string][3]float64{
 		"bad frames":       {measured(badFrames).sum, r.BadFrames * float64(r.Frames), 0.01},
 		"late inputs":      {measured(lateInputs).sum, r.LateInputs * float64(r.Inputs), 1},
-		"the delay up":     {measured(upDelay).least, 30, 0},
-		"the delay down":   {measured(downDelay).least, 50, 0},
+		"the delay up":     {measured(upDelay).low, 30, 0},
+		"the delay down":   {measured(downDelay).low, 50, 0},
 		"the render clock": {-mean(renderOffset), millis(r.ViewDelay), 0.5},
 		"the estimate":     {-mean(clockOffset), 10, 0.5},
 		"the drawn speed":  {mean(drawnSpeed), 1, 0.01},
@@ -65,12 +65,12 @@ func TestASteadyShipIsDrawnSteadilyOnABadLink(t *testing.T) {
 		r := run(t, Options{Link: named(t, name), Seed: 1, Duration: time.Minute, Plot: true})
 		columns, uneven := r.history.series[drawnSpeed][r.history.column(warmUp):], 0.0
 		for _, c := range columns {
-			if c.least < 0.85 || c.most > 1.15 {
+			if c.low < 0.85 || c.high > 1.15 {
 				uneven++
 			}
 		}
-		if share := uneven / float64(len(columns)); share > allowed || total(columns).least < 0 {
-			t.Errorf("%s: %.1f%% of the run is uneven, and the least speed is %v", name, 100*share, total(columns).least)
+		if share := uneven / float64(len(columns)); share > allowed || total(columns).low < 0 {
+			t.Errorf("%s: %.1f%% of the run is uneven, and the least speed is %v", name, 100*share, total(columns).low)
 		}
 	}
 }

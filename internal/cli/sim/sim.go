@@ -26,8 +26,8 @@ const (
 
 	// warmUp is what netsim leaves out of a report.
 	warmUp = 5 * time.Second
-	// stride is the virtual time between two looks at the context and the progress.
-	stride = 10 * time.Second
+	// progressInterval is the virtual time between two checks of the context, and two reports of progress.
+	progressInterval = 10 * time.Second
 
 	defaultRate = 30
 	defaultFPS  = 60
@@ -59,17 +59,19 @@ type Result struct {
 	history *history
 }
 
-func (o *Options) complete() {
+func (o *Options) setDefaults() {
 	usual := DefaultDuration
 	if o.Link.Trace != nil {
 		usual = max(o.Link.Trace.Period(), time.Minute)
 	}
-	o.Duration, o.Rate, o.Client.FPS = cmp.Or(o.Duration, usual), cmp.Or(o.Rate, defaultRate), cmp.Or(o.Client.FPS, defaultFPS)
+	o.Duration = cmp.Or(o.Duration, usual)
+	o.Rate = cmp.Or(o.Rate, defaultRate)
+	o.Client.FPS = cmp.Or(o.Client.FPS, defaultFPS)
 }
 
 // Validate returns an error that names the first option that makes no sense.
 func (o Options) Validate() error {
-	o.complete()
+	o.setDefaults()
 	switch {
 	case o.Duration < warmUp+time.Second || o.Duration > MaxDuration:
 		return fmt.Errorf("a duration of %v is not in %v to %v: the first %v are not measured", o.Duration, warmUp+time.Second, MaxDuration, warmUp)
@@ -87,12 +89,12 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
-	o.complete()
+	o.setDefaults()
 	w, err := netsim.New(rules(o.Rate), netsim.Options{Seed: o.Seed})
 	if err != nil {
 		return nil, err
 	}
-	// Opened before anyone joins, the zone's network time is the world's, and so the trace's.
+	// The zone is opened at time zero, so that its network time equals the simulator's time and a trace's.
 	w.Zone("")
 	c := w.JoinWith("player", o.Link, o.Client)
 	c.OnFrame(func(r *tactus.Replica) { play(r, w.Elapsed()) })
@@ -105,7 +107,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		result.history = record(w, c, o)
 	}
 	for w.Elapsed() < o.Duration {
-		w.Run(min(stride, o.Duration-w.Elapsed()))
+		w.Run(min(progressInterval, o.Duration-w.Elapsed()))
 		if err := cmp.Or(ctx.Err(), w.Err(), flush()); err != nil {
 			return nil, err
 		}

@@ -61,7 +61,7 @@ func realViewDelay(b *testing.B, url, transport string) float64 {
 		b.Fatal(err)
 	}
 	defer c.Close()
-	var delay spread
+	var delay columnStats
 	start := time.Now()
 	_ = c.Run(ctx, defaultFPS, func(r *tactus.Replica) {
 		play(r, time.Since(start))
@@ -72,5 +72,5 @@ func realViewDelay(b *testing.B, url, transport string) float64 {
 	if err := c.Err(); err != nil {
 		b.Fatal(err)
 	}
-	return delay.sum / delay.n
+	return delay.sum / delay.count
 }

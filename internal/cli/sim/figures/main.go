@@ -21,64 +21,71 @@ var (
 	fps      = flag.Float64("fps", 59.94, "frames a second")
 )
 
-// A dial is one of the two delays that a game can fix.
-type dial struct {
+// A setting is one of the two delays that a game can fix.
+type setting struct {
 	fix   func(*netsim.ClientOptions, time.Duration)
 	price func(*netsim.ClientOptions, time.Duration)
 	read  func(netsim.Report) (delay time.Duration, faults float64)
-	// usual is the default price.
-	usual time.Duration
+
+	defaultPrice time.Duration
 }
 
 var (
-	view = dial{
-		fix:   func(o *netsim.ClientOptions, d time.Duration) { o.View.Delay = d },
-		price: func(o *netsim.ClientOptions, d time.Duration) { o.View.Price = d },
-		read:  func(r netsim.Report) (time.Duration, float64) { return r.ViewDelay, r.BadFrames },
-		usual: 20 * ms,
+	view = setting{
+		fix:          func(o *netsim.ClientOptions, d time.Duration) { o.View.Delay = d },
+		price:        func(o *netsim.ClientOptions, d time.Duration) { o.View.Price = d },
+		read:         func(r netsim.Report) (time.Duration, float64) { return r.ViewDelay, r.BadFrames },
+		defaultPrice: 20 * ms,
 	}
-	lead = dial{
-		fix:   func(o *netsim.ClientOptions, d time.Duration) { o.Lead.Fixed = d },
-		price: func(o *netsim.ClientOptions, d time.Duration) { o.Lead.Price = d },
-		read:  func(r netsim.Report) (time.Duration, float64) { return r.InputDelay, r.LateInputs },
-		usual: 10 * ms,
+	lead = setting{
+		fix:          func(o *netsim.ClientOptions, d time.Duration) { o.Lead.Fixed = d },
+		price:        func(o *netsim.ClientOptions, d time.Duration) { o.Lead.Price = d },
+		read:         func(r netsim.Report) (time.Duration, float64) { return r.InputDelay, r.LateInputs },
+		defaultPrice: 10 * ms,
 	}
 )
 
-func (d dial) cost(r netsim.Report) float64 {
-	delay, faults := d.read(r)
-	return (delay.Seconds() + 100*faults*d.usual.Seconds()) * 1000
+func (s setting) cost(r netsim.Report) float64 {
+	delay, faults := s.read(r)
+	return (delay.Seconds() + 100*faults*s.defaultPrice.Seconds()) * 1000
 }
 
-func (d dial) outcome(r netsim.Report) string {
-	delay, faults := d.read(r)
+func (s setting) outcome(r netsim.Report) string {
+	delay, faults := s.read(r)
 	return fmt.Sprintf("%.0f ms, %.1f%%", delay.Seconds()*1000, 100*faults)
 }
 
-func (d dial) priced(r netsim.Report) string {
-	return fmt.Sprintf("%s: **%.0f**", d.outcome(r), d.cost(r))
+func (s setting) priced(r netsim.Report) string {
+	return fmt.Sprintf("%s: **%.0f**", s.outcome(r), s.cost(r))
 }
 
-func (d dial) fixed(link string, at time.Duration) netsim.Report {
-	return run(link, func(o *netsim.ClientOptions) { d.fix(o, at) })
+func (s setting) fixed(link string, at time.Duration) netsim.Report {
+	return run(link, func(o *netsim.ClientOptions) { s.fix(o, at) })
 }
 
-// hindsight sweeps in steps of 10 ms until the delay alone costs more than the best, then in steps of 1 ms around that.
-func (d dial) hindsight(link string) (at time.Duration, best netsim.Report) {
+// bestFixed finds the fixed delay that costs least on a link. It sweeps in steps of 10 ms until the delay alone costs
+// more than the best so far, and then in steps of 1 ms around the best.
+func (s setting) bestFixed(link string) (at time.Duration, best netsim.Report) {
 	least := math.Inf(1)
-	try := func(setting time.Duration) (delay time.Duration) {
-		r := d.fixed(link, setting)
-		if d.cost(r) < least {
-			at, best, least = setting, r, d.cost(r)
+	try := func(fixed time.Duration) (delay time.Duration) {
+		r := s.fixed(link, fixed)
+		if s.cost(r) < least {
+			at = fixed
+			best = r
+			least = s.cost(r)
 		}
-		delay, _ = d.read(r)
+		delay, _ = s.read(r)
 		return delay
 	}
-	for setting := 10 * ms; setting < sim.MaxLead && try(setting).Seconds()*1000 < least; {
-		setting += 10 * ms
+	for fixed := 10 * ms; fixed < sim.MaxLead; fixed += 10 * ms {
+		delay := try(fixed)
+		if delay.Seconds()*1000 >= least {
+			break
+		}
 	}
-	for setting, last := max(at-15*ms, ms), at+15*ms; setting <= last; setting += ms {
-		try(setting)
+	first, last := max(at-15*ms, ms), at+15*ms
+	for fixed := first; fixed <= last; fixed += ms {
+		try(fixed)
 	}
 	return at, best
 }
@@ -101,11 +108,11 @@ func defaults(*netsim.ClientOptions) {}
 
 func main() {
 	flag.Parse()
-	for i, d := range []dial{view, lead} {
+	for i, s := range []setting{view, lead} {
 		fmt.Printf("| %s | Adaptive | Fixed 100 ms | Best fixed, in hindsight | Its setting |\n|---|---|---|---|---|\n", []string{"View", "Input"}[i])
 		for _, link := range netsim.Names() {
-			at, best := d.hindsight(link)
-			fmt.Printf("| `%s` | %s | %s | %s | %d ms |\n", link, d.priced(run(link, defaults)), d.priced(d.fixed(link, 100*ms)), d.priced(best), at/ms)
+			at, best := s.bestFixed(link)
+			fmt.Printf("| `%s` | %s | %s | %s | %d ms |\n", link, s.priced(run(link, defaults)), s.priced(s.fixed(link, 100*ms)), s.priced(best), at/ms)
 		}
 		fmt.Println()
 	}
@@ -113,9 +120,9 @@ func main() {
 	fmt.Println("| Price | View on `wifi` | View on `mobile` | Input on `wifi` | Input on `mobile` |\n|---|---|---|---|---|")
 	for _, price := range []time.Duration{2 * ms, 10 * ms, 20 * ms, 100 * ms} {
 		fmt.Printf("| %d ms |", price/ms)
-		for _, d := range []dial{view, lead} {
+		for _, s := range []setting{view, lead} {
 			for _, link := range []string{"wifi", "mobile"} {
-				fmt.Printf(" %s |", d.outcome(run(link, func(o *netsim.ClientOptions) { d.price(o, price) })))
+				fmt.Printf(" %s |", s.outcome(run(link, func(o *netsim.ClientOptions) { s.price(o, price) })))
 			}
 		}
 		fmt.Println()
