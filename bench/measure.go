@@ -30,7 +30,7 @@ type cell struct {
 	*rig
 	workload
 	contender contender
-	model     result // what a floor copies
+	model     result // for a floor, the Tactus run whose traffic it copies
 }
 
 // A result is what one cell measured over its window.
@@ -97,7 +97,8 @@ func markOf(server *process, clients fleet) (m mark, err error) {
 
 func (c cell) between(from, to mark) result {
 	seconds := to.server.at.Sub(from.server.at).Seconds()
-	ticks, clients := seconds*probe.Rate, float64(c.clients)
+	ticks := seconds * probe.Rate
+	clients := float64(c.clients)
 	cpu := (to.server.cpu - from.server.cpu).Seconds()
 	r := result{
 		CPU: 1e6 * cpu / ticks / clients, WakeUps: float64(to.server.wakeUps-from.server.wakeUps) / ticks / clients,

@@ -72,7 +72,10 @@ func (all results) panel(workload string, of measure) (*plot.Plot, error) {
 			return nil, err
 		}
 		server, _, _ := strings.Cut(name, "-")
-		bar.Horizontal, bar.XMin, bar.Color, bar.LineStyle.Width = true, y, colours[server], 0
+		bar.Horizontal = true
+		bar.XMin = y
+		bar.Color = colours[server]
+		bar.LineStyle.Width = 0
 		label, err := plotter.NewLabels(plotter.XYLabels{XYs: plotter.XYs{{X: value, Y: y}}, Labels: []string{fmt.Sprintf("%.3g", value)}})
 		if err != nil {
 			return nil, err

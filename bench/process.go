@@ -23,7 +23,8 @@ type process struct {
 
 func start(ctx context.Context, env []string, program string, args ...string) (p *process, err error) {
 	p = &process{cmd: exec.CommandContext(ctx, program, args...)}
-	p.cmd.Stderr, p.cmd.Env = os.Stderr, append(os.Environ(), env...)
+	p.cmd.Stderr = os.Stderr
+	p.cmd.Env = append(os.Environ(), env...)
 	p.in, err = p.cmd.StdinPipe()
 	if err != nil {
 		return nil, err

@@ -8,7 +8,8 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// callTimeout is how long a node has to answer before no client is sent to it. NATS knows at once of one that has died.
+// callTimeout is how long a node has to answer before it counts as silent, and gets no clients. A call to a node that
+// has died fails at once.
 const callTimeout = 500 * time.Millisecond
 
 // A want asks a node to give up a key of the store, if it still has the claim of that revision. The zero want only
@@ -20,13 +21,14 @@ type want struct {
 	Polite bool `json:"polite,omitempty"`
 }
 
-// An answer is what a call finds.
+// An answer is what a node says to a call.
 type answer string
 
 const (
+	// silent stands for no answer.
 	silent answer = ""
+	// open takes new zones, and closed does not.
 	open   answer = "open"
-	// closed takes no new zones.
 	closed answer = "closed"
 	// inUse answers a polite want for a key that a player has.
 	inUse answer = "in use"
@@ -35,8 +37,8 @@ const (
 func (b *bus) callSubject(leaseID string) string { return b.Name + ".calls." + token(leaseID) }
 
 func (b *bus) call(ctx context.Context, leaseID string, w want) answer {
-	data, _ := json.Marshal(w) // it has nothing that can fail
-	reply, err := within(ctx, callTimeout, func(ctx context.Context) (*nats.Msg, error) {
+	data, _ := json.Marshal(w) // a want always encodes
+	reply, err := withTimeout(ctx, callTimeout, func(ctx context.Context) (*nats.Msg, error) {
 		return b.conn.RequestWithContext(ctx, b.callSubject(leaseID), data)
 	})
 	if err != nil {
@@ -47,7 +49,7 @@ func (b *bus) call(ctx context.Context, leaseID string, w want) answer {
 
 func (n *Node) answer(l *lease, m *nats.Msg) {
 	var w want
-	if !l.stands() || json.Unmarshal(m.Data, &w) != nil {
+	if !l.valid() || json.Unmarshal(m.Data, &w) != nil {
 		return
 	}
 	if w.Key != "" {
@@ -57,7 +59,7 @@ func (n *Node) answer(l *lease, m *nats.Msg) {
 	if n.takesZones() {
 		a = open
 	}
-	if w.Polite && n.turns.InUse(holdKind+token(w.Key)) {
+	if w.Polite && n.entryLocks.InUse(lockKind+token(w.Key)) {
 		a = inUse
 	}
 	_ = m.Respond([]byte(a)) // the caller asks again

@@ -18,14 +18,14 @@ import (
 // 512 KiB of a value. Past NATS's batch.max_msgs, 1,000 unless raised, it fails with [store.ErrInvalid].
 func (s *Store) Commit(ctx context.Context, c store.Commit) error { return s.commit(ctx, c) }
 
-// commit makes c unless a fence has moved.
+// commit stores c, unless one of the fences' conditions has stopped holding.
 func (s *Store) commit(ctx context.Context, c store.Commit, fences ...condition) error {
 	reread := false
 	return retry(ctx, func() error {
 		var read []condition
 		records, err := c.Records(func(key string) (store.Record, error) {
 			h, err := s.headOf(ctx, key, reread)
-			read = append(read, h.holds(key))
+			read = append(read, h.stillNewest(key))
 			return store.Record{Revision: h.revision, CommitID: h.commitID}, err
 		})
 		reread = true
@@ -33,7 +33,7 @@ func (s *Store) commit(ctx context.Context, c store.Commit, fences ...condition)
 		case errors.Is(err, store.ErrInvalid):
 			return final{err}
 		case errors.Is(err, store.ErrConflict):
-			// A conflict ends a zone, so it must not rest on an old reading.
+			// A conflict ends a zone, so first prove that the revisions behind it were not read from a stale replica.
 			if err := s.confirm(ctx, read...); err != nil {
 				return err
 			}
@@ -41,7 +41,8 @@ func (s *Store) commit(ctx context.Context, c store.Commit, fences ...condition)
 		case err != nil || records == nil:
 			return err
 		}
-		if err = s.put(ctx, c, records, read, fences); errors.Is(err, errChanged) && s.moved(ctx, fences) {
+		err = s.put(ctx, c, records, read, fences)
+		if errors.Is(err, errChanged) && s.fenceChanged(ctx, fences) {
 			return final{errFenced}
 		}
 		return err
@@ -59,7 +60,8 @@ func (s *Store) headOf(ctx context.Context, key string, reread bool) (h head, er
 }
 
 func (s *Store) put(ctx context.Context, c store.Commit, records []store.Record, read, fences []condition) error {
-	msgs, starts := s.checks(fences), make([]uint64, len(records))
+	msgs := s.checks(fences)
+	starts := make([]uint64, len(records))
 	for i, r := range records {
 		parts := s.split(c.Writes[i].Key, r)
 		s.saves.onlyIf(read[i], parts[0])
@@ -76,8 +78,8 @@ func (s *Store) put(ctx context.Context, c store.Commit, records []store.Record,
 	return nil
 }
 
-// maxBatch finds NATS's batch.max_msgs, which it tells no client. A message from the middle of a batch that was never
-// begun is refused either way, but for another reason if its number is past the limit.
+// maxBatch finds NATS's batch.max_msgs, which no API reports, by a binary search that stores nothing. It sends message
+// number n of a batch that was never begun. NATS refuses that as incomplete if n is within the limit, and else as too large.
 func (s *Store) maxBatch(ctx context.Context) (limit int, err error) {
 	limit = sort.Search(store.MaxWrites, func(fits int) bool {
 		if err != nil {

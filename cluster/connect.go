@@ -78,7 +78,7 @@ func (b *bus) check(ctx context.Context) error {
 			b.conn.ConnectedServerVersion(), oldestNATS[0], oldestNATS[1], oldestNATS[2])
 	}
 	return retry(ctx, func() error {
-		_, err := within(ctx, readTimeout, b.js.AccountInfo)
+		_, err := withTimeout(ctx, readTimeout, b.js.AccountInfo)
 		switch {
 		case errors.Is(err, jetstream.ErrJetStreamNotEnabledForAccount):
 			return final{errors.New("JetStream is off for this account: enable it in the account's settings")}

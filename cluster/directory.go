@@ -9,19 +9,19 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// The kinds of key in the directory. Each is followed by a token.
+// The kinds of key in the directory. Each is followed by a token. They are stored, so they never change.
 const (
-	nodeKind   = "node."   // a lease's ID: its report
-	zoneKind   = "zone."   // a zone's name: a claim
-	holdKind   = "hold."   // a key of the store: a claim
-	originKind = "origin." // the origin of a node's pages
+	nodeKind   = "node."   // by a lease's ID, that node's report
+	zoneKind   = "zone."   // by a zone's name, the claim of its owner
+	lockKind   = "hold."   // by a key of the store, the claim of the node that has its lock
+	originKind = "origin." // by the origin of a node's pages, an empty object
 	secretKind = "secret."
 )
 
 // operationHeader marks a removal in a key-value bucket.
 const operationHeader = "KV-Operation"
 
-// A claim says which lease has a zone or a key of the store.
+// A claim is an entry in the directory that says which lease has a zone, or the lock on a key of the store.
 type claim struct {
 	Lease string `json:"lease"`
 	// Offered says that a client has been sent to that node, which has not opened the zone yet.
@@ -30,8 +30,8 @@ type claim struct {
 	Room bool `json:"room,omitempty"`
 }
 
-// A directory is a key-value bucket of JSON values. It is used as the stream that it is, since the bucket's own calls
-// let any replica answer a read, and hide the revision of a removed key.
+// A directory is a key-value bucket of JSON values. It is read and written through the stream behind the bucket, since
+// the bucket's own calls let any replica answer a read, and hide the revision of a removed key.
 type directory struct {
 	*stream
 	bucket string

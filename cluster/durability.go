@@ -92,8 +92,8 @@ func (b *bus) serversOf(ctx context.Context, stream string) (servers []string, r
 }
 
 func (b *bus) settingsOf(ctx context.Context, server string) (diskSettings, error) {
-	filter, _ := json.Marshal(map[string]any{"server_name": server, "exact_match": true}) // it has nothing that can fail
-	reply, err := within(ctx, settingsTimeout, func(ctx context.Context) (*nats.Msg, error) {
+	filter, _ := json.Marshal(map[string]any{"server_name": server, "exact_match": true}) // a string and a bool always encode
+	reply, err := withTimeout(ctx, settingsTimeout, func(ctx context.Context) (*nats.Msg, error) {
 		return b.conn.RequestWithContext(ctx, settingsSubject, filter)
 	})
 	if err != nil {

@@ -21,16 +21,18 @@ const (
 
 var errFenced = errors.New("cluster: the store has fenced this node out")
 
-// A fence has a lease's idle lanes. A lane's fencing number is the sequence of a message among the saves, and each
-// commit is conditional on it. No sequence comes twice, so once the message is replaced the lease never commits again,
-// whatever its node believes about the time.
+// A fence keeps a lease that has ended from committing. Each lane is a message in the stream of saves, whose sequence is
+// a fencing token: a commit succeeds only while that message is the newest of its subject. No sequence comes twice, so
+// once the message is replaced the lease never commits again, whatever its node believes about the time.
+//
+// The channel holds the lanes that no commit is using.
 type fence chan condition
 
 func laneOf(leaseID string, i int) string {
 	return fenceSubject + token(leaseID) + "." + strconv.Itoa(i)
 }
 
-// newFence also returns one of its lanes, to check on.
+// newFence writes a lease's lanes. It also returns the first, for checkFence.
 func (s *Store) newFence(ctx context.Context, leaseID string) (fence, condition, error) {
 	msgs := make([]*nats.Msg, lanes)
 	for i := range msgs {
@@ -73,7 +75,8 @@ func (s *Store) checkFence(ctx context.Context, lane condition) error {
 	return final{errFenced}
 }
 
-func (s *Store) moved(ctx context.Context, fences []condition) bool {
+// fenceChanged tells a commit that was fenced out from one that only met another write.
+func (s *Store) fenceChanged(ctx context.Context, fences []condition) bool {
 	for _, f := range fences {
 		if msg, err := s.saves.last(ctx, f.subject); err == nil && msg.Sequence != f.sequence {
 			return true

@@ -19,11 +19,11 @@ func (n *Node) checkSaves(ctx context.Context) error {
 
 // guardSaves ends the lease once the node can no longer save under it, so that no zone plays on in vain.
 func (n *Node) guardSaves() {
-	var suspect *lease
+	var suspect *lease // the lease whose last check failed
 	var askedSettings time.Time
-	for sleep(n.life, n.beat()) {
+	for sleep(n.life, n.renewInterval()) {
 		l := n.latest()
-		if !l.stands() {
+		if !l.valid() {
 			continue
 		}
 		err := n.saves.checkFence(l.life, l.firstLane)
@@ -38,7 +38,7 @@ func (n *Node) guardSaves() {
 		case suspect == l:
 			l.end(fault.error)
 		default:
-			// A NATS server that is shutting down may deny a stream once.
+			// A NATS server that is shutting down may report a stream missing once, so it takes two failures in a row.
 			suspect = l
 		}
 	}

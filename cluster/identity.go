@@ -11,8 +11,8 @@ import (
 )
 
 // A stream of saves has a random ID, in a message of its own. The directory keeps a copy, and so does each process
-// that has the stream open. A stream that has been deleted, purged or replaced no longer has that ID, and is told from
-// a new one for as long as any copy lasts.
+// that has the stream open. A stream that has been deleted, purged or replaced no longer has that ID. So for as
+// long as any copy lasts, lost saves are not mistaken for a new cluster.
 const (
 	// idSubject is in the stream of saves.
 	idSubject = "id"
@@ -32,10 +32,11 @@ func (b *bus) vanished() error {
 		"or to start anew stop every node and delete the bucket %s", errVanished, b.savesName(), b.bucketName())}
 }
 
-// mayCreate makes one attempt to check that the stream of saves exists, or that nothing remembers one.
+// mayCreate makes one attempt to check that the stream of saves exists, or that there is no sign that it ever did.
 func (b *bus) mayCreate(ctx context.Context) error {
-	// The stream is made before anything remembers it. So it is looked for last, in case another node is making it.
-	_, err := within(ctx, callTimeout, func(ctx context.Context) (*nats.Msg, error) {
+	// A first node makes the stream of saves before the directory. Looking in the other order keeps a cluster that is
+	// being created from seeming to have lost its saves.
+	_, err := withTimeout(ctx, callTimeout, func(ctx context.Context) (*nats.Msg, error) {
 		return b.conn.RequestWithContext(ctx, b.openSubject(), nil)
 	})
 	openElsewhere := err == nil
@@ -103,7 +104,7 @@ func (s *Store) last(ctx context.Context, subject string) (*jetstream.RawStreamM
 	return msg, err
 }
 
-// lastHead reads the start of a key's newest record. That there is none is believed only of an intact stream.
+// lastHead reads the start of a key's newest record. If there is none, it checks that the stream has not been emptied.
 func (s *Store) lastHead(ctx context.Context, key string) (*jetstream.RawStreamMsg, error) {
 	msg, err := s.last(ctx, headSubject+token(key))
 	if err == nil && msg.Sequence == 0 {

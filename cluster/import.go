@@ -74,7 +74,7 @@ func hasKey(sorted []string, key string) bool {
 	return found
 }
 
-// sharedGame returns the name of from's game, if it has one, unless the cluster may be another game's.
+// sharedGame returns the name of from's game, if it has one. It fails if the cluster may be another game's.
 func (s *Store) sharedGame(ctx context.Context, from store.Store, keys, taken []string) (string, error) {
 	ours, theirs, err := s.loadBoth(ctx, from, savecodec.GameKey)
 	if err != nil {
@@ -97,7 +97,7 @@ func (s *Store) sharedGame(ctx context.Context, from store.Store, keys, taken []
 	return string(theirs), nil
 }
 
-// sharedValue returns the value of a key that both stores have, unless they differ.
+// sharedValue returns the value of a key that both stores have. It fails if they differ.
 func (s *Store) sharedValue(ctx context.Context, from store.Store, key string) ([]byte, error) {
 	ours, theirs, err := s.loadBoth(ctx, from, key)
 	if err == nil && !bytes.Equal(ours, theirs) {
@@ -148,7 +148,7 @@ func (s *Store) markImport(ctx context.Context, mark string) error {
 	})
 }
 
-// checkImported keeps a node from taking a save that has yet to be copied for a new one.
+// checkImported fails during an import, when a node would mistake a save that is not yet copied for a new player or zone.
 func (s *Store) checkImported(ctx context.Context) error {
 	msg, err := s.last(ctx, importSubject)
 	if err == nil && len(msg.Data) > 0 {

@@ -17,7 +17,7 @@ var (
 	errEvicted = errors.New("another node has ended this node's lease")
 )
 
-// A lease is a node's right to own things. One that has ended never stands again: the node takes a new one.
+// A lease is a node's right to own things. One that has ended is never valid again: the node takes a new one.
 type lease struct {
 	id string
 	// life ends, with a cause, before any other node may end the lease.
@@ -29,7 +29,7 @@ type lease struct {
 	// firstLane stands for the whole fence, whose lanes are written and replaced together.
 	firstLane condition
 
-	// One goroutine at a time renews or resigns, and has these.
+	// Only the goroutine that renews or resigns the lease uses these.
 	revision uint64
 	expiry   *time.Timer
 	calls    *nats.Subscription
@@ -47,8 +47,9 @@ type report struct {
 
 func (l *lease) key() string { return nodeKind + token(l.id) }
 
-// stands reads the clock, since after a pause other code may run before the timer does.
-func (l *lease) stands() bool {
+// valid reports whether the lease is in force, and ends it if it has run out. It reads the clock, since after a pause
+// of the process other code may run before the expiry timer does.
+func (l *lease) valid() bool {
 	until := l.until.Load()
 	if until != nil && !time.Now().Before(*until) {
 		l.end(errExpired)
@@ -56,14 +57,14 @@ func (l *lease) stands() bool {
 	return until != nil && l.life.Err() == nil
 }
 
-// latest returns the newest lease, which may not stand. It is nil until the node first registers.
+// latest returns the newest lease, which may have ended. It is nil until the node first registers.
 func (n *Node) latest() *lease {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.lease
 }
 
-func (n *Node) beat() time.Duration { return n.bus.Lease / beatsPerLease }
+func (n *Node) renewInterval() time.Duration { return n.bus.Lease / renewalsPerLease }
 
 // register replaces the lease. The key is written before the fence, so that whatever a crash leaves behind is cleared
 // by the node that evicts it.
@@ -97,7 +98,10 @@ func (n *Node) register(ctx context.Context) (err error) {
 func (n *Node) report() report {
 	var read func() clusterapi.Load
 	var draining bool
-	n.locked(func() { read, draining = n.load, n.draining })
+	n.locked(func() {
+		read = n.load
+		draining = n.draining
+	})
 	load := clusterapi.Load{Full: true}
 	if read != nil {
 		load = read()
@@ -110,10 +114,10 @@ func (n *Node) report() report {
 	return r
 }
 
-// renew counts from before it writes, and others count from after, so the lease ends here first. The beat that it
-// gives up covers the clocks' rates, and the time that a zone takes to stop.
+// renew extends the lease. This node counts its length from before the write, and the others from after it, so it ends
+// here first. It also ends one renewal interval early, to allow for clocks' rates and the time that a zone takes to stop.
 func (n *Node) renew(ctx context.Context, l *lease) error {
-	until := time.Now().Add(n.bus.Lease - n.beat())
+	until := time.Now().Add(n.bus.Lease - n.renewInterval())
 	revision, err := n.directory.put(ctx, l.key(), l.revision, n.report(), 0)
 	if errors.Is(err, errChanged) {
 		// Only the lease's own node puts a value there, so a newer one is a renewal whose answer was lost.
@@ -129,7 +133,8 @@ func (n *Node) renew(ctx context.Context, l *lease) error {
 	if l.expiry != nil {
 		l.expiry.Stop()
 	}
-	l.revision, l.expiry = revision, time.AfterFunc(time.Until(until), func() { l.end(errExpired) })
+	l.revision = revision
+	l.expiry = time.AfterFunc(time.Until(until), func() { l.end(errExpired) })
 	l.until.Store(&until)
 	return nil
 }
@@ -137,17 +142,18 @@ func (n *Node) renew(ctx context.Context, l *lease) error {
 // keepLease renews the lease, and takes a new one whenever it has ended, until the node closes.
 func (n *Node) keepLease() {
 	for {
-		n.renewWhileItStands(n.latest())
+		n.renewWhileValid(n.latest())
 		if n.life.Err() != nil {
 			return
 		}
 		n.locked(func() { n.stats.LostLeases++ })
 		n.log.Error("lost the cluster's lease, so the zones stop", "cause", context.Cause(n.latest().life))
-		if !n.rejoin() {
+		joined := n.rejoin()
+		if !joined {
 			return
 		}
 		n.log.Info("rejoined the cluster")
-		request(n.sweepNow)
+		notify(n.sweepNow)
 	}
 }
 
@@ -163,22 +169,23 @@ func (n *Node) rejoin() (joined bool) {
 			logged = err.Error()
 			n.log.Error("cannot rejoin the cluster", "error", err)
 		}
-		if !sleep(n.life, n.beat()) {
+		if !sleep(n.life, n.renewInterval()) {
 			return false
 		}
 	}
 }
 
-func (n *Node) renewWhileItStands(l *lease) {
-	beats := time.NewTicker(n.beat())
-	defer beats.Stop()
-	for l.stands() {
+func (n *Node) renewWhileValid(l *lease) {
+	renewals := time.NewTicker(n.renewInterval())
+	defer renewals.Stop()
+	for l.valid() {
 		select {
 		case <-l.life.Done():
-		case <-beats.C:
+		case <-renewals.C:
 		case <-n.renewNow:
 		}
-		if err := retry(l.life, func() error { return n.renew(l.life, l) }); err != nil && l.stands() {
+		err := retry(l.life, func() error { return n.renew(l.life, l) })
+		if err != nil && l.valid() {
 			n.log.Warn("cannot renew the cluster's lease", "error", err)
 		}
 	}

@@ -54,7 +54,7 @@ func TestNodeThatIsCutOffStopsBeforeItsSuccessorStarts(t *testing.T) {
 	if p := b.mustPlace(t, "7KMXPT", clusterapi.Open); p.URL != "" {
 		t.Fatalf("the zone is still at %s", p.URL)
 	}
-	if old.stands() || !errors.Is(context.Cause(zone.Lease), errExpired) {
+	if old.valid() || !errors.Is(context.Cause(zone.Lease), errExpired) {
 		t.Fatalf("the zone has two owners: %v", context.Cause(zone.Lease))
 	}
 	await.Until(t, "the profile's holder has been told", profile.lost.Load)
@@ -117,12 +117,12 @@ func TestLeaseOutlivesARenewalWhoseAnswerWasLost(t *testing.T) {
 		unheard, err = a.directory.put(t.Context(), l.key(), revision, a.report(), 0)
 		return err == nil
 	})
-	request(a.renewNow)
+	notify(a.renewNow)
 	await.Until(t, "the node has renewed again", func() bool {
 		revision, _, err := a.directory.get(t.Context(), l.key(), new(report))
 		return err == nil && revision > unheard
 	})
-	if !l.stands() {
+	if !l.valid() {
 		t.Errorf("the lease ended: %v", context.Cause(l.life))
 	}
 }

@@ -24,7 +24,7 @@ var errClosed = errors.New("the node has left the cluster")
 
 // A Node is one server's membership of a cluster. Its methods are safe for concurrent use.
 type Node struct {
-	socket
+	attacher
 	bus       *bus
 	saves     *Store
 	directory directory
@@ -39,8 +39,8 @@ type Node struct {
 	close   func()
 	// renewNow and sweepNow each hold at most one request.
 	renewNow, sweepNow chan struct{}
-	// turns has this process write each key of the directory from one goroutine at a time.
-	turns keylock.Local
+	// entryLocks has this process write each entry of the directory from one goroutine at a time.
+	entryLocks keylock.Local
 
 	mu       sync.Mutex
 	lease    *lease
@@ -51,7 +51,7 @@ type Node struct {
 	fenced   map[string]bool
 	origins  map[string]time.Time // when each was last known to be a node's
 	zones    map[string]*ownership
-	holds    map[string]*holding
+	locks    map[string]*lockState // by the keys of the store
 	stats    Stats
 }
 
@@ -82,9 +82,9 @@ func Join(ctx context.Context, options Options) (*Node, error) {
 		bus: saves.bus, saves: saves, directory: saves.directory, url: url, log: saves.bus.Logger,
 		renewNow: make(chan struct{}, 1), sweepNow: make(chan struct{}, 1),
 		peers: map[string]*peer{}, fenced: map[string]bool{}, origins: map[string]time.Time{},
-		zones: map[string]*ownership{}, holds: map[string]*holding{},
+		zones: map[string]*ownership{}, locks: map[string]*lockState{},
 	}
-	n.socket = n.attach
+	n.attacher = n.attach
 	n.life, n.end = context.WithCancelCause(context.Background())
 	n.close = sync.OnceFunc(n.leave)
 	if err := n.start(ctx); err != nil {
@@ -121,7 +121,7 @@ func (n *Node) start(ctx context.Context) error {
 	n.workers.Go(n.guardSaves)
 	n.workers.Go(n.keepOrigins)
 	n.workers.Go(n.keepSwept)
-	request(n.sweepNow)
+	notify(n.sweepNow)
 	return nil
 }
 
@@ -146,7 +146,7 @@ func (n *Node) shareTicketKey(ctx context.Context) error {
 func (n *Node) Close() { n.close() }
 
 func (n *Node) leave() {
-	// Under the lock, no watcher of a peer starts once the wait has.
+	// notePeer starts workers under the same lock, and none after this, so none can start during the wait.
 	n.locked(func() { n.end(errClosed) })
 	n.workers.Wait()
 	if l := n.latest(); l != nil {
@@ -165,17 +165,17 @@ func (n *Node) Stats() Stats {
 	defer n.mu.Unlock()
 	st := n.stats
 	st.Nodes = len(n.peers)
-	if n.lease.stands() {
+	if n.lease.valid() {
 		st.Nodes++
 	}
 	return st
 }
 
-// socket makes a Node a server.Cluster, under a name that is not exported.
-type socket = clusterapi.Socket
+// attacher makes a Node a server.Cluster, under a name that is not exported.
+type attacher = clusterapi.Attacher
 
 func (n *Node) attach(game string, load func() clusterapi.Load) (clusterapi.Cluster, error) {
-	// A game that saves nothing has a claim too, since its players would be sent to the other game's nodes.
+	// Even a game that saves nothing records its name, or its players could be sent to another game's nodes.
 	if err := saver.ClaimStore(n.life, n.saves, game); err != nil {
 		return nil, fmt.Errorf("cluster %q (Options.Name): %w", n.bus.Name, err)
 	}
@@ -185,7 +185,7 @@ func (n *Node) attach(game string, load func() clusterapi.Load) (clusterapi.Clus
 		return nil, errors.New("cluster: the node already has a server")
 	}
 	n.load = load
-	request(n.renewNow)
+	notify(n.renewNow)
 	return member{n}, nil
 }
 
@@ -195,11 +195,11 @@ type member struct{ *Node }
 func (m member) Store() store.Store { return fencedStore{m.saves, m.Node} }
 func (m member) MaxWrites() int     { return m.maxBatch - 1 } // one message is the fence's
 func (m member) TicketKey() []byte  { return m.ticketKey }
-func (m member) Live() bool         { return m.latest().stands() }
+func (m member) Live() bool         { return m.latest().valid() }
 
 func (m member) Drain() {
 	m.locked(func() { m.draining = true })
-	request(m.renewNow)
+	notify(m.renewNow)
 }
 
 func (n *Node) locked(f func()) {
@@ -208,10 +208,10 @@ func (n *Node) locked(f func()) {
 	f()
 }
 
-// turn waits until no other goroutine is at work on a key of the directory.
-func (n *Node) turn(ctx context.Context, key string) (done func(), err error) {
+// lockEntry waits until no other goroutine of this process is at work on an entry of the directory.
+func (n *Node) lockEntry(ctx context.Context, key string) (done func(), err error) {
 	granted := make(chan struct{}, 1)
-	done = n.turns.Acquire(key, keylock.Holder{Granted: func() { request(granted) }, Wanted: func() {}})
+	done = n.entryLocks.Acquire(key, keylock.Holder{Granted: func() { notify(granted) }, Wanted: func() {}})
 	select {
 	case <-granted:
 		return done, nil
@@ -221,7 +221,8 @@ func (n *Node) turn(ctx context.Context, key string) (done func(), err error) {
 	}
 }
 
-func request(c chan struct{}) {
+// notify signals a channel with room for one, unless a signal already waits there.
+func notify(c chan struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:

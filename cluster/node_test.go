@@ -43,7 +43,7 @@ func shortLease(o *Options) { o.Lease = 2 * time.Second }
 func acquaint(t testing.TB, nodes ...testNode) {
 	t.Helper()
 	for _, n := range nodes {
-		request(n.renewNow)
+		notify(n.renewNow)
 		for _, other := range nodes {
 			await.Until(t, "the nodes know each other", func() (knows bool) {
 				id := n.latest().id
@@ -67,7 +67,7 @@ func (n testNode) mustPlace(t testing.TB, zone string, how clusterapi.How) clust
 	return p
 }
 
-// A holder records what becomes of a claim.
+// A holder records what becomes of a request for a lock.
 type holder struct {
 	granted, wanted, lost atomic.Bool
 	// refused says that it was lost to a holder in use.
@@ -78,9 +78,9 @@ type holder struct {
 	release func()
 }
 
-func (n testNode) claim(t testing.TB, key string) *holder { return n.claimAs(t, key, false) }
+func (n testNode) acquire(t testing.TB, key string) *holder { return n.acquireAs(t, key, false) }
 
-func (n testNode) claimAs(t testing.TB, key string, polite bool) *holder {
+func (n testNode) acquireAs(t testing.TB, key string, polite bool) *holder {
 	h := new(holder)
 	h.release = sync.OnceFunc(n.Acquire(key, keylock.Holder{
 		Granted: func() { h.granted.Store(true) },
@@ -101,7 +101,7 @@ func (n testNode) claimAs(t testing.TB, key string, polite bool) *holder {
 
 func (n testNode) granted(t testing.TB, key string) *holder {
 	t.Helper()
-	h := n.claim(t, key)
+	h := n.acquire(t, key)
 	await.Until(t, key+" is granted", h.granted.Load)
 	return h
 }
@@ -112,7 +112,7 @@ func (n testNode) claims(t *testing.T) int {
 	must(t, err)
 	keys, err := bucket.Keys(t.Context())
 	must(t, err)
-	return len(slices.DeleteFunc(keys, func(k string) bool { return !strings.HasPrefix(k, zoneKind) && !strings.HasPrefix(k, holdKind) }))
+	return len(slices.DeleteFunc(keys, func(k string) bool { return !strings.HasPrefix(k, zoneKind) && !strings.HasPrefix(k, lockKind) }))
 }
 
 func TestRacingPlacingsAgreeOnOneOwner(t *testing.T) {
@@ -228,7 +228,7 @@ func TestProfileIsHeldByOneNodeAtATime(t *testing.T) {
 	t.Parallel()
 	url := natstest.Start(t)
 	a, b := join(t, url, "a"), join(t, url, "b")
-	first, second := a.granted(t, "profile/ada"), b.claim(t, "profile/ada")
+	first, second := a.granted(t, "profile/ada"), b.acquire(t, "profile/ada")
 	await.Until(t, "the holder hears that it is wanted", first.wanted.Load)
 	if err := b.Store().Commit(t.Context(), put("profile/ada", "early", 0)); second.granted.Load() || !errors.Is(err, errFenced) {
 		t.Fatalf("the second node has the profile too: %v", err)
@@ -240,7 +240,7 @@ func TestProfileIsHeldByOneNodeAtATime(t *testing.T) {
 
 	b.hearWant(want{Key: "profile/ada", Revision: 1})
 	b.locked(func() {
-		if len(b.holds["profile/ada"].grant.wanted) > 0 || second.wanted.Load() {
+		if len(b.locks["profile/ada"].grant.wanted) > 0 || second.wanted.Load() {
 			t.Error("a want for an earlier claim reached the holder")
 		}
 	})
@@ -252,7 +252,7 @@ func TestClaimThatNobodyHoldsIsGivenUpWhenWanted(t *testing.T) {
 	t.Parallel()
 	url := natstest.Start(t)
 	a, b := join(t, url, "a"), join(t, url, "b")
-	_, err := a.directory.put(t.Context(), holdKind+token("profile/ada"), 0, claim{Lease: a.latest().id}, 0)
+	_, err := a.directory.put(t.Context(), lockKind+token("profile/ada"), 0, claim{Lease: a.latest().id}, 0)
 	must(t, err)
 	b.granted(t, "profile/ada")
 }

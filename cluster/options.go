@@ -15,8 +15,8 @@ const (
 	// defaultLease outlasts the election of a new leader in NATS, which takes up to 9 s.
 	defaultLease = 15 * time.Second
 	minLease     = 300 * time.Millisecond
-	// beatsPerLease is how often a lease is renewed within its length.
-	beatsPerLease = 15
+	// renewalsPerLease is how often a lease is renewed within its length.
+	renewalsPerLease = 15
 )
 
 // Options say how to reach a cluster. A node needs NATS and URL; [OpenStore] needs only NATS.

@@ -33,8 +33,8 @@ func (m member) AllowsOrigin(origin string) bool {
 
 // shareOrigins renews this node's origin in the directory, and replaces those it knows with the ones that are there.
 func (n *Node) shareOrigins(ctx context.Context) error {
-	start, own := time.Now(), originOf(n.url)
-	msg := expiring(originLife, n.directory.message(originKind+token(own), []byte("{}")))
+	start := time.Now()
+	msg := expiring(originLife, n.directory.message(originKind+token(originOf(n.url)), []byte("{}")))
 	if _, err := n.directory.write(ctx, msg); err != nil {
 		return err
 	}

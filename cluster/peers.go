@@ -22,7 +22,7 @@ const (
 	maxFenced = 1024
 )
 
-// A peer is another node's lease, as far as this node has heard. The node's lock guards it.
+// A peer is another node's lease, as far as this node has heard. Node.mu guards it.
 type peer struct {
 	report
 	revision uint64
@@ -36,7 +36,7 @@ type peer struct {
 
 func (p *peer) length() time.Duration { return time.Duration(p.LeaseMs) * time.Millisecond }
 
-// meetPeers reads all the reports. Later ones come by themselves.
+// meetPeers reads all the reports. Later ones arrive at hearReport.
 func (n *Node) meetPeers(ctx context.Context) error {
 	ids, err := n.directory.list(ctx, nodeKind)
 	if err != nil {
@@ -62,9 +62,9 @@ func (n *Node) hearReport(m *nats.Msg) {
 	switch {
 	case badID != nil || badRevision != nil:
 	case len(m.Data) == 0:
-		n.forget(string(id))
+		n.forgetPeer(string(id))
 	case json.Unmarshal(m.Data, &r) == nil:
-		n.note(string(id), revision, r)
+		n.notePeer(string(id), revision, r)
 	}
 }
 
@@ -72,14 +72,14 @@ func (n *Node) hearReport(m *nats.Msg) {
 func (n *Node) readReport(ctx context.Context, id string) (r *report, revision uint64, err error) {
 	revision, found, err := n.directory.get(ctx, nodeKind+token(id), &r)
 	if found {
-		n.note(id, revision, *r)
+		n.notePeer(id, revision, *r)
 	} else if err == nil {
-		n.forget(id)
+		n.forgetPeer(id)
 	}
 	return r, revision, err
 }
 
-func (n *Node) note(id string, revision uint64, r report) {
+func (n *Node) notePeer(id string, revision uint64, r report) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.life.Err() != nil || n.lease != nil && n.lease.id == id {
@@ -92,12 +92,15 @@ func (n *Node) note(id string, revision uint64, r report) {
 		n.workers.Go(func() { n.watch(id, p) })
 	}
 	if revision > p.revision {
-		p.report, p.revision, p.renewedAt, p.placed = r, revision, time.Now(), 0
+		p.report = r
+		p.revision = revision
+		p.renewedAt = time.Now()
+		p.placed = 0
 		n.origins[originOf(r.URL)] = p.renewedAt
 	}
 }
 
-func (n *Node) forget(id string) {
+func (n *Node) forgetPeer(id string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if p := n.peers[id]; p != nil {
@@ -112,16 +115,17 @@ func (n *Node) watch(id string, p *peer) {
 	for {
 		var seen peer
 		n.locked(func() { seen = *p })
-		quiet, beat := time.Since(seen.renewedAt), seen.length()/beatsPerLease
-		if quiet >= seen.length() && n.directory.remove(n.life, nodeKind+token(id), seen.revision) == nil {
-			n.forget(id)
-			n.locked(func() { n.stats.Evictions++ })
-			n.log.Warn("evicted a silent node", "url", seen.URL, "silent", quiet.Round(time.Millisecond))
-			_ = retry(n.life, func() error { _, err := n.ended(n.life, id); return err }) // whoever takes over does it too
-			request(n.sweepNow)
-			return
+		silence := time.Since(seen.renewedAt)
+		interval := seen.length() / renewalsPerLease
+		if silence >= seen.length() {
+			if err := n.directory.remove(n.life, nodeKind+token(id), seen.revision); err == nil {
+				n.log.Warn("evicted a silent node", "url", seen.URL, "silent", silence.Round(time.Millisecond))
+				n.finishEviction(id)
+				return
+			}
 		}
-		if quiet >= 2*beat {
+		if silence >= 2*interval {
+			// This node may only have missed the renewals, so it reads the report itself.
 			_, _, _ = n.readReport(n.life, id) // the next round tries again
 		}
 		select {
@@ -129,21 +133,36 @@ func (n *Node) watch(id string, p *peer) {
 			return
 		case <-p.gone:
 			return
-		case <-time.After(max(min(beat, seen.length()-time.Since(seen.renewedAt)), beat/10, firstPause)):
+		case <-time.After(max(min(interval, seen.length()-time.Since(seen.renewedAt)), interval/10, firstPause)):
 		}
 	}
 }
 
-// ended reports whether another lease is over. If so it has been fenced out, and what it had is free to take.
-func (n *Node) ended(ctx context.Context, id string) (bool, error) {
+func (n *Node) finishEviction(id string) {
+	n.forgetPeer(id)
+	n.locked(func() { n.stats.Evictions++ })
+	// A failure is safe: whoever takes anything over from the lease fences it out first.
+	_ = retry(n.life, func() error {
+		_, err := n.fenceIfEnded(n.life, id)
+		return err
+	})
+	notify(n.sweepNow)
+}
+
+// fenceIfEnded reports whether another node's lease is over. If so it fences the lease out of the store, after which
+// what the lease had is free to take.
+func (n *Node) fenceIfEnded(ctx context.Context, id string) (bool, error) {
 	key := nodeKind + token(id)
-	done, err := n.turn(ctx, key)
+	done, err := n.lockEntry(ctx, key)
 	if err != nil {
 		return false, err
 	}
 	defer done()
 	var fenced, known bool
-	n.locked(func() { fenced, known = n.fenced[id], n.peers[id] != nil })
+	n.locked(func() {
+		fenced = n.fenced[id]
+		known = n.peers[id] != nil
+	})
 	if fenced || known {
 		return fenced, nil
 	}
@@ -167,8 +186,8 @@ func (n *Node) ended(ctx context.Context, id string) (bool, error) {
 	return true, nil
 }
 
-// await waits for a while, or less if a peer goes.
-func (n *Node) await(ctx context.Context, id string, d time.Duration) {
+// waitForPeer waits for d, or less if the peer's lease ends.
+func (n *Node) waitForPeer(ctx context.Context, id string, d time.Duration) {
 	var p *peer
 	n.locked(func() { p = n.peers[id] })
 	if p == nil {

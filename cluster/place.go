@@ -17,10 +17,11 @@ const (
 	ownerPoll = 500 * time.Millisecond
 )
 
-// errWait has a placing wait for an owner that does not answer.
+// errWait tells Place to wait until the owner answers or its lease ends.
 var errWait = errors.New("the zone's owner does not answer")
 
-// An ownership is this node's claim on a zone. The node's lock guards shares.
+// An ownership is a zone that this node has claimed. shares counts the places that were handed out for it and not yet
+// released; Node.mu guards it.
 type ownership struct {
 	lease  *lease
 	room   bool
@@ -34,14 +35,14 @@ func (m member) Place(ctx context.Context, zone string, how clusterapi.How) (p c
 		err = retry(ctx, func() error {
 			c = claim{}
 			p, err = m.place(ctx, zone, how, room, &c)
-			// An attempt that failed may have replaced the offer all the same.
+			// A failed attempt may still have overwritten the offer, so remember that the offer was of a room.
 			room = room || c.offersRoom()
 			return err
 		})
 		if !errors.Is(err, errWait) {
 			return p, err
 		}
-		m.await(ctx, c.Lease, ownerPoll)
+		m.waitForPeer(ctx, c.Lease, ownerPoll)
 	}
 }
 
@@ -54,8 +55,8 @@ func (c claim) offersRoom() bool { return c.Offered && c.Room }
 
 // place makes one attempt, and leaves the claim that it found in c. room says that the zone is known to be one.
 func (n *Node) place(ctx context.Context, zone string, how clusterapi.How, room bool, c *claim) (none clusterapi.Place, err error) {
-	l, key := n.latest(), zoneKind+token(zone)
-	if !l.stands() {
+	l := n.latest()
+	if !l.valid() {
 		return none, final{clusterapi.ErrCutOff}
 	}
 	if !creates(how) {
@@ -63,19 +64,19 @@ func (n *Node) place(ctx context.Context, zone string, how clusterapi.How, room 
 			return p, nil
 		}
 	}
-	revision, found, err := n.directory.get(ctx, key, c)
+	revision, found, err := n.directory.get(ctx, zoneKind+token(zone), c)
 	if err != nil {
 		return none, err
 	}
 	if found && creates(how) {
 		return none, final{clusterapi.ErrTaken}
 	}
-	free, err := n.free(ctx, *c, l)
+	free, err := n.mayReplace(ctx, *c, l)
 	if err != nil {
 		return none, err
 	}
 	if !free {
-		// An offer binds nobody, so it can go elsewhere without a wait.
+		// A silent owner may still be running the zone. A silent node that was only offered it is not, so needs no wait.
 		switch a := n.bus.call(ctx, c.Lease, want{}); {
 		case a != silent:
 			return n.sendTo(c.Lease)
@@ -83,7 +84,8 @@ func (n *Node) place(ctx context.Context, zone string, how clusterapi.How, room 
 			return none, final{errWait}
 		}
 	}
-	missing, lighter := how == clusterapi.Find && !c.Offered, ""
+	missing := how == clusterapi.Find && !c.Offered
+	lighter := ""
 	if !missing && how != clusterapi.CreateHere && (c.Lease != l.id || !n.takesZones()) {
 		lighter = n.lighterPeer(ctx)
 	}
@@ -108,9 +110,9 @@ func (n *Node) sendTo(leaseID string) (clusterapi.Place, error) {
 	return clusterapi.Place{}, errChanged
 }
 
-// unlessOwned has the zone's turn, and calls write unless another hello has opened the zone here meanwhile.
+// unlessOwned locks the zone's entry, and calls write unless another hello has opened the zone here meanwhile.
 func (n *Node) unlessOwned(ctx context.Context, zone string, how clusterapi.How, l *lease, write func() (clusterapi.Place, error)) (clusterapi.Place, error) {
-	done, err := n.turn(ctx, zoneKind+token(zone))
+	done, err := n.lockEntry(ctx, zoneKind+token(zone))
 	if err != nil {
 		return clusterapi.Place{}, err
 	}
@@ -126,6 +128,7 @@ func (n *Node) unlessOwned(ctx context.Context, zone string, how clusterapi.How,
 	return p, nil
 }
 
+// offer reserves a zone for another node, for as long as a client needs to get there.
 func (n *Node) offer(ctx context.Context, zone string, revision uint64, to string, room bool) (clusterapi.Place, error) {
 	if _, err := n.directory.put(ctx, zoneKind+token(zone), revision, claim{Lease: to, Offered: true, Room: room}, offerLife); err != nil {
 		return clusterapi.Place{}, err
@@ -142,7 +145,7 @@ func (n *Node) offer(ctx context.Context, zone string, revision uint64, to strin
 func (n *Node) own(ctx context.Context, zone string, revision uint64, l *lease, room bool) (clusterapi.Place, error) {
 	if _, err := n.directory.put(ctx, zoneKind+token(zone), revision, claim{Lease: l.id, Room: room}, 0); err != nil {
 		if !errors.Is(err, errChanged) {
-			go n.vacate(zone)
+			go n.releaseZone(zone)
 		}
 		return clusterapi.Place{}, err
 	}
@@ -169,16 +172,16 @@ func (n *Node) shareOf(zone string, o *ownership) clusterapi.Place {
 			o.shares--
 			if o.shares == 0 && n.zones[zone] == o {
 				delete(n.zones, zone)
-				go n.vacate(zone)
+				go n.releaseZone(zone)
 			}
 		})
 	}}
 }
 
-// vacate removes this node's claim on a zone, unless it has been opened again.
-func (n *Node) vacate(zone string) {
+// releaseZone removes this node's claim on a zone, unless it has been opened again.
+func (n *Node) releaseZone(zone string) {
 	key := zoneKind + token(zone)
-	done, err := n.turn(n.life, key)
+	done, err := n.lockEntry(n.life, key)
 	if err != nil {
 		return
 	}
@@ -186,7 +189,7 @@ func (n *Node) vacate(zone string) {
 	var owned bool
 	n.locked(func() { owned = n.zones[zone] != nil })
 	if !owned {
-		n.disown(key)
+		n.removeClaim(key)
 	}
 }
 
@@ -204,8 +207,8 @@ func (n *Node) lighterPeer(ctx context.Context) string {
 	return ""
 }
 
-// pickPeer chooses at random among the nodes within a quarter of the lightest, so that they do not all rush one
-// between two reports. This node comes first if it is among them, which saves the client a connection.
+// pickPeer chooses at random among the nodes within a quarter of the lightest, so that new zones do not all go to one
+// node between two reports. This node comes first if it is among them, which saves the client a connection.
 func (n *Node) pickPeer(passed []string) string {
 	n.mu.Lock()
 	defer n.mu.Unlock()

@@ -38,7 +38,7 @@ func retry(ctx context.Context, try func() error) error {
 	return ctx.Err()
 }
 
-// sleep reports whether ctx is still live.
+// sleep waits for d or until ctx ends, and reports whether ctx is still live.
 func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
@@ -47,7 +47,7 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	return ctx.Err() == nil
 }
 
-func within[T any](ctx context.Context, d time.Duration, request func(context.Context) (T, error)) (T, error) {
+func withTimeout[T any](ctx context.Context, d time.Duration, request func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(ctx, d)
 	defer cancel()
 	return request(ctx)

@@ -99,10 +99,11 @@ func (s *Store) Close() { s.bus.conn.Close() }
 func (s *Store) Load(ctx context.Context, key string) (r store.Record, err error) {
 	err = retry(ctx, func() error {
 		var at head
-		if r, at, err = s.newest(ctx, key); err != nil {
+		r, at, err = s.newest(ctx, key)
+		if err != nil {
 			return err
 		}
-		return s.confirm(ctx, at.holds(key))
+		return s.confirm(ctx, at.stillNewest(key))
 	})
 	return r, err
 }
@@ -115,14 +116,14 @@ func (s *Store) Previous(ctx context.Context, key string) (r store.Record, err e
 			return err
 		}
 		oldest, err := s.saves.next(ctx, headSubject+token(key), 1)
-		r = (store.Record{})
+		r = store.Record{}
 		if err == nil && oldest.Sequence < newest.Sequence {
 			r, err = s.assemble(ctx, key, oldest)
 		}
 		if err != nil {
 			return err
 		}
-		return s.confirm(ctx, head{sequence: newest.Sequence}.holds(key))
+		return s.confirm(ctx, head{sequence: newest.Sequence}.stillNewest(key))
 	})
 	return r, err
 }
@@ -138,7 +139,10 @@ func (s *Store) Keys(ctx context.Context, prefix string) (keys []string, err err
 	return keys, err
 }
 
-func (h head) holds(key string) condition { return condition{headSubject + token(key), h.sequence} }
+// stillNewest is the condition that nothing has been written to the key since h.
+func (h head) stillNewest(key string) condition {
+	return condition{headSubject + token(key), h.sequence}
+}
 
 // confirm proves that what was read is current, by a write that a majority of the replicas must accept.
 func (s *Store) confirm(ctx context.Context, conditions ...condition) error {

@@ -51,7 +51,7 @@ func (b *bus) openStream(ctx context.Context, prefix string, config jetstream.St
 	}
 	s := &stream{js: b.js, prefix: prefix}
 	err := retry(ctx, func() (err error) {
-		s.handle, err = within(ctx, writeTimeout, func(ctx context.Context) (jetstream.Stream, error) {
+		s.handle, err = withTimeout(ctx, writeTimeout, func(ctx context.Context) (jetstream.Stream, error) {
 			handle, err := b.js.Stream(ctx, config.Name)
 			if errors.Is(err, jetstream.ErrStreamNotFound) {
 				return b.js.CreateStream(ctx, config)
@@ -81,7 +81,7 @@ func (b *bus) openStream(ctx context.Context, prefix string, config jetstream.St
 
 // findStream returns nil if there is no such stream.
 func (b *bus) findStream(ctx context.Context, name string) (jetstream.Stream, error) {
-	handle, err := within(ctx, readTimeout, func(ctx context.Context) (jetstream.Stream, error) { return b.js.Stream(ctx, name) })
+	handle, err := withTimeout(ctx, readTimeout, func(ctx context.Context) (jetstream.Stream, error) { return b.js.Stream(ctx, name) })
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil, nil
 	}
@@ -94,14 +94,14 @@ func token(text string) string { return base64.RawURLEncoding.EncodeToString([]b
 // last returns a subject's newest message, or the zero message. A leader that has just been replaced may still
 // answer, so only a write that is conditional on the result proves it current.
 func (s *stream) last(ctx context.Context, subject string) (*jetstream.RawStreamMsg, error) {
-	return orNone(within(ctx, readTimeout, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+	return orNone(withTimeout(ctx, readTimeout, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return s.handle.GetLastMsgForSubject(ctx, s.prefix+subject)
 	}))
 }
 
 // next returns a subject's first message at or after a sequence, or the zero message.
 func (s *stream) next(ctx context.Context, subject string, from uint64) (*jetstream.RawStreamMsg, error) {
-	return orNone(within(ctx, readTimeout, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
+	return orNone(withTimeout(ctx, readTimeout, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
 		return s.handle.GetMsg(ctx, from, jetstream.WithGetMsgSubject(s.prefix+subject))
 	}))
 }
@@ -113,9 +113,9 @@ func orNone(msg *jetstream.RawStreamMsg, err error) (*jetstream.RawStreamMsg, er
 	return msg, err
 }
 
-// list returns the texts whose tokens follow kind in a subject, in no order.
+// list finds each subject that is kind and one token, and returns the decoded tokens in no order.
 func (s *stream) list(ctx context.Context, kind string) (texts []string, err error) {
-	info, err := within(ctx, patience/2, func(ctx context.Context) (*jetstream.StreamInfo, error) {
+	info, err := withTimeout(ctx, patience/2, func(ctx context.Context) (*jetstream.StreamInfo, error) {
 		return s.handle.Info(ctx, jetstream.WithSubjectFilter(s.prefix+kind+"*"))
 	})
 	if err != nil {
@@ -135,7 +135,7 @@ func (s *stream) scan(ctx context.Context, subjects []string, visit func(subject
 	for _, subject := range subjects {
 		config.FilterSubjects = append(config.FilterSubjects, s.prefix+subject)
 	}
-	consumer, err := within(ctx, writeTimeout, func(ctx context.Context) (jetstream.Consumer, error) {
+	consumer, err := withTimeout(ctx, writeTimeout, func(ctx context.Context) (jetstream.Consumer, error) {
 		return s.handle.CreateConsumer(ctx, config)
 	})
 	if err != nil {
@@ -160,7 +160,7 @@ func (s *stream) scan(ctx context.Context, subjects []string, visit func(subject
 	return nil
 }
 
-// fetch returns the messages that are waiting. The library has room for the whole batch, so it needs no reader to end.
+// fetch returns the messages that are waiting. The library buffers the whole batch, so returning early leaks nothing.
 func fetch(ctx context.Context, consumer jetstream.Consumer, most int) (msgs []jetstream.Msg, err error) {
 	batch, err := consumer.FetchNoWait(most)
 	if err != nil {
@@ -209,7 +209,7 @@ func (s *stream) write(ctx context.Context, msgs ...*nats.Msg) (first uint64, er
 	for _, msg := range msgs {
 		timeout += time.Duration(len(msg.Data))*time.Second/slowestWrite + 10*time.Millisecond
 	}
-	last, err := within(ctx, timeout, func(ctx context.Context) (uint64, error) {
+	last, err := withTimeout(ctx, timeout, func(ctx context.Context) (uint64, error) {
 		if len(msgs) == 1 {
 			ack, err := s.js.PublishMsg(ctx, msgs[0], jetstream.WithRetryAttempts(0))
 			if err != nil {
@@ -233,8 +233,8 @@ func (s *stream) write(ctx context.Context, msgs ...*nats.Msg) (first uint64, er
 	return last + 1 - uint64(len(msgs)), nil
 }
 
-// writeBatch returns the last message's sequence. The library looks at ctx only for that message, which commits the
-// batch, so one that is left behind stores nothing that it would not have anyway.
+// writeBatch returns the last message's sequence. The library ignores ctx until that message, so it runs on a goroutine
+// that is abandoned if ctx ends. That is safe, since only the last message commits the batch.
 func (s *stream) writeBatch(ctx context.Context, msgs []*nats.Msg, timeout time.Duration) (uint64, error) {
 	var ack *jetstreamext.BatchAck
 	done := make(chan error, 1)

@@ -6,7 +6,8 @@ import (
 	"errors"
 )
 
-// keepSwept removes the claims of ended leases. They stand in nobody's way, but a room's would stay for ever.
+// keepSwept removes the claims of ended leases. A new owner would write over one, but a room gets no new owner, so its
+// claim would stay for ever.
 func (n *Node) keepSwept() {
 	for {
 		select {
@@ -22,12 +23,12 @@ func (n *Node) keepSwept() {
 
 // sweep does not use the bucket's watcher, which never closes its channel if its context ends while it starts.
 func (n *Node) sweep(ctx context.Context) error {
-	return n.directory.scan(ctx, []string{zoneKind + "*", holdKind + "*"}, func(key string, revision uint64, value []byte) error {
+	return n.directory.scan(ctx, []string{zoneKind + "*", lockKind + "*"}, func(key string, revision uint64, value []byte) error {
 		var c claim
 		if json.Unmarshal(value, &c) != nil || c.Offered || c.Lease == n.latest().id {
 			return nil
 		}
-		over, err := n.ended(ctx, c.Lease)
+		over, err := n.fenceIfEnded(ctx, c.Lease)
 		if over {
 			err = n.directory.remove(ctx, key, revision)
 		}
@@ -38,10 +39,10 @@ func (n *Node) sweep(ctx context.Context) error {
 	})
 }
 
-// disown removes a claim if it is this node's. The caller has the key's turn, and nothing here uses the claim.
-func (n *Node) disown(key string) {
+// removeClaim removes a claim if it is this node's. The caller has locked its entry, and nothing here uses the claim.
+func (n *Node) removeClaim(key string) {
 	l := n.latest()
-	// A claim that stays goes when it is next wanted, or with its lease.
+	// If this fails, the claim is removed when another node next wants it, or when the lease ends.
 	_ = retry(l.life, func() error {
 		var c claim
 		revision, _, err := n.directory.get(l.life, key, &c)

@@ -27,7 +27,7 @@ func (s *Store) leasesOn(ctx context.Context, key string) ([]string, error) {
 		return s.directory.list(ctx, nodeKind)
 	}
 	var c claim
-	_, found, err := s.directory.get(ctx, holdKind+token(key), &c)
+	_, found, err := s.directory.get(ctx, lockKind+token(key), &c)
 	if !found {
 		return nil, err
 	}

@@ -116,11 +116,15 @@ func (s *Server) guard(option string, f func()) (why *wire.Goodbye) {
 // receive runs for each envelope, on the connection's readers. A client sends nothing between its hello and the answer.
 func (c *connection) receive(b []byte, reliable bool) {
 	if seat := c.seat.Load(); seat != nil {
-		if !seat.zone.inbox.addEnvelope(seat, realtime.Now(), b) {
+		added := seat.zone.inbox.addEnvelope(seat, realtime.Now(), b)
+		if !added {
 			c.refuseAs(protocol.Retryable(protocol.CodeLimit, "sent more than the zone can hold for one tick"), func(st *Stats) { st.InboxOverflows++ })
 		}
-	} else if reliable && !c.greeted.Swap(true) {
-		c.hello <- append([]byte(nil), b...)
+	} else if reliable {
+		greeted := c.greeted.Swap(true)
+		if !greeted {
+			c.hello <- append([]byte(nil), b...)
+		}
 	}
 }
 
@@ -142,7 +146,7 @@ func (c *connection) handshake(ctx context.Context) (joined bool) {
 		c.refuseAs(protocol.Retryable(protocol.CodeTimeout, "no hello came within %v", s.options.Limits.HelloTimeout), func(st *Stats) { st.HelloTimeouts++ })
 	case first := <-c.hello:
 		if c.conn.Kind() == transport.WebTransport {
-			// An empty envelope tells the client that the stream carries, however long the answer takes.
+			// An empty envelope shows the client that the stream works, so that a slow answer does not make it fall back.
 			c.conn.SendReliable(nil)
 		}
 		j := &joiner{connection: c, ctx: ctx}
@@ -158,7 +162,7 @@ func (c *connection) refuse(why *wire.Goodbye) { c.refuseAs(why, func(*Stats) {}
 func (c *connection) refuseAs(why *wire.Goodbye, count func(*Stats)) {
 	c.refused.Do(func() {
 		c.server.count(count)
-		// Strangers can cause any number of these.
+		// Strangers can cause any number of these, so they are logged only at the debug level.
 		c.server.log.add(slog.LevelDebug, "connection refused", slog.String("code", why.Code), slog.String("detail", why.Reason),
 			slog.String("transport", string(c.conn.Kind())))
 		protocol.Refuse(c.conn, why)

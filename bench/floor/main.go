@@ -51,7 +51,9 @@ func join(name string, send func([]byte) error) {
 }
 
 func (z *zone) run() {
-	message, watch, start := make([]byte, *size), ticks.Watch(), time.Now()
+	message := make([]byte, *size)
+	watch := ticks.Watch()
+	start := time.Now()
 	for tick := uint64(1); ; tick++ {
 		time.Sleep(time.Until(start.Add(time.Duration(tick) * time.Second / probe.Rate)))
 		watch(tick)

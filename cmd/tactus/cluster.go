@@ -62,7 +62,8 @@ func (d *demoCommand) newServer(ctx context.Context, rules tactus.Rules, o serve
 		o.Cluster = node
 		leave = node.Close
 	}
-	if s, err = server.New(rules, o); err != nil {
+	s, err = server.New(rules, o)
+	if err != nil {
 		leave()
 	}
 	return s, leave, err

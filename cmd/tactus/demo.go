@@ -89,7 +89,7 @@ func (d *demoCommand) degrade(r *http.Request) (netsim.Link, error) {
 	return demoLink(d.Link)
 }
 
-// demoLink takes no name for no degrading.
+// demoLink returns the perfect link for an empty name.
 func demoLink(name string) (netsim.Link, error) {
 	if name == "" {
 		return netsim.Link{}, nil

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// localOnly answers only a program on this machine that asks for itself. A proxy or a tunnel connects from loopback
+// localOnly answers only direct requests from this machine. A proxy or a tunnel connects from loopback
 // too, on behalf of anyone.
 func localOnly(private http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -34,6 +34,6 @@ func isProxied(r *http.Request) bool {
 			return true
 		}
 	}
-	// Left to its defaults, nginx adds no header, but has long spoken HTTP/1.0.
+	// Left to its defaults, nginx adds no header, but gives itself away by speaking HTTP/1.0.
 	return !r.ProtoAtLeast(1, 1)
 }

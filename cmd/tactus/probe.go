@@ -26,12 +26,12 @@ func init() {
 const probeFPS = 60
 
 type probeCommand struct {
-	URL      string  `arg:"" help:"The game's address, as a client would dial it."`
-	Duration simSpan `placeholder:"D" help:"How long to stay, such as 30s (default: until interrupted)."`
-	Record   string  `placeholder:"FILE" help:"Write the link's delays and losses, for tactus sim --trace."`
-	JSON     bool    `help:"Print a line of JSON each second, and a final one for the whole run."`
-	Zone     string  `placeholder:"NAME" help:"The zone or room to join (default: the game's default zone)."`
-	Token    string  `env:"TACTUS_TOKEN" placeholder:"TOKEN" help:"What the server turns into an account."`
+	URL      string           `arg:"" help:"The game's address, as a client would dial it."`
+	Duration optionalDuration `placeholder:"D" help:"How long to stay, such as 30s (default: until interrupted)."`
+	Record   string           `placeholder:"FILE" help:"Write the link's delays and losses, for tactus sim --trace."`
+	JSON     bool             `help:"Print a line of JSON each second, and a final one for the whole run."`
+	Zone     string           `placeholder:"NAME" help:"The zone or room to join (default: the game's default zone)."`
+	Token    string           `env:"TACTUS_TOKEN" placeholder:"TOKEN" help:"What the server turns into an account."`
 }
 
 // Validate is called by the parser, so that a bad value is a usage error.
@@ -55,10 +55,10 @@ func (c *probeCommand) Run(ctx context.Context, cli *kong.Context) error {
 	}
 	defer player.Close()
 	// What was measured before the server went away is still worth keeping.
-	var cut error
-	err = simOutput("--record", c.Record, func(record io.Writer) error {
+	var endedEarly error
+	err = withOutputFile("--record", c.Record, func(record io.Writer) error {
 		show := c.printer(cli.Stdout)
-		cut = c.watch(ctx, player, p, show)
+		endedEarly = c.watch(ctx, player, p, show)
 		var final probe.Report
 		player.Do(func(*tactus.Replica) { final = p.Final() })
 		player.Close()
@@ -72,7 +72,7 @@ func (c *probeCommand) Run(ctx context.Context, cli *kong.Context) error {
 		}
 		return netsim.WriteTrace(record, trace)
 	})
-	return cmp.Or(cut, err)
+	return cmp.Or(endedEarly, err)
 }
 
 // watch returns an error only if the game ended the run.
@@ -94,7 +94,8 @@ func (c *probeCommand) watch(ctx context.Context, player *client.Client, p *prob
 }
 
 func (c *probeCommand) printer(out io.Writer) func(probe.Report) {
-	terminal, shown := isTerminal(out), 0
+	terminal := isTerminal(out)
+	shown := 0 // the lines of the last table
 	return func(r probe.Report) {
 		switch {
 		case c.JSON:

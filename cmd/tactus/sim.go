@@ -30,29 +30,29 @@ type simCommand struct {
 	Link  *string `xor:"link" placeholder:"NAME" help:"lan, broadband, wifi (the default), mobile, satellite, awful, or a round trip such as 150ms."`
 	Trace *string `xor:"link" placeholder:"FILE" help:"Replay a recording: CSV with the columns t_ms, up_ms and down_ms."`
 
-	Seed            uint64  `default:"1" placeholder:"N" help:"Decides all that is left to chance (default: 1)."`
-	Duration        simSpan `placeholder:"D" help:"Virtual time to run for, such as 90s or 1h (default: 5m, or one pass of a trace)."`
-	Rate            int     `default:"30" placeholder:"HZ" help:"Ticks a second (default: 30)."`
-	FPS             float64 `default:"60" placeholder:"N" help:"Frames a second, such as 59.94 (default: 60)."`
-	Skew            simPPM  `placeholder:"PPM" help:"How much faster the client's clock runs, in parts per million."`
-	Delay           simSpan `placeholder:"D" help:"Fix the view delay at this long behind arrival (default: adaptive)."`
-	Lead            simSpan `placeholder:"D" help:"Fix how far inputs run ahead of the server (default: adaptive)."`
-	TimerResolution simSpan `placeholder:"D" help:"Round the client's clock, as browsers do, such as 1ms."`
-	Transport       string  `default:"datagram" placeholder:"KIND" help:"datagram or webtransport (the default), or else stream or websocket."`
+	Seed            uint64           `default:"1" placeholder:"N" help:"Decides all that is left to chance (default: 1)."`
+	Duration        optionalDuration `placeholder:"D" help:"Virtual time to run for, such as 90s or 1h (default: 5m, or one pass of a trace)."`
+	Rate            int              `default:"30" placeholder:"HZ" help:"Ticks a second (default: 30)."`
+	FPS             float64          `default:"60" placeholder:"N" help:"Frames a second, such as 59.94 (default: 60)."`
+	Skew            simPPM           `placeholder:"PPM" help:"How much faster the client's clock runs, in parts per million."`
+	Delay           optionalDuration `placeholder:"D" help:"Fix the view delay at this long behind arrival (default: adaptive)."`
+	Lead            optionalDuration `placeholder:"D" help:"Fix how far inputs run ahead of the server (default: adaptive)."`
+	TimerResolution optionalDuration `placeholder:"D" help:"Round the client's clock, as browsers do, such as 1ms."`
+	Transport       string           `default:"datagram" placeholder:"KIND" help:"datagram or webtransport (the default), or else stream or websocket."`
 
 	JSON   bool   `help:"Print the report as JSON."`
 	Frames string `placeholder:"FILE" help:"Write true_ms,render_ms,newest_ms for each frame."`
 	HTML   string `placeholder:"FILE" help:"Write a page of plots."`
 }
 
-// A simSpan is a duration that knows whether it was given, since zero is a delay and a lead like any other.
-type simSpan struct {
+// An optionalDuration is a duration that knows whether it was given, since zero is a delay and a lead like any other.
+type optionalDuration struct {
 	time.Duration
 	given bool
 }
 
 // Decode takes the next argument even if it starts with a minus, so that the error is about the value.
-func (s *simSpan) Decode(ctx *kong.DecodeContext) (err error) {
+func (s *optionalDuration) Decode(ctx *kong.DecodeContext) (err error) {
 	text := strings.TrimSpace(simValue(ctx))
 	s.Duration, err = readDuration(text)
 	s.given = true
@@ -62,8 +62,9 @@ func (s *simSpan) Decode(ctx *kong.DecodeContext) (err error) {
 	return nil
 }
 
-// orLeast keeps a zero that was typed from meaning the default. The clocks count in microseconds.
-func (s simSpan) orLeast() time.Duration {
+// asOption returns the value for an option in which zero means the default. A zero that was typed becomes a
+// microsecond, the least that the clocks count.
+func (s optionalDuration) asOption() time.Duration {
 	if s.given {
 		return max(s.Duration, time.Microsecond)
 	}
@@ -101,8 +102,8 @@ func (c *simCommand) Run(ctx context.Context, k *kong.Context) error {
 		}
 	}
 	// Both files are opened first, so that a long run is not wasted on a mistyped path.
-	return simOutput("--html", c.HTML, func(page io.Writer) error {
-		return simOutput("--frames", c.Frames, func(frames io.Writer) error {
+	return withOutputFile("--html", c.HTML, func(page io.Writer) error {
+		return withOutputFile("--frames", c.Frames, func(frames io.Writer) error {
 			o.Frames = frames
 			o.Plot = page != nil
 			result, err := sim.Run(ctx, o)
@@ -125,9 +126,9 @@ func (c *simCommand) Run(ctx context.Context, k *kong.Context) error {
 func (c *simCommand) options() (o sim.Options, err error) {
 	o = sim.Options{Seed: c.Seed, Duration: c.Duration.Duration, Rate: c.Rate, Client: netsim.ClientOptions{
 		FPS: c.FPS, SkewPPM: float64(c.Skew), TimerResolution: c.TimerResolution.Duration,
-		Lead: clock.LeadOptions{Fixed: c.Lead.orLeast()},
+		Lead: clock.LeadOptions{Fixed: c.Lead.asOption()},
 	}}
-	o.Client.View.Delay = c.Delay.orLeast()
+	o.Client.View.Delay = c.Delay.asOption()
 	if c.transportIs("stream", "websocket") {
 		o.Client.Transport = "websocket"
 	}
@@ -171,8 +172,8 @@ func sameFile(a, b string) bool {
 	return a != "" && b != "" && (filepath.Clean(a) == filepath.Clean(b) || os.SameFile(infoA, infoB))
 }
 
-// simOutput gives write the named file, or nil if there is no name.
-func simOutput(flag, name string, write func(io.Writer) error) error {
+// withOutputFile gives write the named file, or nil if there is no name.
+func withOutputFile(flag, name string, write func(io.Writer) error) error {
 	if name == "" {
 		return write(nil)
 	}

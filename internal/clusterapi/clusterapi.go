@@ -11,9 +11,9 @@ import (
 
 // A Cluster is a cluster as one of its servers sees it. It is safe for concurrent use.
 type Cluster interface {
-	// Table hands out the store's keys across all servers.
+	// Table locks the store's keys across all servers.
 	keylock.Table
-	// Store takes a commit only while the Table's grant of its first key stands.
+	// Store takes a commit only while this server has the lock on the commit's first key.
 	Store() store.Store
 	// MaxWrites is how many small values one commit can have.
 	MaxWrites() int
@@ -25,22 +25,25 @@ type Cluster interface {
 	OtherURLs() []string
 	// Live reports whether this server may own zones now.
 	Live() bool
-	// Drain has no more zones placed on this server.
+	// Drain stops the cluster from placing new zones on this server.
 	Drain()
 	// Place says where a zone is. While its owner is silent but may yet be running it, Place waits.
 	Place(ctx context.Context, zone string, how How) (Place, error)
 }
 
-// A Socket attaches a server to its cluster, once. A type that embeds one is a [Handle], and exports no method for it.
-type Socket func(game string, load func() Load) (Cluster, error)
+// An Attacher attaches a server to its cluster, once. A type that embeds one is a [Handle], without gaining a method
+// that a game could call.
+type Attacher func(game string, load func() Load) (Cluster, error)
 
-func (s Socket) socket() Socket { return s }
+func (a Attacher) attacher() Attacher { return a }
 
 // A Handle is what a game hands from package cluster to package server.
-type Handle interface{ socket() Socket }
+type Handle interface{ attacher() Attacher }
 
 // Attach makes a server part of a cluster, which reads its load from then on. The cluster of another game refuses.
-func Attach(c Handle, game string, load func() Load) (Cluster, error) { return c.socket()(game, load) }
+func Attach(c Handle, game string, load func() Load) (Cluster, error) {
+	return c.attacher()(game, load)
+}
 
 // Load is how busy a server is.
 type Load struct {

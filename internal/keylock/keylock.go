@@ -1,4 +1,4 @@
-// Package keylock says who has a zone or a profile, so that one run of one zone has it at a time.
+// Package keylock locks the keys of the store, so that only one run of one zone has a saved zone or a profile at a time.
 package keylock
 
 import (
@@ -7,44 +7,44 @@ import (
 	"sync"
 )
 
-// A Table hands out keys, which are those of the store. [Local] serves one process; a cluster supplies leases.
-// A table only keeps holders out of each other's way: it is the store's revisions that keep a save safe.
+// A Table has a lock for each key of the store. [Local] serves one process, and a cluster has its own for all its nodes.
+// The locks only prevent conflicts. If one fails, the store's revisions still keep a save from being overwritten.
 type Table interface {
-	// Acquire asks for a key, and does not block. Release gives the key up, or withdraws a claim that is still
+	// Acquire requests the lock on a key, and does not block. Release gives it up, or withdraws a request that is still
 	// waiting. It does not block either, and is called exactly once, after Lost too.
 	Acquire(key string, h Holder) (release func())
 }
 
-// A Holder hears what becomes of a claim. Its functions do not block or call the table, and may be called from any
+// A Holder hears what becomes of a request for a lock. Its functions do not block or call the table, and may be called from any
 // goroutine: inside Acquire, more than once, and after release.
 type Holder struct {
 	// Granted says that the key is the holder's. Whoever had it before has made its last commit.
 	Granted func()
-	// Wanted says, after Granted, that another claim is waiting. A zone then lets a profile go, but never itself.
+	// Wanted says, after Granted, that another request is waiting. A zone then releases a profile, but never its own key.
 	Wanted func()
-	// Lost says that the claim has failed, or that the key is no longer the holder's.
+	// Lost says that the request has failed, or that the key is no longer the holder's.
 	Lost func(error)
 
 	// InUse reports whether a player has the key, or is about to. Nil means never.
 	InUse func() bool
-	// Polite says that the claim must not take the key from a player. It causes no Wanted, and is Lost with
-	// [ErrInUse] if a claim ahead of it is in use, when it is made or when the key changes hands. Otherwise it waits
+	// Polite says that the request must not take the key from a player. It causes no Wanted, and is Lost with
+	// [ErrInUse] if a request ahead of it is in use, when it is made or when the key changes hands. Otherwise it waits
 	// its turn.
 	Polite bool
 }
 
-// ErrInUse ends a polite claim.
+// ErrInUse ends a polite request.
 var ErrInUse = errors.New("the key is in use")
 
 func (h *Holder) inUse() bool { return h.InUse != nil && h.InUse() }
 
 func (h *Holder) insists() bool { return !h.Polite }
 
-// Local is a [Table] for one process. Claims are granted in order, and a grant is never lost. The zero Local is
+// Local is a [Table] for one process. Requests are granted in order, and a grant is never lost. The zero Local is
 // ready, and is safe for concurrent use.
 type Local struct {
 	mu     sync.Mutex
-	queues map[string][]*Holder // the first of each has the key
+	queues map[string][]*Holder // by key; the first in each queue has the lock
 }
 
 // Acquire implements [Table].
@@ -68,7 +68,7 @@ func (l *Local) Acquire(key string, h Holder) (release func()) {
 	return func() { l.release(key, &h) }
 }
 
-// InUse reports whether any claim on a key is in use, granted or not.
+// InUse reports whether any request on a key is in use, granted or not.
 func (l *Local) InUse(key string) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -97,7 +97,7 @@ func (l *Local) release(key string, h *Holder) {
 	l.queues[key] = queue
 }
 
-// refusePolite ends each polite claim that is behind one in use, and returns the rest.
+// refusePolite ends each polite request that is behind one in use, and returns the rest.
 func refusePolite(queue []*Holder) (rest []*Holder) {
 	inUse := false
 	for _, h := range queue {

@@ -21,7 +21,7 @@ const (
 	polite    = true
 )
 
-func (s *story) claim(name string, polite bool) (release func()) {
+func (s *story) request(name string, polite bool) (release func()) {
 	return s.table.Acquire("key", Holder{
 		Granted: func() { s.heard = append(s.heard, name+" granted") },
 		Wanted:  func() { s.heard = append(s.heard, name+" wanted") },
@@ -45,9 +45,9 @@ func (s *story) hears(want ...string) {
 	s.heard = nil
 }
 
-func TestClaimsAreGrantedInOrder(t *testing.T) {
+func TestRequestsAreGrantedInOrder(t *testing.T) {
 	s := newStory(t)
-	a, b, c, d := s.claim("a", insisting), s.claim("b", insisting), s.claim("c", insisting), s.claim("d", insisting)
+	a, b, c, d := s.request("a", insisting), s.request("b", insisting), s.request("c", insisting), s.request("d", insisting)
 	s.hears("a granted", "a wanted", "a wanted", "a wanted")
 	b()
 	s.hears()
@@ -61,14 +61,14 @@ func TestClaimsAreGrantedInOrder(t *testing.T) {
 	}
 }
 
-func TestPoliteClaimIsRefusedBehindAnyClaimInUse(t *testing.T) {
+func TestPoliteRequestIsRefusedBehindAnyRequestInUse(t *testing.T) {
 	for _, user := range []string{"holder", "waiter"} {
 		s := newStory(t)
-		s.claim("holder", insisting)
-		s.claim("waiter", insisting)
+		s.request("holder", insisting)
+		s.request("waiter", insisting)
 		s.hears("holder granted", "holder wanted")
 		s.inUse[user] = true
-		s.claim("late", polite)()
+		s.request("late", polite)()
 		s.hears("late refused")
 		if !s.table.InUse("key") || s.table.InUse("other") {
 			t.Error("InUse names the wrong key")
@@ -76,23 +76,23 @@ func TestPoliteClaimIsRefusedBehindAnyClaimInUse(t *testing.T) {
 	}
 }
 
-func TestPoliteClaimWaitsItsTurnInSilence(t *testing.T) {
+func TestPoliteRequestWaitsItsTurnInSilence(t *testing.T) {
 	s := newStory(t)
-	a := s.claim("a", polite)
-	b := s.claim("b", polite)
-	s.claim("c", polite)
+	a := s.request("a", polite)
+	b := s.request("b", polite)
+	s.request("c", polite)
 	s.hears("a granted")
 	a()
 	s.hears("b granted")
-	s.claim("d", insisting)
+	s.request("d", insisting)
 	s.hears("b wanted")
 	b()
 	s.hears("c granted", "c wanted")
 }
 
-func TestPoliteClaimIsRefusedWhenTheKeyGoesToAHolderInUse(t *testing.T) {
+func TestPoliteRequestIsRefusedWhenTheKeyGoesToAHolderInUse(t *testing.T) {
 	s := newStory(t)
-	a, b, c := s.claim("a", insisting), s.claim("b", insisting), s.claim("c", polite)
+	a, b, c := s.request("a", insisting), s.request("b", insisting), s.request("c", polite)
 	s.hears("a granted", "a wanted")
 	s.inUse["b"] = true
 	a()

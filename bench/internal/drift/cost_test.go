@@ -90,7 +90,7 @@ func BenchmarkTick(b *testing.B) {
 	}
 }
 
-// BenchmarkTenTimes takes the two sizes in turns, so that the machine's mood falls on both.
+// BenchmarkTenTimes takes the two sizes in turns, so that a slow spell of the machine falls on both.
 func BenchmarkTenTimes(b *testing.B) {
 	for _, s := range scalings {
 		b.Run(s.name, func(b *testing.B) {

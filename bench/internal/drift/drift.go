@@ -79,7 +79,8 @@ func (g *Game) glide(b *Body, dt float64) {
 }
 
 func (g *Game) anywhere(z *tactus.Zone) Body {
-	r, side := z.Rand(), g.field.Side
+	r := z.Rand()
+	side := g.field.Side
 	return Body{X: r.Float64() * side, Y: r.Float64() * side, Heading: r.Float64() * 2 * math.Pi, HP: 100}
 }
 

@@ -26,7 +26,8 @@ type Probe struct {
 func (p *Probe) Watch() func(tick uint64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	zone, origin := len(p.ticks), time.Now()
+	zone := len(p.ticks)
+	origin := time.Now()
 	p.ticks = append(p.ticks, nil)
 	return func(tick uint64) {
 		offset := 1000 * (time.Since(origin).Seconds() - float64(tick)/Rate)

@@ -16,9 +16,10 @@ func (h sources) Less(i, j int) bool {
 	return a.line.Timestamp < b.line.Timestamp || a.line.Timestamp == b.line.Timestamp && a.index < b.index
 }
 func (h *sources) Push(s any) { *h = append(*h, s.(*source)) }
-func (h *sources) Pop() (s any) {
-	s, *h = (*h)[len(*h)-1], (*h)[:len(*h)-1]
-	return s
+func (h *sources) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
 }
 
 // Merge calls visit with each line and its file's index, by time, and holds only one line of each file in memory.
@@ -33,9 +34,11 @@ func Merge(files []string, warn func(string), visit func(file int, l Line) error
 		defer f.Close()
 		s := &source{index: i, name: name, scanner: bufio.NewScanner(f)}
 		s.scanner.Buffer(nil, maxLineBytes)
-		if more, err := s.advance(warn); err != nil {
+		more, err := s.advance(warn)
+		if err != nil {
 			return err
-		} else if more {
+		}
+		if more {
 			heap.Push(&open, s)
 		}
 	}
@@ -44,9 +47,11 @@ func Merge(files []string, warn func(string), visit func(file int, l Line) error
 		if err := visit(s.index, s.line); err != nil {
 			return err
 		}
-		if more, err := s.advance(warn); err != nil {
+		more, err := s.advance(warn)
+		if err != nil {
 			return err
-		} else if more {
+		}
+		if more {
 			heap.Fix(&open, 0)
 		} else {
 			heap.Pop(&open)

@@ -60,7 +60,8 @@ type source struct {
 	line    Line
 }
 
-func (s *source) text() []byte {
+// nextText reads on to the next line that is not blank, and returns nil at the end.
+func (s *source) nextText() []byte {
 	for s.scanner.Scan() {
 		s.number++
 		if text := bytes.TrimSpace(bytes.TrimPrefix(s.scanner.Bytes(), []byte("\uFEFF"))); len(text) > 0 {
@@ -72,7 +73,7 @@ func (s *source) text() []byte {
 
 // advance reads the next line, and reports whether there is one.
 func (s *source) advance(warn func(string)) (bool, error) {
-	text := s.text()
+	text := s.nextText()
 	if err := s.scanner.Err(); err != nil {
 		return false, fmt.Errorf("%s:%d: not a line of a capture: %w", s.name, s.number+1, err)
 	} else if text == nil {
@@ -88,7 +89,8 @@ func (s *source) advance(warn func(string)) (bool, error) {
 	}
 	number := s.number
 	unfinished := text[0] == '{' && errors.Is(json.NewDecoder(bytes.NewReader(text)).Decode(new(any)), io.ErrUnexpectedEOF)
-	if unfinished && s.text() == nil {
+	following := s.nextText()
+	if unfinished && following == nil {
 		warn(fmt.Sprintf("%s:%d: the last line was cut short, and is skipped", s.name, number))
 		return false, nil
 	}

@@ -24,7 +24,7 @@ type kind struct{ executable, direction, packet string }
 type total struct {
 	count, bytes, largest int
 	gap, gapEnd           int64
-	newest                map[int]int64 // by file: a gap lies within one, or another client's packets would hide it
+	newest                map[int]int64 // the last time in each file; across files, another client's packets would hide a gap
 }
 
 // A Summary adds up lines by executable, direction and packet. The zero value is ready to use.
@@ -83,7 +83,8 @@ func (s *Summary) Write(w io.Writer) error {
 	for _, k := range slices.SortedFunc(maps.Keys(s.totals), func(a, b kind) int {
 		return cmp.Or(cmp.Compare(a.executable, b.executable), cmp.Compare(a.direction, b.direction), cmp.Compare(a.packet, b.packet))
 	}) {
-		t, gap := s.totals[k], "-"
+		t := s.totals[k]
+		gap := "-"
 		if t.gap > 0 {
 			gap = fmt.Sprintf("%d ms, until %s", t.gap, utc(t.gapEnd)[len(time.DateOnly)+1:])
 		}
@@ -95,7 +96,7 @@ func (s *Summary) Write(w io.Writer) error {
 
 func utc(ms int64) string { return time.UnixMilli(ms).UTC().Format(timeLayout) }
 
-// plain keeps a file that a player sent from steering the terminal.
+// plain replaces control characters, since a capture may come from a player and is printed to a terminal.
 func plain(text string) string {
 	return strings.Map(func(r rune) rune {
 		if !unicode.IsPrint(r) {

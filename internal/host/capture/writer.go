@@ -125,13 +125,15 @@ func (w *Writer) flush() {
 	}
 	if w.size+int64(text.Len()) > w.limit {
 		w.dropped.Add(uint64(len(lines)))
-	} else if _, err := w.file.WriteAt(text.Bytes(), w.size); err != nil {
-		w.dropped.Add(uint64(len(lines)))
-		// Half a line must not stay in front of those that a disk with room again will take.
-		_ = w.file.Truncate(w.size)
-	} else {
-		w.size += int64(text.Len())
+		return
 	}
+	if _, err := w.file.WriteAt(text.Bytes(), w.size); err != nil {
+		w.dropped.Add(uint64(len(lines)))
+		// A partial line is removed, so that the file is still valid if later writes succeed.
+		_ = w.file.Truncate(w.size)
+		return
+	}
+	w.size += int64(text.Len())
 }
 
 // Close writes what waits, unless the disk takes too long, and ends the capture.

@@ -19,16 +19,16 @@ type conn struct {
 	wake    chan struct{}
 	account transport.Charger // nil if the inner connection has none
 
-	mu       sync.Mutex
-	link     *linkmodel.Conn
-	frames   [2]int        // reliable ones still in the link, by direction
-	sleepsTo clock.Instant // when Serve will next look by itself
-	closeBy  clock.Instant // Never until Close
+	mu      sync.Mutex
+	link    *linkmodel.Conn
+	frames  [2]int        // reliable ones still in the link, by direction
+	wakesAt clock.Instant // when Serve's timer fires
+	closeBy clock.Instant // Never until Close
 }
 
-// Wrap returns a connection whose packets cross a link with valid params, both ways. Nothing moves until Serve is
+// Wrap returns a connection whose packets cross a link that is valid, both ways. Nothing moves until Serve is
 // called. Whichever end closes, the frames that it sent before still arrive, within [transport.CloseTimeout].
-func Wrap(inner transport.Conn, params linkspec.Link) transport.Conn {
+func Wrap(inner transport.Conn, link linkspec.Link) transport.Conn {
 	mode := linkmodel.Datagram
 	if inner.Kind() == transport.WebSocket {
 		mode = linkmodel.Stream
@@ -36,7 +36,7 @@ func Wrap(inner transport.Conn, params linkspec.Link) transport.Conn {
 	account, _ := inner.(transport.Charger)
 	return &conn{
 		Conn: inner, account: account, wake: make(chan struct{}, 1), closeBy: clock.Never,
-		link: linkmodel.New(params, rand.Uint64(), mode, realtime.Now()),
+		link: linkmodel.New(link, rand.Uint64(), mode, realtime.Now()),
 	}
 }
 
@@ -50,23 +50,23 @@ func (c *conn) send(way linkmodel.Direction, b []byte, reliable bool) {
 	if way == linkmodel.Up {
 		lane = c.link.Up
 	}
-	switch {
-	case c.closeBy != clock.Never:
+	if c.closeBy != clock.Never {
 		return
-	case !reliable:
+	}
+	if !reliable {
 		dropped := lane.Stats().Dropped
 		lane.SendDatagram(realtime.Now(), b)
 		if lane.Stats().Dropped == dropped {
 			c.charge(len(b), false)
 		}
-	case lane.SendReliable(realtime.Now(), b) == nil:
+	} else if err := lane.SendReliable(realtime.Now(), b); err == nil {
 		c.frames[way]++
 		c.charge(len(b), true)
-	default:
+	} else {
 		c.closeBy = realtime.Now()
 	}
-	if min(c.link.Deadline(), c.closeBy) < c.sleepsTo {
-		c.rouse()
+	if min(c.link.Deadline(), c.closeBy) < c.wakesAt {
+		c.wakeServe()
 	}
 }
 
@@ -85,7 +85,7 @@ func (c *conn) discard() {
 	c.link = linkmodel.New(linkspec.Link{}, 0, linkmodel.Stream, c.closeBy)
 }
 
-func (c *conn) rouse() {
+func (c *conn) wakeServe() {
 	select {
 	case c.wake <- struct{}{}:
 	default:
@@ -102,7 +102,7 @@ func (c *conn) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.closeBy = min(c.closeBy, realtime.Now().Add(transport.CloseTimeout))
-	c.rouse()
+	c.wakeServe()
 }
 
 func (c *conn) Serve(receive func(b []byte, reliable bool)) error {
@@ -116,9 +116,11 @@ func (c *conn) Serve(receive func(b []byte, reliable bool)) error {
 		c.deliver(receive)
 
 		c.mu.Lock()
-		now, frames, closeBy := realtime.Now(), c.frames, c.closeBy
+		now := realtime.Now()
+		frames := c.frames
+		closeBy := c.closeBy
 		next := min(c.link.Deadline(), closeBy, leaveBy)
-		c.sleepsTo = next
+		c.wakesAt = next
 		c.mu.Unlock()
 
 		switch closed := closeBy != clock.Never; {

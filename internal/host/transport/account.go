@@ -6,7 +6,8 @@ import (
 	"github.com/tactus-netcode/tactus/internal/budget"
 )
 
-// An account adds up the queues of one connection, so that it is weighed and shed as a whole.
+// An account adds up the queues of one connection, so that the server's budget measures the connection, and cuts it off
+// (sheds it), as a whole.
 type account struct {
 	share *budget.Share // nil on a client
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Routes under a game's URL. The last is on UDP, and is followed by a pass.
+// Routes under a game's URL. The last is on UDP, and is followed by the result of origins.pass.
 const (
 	infoRoute         = "/tactus/info"
 	webSocketRoute    = "/tactus/ws"
@@ -47,7 +47,8 @@ func ParseURL(typed string) (*url.URL, error) {
 // under returns the URL of a route under the game's.
 func under(game *url.URL, route string) *url.URL {
 	u := *game
-	u.Path, u.RawPath = u.Path+route, u.EscapedPath()+route
+	u.Path = game.Path + route
+	u.RawPath = game.EscapedPath() + route
 	return &u
 }
 

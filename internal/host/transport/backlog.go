@@ -9,7 +9,7 @@ import (
 
 // backlog estimates what waits inside quic-go, which tells only how many bytes it
 // has sent. Those include acknowledgements and resends, so the estimate errs low and
-// cannot stick. The error does not build up, as bytes sent past zero earn no credit.
+// always drains. The error does not build up, since the estimate stops at zero.
 type backlog struct {
 	mu      sync.Mutex
 	waiting uint64
@@ -21,22 +21,22 @@ type backlog struct {
 func (b *backlog) add(size int, sent uint64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.settle(sent)
+	b.subtractSent(sent)
 	if b.waiting == 0 {
 		b.since = time.Now()
 	}
 	b.waiting += uint64(size)
 }
 
-// stale reports whether bytes are waiting for more than their turn on a processor.
+// stale reports whether bytes have waited longer than handOverTime, which scheduling alone would not explain.
 func (b *backlog) stale(sent uint64) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.settle(sent)
+	b.subtractSent(sent)
 	return b.waiting > 0 && time.Since(b.since) > handOverTime
 }
 
-func (b *backlog) settle(sent uint64) {
+func (b *backlog) subtractSent(sent uint64) {
 	if sent > b.sent {
 		b.waiting -= min(b.waiting, sent-b.sent)
 		b.sent = sent

@@ -94,7 +94,7 @@ func (q *blocks) take(n int) {
 	poolFor(cap(first.bytes)).Put(first)
 }
 
-// discard empties the queue. The first block may be in a writer's hands, so it is not used again.
+// discard empties the queue. The first block may be in the middle of a write, so no block goes back to the pool.
 func (q *blocks) discard() {
 	if q.first != nil {
 		q.first.next = nil

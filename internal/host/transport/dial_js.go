@@ -13,7 +13,7 @@ import (
 
 var errNoWebTransport = errors.New("a Go client in a browser has no WebTransport")
 
-// resolve reads a path against the page.
+// resolve makes a relative URL absolute, by the page's own.
 func resolve(typed string) string {
 	page := js.Global().Get("location")
 	if page.Truthy() && (typed == "" || strings.ContainsAny(typed[:1], "/.?")) {
@@ -22,7 +22,7 @@ func resolve(typed string) string {
 	return typed
 }
 
-// dial does without infoRoute, as an HTTP client would add megabytes to the program.
+// dial does not fetch infoRoute, as an HTTP client would add megabytes to the program.
 func dial(ctx context.Context, game *url.URL, opts DialOptions) (Conn, error) {
 	if opts.Transport == WebTransport {
 		return nil, errNoWebTransport

@@ -12,7 +12,7 @@ import (
 
 var errNotOffered = errors.New("the server offers no WebTransport")
 
-// resolve has no page to read a path against.
+// resolve changes nothing: only in a browser can a URL be relative to a page.
 func resolve(typed string) string { return typed }
 
 func dial(ctx context.Context, game *url.URL, opts DialOptions) (Conn, error) {
@@ -68,19 +68,23 @@ func race(ctx context.Context, grace time.Duration, first, second dialer) (conn 
 		}
 		return second(ctx)
 	})
-	defer func() { go discard(firsts, seconds) }()
+	defer func(outcomes ...<-chan attempt) { go discard(outcomes...) }(firsts, seconds)
 
 	expired := time.After(grace)
 	var spare <-chan attempt // seconds, once first has had its chance
 	var failure error
-	for firsts, seconds := firsts, seconds; firsts != nil || seconds != nil; {
+	// A channel is set to nil once its attempt has failed.
+	for firsts != nil || seconds != nil {
 		select {
 		case a := <-firsts:
 			if a.err == nil {
 				return a.conn, nil, nil
 			}
 			close(firstFailed)
-			firsts, expired, spare, fallback = nil, nil, seconds, a.err
+			firsts = nil
+			expired = nil
+			spare = seconds
+			fallback = a.err
 		case <-expired:
 			spare = seconds
 			fallback = fmt.Errorf("no answer on UDP within %v", grace.Round(time.Millisecond))
@@ -88,7 +92,9 @@ func race(ctx context.Context, grace time.Duration, first, second dialer) (conn 
 			if a.err == nil {
 				return a.conn, fallback, nil
 			}
-			seconds, spare, failure = nil, nil, a.err
+			seconds = nil
+			spare = nil
+			failure = a.err
 		}
 	}
 	return nil, nil, fmt.Errorf("%w; before that, %w", failure, fallback)

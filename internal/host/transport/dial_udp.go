@@ -32,7 +32,8 @@ func dialWebTransport(ctx context.Context, game *url.URL, offered *offer, config
 	hangUp := func() { _ = conn.CloseWithError(noError, "") }
 	stop := context.AfterFunc(ctx, hangUp)
 	c, err := openSession(ctx, conn, target)
-	if !stop() {
+	inTime := stop()
+	if !inTime {
 		err = ctx.Err()
 	}
 	if err != nil {

@@ -28,9 +28,10 @@ func (w *windows) configure(config *quic.Config) {
 	config.AllowConnectionWindowIncrease = func(conn *quic.Conn, by uint64) bool { return w.grow(conn.Context(), int64(by)) }
 }
 
-// grow takes from the allowance until gone is done, or reports that there is not enough.
+// grow takes from the allowance, and gives it back when gone is done. It returns false if there is not enough.
 func (w *windows) grow(gone context.Context, by int64) bool {
-	if w.grown.Add(by) > maxWindowGrowth {
+	total := w.grown.Add(by)
+	if total > maxWindowGrowth {
 		w.grown.Add(-by)
 		return false
 	}

@@ -9,7 +9,7 @@ import (
 // minFrameBuffer is the size at which a frame's buffer starts.
 const minFrameBuffer = 512
 
-// A frameBuffer gathers one incoming frame after another. It grows with what arrives, not with what is claimed.
+// A frameBuffer gathers one incoming frame after another. It grows with what arrives, not with the length that the peer announces.
 type frameBuffer struct {
 	keep  int           // the capacity that may outlast a frame
 	most  int           // the largest frame that a reader will give
@@ -20,12 +20,14 @@ type frameBuffer struct {
 // read returns all of r. The result lasts until release.
 func (f *frameBuffer) read(r io.Reader) ([]byte, error) {
 	for {
-		if len(f.bytes) == cap(f.bytes) && !f.grow() {
-			return nil, errUnfinished
+		if len(f.bytes) == cap(f.bytes) {
+			if err := f.grow(); err != nil {
+				return nil, err
+			}
 		}
 		n, err := r.Read(f.bytes[len(f.bytes):cap(f.bytes)])
 		f.bytes = f.bytes[:len(f.bytes)+n]
-		// An EOF that is wrapped tells of a frame that was cut short.
+		// Only a bare EOF ends a frame. A wrapped one means that the frame was cut short.
 		if err == io.EOF {
 			return f.bytes, nil
 		}
@@ -35,14 +37,17 @@ func (f *frameBuffer) read(r io.Reader) ([]byte, error) {
 	}
 }
 
-func (f *frameBuffer) grow() bool {
+func (f *frameBuffer) grow() error {
 	// Even the largest frame needs room for the read that finds its end.
 	size := max(min(2*len(f.bytes), f.most), len(f.bytes)+minFrameBuffer)
-	if size > f.keep && !f.share.Set(size) {
-		return false
+	if size > f.keep {
+		allowed := f.share.Set(size)
+		if !allowed {
+			return errUnfinished
+		}
 	}
 	f.bytes = append(make([]byte, 0, size), f.bytes...)
-	return true
+	return nil
 }
 
 func (f *frameBuffer) release() {

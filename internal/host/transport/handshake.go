@@ -25,11 +25,11 @@ const (
 // handshake follows a QUIC connection from its first packet to its stream.
 type handshake struct {
 	inProgress *atomic.Int64
-	claimed    atomic.Bool // by the one session that a connection may have
+	hasSession atomic.Bool // a connection may have only one
 	over       atomic.Bool
 }
 
-// finish reports whether the handshake was still in progress.
+// finish ends the handshake, and reports whether it was still in progress.
 func (h *handshake) finish() bool {
 	if h.over.Swap(true) {
 		return false
@@ -55,7 +55,8 @@ func withQUIC(ctx context.Context, conn *quic.Conn) context.Context {
 func (u *udpServer) busy(net.Addr) bool { return u.handshakes.Load() >= MaxHandshakes/2 }
 
 func (u *udpServer) beginHandshake(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
-	if u.handshakes.Add(1) > MaxHandshakes {
+	inProgress := u.handshakes.Add(1)
+	if inProgress > MaxHandshakes {
 		u.handshakes.Add(-1)
 		u.refusedHandshakes.Add(1)
 		return nil, errors.New("too many handshakes in progress")
@@ -67,7 +68,8 @@ func (u *udpServer) beginHandshake(ctx context.Context, _ *quic.ClientInfo) (con
 
 func (u *udpServer) serveQUIC(conn *quic.Conn) {
 	timer := time.AfterFunc(cmp.Or(u.opts.openTimeout, OpenTimeout), func() {
-		if handshakeOf(conn).finish() {
+		unfinished := handshakeOf(conn).finish()
+		if unfinished {
 			u.expiredHandshakes.Add(1)
 			_ = conn.CloseWithError(noError, "no stream was opened in time")
 		}
@@ -86,7 +88,9 @@ func (u *udpServer) serveSession(w http.ResponseWriter, r *http.Request) {
 	case !u.origins.allowsUDP(r, u.offeredHost):
 		u.refuseOrigin(w, r)
 		return
-	case handshakeOf(conn).claimed.Swap(true):
+	}
+	second := handshakeOf(conn).hasSession.Swap(true)
+	if second {
 		http.Error(w, "a connection carries one session", http.StatusTooManyRequests)
 		return
 	}
@@ -96,7 +100,12 @@ func (u *udpServer) serveSession(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	stream, err := session.AcceptStream(conn.Context())
-	if err != nil || !handshakeOf(conn).finish() {
+	if err != nil {
+		_ = conn.CloseWithError(noError, "")
+		return
+	}
+	inTime := handshakeOf(conn).finish()
+	if !inTime {
 		_ = conn.CloseWithError(noError, "")
 		return
 	}

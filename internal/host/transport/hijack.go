@@ -10,7 +10,8 @@ import (
 	"net/http"
 )
 
-// hijacker sees to it that the WebSocket library writes to a socket, and keeps what the library reads from.
+// hijacker gives the WebSocket library a [socket] to write to, and keeps the buffer that the library reads from, so
+// that a [shortcut] can share it.
 type hijacker struct {
 	http.ResponseWriter
 	socket *socket

@@ -58,7 +58,7 @@ func (l *life) setLimits(lim limits) {
 // Charge implements [Charger].
 func (l *life) Charge(bytes int) { l.queued.add(bytes) }
 
-// end records why the connection is ending, and reports whether that is news. The first cause stands.
+// end records why the connection is ending, unless a cause is already recorded. It reports whether this one is the first.
 func (l *life) end(cause error) bool { return l.cause.CompareAndSwap(nil, &cause) }
 
 func (l *life) ending() bool { return l.cause.Load() != nil }

@@ -64,8 +64,8 @@ func (o *origins) pass(host string) string {
 	return hex.EncodeToString(mac.Sum(nil)[:16])
 }
 
-// allowsUDP is allows for WebTransport. Anyone outside a browser can get a pass for
-// any host, so the page must also have been told to use the name that it asks for.
+// allowsUDP is allows for WebTransport. A program outside a browser can get a pass for any host, so a pass alone is
+// not enough: the request must also be for the page's own host name, unless the server's offer named another.
 func (o *origins) allowsUDP(r *http.Request, offeredHost func(pageName string) string) bool {
 	page := pageOf(r)
 	if hmac.Equal([]byte(path.Base(r.URL.Path)), []byte(o.pass(page.Host))) &&

@@ -11,21 +11,21 @@ import (
 // handOverTime is how long bytes may wait for a goroutine to pick them up before that counts as congestion.
 const handOverTime = 10 * time.Millisecond
 
-// outbox makes a blocking writer one that never blocks. While nothing waits, it
-// holds no buffer and, but for keepWorker, no goroutine.
+// outbox makes a blocking writer one that never blocks. While nothing waits, it holds no buffer, and no goroutine
+// unless keepWorker was called.
 type outbox struct {
 	owner   *life
 	write   func([]byte) (int, error) // writes some leading bytes, and may block
 	try     func([]byte) int          // optional: writes what it can without blocking
 	tooSlow func(error)               // ends the connection without blocking
-	run     func()                    // drain, bound once so that starting it allocates nothing
+	run     func()                    // the method drain, stored so that starting it allocates nothing
 
 	mu       sync.Mutex
 	queue    blocks
 	charged  int       // how much of the queue's memory the owner's account knows of
 	moved    time.Time // when drain started, or last wrote
 	started  time.Time // when drain started
-	held     bool
+	corked   bool
 	draining bool
 	closed   bool
 	worker   chan struct{} // wakes the goroutine that is kept, if there is one
@@ -64,7 +64,7 @@ func (o *outbox) put(head, body []byte) error {
 	if o.closed {
 		return net.ErrClosed
 	}
-	if o.try != nil && o.queue.size == 0 && !o.held && len(head) == 0 {
+	if o.try != nil && o.queue.size == 0 && !o.corked && len(head) == 0 {
 		body = body[o.try(body):]
 		if len(body) == 0 {
 			return nil
@@ -75,11 +75,12 @@ func (o *outbox) put(head, body []byte) error {
 		return net.ErrClosed
 	}
 	o.queue.add(head, body)
-	if !o.charge() {
+	allowed := o.charge()
+	if !allowed {
 		o.empty()
 		return net.ErrClosed
 	}
-	if !o.held {
+	if !o.corked {
 		o.start()
 	}
 	return nil
@@ -92,17 +93,17 @@ func (o *outbox) charge() bool {
 	return change == 0 || o.owner.queued.add(change)
 }
 
-// hold gathers what is put until release, to write it in few system calls.
-func (o *outbox) hold() {
+// cork gathers what is put until uncork, to write it in few system calls.
+func (o *outbox) cork() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.held = true
+	o.corked = true
 }
 
-func (o *outbox) release() {
+func (o *outbox) uncork() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.held = false
+	o.corked = false
 	for o.queue.size > 0 && o.try != nil && !o.draining {
 		front := o.queue.front()
 		n := o.try(front)
@@ -154,7 +155,7 @@ func (o *outbox) congested() bool {
 	return o.draining && time.Since(o.started) > handOverTime
 }
 
-// checkStall needs no timer, since a sender either sends or asks whether it should.
+// checkStall ends a connection whose peer has stopped reading. It needs no timer, since each tick calls put or congested.
 func (o *outbox) checkStall() {
 	if limit := o.owner.limits.stall; o.draining && !o.closed && time.Since(o.moved) > limit {
 		o.giveUp(fmt.Errorf("%w: it has read nothing for %v", ErrTooSlow, limit))
@@ -180,7 +181,8 @@ func (o *outbox) start() {
 	}
 }
 
-// drain reports no write error: the reader meets it too, after the peer's last frames.
+// drain writes the queue until it is empty. It reports no write error, since the reader meets that too,
+// after the peer's last frames.
 func (o *outbox) drain() {
 	o.mu.Lock()
 	for o.queue.size > 0 {

@@ -33,7 +33,7 @@ func TestOnlyAPeerThatMakesNoProgressIsTooSlow(t *testing.T) {
 	})
 }
 
-func TestOutboxKeepsOrderAndGathersWhatIsHeld(t *testing.T) {
+func TestOutboxKeepsOrderAndGathersWhileCorked(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var writes []string
 		ready := make(chan struct{})
@@ -47,10 +47,10 @@ func TestOutboxKeepsOrderAndGathersWhatIsHeld(t *testing.T) {
 			writes = append(writes, "now "+string(b[:n]))
 			return n
 		}
-		out.hold()
+		out.cork()
 		_ = out.put(nil, []byte("ab"))
 		_ = out.put(nil, []byte("cd"))
-		out.release()
+		out.uncork()
 		_ = out.put(nil, []byte("efghij"))
 		synctest.Wait()
 		_ = out.put(nil, []byte("kl"))

@@ -11,7 +11,8 @@ import (
 )
 
 // A game server is idle between packets, and an ordinary system call from an idle process wakes the runtime's monitor
-// thread, which then polls every 20 µs. That costs more than the call. These calls cannot block, so they go untold.
+// thread, which then polls every 20 µs. That costs more than the call. RawSyscall skips the scheduler and so avoids it,
+// which is safe because the socket is non-blocking.
 
 // send writes what the kernel takes at once. Linux looks at maxUnsent only when it starts a segment, and without
 // MSG_EOR would add up to 64 KiB to an unsent one.
@@ -34,10 +35,11 @@ func rawSyscallReader(conn *net.TCPConn) io.Reader {
 	return r
 }
 
-// A rawReader keeps a call's arguments and results side by side, where one cache miss finds them all.
+// A rawReader keeps a call's arguments and results in one struct, so that a read allocates nothing and misses the
+// cache once.
 type rawReader struct {
 	raw   syscall.RawConn
-	try   func(fd uintptr) bool // receive, bound once
+	try   func(fd uintptr) bool // the method receive, stored so that a read allocates no closure
 	into  []byte
 	n     uintptr
 	errno unix.Errno

@@ -16,7 +16,7 @@ import (
 // maxBatch is the most packets that one system call reads.
 const maxBatch = 8
 
-// rawSyscallUDP gives quic-go its two system calls without telling the runtime of them, as rawSyscallReader does.
+// rawSyscallUDP makes quic-go's reads and writes with RawSyscall, for the reason that rawsyscall_linux.go gives.
 type rawSyscallUDP struct {
 	*net.UDPConn
 	raw syscall.RawConn
@@ -93,7 +93,10 @@ func (c *rawSyscallUDP) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 	}
 	for i := range c.got {
 		m, h := &messages[i], &c.in[i]
-		m.N, m.NN, m.Flags, m.Addr = int(h.size), int(h.Controllen), int(h.Flags), c.sender(&c.inParts[i])
+		m.N = int(h.size)
+		m.NN = int(h.Controllen)
+		m.Flags = int(h.Flags)
+		m.Addr = c.sender(&c.inParts[i])
 	}
 	return int(c.got), nil
 }
@@ -118,23 +121,34 @@ func (c *rawSyscallUDP) sender(p *parts) *net.UDPAddr {
 
 // WriteMsgUDP leaves a full buffer, an error and a link-local address to the ordinary call.
 func (c *rawSyscallUDP) WriteMsgUDP(b, control []byte, to *net.UDPAddr) (n, controlN int, err error) {
-	if to.Zone == "" && c.trySend(b, control, to) {
-		return len(b), len(control), nil
+	if to.Zone == "" {
+		sent := c.trySend(b, control, to)
+		if sent {
+			return len(b), len(control), nil
+		}
 	}
 	return c.UDPConn.WriteMsgUDP(b, control, to)
 }
 
 func (c *rawSyscallUDP) trySend(b, control []byte, to *net.UDPAddr) bool {
-	family, ip, at := uint16(unix.AF_INET), to.IP.To4(), 4
+	family := uint16(unix.AF_INET)
+	ip := to.IP.To4()
+	ipOffset := 4
 	if !c.v4 {
-		family, ip, at = unix.AF_INET6, to.IP.To16(), 8
+		family = unix.AF_INET6
+		ip = to.IP.To16()
+		ipOffset = 8
+	}
+	if ip == nil {
+		return false
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	address := c.outParts.address[:]
 	binary.NativeEndian.PutUint16(address, family)
 	binary.BigEndian.PutUint16(address[2:], uint16(to.Port))
-	copy(address[at:], ip)
+	copy(address[ipOffset:], ip)
 	c.out = c.outParts.header(b, control)
-	return ip != nil && c.raw.Write(c.write) == nil && c.outErr == 0
+	err := c.raw.Write(c.write)
+	return err == nil && c.outErr == 0
 }

@@ -71,7 +71,7 @@ type Server struct {
 	refusedOrigins, refusedHandshakes, expiredHandshakes atomic.Uint64
 
 	mu    sync.Mutex
-	conns map[Conn]context.Context // with when each is gone; nil once closed
+	conns map[Conn]context.Context // each context is done when its connection is gone; nil after Close
 }
 
 // NewServer returns a server, or says what is wrong with opts.
@@ -127,15 +127,17 @@ func (s *Server) Close() {
 	for _, gone := range conns {
 		<-gone.Done()
 	}
-	if udp := s.udp.Swap(nil); udp != nil {
+	udp := s.udp.Swap(nil)
+	if udp != nil {
 		udp.close()
 	}
 }
 
 func (s *Server) refuseOrigin(w http.ResponseWriter, r *http.Request) {
-	// Strangers can cause any number of these, so only the first is loud.
+	// Strangers can cause any number of these, so only the first is a warning.
 	level := slog.LevelDebug
-	if s.refusedOrigins.Add(1) == 1 {
+	refused := s.refusedOrigins.Add(1)
+	if refused == 1 {
 		level = slog.LevelWarn
 	}
 	s.log.Log(r.Context(), level, "refused a page whose origin is not allowed", "origin", r.Header.Get("Origin"), "host", r.Host)
@@ -174,7 +176,8 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 	s.admit(conn.gone, r, conn)
 }
 
-// admit leaves the handler's goroutine, whose stack and buffers would otherwise last as long as conn.
+// admit calls Accept on a new goroutine. The handler's own has a large stack and buffers, which would otherwise last
+// as long as conn.
 func (s *Server) admit(gone context.Context, r *http.Request, conn Conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -70,7 +70,7 @@ func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 		H3: &http3.Server{Handler: http.HandlerFunc(u.serveSession), ConnContext: withQUIC, MaxHeaderBytes: 16 << 10},
 		// Safari wants all three set.
 		Config:      &webtransport.Config{MaxIncomingStreams: 1, MaxIncomingUniStreams: 1, MaxIncomingData: 1 << 20},
-		CheckOrigin: func(*http.Request) bool { return true }, // serveSession has
+		CheckOrigin: func(*http.Request) bool { return true }, // serveSession checked the origin
 	}
 	config := quicConfig()
 	config.MaxIdleTimeout = s.idle
@@ -84,7 +84,8 @@ func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 			conn, err := listener.Accept(context.Background())
 			if err != nil {
 				// quic-go gives up on the socket at the first error in reading it.
-				if !u.stopped.Swap(true) {
+				expected := u.stopped.Swap(true)
+				if !expected {
 					u.log.Error("WebTransport has stopped, so clients get WebSocket", "error", err)
 				}
 				return
@@ -92,7 +93,8 @@ func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 			u.serving.Go(func() { u.serveQUIC(conn) })
 		}
 	})
-	if !s.udp.CompareAndSwap(nil, u) {
+	first := s.udp.CompareAndSwap(nil, u)
+	if !first {
 		u.close()
 		return errors.New("the server already has a UDP socket")
 	}
@@ -105,11 +107,13 @@ func (u *udpServer) locate(local net.Addr) error {
 	if err != nil {
 		return err
 	}
-	u.bound, u.port = bound.Addr(), int(bound.Port())
+	u.bound = bound.Addr()
+	u.port = int(bound.Port())
 	public := strings.TrimSpace(u.opts.Public)
 	host, port, err := net.SplitHostPort(public)
 	if err != nil {
-		host, port = strings.Trim(public, "[]"), strconv.Itoa(u.port)
+		host = strings.Trim(public, "[]")
+		port = strconv.Itoa(u.port)
 	}
 	number, err := strconv.ParseUint(port, 10, 16)
 	badHost := strings.ContainsAny(host, "/ ") || strings.Contains(host, ":") && net.ParseIP(host) == nil

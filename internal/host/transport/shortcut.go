@@ -22,8 +22,8 @@ const (
 // normalClosure is the whole close frame with status 1000.
 var normalClosure = []byte{0x88, 2, 1000 >> 8, 1000 & 0xff}
 
-// A shortcut takes a server's snapshots and a client's inputs past the WebSocket library. The library's locks and
-// buffers have gone cold by each tick, and would cost a small room more CPU than its inputs, game and snapshots.
+// A shortcut takes a server's snapshots and a client's inputs past the WebSocket library. Between ticks the library's
+// locks and buffers drop out of the CPU's cache, and fetching them again costs a small room more than the game does.
 // Every other frame that a client sends is left to the library, which reads from the same buffer.
 type shortcut struct {
 	in  *bufio.Reader

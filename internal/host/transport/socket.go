@@ -85,7 +85,8 @@ func (s *socket) SetReadDeadline(t time.Time) error {
 	return s.Conn.SetReadDeadline(t)
 }
 
-// SetWriteDeadline spares the queue, which TLS would otherwise cut off as it closes.
+// SetWriteDeadline does nothing once the socket carries a WebSocket. TLS sets a deadline as it closes, which would cut
+// off what is still queued.
 func (s *socket) SetWriteDeadline(t time.Time) error {
 	if s.out.Load() != nil {
 		return nil
@@ -107,7 +108,7 @@ func (s *socket) Close() error {
 }
 
 func (s *socket) cut() {
-	// Closing TLS can wait for the peer, and the queue's memory should not.
+	// Closing TLS can wait for the peer, so the queue's memory is freed first.
 	s.out.Load().discard()
 	_ = s.Conn.Close()
 	s.markGone()

@@ -61,8 +61,8 @@ func (c *wsConn) SendReliable(b []byte) {
 		return
 	}
 	if len(b) > wholeWrite && c.out != nil && !c.shortcut.direct {
-		c.out.hold()
-		defer c.out.release()
+		c.out.cork()
+		defer c.out.uncork()
 	}
 	if c.shortcut.out != nil {
 		c.shortcut.write(b)
@@ -76,13 +76,14 @@ func (c *wsConn) SendReliable(b []byte) {
 func (c *wsConn) Close() {
 	c.sending.Lock()
 	defer c.sending.Unlock()
+	first := c.end(ErrClosed)
 	switch {
-	case !c.end(ErrClosed):
+	case !first:
 	case !c.shortcutReads:
 		go func() { _ = c.ws.Close(websocket.StatusNormalClosure, "") }()
 	default:
-		// The library's Close would read the answer beside the shortcut. Serve reads it, and the library's echo of it
-		// finds the outbox closed.
+		// The library's Close reads the peer's answer, and would race with the shortcut for the buffer. So the close frame
+		// is written here, and Serve reads the answer. Closing the outbox keeps the library from sending a second one.
 		_, _ = c.shortcut.out.Write(normalClosure)
 		c.out.close(func() {})
 		giveUp := time.AfterFunc(CloseTimeout, c.cut)
@@ -116,7 +117,8 @@ func (c *wsConn) Serve(receive func(b []byte, reliable bool)) error {
 
 func (c *wsConn) read() ([]byte, error) {
 	if c.shortcutReads {
-		if message, taken, err := c.shortcut.read(); taken || err != nil {
+		message, taken, err := c.shortcut.read()
+		if taken || err != nil {
 			return message, err
 		}
 	}

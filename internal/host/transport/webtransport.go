@@ -21,7 +21,7 @@ import (
 const (
 	// minPacketOverhead is the least that QUIC's header, tag and framing add to a packet.
 	minPacketOverhead = 20
-	// closeSilence, and the round trips of a few resends, is how long a peer has to acknowledge some of a Close.
+	// closeSilence, plus four round trips for resends, is how long a peer may stay silent after Close.
 	closeSilence = time.Second
 
 	prefixSize = 4
@@ -57,7 +57,7 @@ func (c *wtConn) Congested() bool {
 	return c.frames.congested() || c.datagrams.congested() || c.backlog.stale(c.bytesSent())
 }
 
-// bytesSent is never less than the payload that has left.
+// bytesSent estimates the payload that has been sent. It errs high.
 func (c *wtConn) bytesSent() uint64 {
 	stats := c.quic.ConnectionStats()
 	return stats.BytesSent - min(stats.BytesSent, stats.PacketsSent*minPacketOverhead)
@@ -106,14 +106,16 @@ func (c *wtConn) writeFrames(chunk []byte) (int, error) {
 // Close ends the stream and leaves it to the peer, once it has read that far, to
 // end the session. Ending the session here would discard what it has not yet read.
 func (c *wtConn) Close() {
-	if !c.end(ErrClosed) {
+	first := c.end(ErrClosed)
+	if !first {
 		return
 	}
 	c.frames.close(func() { _ = c.stream.Close() })
 	go c.linger(c.quic.ConnectionStats())
 }
 
-// linger does not wait out a peer that acknowledges nothing. UDP says no more than that of a browser that has quit.
+// linger gives the peer CloseTimeout to end the session. It gives up sooner on one that sends nothing at all, since on
+// UDP silence is the only sign that a browser has quit.
 func (c *wtConn) linger(before quic.ConnectionStats) {
 	defer c.cut()
 	ctx, cancel := context.WithTimeout(c.session.Context(), CloseTimeout)

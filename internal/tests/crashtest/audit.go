@@ -20,7 +20,8 @@ func Audit(ctx context.Context, s store.Store, acknowledged map[string]int) erro
 	if err != nil {
 		return err
 	}
-	places, turns := map[int][]string{}, map[string]int{}
+	places := map[int][]string{}
+	turns := map[string]int{}
 	for _, key := range keys {
 		if key == savecodec.GameKey {
 			continue

@@ -125,7 +125,8 @@ func (l *Ledger) Play(ctx context.Context, url string, o client.Options, seed ui
 // Await reports whether the players see so many more commits and crossings within [Patience].
 func (l *Ledger) Await(commits, crossings int) bool {
 	fromCommits, fromCrossings := l.Counts()
-	polls, timeout := time.NewTicker(time.Millisecond), time.After(Patience)
+	timeout := time.After(Patience)
+	polls := time.NewTicker(time.Millisecond)
 	defer polls.Stop()
 	for {
 		if c, x := l.Counts(); c >= fromCommits+commits && x >= fromCrossings+crossings {

@@ -23,7 +23,7 @@ func (l *Ledger) Acknowledged() map[string]int {
 	return maps.Clone(l.acknowledged)
 }
 
-// Counts returns how many durable trades and portal moves the players have seen through.
+// Counts returns how many durable trades and portal moves the players have completed.
 func (l *Ledger) Counts() (commits, crossings int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -66,7 +66,8 @@ func (l *Ledger) TradingBot(account string, seed uint64) func(*tactus.Replica) {
 		if zone != "" && zone != r.Zone() {
 			l.cross()
 		}
-		zone, busy = r.Zone(), true
+		zone = r.Zone()
+		busy = true
 		if dice.IntN(3) == 0 {
 			busy = Cross.Send(r, struct{}{}) == nil
 			return
