@@ -46,8 +46,9 @@ check-generated: dist
 VIRTUAL := /(clock|playout|internal/(linkmodel|tests/(scenario|savetest)|cli/(sim|probe)))$$
 # Under the race detector, 500 clients and their server in one process need more than two cores.
 STORM := TestFiveHundredClientsReconnectAtOnce
+# Tests on real sockets mostly wait, so more of them run at once than a small machine has cores.
 test-go:
-	go test -vet=off -race -skip $(STORM) $$(go list ./... | grep -Ev '$(VIRTUAL)')
+	go test -vet=off -race -parallel 8 -skip $(STORM) $$(go list ./... | grep -Ev '$(VIRTUAL)')
 	go test -vet=off -run $(STORM) ./server
 	go test -vet=off $$(go list ./... | grep -E '$(VIRTUAL)')
 	go -C bench test -vet=off ./...

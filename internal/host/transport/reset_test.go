@@ -83,6 +83,7 @@ func TestTheResetKeyLastsWithoutAHome(t *testing.T) {
 }
 
 func TestQUICGivesUpSoonAfterTheGameWould(t *testing.T) {
+	t.Parallel()
 	path := new(relay)
 	client, server := pair(t, setup{kind: WebTransport, relay: path, server: ServerOptions{Timeout: time.Millisecond}})
 	path.set(true)

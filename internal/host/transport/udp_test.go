@@ -14,6 +14,7 @@ import (
 )
 
 func TestCloseWaitsForASlowPeerButNotASilentOne(t *testing.T) {
+	t.Parallel()
 	path := new(relay)
 	slow, toSlow := pair(t, setup{kind: WebTransport})
 	_, toSilent := pair(t, setup{kind: WebTransport, relay: path})
