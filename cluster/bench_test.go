@@ -14,6 +14,7 @@ import (
 	"github.com/tactus-netcode/tactus/cluster"
 	"github.com/tactus-netcode/tactus/internal/clusterapi"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/tests/freeport"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -29,7 +30,7 @@ func BenchmarkCosts(b *testing.B) {
 		for _, workers := range []int{1, 8} {
 			b.Run(fmt.Sprint(op.name, "/", workers), func(b *testing.B) {
 				servers, url := startNATS(b, true)
-				node, err := cluster.Join(b.Context(), cluster.Options{NATS: url, URL: freeAddr(), NATSOptions: onlyListed})
+				node, err := cluster.Join(b.Context(), cluster.Options{NATS: url, URL: freeport.Addr(), NATSOptions: onlyListed})
 				check(b, err)
 				f, err := clusterapi.Attach(node, "bench", func() clusterapi.Load { return clusterapi.Load{} })
 				check(b, err)

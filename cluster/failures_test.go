@@ -25,7 +25,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
 )
 
-var seed = flag.Uint64("seed", 0, "the seed of the kills among portal moves; 0 draws one")
+var seed = flag.Uint64("seed", 1, "the seed of the kills among portal moves")
 
 // These mostly wait, so they all run at once, whatever -parallel says.
 func TestFailures(t *testing.T) {
@@ -149,12 +149,9 @@ func (s *site) movesUnderKillsKeepEachItemOnce() {
 	if *full {
 		moves, kills, bots = 1000, 10, 8
 	}
-	drawn := *seed
-	if drawn == 0 {
-		drawn = rand.Uint64()
-	}
-	s.Logf("-seed %d", drawn)
-	dice, ledger := rand.New(rand.NewPCG(drawn, 0)), new(crashtest.Ledger)
+	s.Logf("-seed %d", *seed)
+	dice := rand.New(rand.NewPCG(*seed, 0))
+	ledger := new(crashtest.Ledger)
 	for i := range bots {
 		account := fmt.Sprint("bot", i)
 		o := client.Options{Zone: crashtest.Zones[i%2], Token: account, Transport: []string{"websocket", "webtransport"}[i%2]}

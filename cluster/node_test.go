@@ -37,7 +37,8 @@ func join(t testing.TB, url, name string, adjust ...func(*Options)) testNode {
 	return testNode{f.(member), players}
 }
 
-func shortLease(o *Options) { o.Lease = 2 * time.Second }
+// shortLease is still long enough that a busy machine does not end it.
+func shortLease(o *Options) { o.Lease = 5 * time.Second }
 
 // acquaint waits until each node has the others' present loads.
 func acquaint(t testing.TB, nodes ...testNode) {

@@ -9,14 +9,11 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -25,9 +22,9 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/tactus-netcode/tactus/cluster"
-	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/internal/tests/await"
 	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
+	"github.com/tactus-netcode/tactus/internal/tests/freeport"
 	"github.com/tactus-netcode/tactus/server"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -164,23 +161,6 @@ func (p *process) state() (s state) {
 	return s
 }
 
-var nextPort = sync.OnceValue(func() *atomic.Int32 {
-	port := new(atomic.Int32)
-	port.Store(10_000 + rand.Int32N(20_000))
-	return port
-})
-
-// freeAddr is below the ports that the system hands out, so nothing takes it while its process is down.
-func freeAddr() string {
-	for {
-		addr := fmt.Sprint("127.0.0.1:", nextPort().Add(1))
-		if tcp, udp, err := transport.Listen(addr, ""); err == nil {
-			_, _ = tcp.Close(), udp.Close()
-			return addr
-		}
-	}
-}
-
 // startNATS runs three servers with the recommended settings. Each is named for its address.
 // Only a loss of power needs the syncs, so a test that is short of time does without.
 func startNATS(t testing.TB, syncs bool) (servers []*process, url string) {
@@ -191,10 +171,10 @@ func startNATS(t testing.TB, syncs bool) (servers []*process, url string) {
 	if !syncs {
 		settings = bytes.Replace(settings, []byte("always"), []byte("2m"), 1)
 	}
-	routes := []string{freeAddr(), freeAddr(), freeAddr()}
+	routes := []string{freeport.Addr(), freeport.Addr(), freeport.Addr()}
 	var urls []string
 	for _, route := range routes {
-		dir, addr := t.TempDir(), freeAddr()
+		dir, addr := t.TempDir(), freeport.Addr()
 		config := filepath.Join(dir, "nats.conf")
 		check(t, os.WriteFile(config, fmt.Appendf(nil, `
 			server_name: %[1]q

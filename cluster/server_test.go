@@ -106,12 +106,19 @@ func TestRoomCodesWorkFromAnyNode(t *testing.T) {
 	acquaint(t, a.testNode, b.testNode)
 	matched, err := a.CreateRoom()
 	must(t, err)
-	// The first room has made a the busier, so the second opens on b.
-	c, err := a.dial(t, client.Options{CreateRoom: true})
-	for err == nil && len(b.Zones()) == 0 {
-		c, err = a.dial(t, client.Options{CreateRoom: true})
-	}
+	// A player makes a the busier, so the second room opens on b.
+	_, err = a.dial(t, client.Options{Zone: matched, Token: "ada"})
 	must(t, err)
+	await.Until(t, "a has reported its player", func() (reported bool) {
+		notify(a.renewNow)
+		a.locked(func() { reported = a.self.Players == 1 })
+		return reported
+	})
+	c, err := a.dial(t, client.Options{CreateRoom: true, Token: "bob"})
+	must(t, err)
+	if zones := b.Zones(); len(zones) != 1 {
+		t.Fatalf("the lighter node has the zones %v", zones)
+	}
 	for code, at := range map[string][2]*host{matched: {a, b}, zoneOf(c): {b, a}} {
 		owner, other := at[0], at[1]
 		before := owner.Server.Stats().Joins
@@ -148,6 +155,7 @@ func TestSessionResumesThroughAnyNodeWithAnExpiredToken(t *testing.T) {
 	a := newHost(t, url)
 	c, err := a.dial(t, client.Options{Token: "ada"})
 	must(t, err)
+	must(t, c.WaitSynchronised(t.Context()))
 	b := newHost(t, url)
 	a.tokensExpired.Store(true)
 	b.tokensExpired.Store(true)
@@ -160,9 +168,7 @@ func TestSessionResumesThroughAnyNodeWithAnExpiredToken(t *testing.T) {
 	}
 	_, err = b.dial(t, client.Options{Zone: "new"})
 	refusedAs(t, err, "auth")
-	if claims := b.claims(t); claims != 3 {
-		t.Errorf("%d claims, where one zone and one profile need 3", claims)
-	}
+	await.Until(t, "only the zone, its save and the profile have claims", func() bool { return b.claims(t) == 3 })
 }
 
 func TestPageOfOneNodeMayReachAnother(t *testing.T) {
@@ -194,9 +200,10 @@ func TestPlayersOfANodeThatIsCutOffMoveOnWithTheAbsenceApplied(t *testing.T) {
 	if absence := time.Duration(b.absence.Load()); absence < time.Second {
 		t.Errorf("the zone was told of an absence of %v", absence)
 	}
-	if st, health := a.Server.Stats(), a.get("/healthz", "").Code; st.Zones != 0 || st.LostZones == 0 || health != http.StatusServiceUnavailable {
-		t.Errorf("the old owner has %d zones, lost %d, and its health is %d", st.Zones, st.LostZones, health)
-	}
+	await.Until(t, "the old owner has lost its zone, and fails its health check", func() bool {
+		st := a.Server.Stats()
+		return st.Zones == 0 && st.LostZones > 0 && a.get("/healthz", "").Code == http.StatusServiceUnavailable
+	})
 }
 
 func TestZoneTakesNoMorePlayersThanOneCommitCanSave(t *testing.T) {

@@ -4,6 +4,7 @@ package cluster_test
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"github.com/tactus-netcode/tactus/cluster"
 	"github.com/tactus-netcode/tactus/internal/tests/await"
 	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
+	"github.com/tactus-netcode/tactus/internal/tests/freeport"
 )
 
 // A site is three node processes, and their players.
@@ -36,12 +38,13 @@ const shortLease, endlessLease = 5 * time.Second, 5 * time.Minute
 func newSite(t *testing.T, nats string, lease time.Duration) *site {
 	r := role{NATS: nats, Name: regexp.MustCompile(`.*/|\W|_`).ReplaceAllString(t.Name(), "")}
 	if !*full {
-		r.Lease, r.Timeout = lease, min(lease, time.Minute)
+		r.Lease = lease
+		r.Timeout = min(lease, time.Minute)
 		r.AllowLossy = true
 	}
 	s := &site{T: t}
 	for range 3 {
-		r.Addr = freeAddr()
+		r.Addr = freeport.Addr()
 		s.nodes = append(s.nodes, spawn(t, r))
 	}
 	s.assemble()
@@ -78,12 +81,17 @@ func (s *site) besides(n *process) []*process {
 	return slices.DeleteFunc(slices.Clone(s.nodes), func(other *process) bool { return other == n })
 }
 
-// join tries again, as a player would on a busy machine: a first join is not retried by itself.
+// join tries again, as a player would on a busy machine: a first join is not retried by itself. Any refusal
+// but for time fails the test.
 func (s *site) join(by *process, o client.Options) (c *client.Client) {
 	s.Helper()
 	await.Until(s, o.Token+" has joined", func() bool {
 		var err error
-		if c, err = client.Dial(s.Context(), by.Addr, crashtest.Game, o); err != nil {
+		c, err = client.Dial(s.Context(), by.Addr, crashtest.Game, o)
+		if why, ok := errors.AsType[*tactus.CloseError](err); ok && why.Code != "unreachable" && why.Code != "timeout" {
+			s.Fatal(err)
+		}
+		if err != nil {
 			s.Logf("%s tries again: %v", o.Token, err)
 		}
 		return err == nil

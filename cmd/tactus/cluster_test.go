@@ -11,8 +11,8 @@ import (
 	"github.com/tactus-netcode/tactus/client"
 	"github.com/tactus-netcode/tactus/cluster"
 	"github.com/tactus-netcode/tactus/examples/farm"
-	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
+	"github.com/tactus-netcode/tactus/internal/tests/freeport"
 	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 	"github.com/tactus-netcode/tactus/server"
 )
@@ -85,14 +85,10 @@ func TestSaveWritesToLossyNATSOnlyWhenTold(t *testing.T) {
 func TestDemosJoinOneCluster(t *testing.T) {
 	nats := natstest.Start(t)
 	var urls []string
-	for range 2 {
-		tcp, udp, err := transport.Listen("127.0.0.1:0", "")
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, _ = tcp.Close(), udp.Close()
-		urls = append(urls, startDemo(t, "--game=farm", "--nats="+nats, "--addr="+tcp.Addr().String()))
-		c, err := client.Dial(t.Context(), urls[len(urls)-1], farm.Game, client.Options{Token: "player" + tcp.Addr().String()[10:]})
+	for _, token := range []string{"player-ada", "player-bob"} {
+		url := startDemo(t, "--game=farm", "--nats="+nats, "--addr="+freeport.Addr())
+		urls = append(urls, url)
+		c, err := client.Dial(t.Context(), url, farm.Game, client.Options{Token: token})
 		if err != nil {
 			t.Fatal(err)
 		}

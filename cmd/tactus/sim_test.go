@@ -15,7 +15,7 @@ func inSimFolder(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for name, text := range map[string]string{
 		"clean.csv": simTrace,
-		"saved.csv": "\ufeffMy link;;\r\nT (ms);Up (ms);Down (ms)\r\n0;10,0;30\r\n;;\r\n1000;10;30\r\n",
+		"saved.csv": "\ufeffMy link;;\r\nT_ms;Up_ms;Down_ms\r\n0;10,0;30\r\n;;\r\n1000;10;30\r\n",
 		"bad.csv":   simTrace + "500,1,1\n",
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
