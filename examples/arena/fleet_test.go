@@ -40,13 +40,20 @@ func TestBotsComeToARoomAndLeaveAfterItsLastPerson(t *testing.T) {
 		t.Fatal(err)
 	}
 	var room string
+	answered := false
 	ada.Do(func(r *tactus.Replica) {
 		room = r.Zone()
 		invite.Send(r, struct{}{}, func(_ struct{}, err error) {
 			if err != nil {
 				t.Error(err)
 			}
+			answered = true
 		})
+	})
+	// Closing the client would fail a request that is still open.
+	await.Until(t, "the invitation is answered", func() bool {
+		ada.Frame(func(*tactus.Replica) {}) // runs the callbacks
+		return answered
 	})
 	await.Until(t, "the bots are in the room", func() bool { return s.Zones()[room].Players == 3 })
 	ada.Close()
