@@ -61,7 +61,7 @@ func (m *Message[T]) SendTo(p *Player, message T) error {
 	return m.SendToAt(p, message, p.core().Now())
 }
 
-// SendToAt is SendTo with another stamp.
+// SendToAt is SendTo with another stamp, which may be up to a second ahead.
 func (m *Message[T]) SendToAt(p *Player, message T, at clock.NetworkTime) error {
 	payload, err := pack(m.core, m.core.Codec, &message)
 	if err != nil {

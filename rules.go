@@ -57,7 +57,7 @@ type Settings struct {
 // receiver, is an error that ends the zone as it opens.
 type Match interface {
 	// Join hears of a new player. An error refuses it, and is the reason that its client is given. What Join spawned
-	// is then despawned, and what it changed in the profile and in persistent state is taken back.
+	// is then despawned, and what it changed in the profiles and persistent state that it fetched is taken back.
 	Join(z *Zone, p *Player) error
 	// Tick runs once a tick, after the players' inputs and the motions, and before the snapshots.
 	Tick(z *Zone)

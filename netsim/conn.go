@@ -109,6 +109,8 @@ func (c *conn) toServer(b []byte) {
 			z.do(func() {
 				if c.admitted != nil {
 					z.core.Disconnect(w.now, c.admitted, "the client closed the connection")
+				} else {
+					z.core.Withdraw(c.serverEnd())
 				}
 			})
 		}

@@ -47,15 +47,20 @@ type claim struct{ release func() }
 func (z *zoneRunner) saves(to admission.Destination) *zone.Saves {
 	w := z.w
 	return &zone.Saves{
-		Store: w.gate.Store(), Locks: z, Every: w.options.SaveEvery, Room: to.Name == "", Reserve: w.gate.Reserver(to),
+		Store: w.gate.Store(), Locks: z, Every: w.options.SaveEvery, Room: to.Name == "", Reserve: w.gate.Reserver(to, z.holdUntilCrash),
 		Go:   func(work func(context.Context)) { z.calls = append(z.calls, storeCall{w.now.Add(w.storeDelay), work}) },
 		Wake: func() { z.inbox.Push(func() {}) },
 	}
 }
 
-// Acquire remembers each claim, so that a crash can end it.
+// Acquire implements [zone.Locks].
 func (z *zoneRunner) Acquire(key string, h keylock.Holder) (release func()) {
-	c := &claim{z.w.holds.Acquire(key, h)}
+	return z.holdUntilCrash(z.w.holds.Acquire(key, h))
+}
+
+// holdUntilCrash remembers a claim, so that a crash can end it. The zone ends it with the result.
+func (z *zoneRunner) holdUntilCrash(release func()) func() {
+	c := &claim{release}
 	z.claims = append(z.claims, c)
 	return func() {
 		z.claims = slices.DeleteFunc(z.claims, func(o *claim) bool { return o == c })
@@ -90,12 +95,4 @@ func (z *zoneRunner) powerOff() {
 		c.release()
 	}
 	z.disk = disk{}
-}
-
-// admitted notes the answer to a hello, whose connection may have ended while it waited.
-func (z *zoneRunner) admitted(c *conn, l *zone.Connection) {
-	c.admitted = l
-	if l != nil && c.serverClosed {
-		z.inbox.Push(func() { z.core.Disconnect(z.w.now, l, "the client closed the connection") })
-	}
 }

@@ -113,7 +113,7 @@ func (w *World) open(to admission.Destination) *zoneRunner {
 		Name: name, Epoch: clock.Epoch(w.rand.Uint32() | 1),
 		Start: w.now, Wall: clock.WallMillisOf(w.options.Start.Add(w.Elapsed())), Seed: [32]byte(w.bytes(32)),
 		Secret: func() []byte { return w.bytes(16) },
-		Post:   func(f func()) { z.inbox.Push(func() { z.core.Run(w.now, f) }) },
+		Post:   func(f func()) { z.inbox.Push(func() { z.core.RunPosted(w.now, f) }) },
 		Notify: func(n zone.Notice) { w.notice(name, n) },
 		Move:   w.gate.Move,
 		Input:  z.input,
@@ -195,6 +195,6 @@ func (z *zoneRunner) enter(c *conn, wanted func() bool, hello *wire.Hello, who z
 			c.serverEnd().Close()
 			return
 		}
-		z.core.Admit(z.w.now, c.serverEnd(), c.route, hello, who, func(l *zone.Connection) { z.admitted(c, l) })
+		z.core.Admit(z.w.now, c.serverEnd(), c.route, hello, who, func(l *zone.Connection) { c.admitted = l })
 	})
 }

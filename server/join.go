@@ -30,9 +30,8 @@ type destination struct {
 // A seat is a connection's place in one zone.
 type seat struct {
 	zone *zoneRunner
+	conn protocol.Conn
 	link *zone.Connection // the zone's goroutine owns it; nil unless admitted
-	// vacated is why the connection ended, which it may do while its hello waits for the store. The zone owns it too.
-	vacated error
 
 	// queued is how many bytes it has in the inbox's batch of that number. The inbox's lock guards both.
 	queued, batch int
@@ -121,7 +120,7 @@ func (j *joiner) Join(asked admission.Destination, hello *wire.Hello, who zone.I
 // ask puts a hello to a zone. It stays unanswered if wanted declines, or if the zone is done.
 func (j *joiner) ask(z *zoneRunner, hello *wire.Hello, who zone.Identity, wanted func(admission.Sessions) bool) admission.Answer {
 	// The seat is taken first, since the client may answer the welcome before this goroutine runs again.
-	seat, answers := &seat{zone: z}, make(chan admission.Answer, 1)
+	seat, answers := &seat{zone: z, conn: j.conn}, make(chan admission.Answer, 1)
 	j.seat.Store(seat)
 	z.inbox.addTask(func() {
 		switch {
@@ -198,18 +197,16 @@ func (s *seat) take(l *zone.Connection) admission.Answer {
 		return admission.Closed
 	}
 	s.link = l
-	if s.vacated != nil {
-		s.vacate(s.vacated)
-	}
 	return admission.Admitted
 }
 
 // vacate tells the zone that the connection has ended, after all that came over it.
 func (s *seat) vacate(cause error) {
 	s.zone.inbox.addTask(func() {
-		s.vacated = cause
 		if s.link != nil {
 			s.zone.core.Disconnect(realtime.Now(), s.link, cause.Error())
+		} else {
+			s.zone.core.Withdraw(s.conn)
 		}
 	})
 }

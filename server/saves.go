@@ -45,7 +45,7 @@ func (z *zoneRunner) newSaves(to destination) *zone.Saves {
 		return nil
 	}
 	return &zone.Saves{
-		Store: s.gate.Store(), Locks: z, Every: s.options.SaveEvery, Room: to.room, Reserve: s.gate.Reserver(to.Destination),
+		Store: s.gate.Store(), Locks: z, Every: s.options.SaveEvery, Room: to.room, Reserve: s.gate.Reserver(to.Destination, z.holdUntilGivenUp),
 		Go: z.callStore, Wake: z.inbox.rouse,
 	}
 }

@@ -97,3 +97,28 @@ func TestTheClientsOfAStuckZoneComeBackToANewRun(t *testing.T) {
 	playUntil(t, c, "the new world", func(rep *tactus.Replica) bool { return rep.Stats().FullSyncs == 1 && rep.Status() == tactus.Playing })
 	r.plays(c)
 }
+
+func TestAStuckNewZoneGivesBackItsRoomInTheStore(t *testing.T) {
+	t.Parallel()
+	g := tactus.NewGame("weather")
+	tactus.NewShared[struct{ N int }](g, "sky").Persist()
+	answer, returned := make(chan struct{}), make(chan struct{})
+	s := new(store.Memory)
+	r := start(t, tactus.Rules{Game: g, Open: tactus.OnJoin(func(z *tactus.Zone, _ *tactus.Player) error {
+		if z.Name() == "swamp" {
+			<-answer
+			close(returned)
+		}
+		return nil
+	})}, server.Options{Store: s, Limits: server.Limits{HookTimeout: hookTimeout, SavedZones: 1}})
+	_, err := client.Dial(t.Context(), r.url, g, client.Options{Zone: "swamp", Transport: "websocket"})
+	closedWith(t, err, "failed", "stuck")
+	close(answer)
+	receive(t, returned)
+	c, err := client.Dial(t.Context(), r.url, g, client.Options{Zone: "meadow", Transport: "websocket"})
+	if err != nil {
+		keys, _ := s.Keys(t.Context(), "zone/")
+		t.Fatalf("the store has the zones %q, and: %v", keys, err)
+	}
+	c.Close()
+}

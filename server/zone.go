@@ -79,7 +79,7 @@ func (z *zoneRunner) host() zone.Host {
 }
 
 // post runs f between two ticks, where a panic ends this zone alone.
-func (z *zoneRunner) post(f func()) { z.inbox.addTask(func() { z.core.Run(realtime.Now(), f) }) }
+func (z *zoneRunner) post(f func()) { z.inbox.addTask(func() { z.core.RunPosted(realtime.Now(), f) }) }
 
 func (z *zoneRunner) run() {
 	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("zone", z.name, "epoch", fmt.Sprint(z.epoch))))

@@ -82,8 +82,9 @@ func (g *Gate) CheckStore(ctx context.Context) error {
 	return g.store.check(ctx)
 }
 
-// Reserver returns the [zone.Saves.Reserve] of a zone that is opened for a destination.
-func (g *Gate) Reserver(to Destination) func(context.Context) (func(used bool), *wire.Goodbye) {
+// Reserver returns the [zone.Saves.Reserve] of a zone that is opened for a destination. A zone may die without ending
+// its reservation, so each is passed through hold: the driver then calls release itself, unless the result has been.
+func (g *Gate) Reserver(to Destination, hold func(release func()) func()) func(context.Context) (func(used bool), *wire.Goodbye) {
 	switch {
 	case to.By == ByGame:
 		return nil
@@ -91,7 +92,18 @@ func (g *Gate) Reserver(to Destination) func(context.Context) (func(used bool), 
 		// The game chose the name.
 		return func(context.Context) (func(bool), *wire.Goodbye) { return func(bool) {}, nil }
 	}
-	return func(ctx context.Context) (func(bool), *wire.Goodbye) { return g.quota.reserve(ctx, g.options.Now()) }
+	return func(ctx context.Context) (func(bool), *wire.Goodbye) {
+		if why := g.quota.reserve(ctx, g.options.Now()); why != nil {
+			return nil, why
+		}
+		release := hold(g.quota.release)
+		return func(used bool) {
+			if used {
+				g.quota.noteSaved()
+			}
+			release()
+		}, nil
+	}
 }
 
 // RefusedSavedZones counts the zones that clients could not add to the store.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"runtime/debug"
 	"strings"
 
@@ -94,10 +95,12 @@ func (r *request) askGame(function string, ask func(context.Context) error) (ans
 	return false, nil
 }
 
-// isPassing also knows the errors of networks, files and deadlines. They say nothing about a token, and name hosts.
+// isPassing also knows the errors of networks and deadlines. They say nothing about a token, and name hosts. A file's
+// error has the same methods, and may well mean that there is no such token.
 func isPassing(err error) bool {
 	var fromSystem interface{ Timeout() bool }
-	return errors.Is(err, ErrUnavailable) || errors.As(err, &fromSystem)
+	var fromFile *fs.PathError
+	return errors.Is(err, ErrUnavailable) || errors.As(err, &fromSystem) && !errors.As(err, &fromFile)
 }
 
 // redact takes the token out of text that the game's code wrote.

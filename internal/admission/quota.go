@@ -38,30 +38,29 @@ type zoneQuota struct {
 	recountAt clock.Instant
 }
 
-// reserve is an [zone.Saves.Reserve].
-func (q *zoneQuota) reserve(ctx context.Context, now clock.Instant) (end func(used bool), why *wire.Goodbye) {
+// reserve takes room for one more zone, until release is called.
+func (q *zoneQuota) reserve(ctx context.Context, now clock.Instant) *wire.Goodbye {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if now >= q.recountAt {
 		saved, err := q.count(ctx)
 		if err != nil {
-			return nil, storeFailing()
+			return storeFailing()
 		}
 		q.saved.Store(int64(saved))
 		q.recountAt = now.Add(recountEvery)
 	}
 	if q.reserved.Load()+q.saved.Load() >= int64(q.limit) {
 		q.refused.Add(1)
-		return nil, protocol.Final(protocol.CodeFull, "the server keeps %d saved zones, and has no room for a new one", q.limit)
+		return protocol.Final(protocol.CodeFull, "the server keeps %d saved zones, and has no room for a new one", q.limit)
 	}
 	q.reserved.Add(1)
-	return func(used bool) {
-		if used {
-			q.saved.Add(1)
-		}
-		q.reserved.Add(-1)
-	}, nil
+	return nil
 }
+
+func (q *zoneQuota) release() { q.reserved.Add(-1) }
+
+func (q *zoneQuota) noteSaved() { q.saved.Add(1) }
 
 // count returns how many zones the store holds, up to the limit. A store lists deleted keys too, and it takes a read of each to tell,
 // so they are left out only where that decides.

@@ -152,3 +152,11 @@ func StampOf(msg *wire.Message, now clock.NetworkTime) (stamp clock.NetworkTime,
 	stamp = wire.JoinTime(msg.Stamp.NetworkTimeMs, msg.Stamp.NetworkTimeNs)
 	return stamp, now.Sub(stamp), stamp.Sub(now) <= maxStampAhead
 }
+
+// CheckStamp refuses to send a message that must arrive with a stamp that its receiver would not believe.
+func CheckStamp(p *game.Payload, stamp, now clock.NetworkTime) error {
+	if ahead := stamp.Sub(now); p.Stamped && p.Mode != state.Unreliable && ahead > maxStampAhead {
+		return fmt.Errorf("the stamp of %q is %v ahead, and the limit is %v", p.Name, ahead, maxStampAhead)
+	}
+	return nil
+}

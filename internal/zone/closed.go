@@ -86,11 +86,11 @@ func (c *closedSession) sendOn(to wire.Redirect) {
 
 // answer welcomes a client that has proved itself, only to send it the rest.
 func (c *closedSession) answer(e *env, to *socket, hello *wire.Hello) (refusal *wire.Goodbye) {
-	toEarlier, refusal := c.credentials.accept(hello)
+	refusal = c.credentials.accept(hello)
 	if refusal != nil {
 		return refusal
 	}
-	c.socket.sayGoodbye(e, toEarlier)
+	c.socket.sayGoodbye(e, wentOnElsewhere(!hello.HasResume))
 	c.socket = to
 	c.heardAt = e.ticker.now
 	c.ending.Resume(hello.Resume.AppliedSnapshotID)

@@ -69,26 +69,35 @@ func (c *credentials) mayEnd(hello *wire.Hello) bool {
 	return hello.HasResume && c.provedBy(hello) && hello.Resume.Attempt >= c.resumeAttempt
 }
 
-// accept decides on a hello that has proved itself, and returns what to tell the session's earlier connection. A hello
-// with no resume is from a client that missed its welcome, and starts over.
-func (c *credentials) accept(hello *wire.Hello) (toEarlier, refusal *wire.Goodbye) {
-	replaced := protocol.Final(protocol.CodeReplaced, "the session went on over another connection")
+// missedWelcome reports whether a hello is from the session's own client, which has never shown that it knows of it.
+func (c *credentials) missedWelcome(hello *wire.Hello) bool {
+	return !c.confirmed && c.sameClient(hello)
+}
+
+// accept decides on a hello that has proved itself. One with no resume is from a client that missed its welcome.
+func (c *credentials) accept(hello *wire.Hello) (refusal *wire.Goodbye) {
 	for _, capability := range c.capabilities {
 		if !slices.Contains(hello.Capabilities, capability) {
-			return nil, protocol.Final(protocol.CodeCapability, "the session has the capability %s, and the client lacks it", capability)
+			return protocol.Final(protocol.CodeCapability, "the session has the capability %s, and the client lacks it", capability)
 		}
 	}
 	switch {
 	case !hello.HasResume && !c.confirmed:
-		// It may be this hello that is the older one, so the other connection is free to resume.
-		replaced.Retry = true
 	case !hello.HasResume || hello.Resume.Attempt < c.resumeAttempt:
-		return nil, replaced
+		return wentOnElsewhere(false)
 	default:
 		c.resumeAttempt = hello.Resume.Attempt
 		c.confirmed = true
 	}
-	return replaced, nil
+	return nil
+}
+
+// wentOnElsewhere is for a connection that has lost its session to another. When the session starts over, it may be
+// the other hello that is the older one, so this connection's client is free to try again.
+func wentOnElsewhere(startsOver bool) *wire.Goodbye {
+	why := protocol.Final(protocol.CodeReplaced, "the session went on over another connection")
+	why.Retry = startsOver
+	return why
 }
 
 // welcome notes a hello that is accepted, and leaves its welcome in the outgoing envelope.

@@ -50,7 +50,7 @@ func (z *Zone) Teleport(k *game.Kind, id state.ID) {
 // SetOwner gives an entity to a player of this zone, or with nil to nobody.
 func (z *Zone) SetOwner(k *game.Kind, id state.ID, p *Player) {
 	if e := z.world.find(k, id); e != nil && (p == nil || p.world == &z.world && !p.Gone()) {
-		e.setOwner(p)
+		z.world.setOwner(e, p)
 	}
 }
 

@@ -22,7 +22,9 @@ type env struct {
 	out    wire.ServerEnvelope
 	packet []byte
 
-	complainedAt map[string]clock.NetworkTime // by subject
+	// usedGuestProfile says that the game's code which is running has fetched a profile that is never saved.
+	usedGuestProfile bool
+	complainedAt     map[string]clock.NetworkTime // by subject
 }
 
 func (e *env) init(rules *Rules, host Host) {

@@ -97,12 +97,16 @@ func (z *Zone) deliver(at clock.Instant, p *Player, msg *wire.Message) {
 	} else {
 		e.stats.Messages++
 	}
-	if handle := z.handlers[msg.Type]; handle != nil {
-		z.sender = p
+	switch handle := z.handlers[msg.Type]; {
+	case handle != nil:
+		// The game may have kept a pointer to a guest's profile.
+		e.usedGuestProfile = p.profile != nil && !p.savesProfile
 		handle(incoming)
-		z.sender = nil
-	} else if incoming.Reply != nil {
+		e.usedGuestProfile = false
+	case incoming.Reply != nil:
 		incoming.Reply(nil, fmt.Errorf("the zone has no handler for the request %q", declared.Name))
+	default:
+		e.complain(Unhandled, declared.Name, fmt.Sprintf("the zone has no handler for %q: call its Handle in Open", declared.Name))
 	}
 }
 

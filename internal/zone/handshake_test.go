@@ -126,3 +126,26 @@ func TestASessionKeepsTheCapabilitiesThatItNegotiated(t *testing.T) {
 	downgraded, _ := say(rich, clock)
 	downgraded.wantEnded(protocol.CodeCapability, extra)
 }
+
+// A client's first connection carries its hello up and nothing down, so it falls back and says hello again.
+func TestAClientThatMissedItsWelcomeGetsTheMessagesOfJoin(t *testing.T) {
+	r := newRig(t)
+	joins := 0
+	r.hooks.Join = func(p *Player) error {
+		joins++
+		return p.Send(r.world.game.Messages()[0], noteOf(7), 0)
+	}
+	hello := goodHello()
+	hello.ClientID = 9
+	hello.Attempt = 1
+	r.admit(hello)
+	r.run(3)
+	again := goodHello()
+	again.ClientID = 9
+	again.Attempt = 2
+	p := r.admit(again)
+	r.run(3)
+	if got := p.last(func(in *wire.ServerEnvelope) bool { return len(in.Messages) > 0 }); p.link == nil || len(got.Messages) == 0 {
+		t.Errorf("admitted %v; Join ran %d times, and its reliable message never came", p.link != nil, joins)
+	}
+}

@@ -25,7 +25,7 @@ type Host struct {
 	Secret func() []byte
 	// OtherURLs returns what else leads to this zone.
 	OtherURLs func() []string
-	// Post is safe for concurrent use, and has the driver pass f to [Zone.Run].
+	// Post is safe for concurrent use, and has the driver pass f to [Zone.RunPosted].
 	Post func(f func())
 	// Notify hears what is worth a log record.
 	Notify func(Notice)
@@ -57,8 +57,8 @@ type Saves struct {
 	// Room says that the zone was made as a room, so that its world is not saved.
 	Room bool
 	// Reserve is set for a zone that a client's hello has opened. If the store has no save of it, Reserve is asked,
-	// off the zone's goroutine, for room in the store. The world is then not saved before a player has joined it.
-	// Unless it refuses, end is called once, when it is known whether the zone took that room.
+	// off the zone's goroutine, for room in the store. The world is then not saved before a player has joined it, or
+	// the game has posted to it or committed it. Unless it refuses, end is called once, when it is known whether the zone took that room.
 	Reserve func(context.Context) (end func(used bool), refusal *wire.Goodbye)
 	// Go runs a call of the store off the zone's goroutine.
 	Go func(work func(context.Context))

@@ -99,6 +99,8 @@ func (z *Zone) admit(r *joinRequest) (*Connection, *wire.Goodbye) {
 		return nil, r.refusal
 	case known != nil && z.isPolite(r) && !known.session.credentials.sameClient(hello):
 		return nil, inUseElsewhere()
+	case known != nil && known.session.credentials.missedWelcome(hello):
+		return z.beginAgain(known, r), nil
 	case known != nil:
 		return z.takeOver(known, r)
 	case z.status.draining:
@@ -134,19 +136,27 @@ func (z *Zone) reconnect(r *joinRequest) (*Connection, *wire.Goodbye) {
 	}
 
 	p := z.roster.provedBy(r.hello)
-	toEarlier, refusal := p.session.credentials.accept(r.hello)
+	refusal := p.session.credentials.accept(r.hello)
 	if refusal != nil {
 		return nil, refusal
 	}
-	p.session.socket.sayGoodbye(e, toEarlier)
-	if r.hello.HasResume {
-		p.session.resume(e, to, r.hello)
-	} else {
-		p.session.restart()
-		z.beginSession(p, to, r.hello)
+	if !r.hello.HasResume {
+		return z.beginAgain(p, r), nil
 	}
+	p.session.socket.sayGoodbye(e, wentOnElsewhere(false))
+	p.session.resume(e, to, r.hello)
 	z.welcomeBack(p)
 	return &Connection{socket: to, player: p}, nil
+}
+
+// beginAgain starts a session over for a client that missed its welcome, so that it still gets what Join sent it.
+func (z *Zone) beginAgain(p *Player, r *joinRequest) *Connection {
+	p.session.socket.sayGoodbye(&z.env, wentOnElsewhere(true))
+	p.session.restart()
+	to := newSocket(&z.env, r.conn, r.route)
+	z.beginSession(p, to, r.hello)
+	z.welcomeBack(p)
+	return &Connection{socket: to, player: p}
 }
 
 // takeOver gives a player a new session, for its account's joining again.
@@ -239,7 +249,6 @@ func (z *Zone) callJoin(p *Player) error {
 		z.world.keepJoin(p.identity.Account)
 		return nil
 	}
-	p.Release()
 	z.world.undoJoin()
 	z.storage.discardProfile(p)
 	z.dismiss(p)

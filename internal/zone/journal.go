@@ -2,35 +2,74 @@ package zone
 
 import (
 	"reflect"
+	"slices"
+	"unsafe"
 
+	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
-// A joinJournal lets a world take back what the game's Join did before it refused its player. The profile is not saved
-// then, so whatever Join moved between it and persistent state has to go back too, or it would be doubled or lost.
+// A joinJournal lets a world take back what the game's Join did before it refused its player. That player's profile is
+// not saved then, so whatever Join moved between it and anything else that is saved has to go back too, or it would be
+// doubled or lost.
 type joinJournal struct {
 	player uint64
 	// lastID is the newest entity from before Join.
 	lastID state.ID
-	// before has a copy of each older persistent entity that Join has reached.
-	before map[*entity]reflect.Value
+
+	// values are the persistent entities and the profiles that Join has reached, as they were.
+	values    []savedValue
+	despawned []*entity
+	owners    []formerOwner
 	// controlled has the persistent entities that the player has taken control of. They become its account's only once
 	// Join has let it in.
 	controlled []*entity
 }
 
-func (j *joinJournal) remember(e *entity) {
-	if e.kind.Saved == nil || e.id > j.lastID || j.before[e].IsValid() {
-		return
-	}
-	if j.before == nil {
-		j.before = map[*entity]reflect.Value{}
-	}
-	j.before[e] = savecodec.Clone(e.kind.Type.GoType(), e.value)
+type savedValue struct {
+	at     unsafe.Pointer
+	before reflect.Value
 }
 
-func (w *world) beginJoin(player uint64) { w.journal = &joinJournal{player: player, lastID: w.lastID} }
+// A formerOwner is who had an entity before Join gave it away. The input is nil unless that player controlled it.
+type formerOwner struct {
+	entity *entity
+	owner  *Player
+	input  *game.Input
+}
+
+func (j *joinJournal) rememberValue(t *savecodec.Type, value unsafe.Pointer) {
+	j.values = append(j.values, savedValue{at: value, before: t.Clone(value)})
+}
+
+func (j *joinJournal) rememberEntity(e *entity) {
+	if e.kind.Saved != nil && e.id <= j.lastID && e.journaledFor != j.player {
+		e.journaledFor = j.player
+		j.rememberValue(e.kind.Saved, e.value)
+	}
+}
+
+func (j *joinJournal) rememberOwner(e *entity) {
+	if e.id > j.lastID {
+		return
+	}
+	former := formerOwner{entity: e, owner: e.owner}
+	if e.isControlled() {
+		former.input = e.owner.input
+	}
+	j.owners = append(j.owners, former)
+}
+
+// beginJoin remembers the shared states at once, since a game is likely to keep pointers to those.
+func (w *world) beginJoin(player uint64) {
+	w.journal = &joinJournal{player: player, lastID: w.lastID}
+	for i, k := range w.game.Kinds() {
+		if k.IsShared() {
+			w.journal.rememberEntity(w.tables[i].entities[0])
+		}
+	}
+}
 
 // keepJoin ends a Join that has let its player in.
 func (w *world) keepJoin(account string) {
@@ -41,7 +80,7 @@ func (w *world) keepJoin(account string) {
 	}
 }
 
-// undoJoin ends a Join that has refused.
+// undoJoin ends a Join that has refused. It goes back through the journal, so that the oldest entry has the last word.
 func (w *world) undoJoin() {
 	j := w.journal
 	w.journal = nil
@@ -51,12 +90,26 @@ func (w *world) undoJoin() {
 			w.despawn(entities[n-1])
 		}
 	}
-	for e, before := range j.before {
-		if e.value == nil {
-			e.value = e.lastValue
-			e.lastValue = nil
-			w.table(e.kind).live++
-		}
-		reflect.NewAt(before.Type(), e.value).Elem().Set(before)
+	for _, e := range j.despawned {
+		e.value = e.lastValue
+		e.lastValue = nil
+		w.table(e.kind).live++
+	}
+	for _, v := range slices.Backward(j.values) {
+		reflect.NewAt(v.before.Type(), v.at).Elem().Set(v.before)
+	}
+	for _, former := range slices.Backward(j.owners) {
+		former.restore(w)
+	}
+}
+
+func (f formerOwner) restore(w *world) {
+	if f.entity.value == nil {
+		return
+	}
+	w.setOwner(f.entity, f.owner)
+	if f.input != nil {
+		f.owner.body = f.entity
+		f.owner.input = f.input
 	}
 }

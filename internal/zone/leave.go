@@ -1,7 +1,9 @@
 package zone
 
 import (
+	"math"
 	"slices"
+	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
@@ -10,6 +12,7 @@ import (
 
 // Leave ends the session of a client that has closed between two connections, if the zone has it.
 func (z *Zone) Leave(now clock.Instant, hello *wire.Hello) {
+	z.withdrawJoins(func(r *joinRequest) bool { return hello.ClientID != 0 && r.hello.ClientID == hello.ClientID })
 	z.Run(now, func() {
 		for _, p := range z.roster.players {
 			if p.session.credentials.mayEnd(hello) {
@@ -28,9 +31,20 @@ func (z *Zone) expire() {
 		status.closing = protocol.ShuttingDown()
 	case !z.roster.isEmpty():
 		status.emptySince = e.ticker.time
-	case e.rules.CloseAfter > 0 && e.ticker.time.Sub(status.emptySince) >= e.rules.CloseAfter:
+	case e.ticker.time.Sub(status.emptySince) >= z.closeAfter():
 		status.closing = wasEmpty()
 	}
+}
+
+// closeAfter is how long the zone may be empty. A world that nobody got into holds room in the store, so it always closes.
+func (z *Zone) closeAfter() time.Duration {
+	switch {
+	case z.env.rules.CloseAfter > 0:
+		return z.env.rules.CloseAfter
+	case z.storage != nil && z.storage.phase == provisional:
+		return defaultCloseAfter
+	}
+	return math.MaxInt64
 }
 
 func wasEmpty() *wire.Goodbye { return protocol.Retryable(protocol.CodeClosed, "the zone was empty") }
@@ -39,6 +53,11 @@ func wasEmpty() *wire.Goodbye { return protocol.Retryable(protocol.CodeClosed, "
 // may call a hook that asks for more.
 func (z *Zone) applyDeferred() {
 	for !z.hasEnded() {
+		// The last of the game's code has returned.
+		z.env.usedGuestProfile = false
+		if z.status.closing != nil {
+			z.captureLastStates(z.status.closing, z.roster.players)
+		}
 		p := z.roster.find(func(p *Player) bool { return p.session.life.phase == leaving || p.session.life.phase == dropped })
 		switch {
 		case p != nil && p.session.life.phase == leaving:
@@ -52,7 +71,6 @@ func (z *Zone) applyDeferred() {
 		case z.status.closing == nil:
 			return
 		case len(z.roster.players) > 0:
-			z.captureLastStates(z.status.closing, z.roster.players)
 			z.roster.players[0].session.life.end(z.status.closing)
 		default:
 			call(z.hooks.Close)
@@ -134,7 +152,7 @@ func (z *Zone) dismiss(p *Player) {
 		z.world.despawn(p.body)
 	}
 	for len(p.owned) > 0 {
-		p.owned[len(p.owned)-1].setOwner(nil)
+		z.world.setOwner(p.owned[len(p.owned)-1], nil)
 	}
 	z.roster.remove(p)
 	call(p.unreserve)

@@ -131,14 +131,6 @@ func (z *Zone) openOn(value []byte) error {
 	})
 }
 
-// closeIfNobodyJoined ends a provisional zone whose every hello has been refused. Left open, it would take the game's
-// changes and save none of them.
-func (z *Zone) closeIfNobodyJoined() {
-	if s := z.storage; s.phase == provisional && z.env.stats.RefusedJoins > 0 && s.pending.isEmpty() {
-		z.Stop(z.env.ticker.now, wasEmpty())
-	}
-}
-
 // warnOfCarried names what the save under a key holds and the game does not declare.
 func warnOfCarried(e *env, key *saver.Key, carried *savecodec.Carried) {
 	if names := carried.String(); names != "" {

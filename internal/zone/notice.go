@@ -30,6 +30,7 @@ const (
 	TicksDropped What = "ticks dropped"
 	BadState     What = "state cannot be sent"
 	SendRefused  What = "message not sent"
+	Unhandled    What = "message not handled"
 	LateProfile  What = "profile used after its player left"
 	Panicked     What = "game code panicked"
 	Closed       What = "zone closed"

@@ -10,6 +10,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/keylock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone/saver"
 	"github.com/tactus-netcode/tactus/store"
 )
@@ -98,15 +99,37 @@ func (z *Zone) retryPendingJoins(chosen func(*joinRequest) bool) {
 func (z *Zone) expirePendingJoins() {
 	s, now := z.storage, z.env.ticker.now
 	for now >= s.pending.deadline(now, z.hasEnded()) {
-		r := s.pending.requests[0]
-		s.pending.requests = s.pending.requests[1:]
 		why := z.status.ended
 		if why == nil {
 			why = protocol.Retryable(protocol.CodeTimeout, "the zone or the profile is still being saved or loaded")
 		}
-		z.refuse(r, why)
-		z.releaseIfUnused(s.profiles.byAccount[r.identity.Account])
+		z.dropPendingJoin(s.pending.requests[0], why)
 	}
+}
+
+// Withdraw forgets the hello of a connection that has ended, if it is still waiting. Answered later, it could take the
+// account from wherever its client has gone since.
+func (z *Zone) Withdraw(conn protocol.Conn) {
+	z.withdrawJoins(func(r *joinRequest) bool { return r.conn == conn })
+}
+
+func (z *Zone) withdrawJoins(chosen func(*joinRequest) bool) {
+	s := z.storage
+	if s == nil {
+		return
+	}
+	for _, r := range slices.Clone(s.pending.requests) {
+		if chosen(r) {
+			z.dropPendingJoin(r, clientLeft())
+		}
+	}
+}
+
+func (z *Zone) dropPendingJoin(r *joinRequest, why *wire.Goodbye) {
+	s := z.storage
+	s.pending.requests = slices.DeleteFunc(s.pending.requests, func(other *joinRequest) bool { return other == r })
+	z.refuse(r, why)
+	z.releaseIfUnused(s.profiles.byAccount[r.identity.Account])
 }
 
 // releaseIfUnused gives up a profile that no player took, and that no hello waits for.

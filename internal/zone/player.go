@@ -11,7 +11,6 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/protocol"
-	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -92,7 +91,7 @@ func (p *Player) Control(in *game.Input, id state.ID) {
 	if e == nil {
 		return
 	}
-	e.setOwner(p)
+	p.world.setOwner(e, p)
 	e.cause = 0
 	p.body = e
 	p.input = in
@@ -102,7 +101,7 @@ func (p *Player) Control(in *game.Input, id state.ID) {
 // Release ends the player's control and ownership of its entity.
 func (p *Player) Release() {
 	if p.body != nil {
-		p.body.setOwner(nil)
+		p.world.setOwner(p.body, nil)
 	}
 }
 
@@ -149,6 +148,9 @@ func (p *Player) Send(declared *game.Payload, payload []byte, stamp clock.Networ
 		e.complain(SendRefused, declared.Name, fmt.Sprintf("%q to player %d: %v", declared.Name, p.id, protocol.ErrBacklog))
 		return protocol.ErrBacklog
 	}
+	if err := protocol.CheckStamp(declared, stamp, p.Now()); err != nil {
+		return err
+	}
 	msg, datagram, reliable := s.messages.channel.Compose(declared, payload, stamp)
 	if reliable {
 		kept := s.enqueueReliable(e, msg)
@@ -177,7 +179,13 @@ func (p *Player) Profile(declared *game.Profile) unsafe.Pointer {
 	}
 	if p.Gone() {
 		reportLateProfile(p.env, p.identity.Account, "fetched")
-		return savecodec.Clone(declared.GoType, p.profile).Addr().UnsafePointer()
+		return declared.Saved.Clone(p.profile).Addr().UnsafePointer()
+	}
+	if j := p.world.journal; j != nil && j.player != p.id {
+		j.rememberValue(declared.Saved, p.profile)
+	}
+	if !p.savesProfile {
+		p.env.usedGuestProfile = true
 	}
 	return p.profile
 }

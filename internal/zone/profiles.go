@@ -15,8 +15,13 @@ import (
 	"github.com/tactus-netcode/tactus/save"
 )
 
-// profileWatch is the longest that a game is likely to wait for a database before it rewards a player.
-const profileWatch = 30 * time.Second
+// A profile that has been released is checked for changes at an interval, for as long as a game might hold on to it. Past
+// maxWatched the oldest is checked for the last time.
+const (
+	watchEvery = 30 * time.Second
+	watchFor   = time.Hour
+	maxWatched = 1024
+)
 
 // profiles are those that a zone has locked.
 type profiles struct {
@@ -42,8 +47,10 @@ type profile struct {
 }
 
 type releasedProfile struct {
-	*profile
-	checkAt clock.Instant
+	savecodec.Profile
+	account        string
+	committed      []byte
+	checkAt, until clock.Instant
 }
 
 func newProfiles() profiles {
@@ -80,19 +87,37 @@ func (ps *profiles) release(p *profile) {
 	ps.held = slices.DeleteFunc(ps.held, func(other *profile) bool { return other == p })
 }
 
-// watch has a profile that has been committed for the last time checked once more.
-func (ps *profiles) watch(now clock.Instant, p *profile) {
-	ps.released.Push(releasedProfile{profile: p, checkAt: now.Add(profileWatch)})
+// watch starts to check a profile that has been committed for the last time.
+func (ps *profiles) watch(e *env, p *profile) {
+	if ps.released.Len() == maxWatched {
+		ps.released.Pop().check(e)
+	}
+	now := e.ticker.now
+	ps.released.Push(releasedProfile{
+		Profile: p.Profile, account: p.account, committed: p.key.Stored(), checkAt: now.Add(watchEvery), until: now.Add(watchFor),
+	})
 }
 
-// checkReleased reports the profiles, of those whose check is due, that have changed since their last commit.
-func (ps *profiles) checkReleased(e *env, now clock.Instant) {
-	for ps.released.Len() > 0 && ps.released.Items()[0].checkAt <= now {
+// checkReleased checks those that are due. With final, that is all of them, for the last time.
+func (ps *profiles) checkReleased(e *env, final bool) {
+	now := e.ticker.now
+	for ps.released.Len() > 0 && (final || ps.released.Items()[0].checkAt <= now) {
 		p := ps.released.Pop()
-		if !bytes.Equal(p.encode(e.rules), p.key.Stored()) {
-			reportLateProfile(e, p.account, "changed through a pointer that the game kept")
+		unchanged := p.check(e)
+		if unchanged && !final && now < p.until {
+			p.checkAt = now.Add(watchEvery)
+			ps.released.Push(p)
 		}
 	}
+}
+
+// check reports the game's error if the profile has changed since its last commit.
+func (p releasedProfile) check(e *env) (unchanged bool) {
+	unchanged = bytes.Equal(encodeProfile(e.rules, p.Profile), p.committed)
+	if !unchanged {
+		reportLateProfile(e, p.account, "changed through a pointer that the game kept")
+	}
+	return unchanged
 }
 
 func reportLateProfile(e *env, account, how string) {
@@ -100,8 +125,8 @@ func reportLateProfile(e *env, account, how string) {
 	e.notify(LateProfile, fmt.Sprintf("the profile of %q was %s, and no change to it is saved: check Player.Left first", account, how))
 }
 
-func (p *profile) encode(rules *Rules) []byte {
-	return rules.Game.Profile().Saved.SaveProfile(rules.SaveVersion, p.Profile)
+func encodeProfile(rules *Rules, p savecodec.Profile) []byte {
+	return rules.Game.Profile().Saved.SaveProfile(rules.SaveVersion, p)
 }
 
 // decode loads what the store holds, which may be nothing. It may run the game's migrations.
@@ -109,7 +134,7 @@ func (p *profile) decode(e *env, value []byte) error {
 	declared := e.rules.Game.Profile()
 	if len(value) == 0 {
 		p.Value = reflect.New(declared.GoType).UnsafePointer()
-		p.key.SetStored(p.encode(e.rules))
+		p.key.SetStored(encodeProfile(e.rules, p.Profile))
 		return nil
 	}
 	contents, err := save.Decode(value)

@@ -17,6 +17,8 @@ import (
 // maxReorderGrace bounds both the setting and a client's wish.
 const maxReorderGrace = time.Second
 
+const defaultCloseAfter = 30 * time.Second
+
 // Settings mirrors tactus.Settings, which documents the fields.
 type Settings struct {
 	Rate           int
@@ -74,7 +76,7 @@ func (r *Rules) Complete() error {
 func (s *Settings) complete() error {
 	s.Rate = cmp.Or(s.Rate, 30)
 	s.MaxPlayers = cmp.Or(s.MaxPlayers, 1000)
-	s.CloseAfter = cmp.Or(s.CloseAfter, 30*time.Second)
+	s.CloseAfter = cmp.Or(s.CloseAfter, defaultCloseAfter)
 	for _, d := range []struct {
 		name           string
 		value          *time.Duration

@@ -47,9 +47,13 @@ func (z *Zone) requestCommit(done func(error)) error {
 		return errZoneEnded
 	case s == nil || !s.savesWorld() && !s.profiles.anyTaken():
 		return errNothingSaved
-	case z.sender != nil && z.sender.profile != nil && !z.sender.savesProfile:
+	case z.env.usedGuestProfile:
 		s.saveSoon()
 		return errGuestProfile
+	}
+	// Open and Join run for a client that may yet be refused.
+	if z.world.journal == nil {
+		s.establish()
 	}
 	accepted := s.saver.Request(done)
 	if !accepted {
@@ -83,8 +87,7 @@ func (z *Zone) runSaver() {
 	}
 	z.pollSaver()
 	z.expirePendingJoins()
-	z.closeIfNobodyJoined()
-	s.profiles.checkReleased(e, e.ticker.now)
+	s.profiles.checkReleased(e, false)
 
 	s.saver.Retry(e.ticker.now)
 	if s.phase == active && !s.saver.Busy() && e.ticker.now >= s.commitDeadline(e.ticker.now, z.hasEnded()) {
@@ -142,7 +145,7 @@ func (z *Zone) onCommitted(event saver.Event) {
 		s.phase = saved
 	}
 	for _, p := range s.leaving {
-		s.profiles.watch(z.env.ticker.now, p)
+		s.profiles.watch(&z.env, p)
 		z.releaseProfile(p, true)
 	}
 	s.leaving = nil
@@ -189,7 +192,7 @@ func (z *Zone) giveUpSaving(why error, callbacks []func(error)) {
 func (z *Zone) finishStorage() {
 	s := z.storage
 	z.runCallbacks(s.saver.Abandon(), errZoneEnded)
-	s.profiles.checkReleased(&z.env, clock.Never)
+	s.profiles.checkReleased(&z.env, true)
 	for len(s.profiles.held) > 0 {
 		z.releaseProfile(s.profiles.held[0], s.phase != forbidden)
 	}

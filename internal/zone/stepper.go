@@ -119,7 +119,7 @@ func (s *stepper) Emit(declared *game.Payload, value unsafe.Pointer) {
 // Spawn implements [game.Effects]. The cause lets the player's client match the entity to its own prediction.
 func (s *stepper) Spawn(k *game.Kind, value unsafe.Pointer) state.ID {
 	e := s.world.spawn(k, value)
-	e.setOwner(s.entity.owner)
+	s.world.setOwner(e, s.entity.owner)
 	e.cause = s.sequence
 	for _, earlier := range s.spawned {
 		if earlier.kind == k && e.cause != 0 {

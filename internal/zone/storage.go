@@ -49,7 +49,7 @@ const (
 
 func (s *storage) savesWorld() bool { return s != nil && s.worldKey != nil }
 
-// establish has a provisional world saved from now on, since a player has joined it.
+// establish has a provisional world saved from now on.
 func (s *storage) establish() {
 	if s != nil && s.phase == provisional {
 		s.phase = active
@@ -138,7 +138,7 @@ func (s *storage) commit(e *env, w *world, final bool) {
 		if p.player == nil {
 			continue
 		}
-		batch.Others = append(batch.Others, saver.Value{Key: p.key, Bytes: p.encode(e.rules)})
+		batch.Others = append(batch.Others, saver.Value{Key: p.key, Bytes: encodeProfile(e.rules, p.Profile)})
 		if p.detached {
 			s.leaving = append(s.leaving, p)
 		}

@@ -44,6 +44,8 @@ type entity struct {
 	// cause is the owner's input whose step spawned it, or zero. causeIndex counts those of its kind from that step.
 	cause      clock.InputSequence
 	causeIndex uint64
+	// journaledFor is the last player whose Join has copied it.
+	journaledFor uint64
 }
 
 func newWorld(g *game.Game) world {
@@ -81,7 +83,7 @@ func (w *world) shared(k *game.Kind) unsafe.Pointer { return w.open(w.table(k).e
 // open returns an entity's struct for the game's code, which may be about to change it.
 func (w *world) open(e *entity) unsafe.Pointer {
 	if w.journal != nil {
-		w.journal.remember(e)
+		w.journal.rememberEntity(e)
 	}
 	return e.value
 }
@@ -102,10 +104,13 @@ func (w *world) despawn(e *entity) {
 	if e.value == nil {
 		return
 	}
+	if j := w.journal; j != nil && e.kind.Saved != nil && e.id <= j.lastID {
+		j.despawned = append(j.despawned, e)
+	}
 	e.lastValue = w.open(e)
 	e.value = nil
 	w.table(e.kind).live--
-	e.setOwner(nil)
+	w.setOwner(e, nil)
 }
 
 // sweep forgets the entities that have despawned.
@@ -134,9 +139,12 @@ func (w *world) hasInterestRule() bool {
 func (e *entity) isControlled() bool { return e.owner != nil && e.owner.body == e }
 
 // setOwner keeps each player's entities in the order in which a frame is built.
-func (e *entity) setOwner(p *Player) {
+func (w *world) setOwner(e *entity, p *Player) {
 	if e.owner == p {
 		return
+	}
+	if w.journal != nil {
+		w.journal.rememberOwner(e)
 	}
 	if e.isControlled() {
 		e.owner.body = nil

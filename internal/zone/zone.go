@@ -36,7 +36,6 @@ type Zone struct {
 
 	hooks     Hooks
 	handlers  []Handler // by message
-	sender    *Player   // whose message is being handled, or nil
 	rand      *rand.Rand
 	cutscenes uint32
 
@@ -84,6 +83,15 @@ func (z *Zone) Run(now clock.Instant, f func()) {
 		f()
 		z.applyDeferred()
 	}
+}
+
+// RunPosted is Run for a function that the game has posted. What that changes is saved, even in a new world that no
+// player has joined yet.
+func (z *Zone) RunPosted(now clock.Instant, f func()) {
+	z.Run(now, func() {
+		z.storage.establish()
+		f()
+	})
 }
 
 // recoverPanic ends the zone if the game's code has panicked. Its state can no longer be trusted, so no hook runs

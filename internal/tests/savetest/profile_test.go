@@ -176,3 +176,57 @@ func TestAJoinThatWaitsTooLongIsRefusedAndHoldsNothing(t *testing.T) {
 	g.visit("ada", "c")
 	equal(t, "coins", purses.Get(g.player(t, "c")).Coins, 5)
 }
+
+func TestAProfileIsNotWrittenUnnoticedAfterItsPlayerLeft(t *testing.T) {
+	for how, write := range map[string]func(*tactus.Player, *purse){
+		"fetched":           func(p *tactus.Player, _ *purse) { purses.Get(p).Coins++ },
+		"through a pointer": func(_ *tactus.Player, kept *purse) { kept.Coins++ },
+		"":                  func(*tactus.Player, *purse) {},
+	} {
+		g := newGrove(t)
+		g.visit("ada", "a")
+		p := g.player(t, "a")
+		kept := purses.Get(p)
+		kept.Coins = 5
+		equal(t, "left before the move", p.Left(), false)
+		p.Move("b")
+		g.Run(2 * time.Second)
+		equal(t, "left after it", p.Left(), true)
+		g.Run(5 * time.Minute)
+		write(p, kept)
+		g.Run(time.Minute)
+		if err := g.Err(); (err == nil) != (how == "") || err != nil && !strings.Contains(err.Error(), how) {
+			t.Errorf("%q: the game's faults are %v", how, err)
+		}
+		equal(t, "coins", purses.Get(g.player(t, "b")).Coins, 5)
+	}
+}
+
+func TestAJoinThatWasGivenUpEvictsNobody(t *testing.T) {
+	g := newGrove(t)
+	g.Zone("town")
+	g.SetStoreDelay(2 * time.Second)
+	first := g.JoinWith("ada", link, netsim.ClientOptions{Zone: "cave"})
+	g.Run(300 * time.Millisecond)
+	first.Close()
+	g.SetStoreDelay(0)
+	second := g.visit("ada", "town")
+	g.Run(5 * time.Second)
+	equal(t, "the second client", second.Replica().Status(), tactus.Playing)
+}
+
+func TestClosingDuringAMoveFreesTheSeat(t *testing.T) {
+	g := newGrove(t)
+	cave := g.Zone("cave")
+	c := g.visit("ada", "town")
+	g.SetStoreDelay(time.Second)
+	ada := g.player(t, "town")
+	purses.Get(ada).Coins++
+	ada.Move("cave")
+	g.Run(1600 * time.Millisecond)
+	c.Close()
+	g.Run(10 * time.Second)
+	for p := range cave.Players() {
+		t.Errorf("%s has a seat in the cave", p.Account())
+	}
+}

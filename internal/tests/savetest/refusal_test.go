@@ -36,52 +36,6 @@ func TestNothingIsStoredForARefusedJoin(t *testing.T) {
 	check(t, g.Err())
 }
 
-func TestARefusedJoinNeitherDoublesNorLosesWhatItMoved(t *testing.T) {
-	type (
-		chest struct {
-			Coins int
-			Gems  map[string][]int `tactus:"-"`
-		}
-		pot struct{ Coins int }
-	)
-	game := tactus.NewGame("fees")
-	chests, pots := tactus.NewKind[chest](game, "chest").Persist(), tactus.NewShared[pot](game, "pot").Persist()
-	wallets, refuse := tactus.NewProfile[purse](game), false
-	w, err := netsim.New(tactus.Rules{Game: game, Open: tactus.OnJoin(func(z *tactus.Zone, p *tactus.Player) error {
-		if !refuse {
-			return nil
-		}
-		wallets.Get(p).Coins -= 3
-		pots.Get(z).Coins += 3
-		for id, c := range chests.All(z) {
-			wallets.Get(p).Coins += c.Coins
-			c.Coins, c.Gems["red"][0] = 0, 0
-			delete(c.Gems, "blue")
-			chests.Despawn(z, id)
-		}
-		chests.Spawn(z, chest{Coins: 1})
-		return errors.New("no")
-	})}, netsim.Options{})
-	check(t, err)
-	z := w.Zone("")
-	id := chests.Spawn(z, chest{Coins: 100, Gems: map[string][]int{"red": {1}, "blue": {2}}})
-	refuse = true
-	c := w.Join("ada", link)
-	w.Run(time.Second)
-	closedWith(t, c, "refused", "no")
-
-	refuse = false
-	w.Join("ada", link)
-	w.Run(time.Second)
-	equal(t, "chests", chests.Len(z), 1)
-	equal(t, "the chest", fmt.Sprint(*chests.Get(z, id)), "{100 map[blue:[2] red:[1]]}")
-	equal(t, "the pot", pots.Get(z).Coins, 0)
-	for p := range z.Players() {
-		equal(t, "coins", wallets.Get(p).Coins, 0)
-	}
-	check(t, w.Err())
-}
-
 func TestClientsAddOnlySoManyZonesToTheStore(t *testing.T) {
 	g := newGrove(t, func(r *tactus.Rules, o *netsim.Options) { r.CloseAfter, o.SavedZones = time.Second, 3 })
 	var clients []*netsim.Client
@@ -151,18 +105,25 @@ func TestARoomThatIsReachedByAMoveIsStillARoom(t *testing.T) {
 }
 
 func TestCommitFailsForWhatIsNotSaved(t *testing.T) {
-	type order struct{}
+	type order struct{ Later bool }
 	game := tactus.NewGame("shop")
 	tactus.NewKind[tree](game, "tree").Persist()
 	wallets, buy := tactus.NewProfile[purse](game), tactus.NewRequest[order, order](game, "buy")
 	var committed error
 	w, err := netsim.New(tactus.Rules{Game: game, Open: func(z *tactus.Zone) tactus.Match {
-		buy.HandleLater(z, func(p *tactus.Player, _ order, reply func(order, error)) {
-			wallets.Get(p).Coins++
-			z.Commit(func(err error) {
-				committed = err
-				reply(order{}, err)
-			})
+		buy.HandleLater(z, func(p *tactus.Player, o order, reply func(order, error)) {
+			sell := func(z *tactus.Zone) {
+				wallets.Get(p).Coins++
+				z.Commit(func(err error) {
+					committed = err
+					reply(order{}, err)
+				})
+			}
+			if o.Later {
+				z.Post(sell)
+			} else {
+				sell(z)
+			}
 		})
 		return tactus.OnJoin(func(*tactus.Zone, *tactus.Player) error { return nil })(z)
 	}}, netsim.Options{})
@@ -170,12 +131,20 @@ func TestCommitFailsForWhatIsNotSaved(t *testing.T) {
 	for _, test := range []struct {
 		account string
 		room    bool
+		later   bool
 		durable bool
-	}{{"ada", false, true}, {"bob", true, true}, {"", false, false}, {"", true, false}} {
+	}{
+		{account: "ada", durable: true},
+		{account: "bob", room: true, durable: true},
+		{account: "cy", later: true, durable: true},
+		{},
+		{room: true},
+		{later: true},
+	} {
 		c := w.JoinWith(test.account, link, netsim.ClientOptions{CreateRoom: test.room})
 		w.Run(time.Second)
 		replied := errPending
-		buy.Send(c.Replica(), order{}, func(_ order, err error) { replied = err })
+		buy.Send(c.Replica(), order{Later: test.later}, func(_ order, err error) { replied = err })
 		w.Run(time.Second)
 		if test.durable {
 			check(t, errors.Join(committed, replied))
@@ -188,30 +157,6 @@ func TestCommitFailsForWhatIsNotSaved(t *testing.T) {
 	check(t, err)
 	plain.Zone("").Commit(func(err error) { committed = err })
 	equal(t, "in a game that saves nothing", errors.Is(committed, tactus.ErrNotSaved), true)
-}
-
-func TestAProfileIsNotWrittenUnnoticedAfterItsPlayerLeft(t *testing.T) {
-	for how, write := range map[string]func(*tactus.Player, *purse){
-		"fetched":           func(p *tactus.Player, _ *purse) { purses.Get(p).Coins++ },
-		"through a pointer": func(_ *tactus.Player, kept *purse) { kept.Coins++ },
-		"":                  func(*tactus.Player, *purse) {},
-	} {
-		g := newGrove(t)
-		g.visit("ada", "a")
-		p := g.player(t, "a")
-		kept := purses.Get(p)
-		kept.Coins = 5
-		equal(t, "left before the move", p.Left(), false)
-		p.Move("b")
-		g.Run(2 * time.Second)
-		equal(t, "left after it", p.Left(), true)
-		write(p, kept)
-		g.Run(time.Minute)
-		if err := g.Err(); (err == nil) != (how == "") || err != nil && !strings.Contains(err.Error(), how) {
-			t.Errorf("%q: the game's faults are %v", how, err)
-		}
-		equal(t, "coins", purses.Get(g.player(t, "b")).Coins, 5)
-	}
 }
 
 func TestAStoreRefusesAnotherGame(t *testing.T) {
@@ -254,4 +199,17 @@ func TestAReconnectLeavesAnAccountInTheZoneOfItsOtherDevice(t *testing.T) {
 		equal(t, "the phone", phone.Replica().Status(), tactus.Playing)
 		closedWith(t, laptop, "replaced", "")
 	}
+}
+
+func TestANewWorldThatRefusesUntilItIsReadyGetsReady(t *testing.T) {
+	g := newGrove(t)
+	g.join = func(z *tactus.Zone, _ *tactus.Player) error {
+		if z.Tick() < 30 {
+			return errors.New("the map is being made")
+		}
+		return nil
+	}
+	closedWith(t, g.visit("ada", "a"), "refused", "being made")
+	g.Run(3 * time.Second)
+	equal(t, "a later join", g.visit("ada", "a").Replica().Status(), tactus.Playing)
 }

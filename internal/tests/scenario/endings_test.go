@@ -183,3 +183,20 @@ func TestAWorldTooLargeToSendIsTheGamesError(t *testing.T) {
 		}
 	}
 }
+
+func TestAZoneThatKicksAndClosesShowsTheStateBeforeAnyLeave(t *testing.T) {
+	s := newStage(t)
+	ada := s.Join("ada", usual)
+	s.Join("bob", usual)
+	s.Run(sec)
+	s.onLeave = func(z *tactus.Zone, _ *tactus.Player) { level.Get(z).Jammed = true }
+	s.zone.Post(func(z *tactus.Zone) {
+		s.players["bob"].Kick("you lost")
+		z.Close("ada won")
+	})
+	s.Run(2 * sec)
+	wantClosed(t, ada, "closed", "ada won")
+	if level.Get(ada.Replica()).Jammed {
+		t.Error("the last state has what Leave did")
+	}
+}
