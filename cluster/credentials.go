@@ -28,7 +28,8 @@ func withoutCredentials(list string) (string, error) {
 			if i > 0 {
 				return "", errBadCredentials
 			}
-			scheme, credentials = "nats", entry[:at]
+			scheme = "nats"
+			credentials = entry[:at]
 		}
 		u, err := url.Parse(scheme + "://" + credentials + entry[at:])
 		if err != nil || u.User == nil || strings.ContainsAny(credentials, "/?#") {

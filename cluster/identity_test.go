@@ -12,7 +12,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/client"
 	"github.com/tactus-netcode/tactus/internal/clusterapi"
-	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/internal/tests/await"
 	"github.com/tactus-netcode/tactus/internal/tests/natstest"
 )
@@ -206,7 +206,7 @@ func TestNodesThatStartTogetherCreateOneClusterForOneGame(t *testing.T) {
 		})
 	}
 	starters.Wait()
-	owner, err := openStore(t, url).Load(t.Context(), savecodec.GameKey)
+	owner, err := openStore(t, url).Load(t.Context(), storekey.Game)
 	must(t, err)
 	for i, err := range refusals {
 		refused := err != nil && strings.Contains(err.Error(), `"arena"`) && strings.Contains(err.Error(), `"farm"`)

@@ -10,8 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/tactus-netcode/tactus/internal/savecodec"
-	"github.com/tactus-netcode/tactus/internal/zone/saver"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -28,7 +27,7 @@ const (
 // It overwrites nothing, and mixes no games: it fails before it writes anything if the cluster is another game's, or
 // has a different save under one of the keys.
 func (s *Store) Import(ctx context.Context, from store.Store) (saves int, err error) {
-	running, err := s.InUse(ctx, savecodec.GameKey)
+	running, err := s.InUse(ctx, storekey.Game)
 	if err != nil {
 		return 0, err
 	}
@@ -47,7 +46,7 @@ func (s *Store) Import(ctx context.Context, from store.Store) (saves int, err er
 	if err != nil {
 		return 0, err
 	}
-	keys = slices.DeleteFunc(keys, func(key string) bool { return key == savecodec.GameKey })
+	keys = slices.DeleteFunc(keys, func(key string) bool { return key == storekey.Game })
 	var missing []string
 	for _, key := range keys {
 		if !hasKey(taken, key) {
@@ -76,7 +75,7 @@ func hasKey(sorted []string, key string) bool {
 
 // sharedGame returns the name of from's game, if it has one. It fails if the cluster may be another game's.
 func (s *Store) sharedGame(ctx context.Context, from store.Store, keys, taken []string) (string, error) {
-	ours, theirs, err := s.loadBoth(ctx, from, savecodec.GameKey)
+	ours, theirs, err := s.loadBoth(ctx, from, storekey.Game)
 	if err != nil {
 		return "", err
 	}
@@ -89,7 +88,7 @@ func (s *Store) sharedGame(ctx context.Context, from store.Store, keys, taken []
 	}
 	// With no name to go by, the cluster may hold only what an interrupted copy has left there.
 	for _, key := range taken {
-		if key != savecodec.GameKey && !hasKey(keys, key) || key == savecodec.GameKey && len(ours) > 0 {
+		if key != storekey.Game && !hasKey(keys, key) || key == storekey.Game && len(ours) > 0 {
 			return "", fmt.Errorf("cluster: the cluster already has %q, and may be another game's, so nothing was copied: "+
 				"run the game's server once on each side, which names its game there", key)
 		}
@@ -118,7 +117,7 @@ func (s *Store) copyAll(ctx context.Context, from store.Store, game string, keys
 		return 0, err
 	}
 	if game != "" {
-		if err := saver.ClaimStore(ctx, s, game); err != nil {
+		if err := storekey.BindGame(ctx, s, game); err != nil {
 			return 0, err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/clusterapi"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/internal/keylock"
-	"github.com/tactus-netcode/tactus/internal/zone/saver"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -176,7 +176,7 @@ type attacher = clusterapi.Attacher
 
 func (n *Node) attach(game string, load func() clusterapi.Load) (clusterapi.Cluster, error) {
 	// Even a game that saves nothing records its name, or its players could be sent to another game's nodes.
-	if err := saver.ClaimStore(n.life, n.saves, game); err != nil {
+	if err := storekey.BindGame(n.life, n.saves, game); err != nil {
 		return nil, fmt.Errorf("cluster %q (Options.Name): %w", n.bus.Name, err)
 	}
 	n.mu.Lock()

@@ -16,7 +16,8 @@ const (
 	writeTimeout = 5 * time.Second
 	// patience is how long a failing operation is tried again: time for two elections in NATS.
 	patience              = 25 * time.Second
-	firstPause, lastPause = 2 * time.Millisecond, 250 * time.Millisecond
+	firstPause = 2 * time.Millisecond
+	lastPause = 250 * time.Millisecond
 )
 
 // A final error is one that trying again cannot mend.

@@ -3,7 +3,7 @@ package cluster
 import (
 	"context"
 
-	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 )
 
 // InUse reports whether a running node has a key: a zone that is open, or the profile of a player who is in one. Every
@@ -23,7 +23,7 @@ func (s *Store) InUse(ctx context.Context, key string) (used bool, err error) {
 }
 
 func (s *Store) leasesOn(ctx context.Context, key string) ([]string, error) {
-	if key == savecodec.GameKey {
+	if key == storekey.Game {
 		return s.directory.list(ctx, nodeKind)
 	}
 	var c claim

@@ -55,7 +55,7 @@ func (z *zoneRunner) saves(to admission.Destination) *zone.Saves {
 
 // Acquire implements [zone.Locks].
 func (z *zoneRunner) Acquire(key string, h keylock.Holder) (release func()) {
-	return z.holdUntilCrash(z.w.holds.Acquire(key, h))
+	return z.holdUntilCrash(z.w.locks.Acquire(key, h))
 }
 
 // holdUntilCrash remembers a claim, so that a crash can end it. The zone ends it with the result.

@@ -16,8 +16,8 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/internal/zone"
-	"github.com/tactus-netcode/tactus/internal/zone/saver"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -69,7 +69,7 @@ type World struct {
 	stalledUntil clock.Instant
 	tickCost     time.Duration
 
-	holds      keylock.Local
+	locks      keylock.Local
 	storeDelay time.Duration
 }
 
@@ -87,7 +87,7 @@ func New(rules tactus.Rules, o Options) (*World, error) {
 		o.Store = new(store.Memory)
 	}
 	if core.Game.Saves() {
-		if err := saver.ClaimStore(context.Background(), o.Store, core.Game.Name()); err != nil {
+		if err := storekey.BindGame(context.Background(), o.Store, core.Game.Name()); err != nil {
 			return nil, err
 		}
 	}
@@ -129,12 +129,14 @@ func (w *World) next() (first actor, at clock.Instant) {
 	at = clock.Never
 	for _, z := range w.zones {
 		if due := z.due(); due < at {
-			first, at = z, due
+			first = z
+			at = due
 		}
 	}
 	for _, c := range w.clients {
 		if due := c.due(); due < at {
-			first, at = c, due
+			first = c
+			at = due
 		}
 	}
 	return first, at

@@ -179,7 +179,8 @@ func (z *zoneRunner) act() {
 		w.forget(z)
 		w.gate.Keep(z.core)
 	case z.core.Step(w.now):
-		z.stepped, z.busyUntil = true, w.now.Add(w.tickCost)
+		z.stepped = true
+		z.busyUntil = w.now.Add(w.tickCost)
 		if w.options.TimerSlack > 0 {
 			z.slack = time.Duration(w.rand.Int64N(int64(w.options.TimerSlack)))
 		}

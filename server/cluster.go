@@ -32,14 +32,14 @@ func (s *Server) attach() (err error) {
 	if o.Store != nil {
 		return errors.New("a cluster keeps the saves itself, so the options Cluster and Store do not go together")
 	}
-	s.fleet, err = clusterapi.Attach(o.Cluster, s.rules.Game.Name(), s.load)
+	s.cluster, err = clusterapi.Attach(o.Cluster, s.rules.Game.Name(), s.load)
 	if err != nil {
 		return err
 	}
-	o.Store = s.fleet.Store()
-	s.holds = s.fleet
+	o.Store = s.cluster.Store()
+	s.locks = s.cluster
 	// The tenth that is left is for a large world, and for the players who have just gone.
-	if most := s.fleet.MaxWrites() * 9 / 10; s.rules.Game.HasProfile() && s.rules.MaxPlayers > most {
+	if most := s.cluster.MaxWrites() * 9 / 10; s.rules.Game.HasProfile() && s.rules.MaxPlayers > most {
 		o.Logger.Warn("zones take fewer players than MaxPlayers, so that their profiles fit one commit: "+
 			"raise jetstream.limits.batch.max_msgs in NATS", "players", most)
 		s.rules.MaxPlayers = most
@@ -59,13 +59,15 @@ func (s *Server) load() clusterapi.Load {
 	return load
 }
 
-func (s *Server) isPeer(origin string) bool { return s.fleet != nil && s.fleet.AllowsOrigin(origin) }
+func (s *Server) isPeer(origin string) bool {
+	return s.cluster != nil && s.cluster.AllowsOrigin(origin)
+}
 
 func (s *Server) otherURLs() []string {
-	if s.fleet == nil {
+	if s.cluster == nil {
 		return nil
 	}
-	return s.fleet.OtherURLs()
+	return s.cluster.OtherURLs()
 }
 
 // place asks the cluster where a destination is, and names it if it is a new room.
@@ -76,7 +78,7 @@ func (s *Server) place(ctx context.Context, to *destination, how clusterapi.How)
 		if to.Name == "" {
 			name = newRoomCode()
 		}
-		to.place, err = s.fleet.Place(ctx, name, how)
+		to.place, err = s.cluster.Place(ctx, name, how)
 		if err == nil {
 			// A zone that the cluster has given to this server exists, although it is not open yet.
 			to.Name = name
@@ -102,7 +104,7 @@ func (to destination) release() {
 // route reports whether a destination is this server's to open, and then gives it its place. If not, it returns what
 // has become of the hello.
 func (j *joiner) route(to *destination) (a admission.Answer, here bool) {
-	if j.server.fleet == nil {
+	if j.server.cluster == nil {
 		return admission.Unanswered, true
 	}
 	how := clusterapi.Open
@@ -146,7 +148,7 @@ func cutOff() *wire.Goodbye {
 
 // placeHere gives a new room a code that no other server has.
 func (s *Server) placeHere(to *destination) *wire.Goodbye {
-	if s.fleet != nil {
+	if s.cluster != nil {
 		if err := s.place(s.stopped, to, clusterapi.CreateHere); err != nil {
 			return s.unplaced(err)
 		}
@@ -154,8 +156,8 @@ func (s *Server) placeHere(to *destination) *wire.Goodbye {
 	return nil
 }
 
-// own has the zone stop, unsaved, if its lease ends. The result gives the zone up, and may be called more than once.
-func (z *zoneRunner) own() (disown func()) {
+// watchLease has the zone stop, unsaved, if its lease ends. The result gives the zone up, and may be called more than once.
+func (z *zoneRunner) watchLease() (releaseLease func()) {
 	lease := z.place.Lease
 	if lease == nil {
 		return func() {}

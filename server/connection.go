@@ -24,15 +24,15 @@ import (
 
 // A connection is one client's, from before its hello to its end.
 type connection struct {
-	server  *Server
-	conn    transport.Conn
-	address netip.Prefix
-	entered time.Time
-	hello   chan []byte // takes the first frame
-	greeted atomic.Bool
-	seat    atomic.Pointer[seat] // nil until it asks a zone
-	refused sync.Once
-	done    chan struct{}
+	server   *Server
+	conn     transport.Conn
+	address  netip.Prefix
+	openedAt time.Time
+	hello    chan []byte // takes the first frame
+	greeted  atomic.Bool
+	seat     atomic.Pointer[seat] // nil until it asks a zone
+	refused  sync.Once
+	done     chan struct{}
 }
 
 // accept runs for as long as a connection lasts.
@@ -43,14 +43,14 @@ func (s *Server) accept(r *http.Request, conn transport.Conn) {
 		server: s, conn: conn, address: addressOf(r, conn.Kind(), s.options.Proxies), hello: make(chan []byte, 1), done: make(chan struct{}),
 	}
 	if why == nil {
-		why = s.enter(c)
+		why = s.addConnection(c)
 	}
 	if why != nil {
 		c.refuse(why)
 		_ = conn.Serve(func([]byte, bool) {})
 		return
 	}
-	defer s.leave(c)
+	defer s.removeConnection(c)
 	defer close(c.done)
 
 	ctx, cancel := context.WithCancel(context.Background())
@@ -151,7 +151,7 @@ func (c *connection) handshake(ctx context.Context) (joined bool) {
 		}
 		j := &joiner{connection: c, ctx: ctx}
 		defer func() { j.sought.release() }()
-		return s.gate.Admit(j, admission.Client{Conn: c.conn, Route: c.carriage(), Address: c.address}, first)
+		return s.gate.Admit(j, admission.Client{Conn: c.conn, Route: c.transportRoute(), Address: c.address}, first)
 	}
 	return false
 }

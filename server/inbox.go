@@ -55,7 +55,7 @@ func (b *batch) empty() {
 // addEnvelope copies b, and reports false if there is no room.
 func (in *inbox) addEnvelope(from *seat, at clock.Instant, b []byte) bool {
 	if wire.Urgent(b) {
-		defer in.rouse()
+		defer in.signal()
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -81,7 +81,7 @@ func (in *inbox) addEnvelope(from *seat, at clock.Instant, b []byte) bool {
 // addTask has the zone's goroutine run task soon, unless the zone ends first. It never refuses: its callers are
 // bounded by other limits.
 func (in *inbox) addTask(task func()) {
-	defer in.rouse()
+	defer in.signal()
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if !in.closed {
@@ -95,7 +95,7 @@ func (in *inbox) full() bool {
 	return in.waiting.size() >= in.limit
 }
 
-func (in *inbox) rouse() {
+func (in *inbox) signal() {
 	select {
 	case in.wake <- struct{}{}:
 	default:

@@ -29,9 +29,9 @@ type destination struct {
 
 // A seat is a connection's place in one zone.
 type seat struct {
-	zone *zoneRunner
-	conn protocol.Conn
-	link *zone.Connection // the zone's goroutine owns it; nil unless admitted
+	zone     *zoneRunner
+	conn     protocol.Conn
+	admitted *zone.Connection // the zone's goroutine owns it; nil unless admitted
 
 	// queued is how many bytes it has in the inbox's batch of that number. The inbox's lock guards both.
 	queued, batch int
@@ -120,7 +120,8 @@ func (j *joiner) Join(asked admission.Destination, hello *wire.Hello, who zone.I
 // ask puts a hello to a zone. It stays unanswered if wanted declines, or if the zone is done.
 func (j *joiner) ask(z *zoneRunner, hello *wire.Hello, who zone.Identity, wanted func(admission.Sessions) bool) admission.Answer {
 	// The seat is taken first, since the client may answer the welcome before this goroutine runs again.
-	seat, answers := &seat{zone: z, conn: j.conn}, make(chan admission.Answer, 1)
+	seat := &seat{zone: z, conn: j.conn}
+	answers := make(chan admission.Answer, 1)
 	j.seat.Store(seat)
 	z.inbox.addTask(func() {
 		switch {
@@ -129,7 +130,7 @@ func (j *joiner) ask(z *zoneRunner, hello *wire.Hello, who zone.Identity, wanted
 			j.seat.CompareAndSwap(seat, nil)
 			answers <- admission.Unanswered
 		default:
-			z.core.Admit(realtime.Now(), j.conn, j.carriage(), hello, who, func(l *zone.Connection) { answers <- seat.take(l) })
+			z.core.Admit(realtime.Now(), j.conn, j.transportRoute(), hello, who, func(l *zone.Connection) { answers <- seat.take(l) })
 		}
 	})
 	select {
@@ -172,7 +173,8 @@ func (j *joiner) Refuse(why *wire.Goodbye, cause admission.Cause) {
 }
 
 func (j *joiner) Report(cause admission.Cause, detail string) {
-	s, attr := j.server, slog.String("detail", detail)
+	s := j.server
+	attr := slog.String("detail", detail)
 	switch cause {
 	case admission.BadTicket:
 		s.count(func(st *Stats) { st.RefusedTickets++ })
@@ -187,7 +189,7 @@ func (j *joiner) Report(cause admission.Cause, detail string) {
 	}
 }
 
-func (c *connection) carriage() protocol.Route {
+func (c *connection) transportRoute() protocol.Route {
 	return protocol.Route{Transport: string(c.conn.Kind())}
 }
 
@@ -196,15 +198,15 @@ func (s *seat) take(l *zone.Connection) admission.Answer {
 	if l == nil {
 		return admission.Closed
 	}
-	s.link = l
+	s.admitted = l
 	return admission.Admitted
 }
 
 // vacate tells the zone that the connection has ended, after all that came over it.
 func (s *seat) vacate(cause error) {
 	s.zone.inbox.addTask(func() {
-		if s.link != nil {
-			s.zone.core.Disconnect(realtime.Now(), s.link, cause.Error())
+		if s.admitted != nil {
+			s.zone.core.Disconnect(realtime.Now(), s.admitted, cause.Error())
 		} else {
 			s.zone.core.Withdraw(s.conn)
 		}

@@ -116,7 +116,8 @@ func (s *Server) listen(o ListenOptions, config *tls.Config) (net.Listener, erro
 		return nil, err
 	}
 	if err := s.StartUDP(udp, UDPOptions{PublicAddr: o.PublicUDPAddr, TLS: config}); err != nil {
-		_, _ = tcp.Close(), udp.Close()
+		_ = tcp.Close()
+		_ = udp.Close()
 		return nil, err
 	}
 	return tcp, nil

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/internal/zone"
-	"github.com/tactus-netcode/tactus/internal/zone/saver"
 )
 
 // storeTimeout is how long one call of the store may take. A commit that runs out is repeated.
@@ -20,8 +20,9 @@ var errNoTimeToSave = errors.New("the server is stopping, and can wait no longer
 // prepareSaves checks that what the game saves has somewhere to go. A cluster brings its own store, and its own table
 // of who holds the keys.
 func (s *Server) prepareSaves() error {
-	o, game := &s.options, s.rules.Game
-	s.holds = new(keylock.Local)
+	o := &s.options
+	game := s.rules.Game
+	s.locks = new(keylock.Local)
 	switch {
 	case o.SaveEvery < 0:
 		return fmt.Errorf("the option SaveEvery is %v, and must not be negative", o.SaveEvery)
@@ -36,7 +37,7 @@ func (s *Server) prepareSaves() error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	return saver.ClaimStore(ctx, o.Store, game.Name())
+	return storekey.BindGame(ctx, o.Store, game.Name())
 }
 
 func (z *zoneRunner) newSaves(to destination) *zone.Saves {
@@ -46,7 +47,7 @@ func (z *zoneRunner) newSaves(to destination) *zone.Saves {
 	}
 	return &zone.Saves{
 		Store: s.gate.Store(), Locks: z, Every: s.options.SaveEvery, Room: to.room, Reserve: s.gate.Reserver(to.Destination, z.holdUntilGivenUp),
-		Go: z.callStore, Wake: z.inbox.rouse,
+		Go: z.callStore, Wake: z.inbox.signal,
 	}
 }
 
@@ -67,7 +68,7 @@ func (z *zoneRunner) Acquire(key string, h keylock.Holder) (release func()) {
 	if z.stuck.Load() {
 		return func() {}
 	}
-	return z.holdUntilGivenUp(z.server.holds.Acquire(key, h))
+	return z.holdUntilGivenUp(z.server.locks.Acquire(key, h))
 }
 
 // abandonSaves ends the retries of the zones that are still trying to save, and names each that ended unsaved.

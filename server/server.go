@@ -30,8 +30,8 @@ type Server struct {
 	options   Options
 	transport *transport.Server
 	gate      *admission.Gate
-	holds     keylock.Table
-	fleet     clusterapi.Cluster // nil for a server that stands alone
+	locks     keylock.Table
+	cluster   clusterapi.Cluster // nil for a server that stands alone
 	log       *logQueue
 	capture   *capture.Writer
 	timings   timings
@@ -45,7 +45,7 @@ type Server struct {
 	mu          sync.Mutex
 	zones       map[string]*zoneRunner
 	connections map[*connection]struct{}
-	perAddress  struct{ connections, zones, players tally }
+	perAddress  struct{ connections, zones, players addressCounts }
 	stuck       stuckRuns
 	watching    bool  // the watchdog has a round planned
 	stats       Stats // with the counters of ended zones only
@@ -92,8 +92,8 @@ func (s *Server) newGate() *admission.Gate {
 		Now: realtime.Now, Start: time.Now().Add(realtime.Until(0)), Secret: secret, TicketKey: secret(),
 		SavedZones: o.Limits.SavedZones, ClosedZones: o.Limits.Zones, Queued: s.queued,
 	}
-	if s.fleet != nil {
-		gate.TicketKey = s.fleet.TicketKey()
+	if s.cluster != nil {
+		gate.TicketKey = s.cluster.TicketKey()
 	}
 	if s.rules.Game.Saves() {
 		gate.Store = o.Store
@@ -133,7 +133,7 @@ func (s *Server) health(ctx context.Context) (fault string) {
 	switch {
 	case s.stopping.Err() != nil:
 		return "shutting down"
-	case s.fleet != nil && !s.fleet.Live():
+	case s.cluster != nil && !s.cluster.Live():
 		return clusterapi.ErrCutOff.Error()
 	case stuck >= maxStuck:
 		return "too many zones are stuck in the game's code"

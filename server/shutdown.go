@@ -21,8 +21,8 @@ const stopTimeout = 10 * time.Second
 // returns, so that players can still reconnect. The error names a zone that would not stop, or could not be saved.
 func (s *Server) Shutdown(ctx context.Context) error {
 	defer s.finish()
-	if s.fleet != nil {
-		s.fleet.Drain()
+	if s.cluster != nil {
+		s.cluster.Drain()
 	}
 	s.mu.Lock()
 	s.stop()

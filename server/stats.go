@@ -95,7 +95,8 @@ func (st *Stats) sessions(kind transport.Kind) *int {
 
 // addZone adds a zone's counters to a total and, if it is still open, its other readings.
 func addZone(total *stats.Zone, z stats.Zone, open bool) {
-	to, from := reflect.ValueOf(total).Elem(), reflect.ValueOf(z)
+	to := reflect.ValueOf(total).Elem()
+	from := reflect.ValueOf(z)
 	for i := range to.NumField() {
 		switch sum := to.Field(i); {
 		case sum.CanUint():

@@ -21,14 +21,14 @@ import (
 
 // A zoneRunner is the goroutine that drives one run of one zone.
 type zoneRunner struct {
-	server *Server
-	name   string
-	epoch  clock.Epoch
-	inbox  inbox
-	place  clusterapi.Place
-	opener netip.Prefix
-	saves  *zone.Saves // nil for a game that saves nothing
-	disown func()
+	server       *Server
+	name         string
+	epoch        clock.Epoch
+	inbox        inbox
+	place        clusterapi.Place
+	opener       netip.Prefix
+	saves        *zone.Saves // nil for a game that saves nothing
+	releaseLease func()
 
 	// life ends once the server has given the zone up, or has stopped.
 	life context.Context
@@ -60,7 +60,8 @@ func (s *Server) newZone(to destination) *zoneRunner {
 		inbox: inbox{limit: s.options.Limits.InboxBytes, wake: make(chan struct{}, 1)}, done: make(chan struct{}),
 	}
 	z.life, z.kill = context.WithCancel(s.stopped)
-	z.saves, z.disown = z.newSaves(to), z.own()
+	z.saves = z.newSaves(to)
+	z.releaseLease = z.watchLease()
 	return z
 }
 
@@ -111,7 +112,7 @@ func (z *zoneRunner) finish(why *wire.Goodbye) {
 	z.kill()
 	z.ended = why
 	z.server.retire(z)
-	z.disown()
+	z.releaseLease()
 	close(z.done)
 }
 
@@ -152,8 +153,8 @@ func (z *zoneRunner) drain() {
 		z.progress.Add(1)
 		if it.task != nil {
 			it.task()
-		} else if it.from.link != nil {
-			z.core.Receive(it.at, it.from.link, rest[:it.size:it.size])
+		} else if it.from.admitted != nil {
+			z.core.Receive(it.at, it.from.admitted, rest[:it.size:it.size])
 		}
 		rest = rest[it.size:]
 	}

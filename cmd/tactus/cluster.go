@@ -13,7 +13,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/cluster"
-	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/server"
 	"github.com/tactus-netcode/tactus/store/filestore"
 )
@@ -107,7 +107,7 @@ func refuseInUse(ctx context.Context, s *cluster.Store, key string) error {
 	switch {
 	case !used:
 		return err
-	case key == savecodec.GameKey:
+	case key == storekey.Game:
 		return fmt.Errorf("%q is in use, so it was not deleted: stop every node first", key)
 	}
 	return fmt.Errorf("%q is in use on a node, so it was not deleted: wait until its zone has closed or its player has left", key)

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/internal/tests/crashtest"
-	"github.com/tactus-netcode/tactus/internal/zone/saver"
 	"github.com/tactus-netcode/tactus/netsim"
 	"github.com/tactus-netcode/tactus/store"
 	"github.com/tactus-netcode/tactus/store/filestore"
@@ -184,7 +184,7 @@ func TestSaveDeletesAKeyAndBringsItBack(t *testing.T) {
 
 func TestDeletingTheGamesKeyLetsItBeRenamed(t *testing.T) {
 	path, s := savedGame(t, "ada")
-	if err := saver.ClaimStore(t.Context(), s, "renamed"); err == nil {
+	if err := storekey.BindGame(t.Context(), s, "renamed"); err == nil {
 		t.Fatal("another game took the store")
 	}
 	_ = s.Close()
@@ -193,7 +193,7 @@ func TestDeletingTheGamesKeyLetsItBeRenamed(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := errors.Join(saver.ClaimStore(t.Context(), s, "renamed"), s.Close()); err != nil {
+	if err := errors.Join(storekey.BindGame(t.Context(), s, "renamed"), s.Close()); err != nil {
 		t.Fatal(err)
 	}
 	runSave(t, 0, `belongs to "renamed"`, path)

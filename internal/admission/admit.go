@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/tactus-netcode/tactus/internal/protocol"
-	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
@@ -99,7 +99,8 @@ func (r *request) join(who zone.Identity) Answer {
 	if !r.storeWorks() {
 		return Closed
 	}
-	by, name := ByClient, r.name
+	by := ByClient
+	name := r.name
 	if who.From != "" {
 		by = ByMove
 	}
@@ -146,7 +147,7 @@ func (r *request) isSaved(zone string) (saved, ok bool) {
 		return false, true
 	}
 	ok = r.readStore(func(ctx context.Context) error {
-		record, err := r.store.Load(ctx, savecodec.ZoneKey+zone)
+		record, err := r.store.Load(ctx, storekey.Zone+zone)
 		saved = len(record.Value) > 0
 		return err
 	})

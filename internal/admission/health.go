@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -59,7 +59,8 @@ func (w *watchedStore) note(run *failures, began clock.Instant, err error) {
 	if run.last == nil {
 		run.since = began
 	}
-	run.last, run.till = err, w.now()
+	run.last = err
+	run.till = w.now()
 }
 
 func (w *watchedStore) runs() (reads, writes failures) {
@@ -81,7 +82,7 @@ func (w *watchedStore) hasFailed() bool {
 func (w *watchedStore) check(ctx context.Context) error {
 	// Nothing repeats a read that failed, and it may have been that one key's fault.
 	if reads, _ := w.runs(); reads.last != nil {
-		_, _ = w.Load(ctx, savecodec.GameKey)
+		_, _ = w.Load(ctx, storekey.Game)
 	}
 	reads, writes := w.runs()
 	for _, run := range []failures{reads, writes} {

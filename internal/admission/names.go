@@ -56,7 +56,8 @@ func ParseName(typed string) (Name, *wire.Goodbye) {
 	case !utf8.ValidString(text) || strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsGraphic(c) }):
 		return Name{}, protocol.Final(protocol.CodeNoZone, "a zone's name must be printable text, and %q is not", text)
 	}
-	name, code := Name{Text: text}, asCode(text)
+	name := Name{Text: text}
+	code := asCode(text)
 	if codeShape.MatchString(code) {
 		slips := countSlips(code)
 		// "1-forest" is a name. "1FOREST" is written as codes are shown.

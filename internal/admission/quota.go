@@ -8,7 +8,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
-	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/store"
 )
@@ -65,7 +65,7 @@ func (q *zoneQuota) noteSaved() { q.saved.Add(1) }
 // count returns how many zones the store holds, up to the limit. A store lists deleted keys too, and it takes a read of each to tell,
 // so they are left out only where that decides.
 func (q *zoneQuota) count(ctx context.Context) (int, error) {
-	keys, err := q.store.Keys(ctx, savecodec.ZoneKey)
+	keys, err := q.store.Keys(ctx, storekey.Zone)
 	if err != nil || len(keys) < q.limit {
 		return len(keys), err
 	}

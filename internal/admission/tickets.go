@@ -57,7 +57,8 @@ func (ts *tickets) sign(purpose string, b []byte) []byte {
 }
 
 func (ts *tickets) issue(now time.Time, t ticket, tokenDigest [sha256.Size]byte) string {
-	t.Token, t.Expires = ts.sign("token ", tokenDigest[:]), now.Add(ts.life).UTC()
+	t.Token = ts.sign("token ", tokenDigest[:])
+	t.Expires = now.Add(ts.life).UTC()
 	text, _ := json.Marshal(t) // it fails only past the year 9999, and the ticket is then void
 	return base64.RawURLEncoding.EncodeToString(append(ts.sign("ticket ", text), text...))
 }

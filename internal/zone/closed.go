@@ -52,7 +52,8 @@ func (c *closedSession) sendRest(e *env) {
 	if !c.socket.isOpen() {
 		return
 	}
-	out, moment := e.envelope(), e.ticker.moment()
+	out := e.envelope()
+	moment := e.ticker.moment()
 	c.ending.Write(e.packer, &moment, out)
 	if c.goodbye != nil {
 		c.sendWithGoodbye(e, out)

@@ -106,7 +106,8 @@ func (c *credentials) welcome(e *env, hello *wire.Hello) *wire.Welcome {
 	c.clientID = hello.ClientID
 	c.clientAttempt = hello.Attempt
 
-	rules, out := e.rules, e.envelope()
+	rules := e.rules
+	out := e.envelope()
 	grace := min(cmp.Or(protocol.FromMillis(hello.ReorderGraceMs), rules.ReorderGrace), maxReorderGrace)
 	out.HasWelcome = true
 	out.Welcome = wire.Welcome{

@@ -74,7 +74,8 @@ func (z *Zone) deliverHeld(p *Player, regardless bool) {
 
 // deliver hands the game a message whose turn has come, unless it is stale or its stamp is not believed.
 func (z *Zone) deliver(at clock.Instant, p *Player, msg *wire.Message) {
-	e, channel := &z.env, &p.session.messages.channel
+	e := &z.env
+	channel := &p.session.messages.channel
 	if msg.MessageSequence != 0 {
 		channel.MarkDelivered(msg.MessageSequence)
 	}

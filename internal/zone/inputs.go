@@ -80,7 +80,8 @@ func (b *inputBuffer) receive(e *env, at clock.Instant, batch *wire.InputBatch) 
 	case uint64(batch.FirstSequence)+uint64(batch.Count) > math.MaxUint32:
 		return fmt.Errorf("the session's input sequence is %w", errExhausted)
 	}
-	input, now := inputs[batch.Type], e.ticker.networkTime(at)
+	input := inputs[batch.Type]
+	now := e.ticker.networkTime(at)
 	span := order.Span{
 		Closed: e.ticker.schedule.TickAt(now.Add(-e.rules.InputGrace)),
 		Last:   e.ticker.schedule.TickAt(now.Add(b.window)).Add(1),

@@ -83,7 +83,8 @@ func (z *Zone) refuse(r *joinRequest, why *wire.Goodbye) {
 }
 
 func (z *Zone) admit(r *joinRequest) (*Connection, *wire.Goodbye) {
-	hello, account := r.hello, r.identity.Account
+	hello := r.hello
+	account := r.identity.Account
 	if z.roster.isLate(hello) {
 		return nil, protocol.Final(protocol.CodeReplaced, "the client went on over another connection")
 	}
@@ -165,7 +166,8 @@ func (z *Zone) takeOver(p *Player, r *joinRequest) (*Connection, *wire.Goodbye) 
 	if refusal != nil {
 		return nil, refusal
 	}
-	e, old := &z.env, p.session
+	e := &z.env
+	old := p.session
 	p.session = newSession(e, newCredentials(e, p, r.hello, ticket))
 	p.session.life = old.life
 	p.session.inputs.queue.Stepped = old.inputs.queue.Stepped

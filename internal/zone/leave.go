@@ -24,7 +24,8 @@ func (z *Zone) Leave(now clock.Instant, hello *wire.Hello) {
 
 // expire applies the time limits of connections, sessions and the zone itself.
 func (z *Zone) expire() {
-	e, status := &z.env, &z.status
+	e := &z.env
+	status := &z.status
 	z.roster.expire(e)
 	switch {
 	case status.draining && !z.roster.hasConnections():
@@ -81,8 +82,10 @@ func (z *Zone) applyDeferred() {
 
 // remove calls the game's Leave for a player that is leaving, and ends its session.
 func (z *Zone) remove(p *Player) {
-	e, s := &z.env, p.session
-	why, movingTo := s.life.goodbye, s.life.movingTo
+	e := &z.env
+	s := p.session
+	why := s.life.goodbye
+	movingTo := s.life.movingTo
 	// A client that has left by its own choice reads no further.
 	listening := movingTo != "" || why.Code != protocol.CodeLeft && (s.socket.isOpen() || mayComeBack(s, why))
 	s.life.beginLeave()
@@ -130,7 +133,8 @@ func (z *Zone) captureLastStates(why *wire.Goodbye, players []*Player) {
 	if why.Retry || why.Code != protocol.CodeClosed && why.Code != protocol.CodeKicked {
 		return
 	}
-	e, captured := &z.env, false
+	e := &z.env
+	captured := false
 	for _, p := range players {
 		s := p.session
 		if _, hasView := s.stream.LastSight(); !hasView || s.lastState != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone/saver"
 	"github.com/tactus-netcode/tactus/save"
@@ -41,7 +42,7 @@ func (z *Zone) openStorage() {
 	z.storage = &storage{saver: saver.New(options, e.ticker.now), phase: active, profiles: newProfiles()}
 	if persistent {
 		z.storage.phase = loading
-		z.storage.worldKey = z.storage.saver.Lock(savecodec.ZoneKey+e.host.Name, saver.LockOptions{Reserve: reserverOf(saves)})
+		z.storage.worldKey = z.storage.saver.Lock(storekey.Zone+e.host.Name, saver.LockOptions{Reserve: reserverOf(saves)})
 	}
 }
 
@@ -66,7 +67,8 @@ func reserverOf(saves *Saves) func(context.Context) (func(bool), error) {
 // onWorldRead opens the zone on what the store holds. A zone that ends before the game has accepted the world writes
 // nothing.
 func (z *Zone) onWorldRead(event saver.Event) {
-	e, s := &z.env, z.storage
+	e := &z.env
+	s := z.storage
 	if z.hasEnded() {
 		return
 	}
@@ -105,7 +107,8 @@ func (z *Zone) onWorldRead(event saver.Event) {
 // openOn calls the game's Open on a saved world, or on a new one if value is empty.
 func (z *Zone) openOn(value []byte) error {
 	defer z.recoverPanic()
-	e, s := &z.env, z.storage
+	e := &z.env
+	s := z.storage
 	if len(value) == 0 {
 		z.hooks = e.rules.Open(z)
 		return nil

@@ -9,7 +9,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/keylock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
-	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone/saver"
 	"github.com/tactus-netcode/tactus/store"
@@ -74,14 +74,15 @@ func (z *Zone) needsProfile(r *joinRequest) bool {
 
 // prepareProfile asks for a hello's profile if nobody has, and reports whether it is there or is known not to come.
 func (z *Zone) prepareProfile(r *joinRequest) bool {
-	s, account := z.storage, r.identity.Account
-	if most := store.MaxKeyBytes - len(savecodec.ProfileKey); len(account) > most || !utf8.ValidString(account) {
+	s := z.storage
+	account := r.identity.Account
+	if most := store.MaxKeyBytes - len(storekey.Profile); len(account) > most || !utf8.ValidString(account) {
 		r.refusal = protocol.Final(protocol.CodeAuth, "an account must be UTF-8, and at most %d bytes", most)
 		return true
 	}
 	p := s.profiles.byAccount[account]
 	if p == nil {
-		s.profiles.add(account, s.saver.Lock(savecodec.ProfileKey+account, saver.LockOptions{Polite: z.isPolite(r)}))
+		s.profiles.add(account, s.saver.Lock(storekey.Profile+account, saver.LockOptions{Polite: z.isPolite(r)}))
 		return false
 	}
 	r.refusal = p.refusal
@@ -97,7 +98,8 @@ func (z *Zone) retryPendingJoins(chosen func(*joinRequest) bool) {
 
 // expirePendingJoins refuses the hellos that have waited too long, or whose zone has ended.
 func (z *Zone) expirePendingJoins() {
-	s, now := z.storage, z.env.ticker.now
+	s := z.storage
+	now := z.env.ticker.now
 	for now >= s.pending.deadline(now, z.hasEnded()) {
 		why := z.status.ended
 		if why == nil {

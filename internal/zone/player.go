@@ -138,7 +138,8 @@ func (p *Player) Emit(declared *game.Payload, value unsafe.Pointer) {
 
 // Send sends a packed message to the player. After an error nothing of it is sent.
 func (p *Player) Send(declared *game.Payload, payload []byte, stamp clock.NetworkTime) error {
-	e, s := p.env, p.session
+	e := p.env
+	s := p.session
 	declared.MustBeIn(p.world.game)
 	if p.Gone() {
 		return ErrPlayerLeft

@@ -59,7 +59,9 @@ func (z *Zone) Receive(at clock.Instant, c *Connection, b []byte) {
 }
 
 func (z *Zone) receive(at clock.Instant, p *Player, b []byte) error {
-	e, s, in := &z.env, p.session, &z.in
+	e := &z.env
+	s := p.session
+	in := &z.in
 	if err := s.chargePacket(at, len(b)); err != nil {
 		return err
 	}
@@ -142,7 +144,8 @@ func (s *session) receiveReceipt(e *env, at clock.Instant, r *wire.Receipt) erro
 	if len(receipt.Missing) == 0 {
 		return nil
 	}
-	out, moment := e.envelope(), e.ticker.moment()
+	out := e.envelope()
+	moment := e.ticker.moment()
 	s.stream.WriteRepair(e.packer, &moment, receipt.Missing, out)
 	if repairs := out.Repair.Snapshots; out.HasRepair {
 		s.socket.Transmit(e.encode(), true)

@@ -82,7 +82,8 @@ func (s *stepper) startRecording(in *game.Input, input unsafe.Pointer) {
 }
 
 func (s *stepper) finishRecording(alive bool) {
-	r, e := s.recording, s.entity
+	r := s.recording
+	e := s.entity
 	if r == nil {
 		return
 	}

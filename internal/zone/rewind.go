@@ -33,7 +33,8 @@ func (s *session) verifyView(e *env, c protocol.ViewClaim, tick clock.Tick) View
 		return View{}
 	}
 	schedule := &e.ticker.schedule
-	from, to := schedule.TimeOf(c.From), schedule.TimeOf(c.To)
+	from := schedule.TimeOf(c.From)
+	to := schedule.TimeOf(c.To)
 	seen := from.Add(to.Sub(from) / protocol.FractionSteps * time.Duration(c.Fraction))
 
 	link := s.linkStats()
@@ -60,7 +61,8 @@ func (z *Zone) TimeOf(v View) clock.NetworkTime {
 func (z *Zone) Seen(k *game.Kind, v View, value unsafe.Pointer, yield func(state.ID) bool) {
 	kind := k.IndexIn(z.world.game)
 	from, to, fraction := z.frames.around(v, z.TimeOf(v))
-	row, cursor := k.Viewed.NewRecord(), 0
+	row := k.Viewed.NewRecord()
+	cursor := 0
 	for i, id := range from.Tables[kind].IDs {
 		row.Set(from.Tables[kind].Row(i))
 		next, ok := to.Tables[kind].Seek(&cursor, id)

@@ -72,7 +72,8 @@ func (z *Zone) Abandon(now clock.Instant, why error) {
 }
 
 func (z *Zone) storageDeadline() clock.Instant {
-	s, now := z.storage, z.env.ticker.now
+	s := z.storage
+	now := z.env.ticker.now
 	if s == nil || s.phase == finished {
 		return clock.Never
 	}
@@ -81,7 +82,8 @@ func (z *Zone) storageDeadline() clock.Instant {
 
 // runSaver does all the work on saves that is due. It runs between ticks, outside the game's code.
 func (z *Zone) runSaver() {
-	e, s := &z.env, z.storage
+	e := &z.env
+	s := z.storage
 	if s == nil || s.phase == finished {
 		return
 	}
@@ -107,7 +109,8 @@ func (z *Zone) runSaver() {
 }
 
 func (z *Zone) pollSaver() {
-	e, s := &z.env, z.storage
+	e := &z.env
+	s := z.storage
 	for {
 		event, ok := s.saver.Poll(e.ticker.now)
 		if !ok {

@@ -109,7 +109,8 @@ func (s *session) expire(e *env) {
 	if !fits {
 		return
 	}
-	now, rules := e.ticker.now, e.rules
+	now := e.ticker.now
+	rules := e.rules
 	silent := now.Sub(s.heardAt)
 	switch {
 	case !s.socket.isOpen():
@@ -133,7 +134,8 @@ func (s *session) expire(e *env) {
 // A session that is shed for its events only loses those, and its client is told. Reliable messages are never lost
 // from a session that goes on, so one that is shed for those ends.
 func (s *session) countQueued(e *env) bool {
-	events, messages := s.stream.EventBytes(), s.messages.bytes()
+	events := s.stream.EventBytes()
+	messages := s.messages.bytes()
 	fits := s.share.Set(events + messages)
 	if fits {
 		return true

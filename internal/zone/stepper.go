@@ -50,7 +50,8 @@ func (s *stepper) runInputs(p *Player) {
 }
 
 func (s *stepper) runInput(p *Player, turn order.Turn[arrivedInput]) {
-	input, body := p.input, p.body
+	input := p.input
+	body := p.body
 	value, fromClient := p.session.inputs.load(s.env, input, turn)
 	s.begin(turn.Tick, body)
 	if fromClient {

@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/store"
 )
 
@@ -27,7 +27,7 @@ func Restore(ctx context.Context, out io.Writer, s store.Store, typed string, fo
 			fmt.Fprintf(&report, "%s is empty again\n", printable(w.Key))
 			continue
 		}
-		if w.Key == savecodec.GameKey {
+		if w.Key == storekey.Game {
 			fmt.Fprintf(&report, "the store belongs to the game %q again\n", w.Value)
 			continue
 		}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/save"
 	"github.com/tactus-netcode/tactus/store"
 )
@@ -47,9 +48,9 @@ func List(ctx context.Context, out io.Writer, s store.Store) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	game, err := s.Load(ctx, savecodec.GameKey)
+	game, err := s.Load(ctx, storekey.Game)
 	if err == nil && len(game.Value) > 0 {
-		_, err = fmt.Fprintf(out, "The key %s says that the store belongs to %q.\n", savecodec.GameKey, game.Value)
+		_, err = fmt.Fprintf(out, "The key %s says that the store belongs to %q.\n", storekey.Game, game.Value)
 	}
 	return err
 }
@@ -57,7 +58,7 @@ func List(ctx context.Context, out io.Writer, s store.Store) error {
 // saveKeys leaves out the key that names the game, which is no save.
 func saveKeys(ctx context.Context, s store.Store) ([]string, error) {
 	keys, err := s.Keys(ctx, "")
-	return slices.DeleteFunc(keys, func(key string) bool { return key == savecodec.GameKey }), err
+	return slices.DeleteFunc(keys, func(key string) bool { return key == storekey.Game }), err
 }
 
 // Show prints a key's newest save as JSON, or its previous one.
@@ -79,7 +80,7 @@ func Show(ctx context.Context, out io.Writer, s store.Store, typed string, previ
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetIndent("", "  ")
-	if key == savecodec.GameKey {
+	if key == storekey.Game {
 		return encoder.Encode(map[string]any{"key": key, "revision": record.Revision, "name": string(record.Value)})
 	}
 	contents, game, err := decode(record.Value)

@@ -10,38 +10,50 @@ import (
 	"testing"
 )
 
-// storeInterface is the one package whose subpackages are not on its floor. The core may name its types, and is
-// given a store by a driver.
-const storeInterface = "store"
-
-// The floors of the house, from the lowest. A package imports nothing from a floor above its own.
+// Every package is in one layer, and imports only from the layers before it. A name that ends in "/..." stands for the
+// packages of that tree, which may import each other.
 var (
+	// core is pure: see purity_test.go.
 	core = [][]string{
-		{"clock", storeInterface},
-		{"save", "playout", "stats"},
-		{"internal/state"},
-		{"internal/order"},
-		{"internal/wire"},
-		{"linkspec"},
-		{"internal/linkmodel"},
-		{"internal/engine"},
-		{"."},
+		{"clock", "linkspec", "store", "internal/handle", "internal/keylock"},
+		{"playout", "save", "internal/budget", "internal/linkmodel", "internal/order", "internal/savecodec", "internal/storekey", "internal/wire"},
+		{"stats", "internal/state"},
+		{"internal/game", "internal/generate"},
+		{"internal/protocol"},
+		{"internal/replica/predict", "internal/replica/view", "internal/zone/saver", "internal/zone/snapshot"},
+		{"internal/replica", "internal/zone"},
+		{".", "internal/admission"},
 		{"netsim"},
 	}
-	floors = slices.Concat(core, [][]string{
-		{"store/filestore", "store/storetest", "internal/host/transport", "internal/host/capture"},
-		{"server", "client"},
+	layers = slices.Concat(core, [][]string{
+		{"store/filestore", "store/storetest", "internal/clusterapi", "internal/host/realtime", "internal/host/transport"},
+		{"internal/host/capture", "internal/host/degrade"},
+		{"client", "server"},
 		{"cluster"},
-		{"examples"},
-		{"bench", "cmd"},
+		{"examples/...", "internal/cli/..."},
+		{"bench/...", "cmd/tactus", "internal/tests/...", "tools/..."},
 	})
 )
 
-// listedFloor returns -1 for a package that is not listed.
-func listedFloor(dir string) int {
-	return slices.IndexFunc(floors, func(floor []string) bool {
-		return slices.ContainsFunc(floor, func(room string) bool { return dir == room || room != storeInterface && within(dir, room) })
-	})
+// machines are built of parts. A package below a machine is one of its parts, and closed to the rest of the product.
+var machines = []string{"internal/zone", "internal/replica"}
+
+// placeOf returns the layer of a package and the name that lists it there. The layer is -1 if none does.
+func placeOf(dir string) (layer int, listedAs string) {
+	for i, names := range layers {
+		for _, name := range names {
+			tree, isTree := strings.CutSuffix(name, "/...")
+			if dir == name || isTree && within(dir, tree) {
+				return i, name
+			}
+		}
+	}
+	return -1, ""
+}
+
+func isCore(dir string) bool {
+	layer, _ := placeOf(dir)
+	return layer >= 0 && layer < len(core)
 }
 
 // ownImports returns the directories of this module that a file imports.
@@ -54,80 +66,73 @@ func (s source) ownImports() (dirs []string) {
 	return dirs
 }
 
-// placed gives the floor of each package. One that is not listed is on the lowest floor that imports it, so whatever
-// the core uses is core too. One that nothing imports is at the top.
-func placed(files []source) map[string]int {
-	at := map[string]int{}
-	for _, file := range files {
-		at[file.dir] = listedFloor(file.dir)
-		if at[file.dir] < 0 {
-			at[file.dir] = len(floors)
+// whyNot says what forbids one package to import another, if anything does.
+func whyNot(importer, imported string) string {
+	importerLayer, importerName := placeOf(importer)
+	importedLayer, importedName := placeOf(imported)
+	if importedName != importerName && importedLayer >= importerLayer {
+		return "which is not in a lower layer"
+	}
+	for _, machine := range machines {
+		if strings.HasPrefix(imported, machine+"/") && importer != machine {
+			return "which is a closed part of " + machine
 		}
 	}
-	for moved := true; moved; {
-		moved = false
-		for _, file := range files {
-			for _, dir := range file.ownImports() {
-				if listedFloor(dir) < 0 && at[dir] > at[file.dir] {
-					at[dir], moved = at[file.dir], true
-				}
-			}
-		}
+	if within(importer, "examples") && within(imported, "internal") {
+		return "which no game can import"
 	}
-	return at
+	return ""
 }
 
-func upwardImports(t *testing.T, tree fs.FS) (faults []string) {
-	files := sources(t, tree)
-	floor := placed(files)
-	for _, file := range files {
+func importFaults(t *testing.T, tree fs.FS) (faults []string) {
+	for _, file := range sources(t, tree) {
+		if layer, _ := placeOf(file.dir); layer < 0 {
+			faults = append(faults, file.dir+" is in no layer: add it to imports_test.go and to docs/architecture.md")
+			continue
+		}
 		for _, dir := range file.ownImports() {
-			if listedFloor(dir) > floor[file.dir] {
-				faults = append(faults, fmt.Sprintf("%s imports %s, which is above it", file.name, path.Join(module, dir)))
+			if why := whyNot(file.dir, dir); why != "" {
+				faults = append(faults, fmt.Sprintf("%s imports %s, %s", file.name, path.Join(module, dir), why))
 			}
 		}
 	}
 	return faults
 }
 
-func TestImportsPointDown(t *testing.T) { expect(t, upwardImports(t, repository), "") }
+func TestImportsPointDown(t *testing.T) { expect(t, importFaults(t, repository), "") }
 
-func TestUpwardImportsAreFound(t *testing.T) {
+func TestImportFaultsAreFound(t *testing.T) {
 	for _, test := range []struct{ file, imports, want string }{
 		{"playout/a.go", "/clock", ""},
 		{"server/a.go", "", ""},
+		{"internal/zone/a.go", "/internal/zone/saver", ""},
+		{"examples/hosted/a.go", "/examples/arena", ""},
 		{"clock/a.go", "/playout", "clock/a.go imports"},
-		{"internal/engine/a.go", "", "above it"},
-		{"a.go", "/netsim", "above it"},
-		{"netsim/links/a.go", "/internal/host/transport", "above it"},
-		{"netsim/a.go", "/store", ""},
-		{"netsim/a.go", "/store/filestore", "above it"},
-		{"server/a.go", "/cluster", "above it"},
+		{"netsim/a.go", "/store/filestore", "not in a lower layer"},
+		{"server/a.go", "/cluster", "not in a lower layer"},
+		{"internal/zone/a.go", "/internal/replica", "not in a lower layer"},
+		{"internal/replica/a.go", "/internal/zone", "not in a lower layer"},
+		{"internal/replica/view/a.go", "/internal/replica/predict", "not in a lower layer"},
+		{"internal/zone/snapshot/a.go", "/internal/zone", "not in a lower layer"},
+		{"server/a.go", "/internal/zone/saver", "closed part"},
+		{"internal/replica/a.go", "/internal/zone/snapshot", "closed part"},
+		{"examples/farm/a.go", "/internal/state", "no game can import"},
+		{"internal/new/a.go", "/clock", "in no layer"},
 	} {
 		tree := fixture(test.file, fmt.Sprintf("package a; import %q", module+test.imports))
-		expect(t, upwardImports(t, tree), test.want)
+		expect(t, importFaults(t, tree), test.want)
 	}
 }
 
-func TestAnUnlistedPackageFollowsTheRulesOfItsImporter(t *testing.T) {
-	tree := fixture(
-		"netsim/a.go", fmt.Sprintf("package a; import %q", module+"/internal/middle"),
-		"internal/middle/a.go", fmt.Sprintf("package a; import %q", module+"/internal/deep"),
-		"internal/deep/a.go", fmt.Sprintf(`package a; import (%q; "os")`, module+"/server"),
-		"internal/apart/a.go", fmt.Sprintf(`package a; import (%q; "os")`, module+"/server"),
-	)
-	expect(t, upwardImports(t, tree), "internal/deep/a.go imports")
-	expect(t, impurities(t, tree), "internal/deep/a.go imports os")
-}
-
-func TestServerLinksNoClusterOrCommandLineLibrary(t *testing.T) {
+func TestTheServerLinksOnlyWhatItRuns(t *testing.T) {
 	list := exec.Command("go", "list", "-deps", module+"/server")
 	out, err := list.CombinedOutput()
 	if err != nil || !slices.Contains(strings.Fields(string(out)), "net/http") {
 		t.Fatalf("go list: %v\n%s", err, out)
 	}
+	unwanted := []string{"github.com/nats-io", "github.com/alecthomas/kong", "go/types", module + "/netsim"}
 	for _, pkg := range strings.Fields(string(out)) {
-		if within(pkg, "github.com/nats-io") || within(pkg, "github.com/alecthomas/kong") {
+		if slices.ContainsFunc(unwanted, func(dir string) bool { return within(pkg, dir) }) {
 			t.Errorf("server links %s", pkg)
 		}
 	}

@@ -31,10 +31,9 @@ var (
 )
 
 func impurities(t *testing.T, tree fs.FS) (faults []string) {
-	files := sources(t, tree)
-	floor := placed(files)
-	for _, file := range files {
-		if floor[file.dir] >= len(core) || file.dir == storeInterface {
+	for _, file := range sources(t, tree) {
+		// The core may name the types of package store, and is given a store by a driver.
+		if !isCore(file.dir) || file.dir == "store" {
 			continue
 		}
 		fault := func(what string) { faults = append(faults, fmt.Sprintf("%s %s in the pure core", file.name, what)) }
@@ -80,7 +79,7 @@ func TestImpuritiesAreFound(t *testing.T) {
 		{"clock/a.go", `import "time"; var t = time.Now()`, "clock/a.go uses time.Now"},
 		{"a.go", `import clock "time"; var since = clock.Since`, "uses time.Since"},
 		{"a.go", `import . "time"; var t = Now()`, "dot import"},
-		{"internal/engine/a.go", `func f() { go f() }`, "starts a goroutine"},
+		{"internal/zone/a.go", `func f() { go f() }`, "starts a goroutine"},
 		{"internal/linkmodel/a.go", `import "net"`, "imports net"},
 		{"save/a.go", `import "os"`, "imports os"},
 		{"playout/a.go", `import "math/rand/v2"; var n = rand.IntN(6)`, "uses math/rand/v2.IntN"},

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tactus-netcode/tactus/internal/savecodec"
+	"github.com/tactus-netcode/tactus/internal/storekey"
 	"github.com/tactus-netcode/tactus/save"
 	"github.com/tactus-netcode/tactus/store"
 )
@@ -23,7 +24,7 @@ func Audit(ctx context.Context, s store.Store, acknowledged map[string]int) erro
 	places := map[int][]string{}
 	turns := map[string]int{}
 	for _, key := range keys {
-		if key == savecodec.GameKey {
+		if key == storekey.Game {
 			continue
 		}
 		var saved struct {
@@ -44,7 +45,7 @@ func Audit(ctx context.Context, s store.Store, acknowledged map[string]int) erro
 	var faults []error
 	for serial := range len(Zones) * ItemsPerZone {
 		want := 0
-		if slices.Contains(keys, savecodec.ZoneKey+Zones[serial/ItemsPerZone]) {
+		if slices.Contains(keys, storekey.Zone+Zones[serial/ItemsPerZone]) {
 			want = 1
 		}
 		if len(places[serial]) != want {
@@ -52,7 +53,7 @@ func Audit(ctx context.Context, s store.Store, acknowledged map[string]int) erro
 		}
 	}
 	for _, account := range slices.Sorted(maps.Keys(acknowledged)) {
-		if turn := turns[savecodec.ProfileKey+account]; turn < acknowledged[account] {
+		if turn := turns[storekey.Profile+account]; turn < acknowledged[account] {
 			faults = append(faults, fmt.Errorf("%s was told that turn %d is durable, and is at %d", account, acknowledged[account], turn))
 		}
 	}

@@ -22,7 +22,8 @@ const (
 	// commitSpacing keeps a fast disk and an eager game from spending the owner's goroutine on encoding.
 	commitSpacing = 20 * time.Millisecond
 	// The wait after a failed write doubles from the first to the last.
-	firstRetry, lastRetry = 100 * time.Millisecond, 5 * time.Second
+	firstRetry = 100 * time.Millisecond
+	lastRetry = 5 * time.Second
 )
 
 // A Value is the state of one key at one moment. The saver keeps the bytes.

@@ -39,9 +39,11 @@ type Ending struct {
 // empty afterwards.
 func (s *Stream) End(p *Packer, m *Moment, acked clock.InputSequence, last *LastState) *Ending {
 	l := &s.log
-	tick, t := m.Tick, m.Time
+	tick := m.Tick
+	t := m.Time
 	if last != nil {
-		tick, t = last.state.tick, m.Schedule.TimeOf(last.state.tick)
+		tick = last.state.tick
+		t = m.Schedule.TimeOf(last.state.tick)
 	}
 	fullSync := l.needsFullSync
 	if l.hasNews() || last != nil {

@@ -38,9 +38,11 @@ func NewPacker(o Options, counters *stats.Zone) *Packer { return &Packer{options
 // writeState gives a snapshot that has its ID the state as a delta, or whole if base is nil. The bytes last until the
 // next call.
 func (p *Packer) writeState(snapshot *wire.Snapshot, sight state.Sight, owned *state.Frame, base *sentState) {
-	baseSight, baseOwned := state.Sight{Frame: sight.Frame.Empty()}, owned.Empty()
+	baseSight := state.Sight{Frame: sight.Frame.Empty()}
+	baseOwned := owned.Empty()
 	if base != nil {
-		baseSight, baseOwned = base.sight, base.owned
+		baseSight = base.sight
+		baseOwned = base.owned
 		snapshot.BaselineAge = uint64(snapshot.SnapshotID - base.id)
 	}
 	snapshot.Entities = p.encoder.Encode(sight, baseSight)

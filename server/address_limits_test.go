@@ -14,13 +14,13 @@ func TestAnAddressCannotConnectAndLeaveWithoutBound(t *testing.T) {
 		s.options.Limits = Limits{Connections: 1000, Handshakes: 1000, ConnectionsPerAddress: 3}
 		visits := func(lasting time.Duration) (admitted int) {
 			for range 10 {
-				if c := (&connection{address: netip.MustParsePrefix("192.0.2.1/32")}); s.enter(c) == nil {
+				if c := (&connection{address: netip.MustParsePrefix("192.0.2.1/32")}); s.addConnection(c) == nil {
 					admitted++
 					time.Sleep(lasting)
-					s.leave(c)
+					s.removeConnection(c)
 				}
 			}
-			time.Sleep(leastStay)
+			time.Sleep(minCounted)
 			synctest.Wait()
 			return admitted
 		}
@@ -28,7 +28,7 @@ func TestAnAddressCannotConnectAndLeaveWithoutBound(t *testing.T) {
 			t.Errorf("%d brief visits were admitted in one instant", got)
 		}
 		s.options.Limits.ConnectionsPerAddress = 1
-		if got := visits(leastStay); got != 10 || len(s.perAddress.connections) > 0 {
+		if got := visits(minCounted); got != 10 || len(s.perAddress.connections) > 0 {
 			t.Errorf("%d longer visits were admitted, and %d addresses are remembered", got, len(s.perAddress.connections))
 		}
 	})

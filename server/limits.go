@@ -9,12 +9,12 @@ import (
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
-// leastStay is how long even the briefest connection counts against its address. Each can cost a zone a whole
+// minCounted is how long even the briefest connection counts against its address. Each can cost a zone a whole
 // snapshot, so their rate needs a bound as much as their number.
-const leastStay = time.Second
+const minCounted = time.Second
 
-// enter counts a new connection and its handshake against the limits, or refuses it.
-func (s *Server) enter(c *connection) *wire.Goodbye {
+// addConnection counts a new connection and its handshake against the limits, or refuses it.
+func (s *Server) addConnection(c *connection) *wire.Goodbye {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch l := s.options.Limits; {
@@ -33,17 +33,18 @@ func (s *Server) enter(c *connection) *wire.Goodbye {
 		s.stats.RefusedHandshakes++
 		return protocol.Retryable(protocol.CodeFull, "the server is busy: it takes %d joins at once", l.Handshakes)
 	}
-	s.connections[c], c.entered = struct{}{}, time.Now()
+	s.connections[c] = struct{}{}
+	c.openedAt = time.Now()
 	s.perAddress.connections.add(c.address)
 	s.stats.Handshakes++
 	return nil
 }
 
-func (s *Server) leave(c *connection) {
+func (s *Server) removeConnection(c *connection) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.connections, c)
-	rest := leastStay - time.Since(c.entered)
+	rest := minCounted - time.Since(c.openedAt)
 	if rest <= 0 || !c.address.IsValid() {
 		s.perAddress.connections.remove(c.address)
 		return
@@ -76,19 +77,19 @@ func (z *zoneRunner) reservePlayer(address netip.Prefix) func() (func(), *wire.G
 	}
 }
 
-// A tally is how many of something each address holds. One that is exempt never holds any.
-type tally map[netip.Prefix]int
+// addressCounts is how many of something each address holds. One that is exempt never holds any.
+type addressCounts map[netip.Prefix]int
 
-func (t *tally) add(address netip.Prefix) {
+func (t *addressCounts) add(address netip.Prefix) {
 	if *t == nil {
-		*t = tally{}
+		*t = addressCounts{}
 	}
 	if address.IsValid() {
 		(*t)[address]++
 	}
 }
 
-func (t *tally) remove(address netip.Prefix) {
+func (t *addressCounts) remove(address netip.Prefix) {
 	(*t)[address]--
 	if (*t)[address] <= 0 {
 		delete(*t, address)
