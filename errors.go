@@ -27,9 +27,7 @@ var (
 
 // A CloseError says why a client was refused or has closed.
 type CloseError struct {
-	// Code is for programs: "version", "capability", "schema", "auth", "no_zone", "full", "refused", "kicked",
-	// "replaced", "left", "malformed", "limit", "slow", "timeout", "unreachable", "exhausted", "closed", "failed",
-	// "unavailable" or "shutdown". Later releases may add more.
+	// Code is for programs: [CodeKicked] or another of the close codes. Later releases may add more.
 	Code string
 	// Reason is for people.
 	Reason string
@@ -37,3 +35,27 @@ type CloseError struct {
 
 // Error returns the reason.
 func (e *CloseError) Error() string { return e.Reason }
+
+// The close codes, which are the values of [CloseError.Code]. The table in docs/server.md says what each means.
+const (
+	CodeVersion     = "version"
+	CodeCapability  = "capability"
+	CodeSchema      = "schema"
+	CodeAuth        = "auth"
+	CodeUnavailable = "unavailable"
+	CodeNoZone      = "no_zone"
+	CodeFull        = "full"
+	CodeRefused     = "refused"
+	CodeKicked      = "kicked"
+	CodeReplaced    = "replaced"
+	CodeLeft        = "left"
+	CodeMalformed   = "malformed"
+	CodeLimit       = "limit"
+	CodeSlow        = "slow"
+	CodeTimeout     = "timeout"
+	CodeUnreachable = "unreachable"
+	CodeExhausted   = "exhausted"
+	CodeClosed      = "closed"
+	CodeFailed      = "failed"
+	CodeShutdown    = "shutdown"
+)

@@ -5,11 +5,11 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/replica"
+	"github.com/tactus-netcode/tactus/internal/replica/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
@@ -70,17 +70,17 @@ type Occurrence struct {
 }
 
 // On adds a client's callback for the event.
-func (e *Event[T]) On(r *Replica, f func(event T, when Occurrence)) {
-	r.core().OnEvent(e.core, e.listener(f))
+func (e *Event[T]) On(r *Replica, f func(event T, when Occurrence)) (remove func()) {
+	return r.core().OnEvent(e.core, e.listener(f))
 }
 
 // OnWithdrawn adds a client's callback for a predicted event that did not happen on the server.
-func (e *Event[T]) OnWithdrawn(r *Replica, f func(event T, when Occurrence)) {
-	r.core().OnWithdrawn(e.core, e.listener(f))
+func (e *Event[T]) OnWithdrawn(r *Replica, f func(event T, when Occurrence)) (remove func()) {
+	return r.core().OnWithdrawn(e.core, e.listener(f))
 }
 
-func (e *Event[T]) listener(f func(T, Occurrence)) func([]byte, replica.Occurrence) {
-	return func(payload []byte, when replica.Occurrence) { f(unpack[T](e.core.Codec, payload), Occurrence(when)) }
+func (e *Event[T]) listener(f func(T, Occurrence)) replica.EventFunc {
+	return func(payload []byte, when scene.Occurrence) { f(unpack[T](e.core.Codec, payload), Occurrence(when)) }
 }
 
 // unpack decodes a payload that the engine checked on arrival.

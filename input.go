@@ -5,9 +5,8 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/handle"
 )
 
 // An Input is what a player sends each tick to steer an entity.

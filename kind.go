@@ -5,10 +5,9 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus/internal/game"
-	"github.com/tactus-netcode/tactus/internal/replica"
+	"github.com/tactus-netcode/tactus/internal/handle"
+	"github.com/tactus-netcode/tactus/internal/replica/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
@@ -85,7 +84,7 @@ func (k *Kind[T]) SeenAt(z *Zone, v View) iter.Seq2[ID, T] {
 func (k *Kind[T]) View(r *Replica) iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		var entity, zero T
-		r.core().Each(k.core, func(id ID, pose replica.Pose) bool {
+		r.core().Each(k.core, func(id ID, pose scene.Pose) bool {
 			entity = zero
 			pose.Load(unsafe.Pointer(&entity))
 			return yield(id, entity)
@@ -104,15 +103,15 @@ func (k *Kind[T]) ViewOf(r *Replica, id ID) (entity T, ok bool) {
 
 // OnChange adds a callback for each entity that appears in a client's view or disappears from it, with its first or
 // last state.
-func (k *Kind[T]) OnChange(r *Replica, f func(c Change, entity T)) {
-	r.core().OnChange(k.core, func(c replica.Change, pose replica.Pose) {
+func (k *Kind[T]) OnChange(r *Replica, f func(c Change, entity T)) (remove func()) {
+	return r.core().OnChange(k.core, func(c scene.Change, pose scene.Pose) {
 		var entity T
 		pose.Load(unsafe.Pointer(&entity))
 		f(Change{ID: c.ID, Why: Why(c.Why), Was: c.Was}, entity)
 	})
 }
 
-// A Change is an entity's appearing in a client's view, or disappearing from it.
+// A Change says that an entity has appeared in a client's view, or disappeared from it.
 type Change struct {
 	ID  ID
 	Why Why

@@ -7,10 +7,9 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/zone"
@@ -106,8 +105,8 @@ func (m *Message[T]) SendAt(r *Replica, message T, at clock.Instant) error {
 }
 
 // On adds a client's callback for the message.
-func (m *Message[T]) On(r *Replica, f func(message T, stamp Stamp[clock.Instant])) {
-	r.core().OnMessage(m.core, func(payload []byte, at clock.Instant, age time.Duration) {
+func (m *Message[T]) On(r *Replica, f func(message T, stamp Stamp[clock.Instant])) (remove func()) {
+	return r.core().OnMessage(m.core, func(payload []byte, at clock.Instant, age time.Duration) {
 		var stamp Stamp[clock.Instant]
 		if m.core.Stamped {
 			stamp.At = at

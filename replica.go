@@ -12,6 +12,12 @@ import (
 
 // A Replica is a client's copy of a zone. Package client and package netsim each hand one to the game, once a frame.
 // It stays the same through reconnects and moves between zones, and so do its callbacks.
+//
+// Callbacks run in a frame, or when the driver dispatches between frames, and never while a packet is being read. Those
+// for one thing run in the order added. One that is added during a delivery first hears the next.
+//
+// Each method that adds a callback returns a function that removes it. That may be called more than once, from inside a
+// callback, and from any goroutine. A removed callback is not called again, even for the delivery under way.
 type Replica struct{ inner replica.Replica }
 
 func (r *Replica) core() *replica.Replica { return &r.inner }
@@ -49,24 +55,24 @@ func (r *Replica) Entity() ID { return r.core().Controlled() }
 
 // OnStatus adds a callback for each change of status. Unless the client closed by its own choice, [Closed] comes after
 // the last events, and the view then holds the server's last state for good.
-func (r *Replica) OnStatus(f func(Status)) {
-	r.core().OnStatus(func(s replica.Status) { f(Status(s)) })
+func (r *Replica) OnStatus(f func(Status)) (remove func()) {
+	return r.core().OnStatus(func(s replica.Status) { f(Status(s)) })
 }
 
-// OnEnter adds a callback for each new world: the first, another zone, or the same zone in a new session. All IDs
+// OnEnter adds a callback for each new session: the first, one in another zone, or a new one in the same zone. All IDs
 // and times of the one before have lost their meaning.
-func (r *Replica) OnEnter(f func()) { r.core().OnEnter(f) }
+func (r *Replica) OnEnter(f func()) (remove func()) { return r.core().OnEnter(f) }
 
 // OnMissed adds a callback for when events or messages may have been lost for good, as after a long absence. State
 // is never lost.
-func (r *Replica) OnMissed(f func()) { r.core().OnMissed(f) }
+func (r *Replica) OnMissed(f func()) (remove func()) { return r.core().OnMissed(f) }
 
 // OnSnapshot adds a callback for each snapshot, in order, as the render clock reaches it.
-func (r *Replica) OnSnapshot(f func(stats.Snapshot)) { r.core().OnSnapshot(f) }
+func (r *Replica) OnSnapshot(f func(stats.Snapshot)) (remove func()) { return r.core().OnSnapshot(f) }
 
-// OnArrival adds a callback for each snapshot as it arrives, in whatever order. Unlike the others, it runs between
-// frames, on the goroutine that reads the connection.
-func (r *Replica) OnArrival(f func(stats.Snapshot)) { r.core().OnArrival(f) }
+// OnArrival adds a callback for each snapshot in the order of arrival, without waiting for the render clock. Its
+// ArrivedAt says when it came. While the game runs no frames, at most 1,024 of these calls wait, and later ones are left out.
+func (r *Replica) OnArrival(f func(stats.Snapshot)) (remove func()) { return r.core().OnArrival(f) }
 
 // Now returns the client's own clock at this frame.
 func (r *Replica) Now() clock.Instant { return r.core().Now() }

@@ -4,9 +4,8 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/zone"

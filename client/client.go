@@ -12,12 +12,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/game"
-
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/host/capture"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/protocol"

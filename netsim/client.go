@@ -8,10 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/protocol"

@@ -1,26 +1,126 @@
 package replica
 
-import "github.com/tactus-netcode/tactus/internal/wire"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
 
 // maxClientID is the largest integer that JavaScript holds exactly.
 const maxClientID = 1<<53 - 1
 
-// A greeter marks each hello of one client, so that the server can put them in order and tell them from those of
-// another device.
+// A greeter writes a client's hellos: who it is, where it wants to go, and how it proves its seat there.
 type greeter struct {
+	// clientID and attempt let the server put one client's hellos in order, and tell them from another device's.
 	clientID uint64
 	attempt  uint32 // of the newest hello
 	// reconnecting is set once the join that the caller asked for is over. Any later hello is the client's own doing.
 	reconnecting bool
+	token        string // of the newest hello
+
+	zone       string
+	createRoom bool
+	playerID   uint64
+
+	// secret resumes a session, and ticket starts one after a move. Both hold at the server at homeURL, wherever
+	// attempts have led since.
+	secret  []byte
+	ticket  string
+	homeURL string
+	// savedApplied is how far a saved session's log had got.
+	savedApplied clock.SnapshotID
 }
 
-func newGreeter(random uint64) greeter { return greeter{clientID: random%maxClientID + 1} }
+func newGreeter(o Options) greeter {
+	return greeter{clientID: o.Nonce%maxClientID + 1, zone: o.Zone, createRoom: o.CreateRoom}
+}
 
-// next returns the start of a new hello.
-func (g *greeter) next() wire.Hello {
+func (g *greeter) canResume() bool { return g.secret != nil }
+
+// hasSeat reports whether a server may be holding a place for the client.
+func (g *greeter) hasSeat() bool { return g.canResume() || g.ticket != "" }
+
+func (g *greeter) welcomed(w *wire.Welcome, url string) {
+	g.reconnecting = true
+	g.zone = w.Zone
+	g.playerID = w.PlayerID
+	g.secret = slices.Clone(w.ResumeSecret)
+	g.ticket = ""
+	g.homeURL = url
+}
+
+func (g *greeter) redirected(to *wire.Redirect, url string) {
+	if to.Moved {
+		g.reconnecting = true
+		g.secret = nil
+		g.ticket = ""
+	}
+	g.zone = cmp.Or(to.Zone, g.zone)
+	g.ticket = cmp.Or(to.Ticket, g.ticket)
+	g.homeURL = url
+}
+
+// progress is how much of a session the game has been given.
+type progress struct {
+	applied   clock.SnapshotID
+	delivered clock.MessageSequence
+}
+
+// next returns a new hello, without the token and the game.
+func (g *greeter) next(p progress) wire.Hello {
 	g.attempt++
 	return wire.Hello{
-		MinVersion: wire.Version, MaxVersion: wire.Version, Capabilities: []string{wire.CapabilityClockSync},
-		ClientID: g.clientID, Attempt: g.attempt, Reconnecting: g.reconnecting,
+		MinVersion:   wire.Version,
+		MaxVersion:   wire.Version,
+		Capabilities: []string{wire.CapabilityClockSync},
+		ClientID:     g.clientID,
+		Attempt:      g.attempt,
+		Reconnecting: g.reconnecting,
+		Zone:         g.zone,
+		CreateRoom:   g.createRoom && g.zone == "",
+		Ticket:       g.ticket,
+		Resume:       g.resume(p),
+		HasResume:    g.canResume(),
 	}
+}
+
+func (g *greeter) resume(p progress) wire.Resume {
+	return wire.Resume{
+		Secret:                   slices.Clone(g.secret),
+		AppliedSnapshotID:        p.applied,
+		DeliveredMessageSequence: p.delivered,
+		Attempt:                  g.attempt,
+	}
+}
+
+// restore takes over from the greeter of a suspended client.
+func (g *greeter) restore(saved *wire.SavedSession, url string) {
+	g.zone = saved.Zone
+	g.ticket = saved.Ticket
+	g.homeURL = url
+	if saved.HasResume {
+		g.secret = saved.Resume.Secret
+		g.savedApplied = saved.Resume.AppliedSnapshotID
+		g.attempt = saved.Resume.Attempt
+	}
+}
+
+// nextHello returns a new hello, without a token.
+func (r *Replica) nextHello() wire.Hello {
+	hello := r.greeter.next(r.progress())
+	if g := r.options.Game; g != nil {
+		hello.Game = g.Name()
+		hello.SchemaHash = g.Hash()
+	}
+	return hello
+}
+
+func (r *Replica) progress() progress {
+	p := progress{applied: r.greeter.savedApplied, delivered: r.messages.delivered()}
+	if r.session != nil {
+		p.applied = r.session.view.Applied()
+	}
+	return p
 }

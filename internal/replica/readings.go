@@ -10,34 +10,34 @@ import (
 func (r *Replica) Game() *game.Game { return r.game }
 
 // Zone returns the name or room code of the zone that the replica is in, or is joining.
-func (r *Replica) Zone() string { return r.zone }
+func (r *Replica) Zone() string { return r.greeter.zone }
 
 // PlayerID returns the player's ID in that zone, or zero before the first welcome.
-func (r *Replica) PlayerID() uint64 { return r.playerID }
+func (r *Replica) PlayerID() uint64 { return r.greeter.playerID }
 
 // Now returns the time of the driver's last call.
 func (r *Replica) Now() clock.Instant { return r.now }
 
 // Synchronised reports whether a round trip has bounded the estimate of the server's time.
 func (r *Replica) Synchronised() bool {
-	return r.world != nil && r.world.estimator.Stats().Synchronised
+	return r.session != nil && r.session.clock.estimator.Stats().Synchronised
 }
 
-// ServerTimeAt converts a local instant to network time. It is not ok before the world's first snapshot.
+// ServerTimeAt converts a local instant to network time. It is not ok before the session's first snapshot.
 func (r *Replica) ServerTimeAt(at clock.Instant) (t clock.NetworkTime, ok bool) {
-	if r.world == nil || r.world.anchored == 0 {
+	if r.session == nil || r.session.clock.anchored == 0 {
 		return 0, false
 	}
-	t, _, ok = r.world.estimator.Now(at)
+	t, _, ok = r.session.clock.estimator.Now(at)
 	return t, ok
 }
 
-// Estimator returns the current world's estimator, or nil.
+// Estimator returns the current session's estimator, or nil.
 func (r *Replica) Estimator() *clock.Estimator {
-	if r.world == nil {
+	if r.session == nil {
 		return nil
 	}
-	return &r.world.estimator
+	return &r.session.clock.estimator
 }
 
 // Wall returns the server's UTC now, counted from its newest anchor.
@@ -46,53 +46,78 @@ func (r *Replica) Wall() (clock.WallMillis, bool) {
 	if !ok {
 		return 0, false
 	}
-	return r.world.wall.Add(now.Sub(r.world.wallAt)), true
+	c := &r.session.clock
+	return c.wall.Add(now.Sub(c.wallAt)), true
 }
 
 // RenderTime returns the moment that the last frame drew.
 func (r *Replica) RenderTime() (clock.NetworkTime, bool) {
-	if r.world == nil {
+	if r.session == nil {
 		return 0, false
 	}
-	return r.world.frame.Time, r.world.framed
+	frame := r.session.view.Frame()
+	return frame.Time, frame.Started
 }
 
 // NewestTime returns the time of the newest snapshot that has arrived.
 func (r *Replica) NewestTime() (clock.NetworkTime, bool) {
-	if r.world == nil {
+	if r.session == nil {
 		return 0, false
 	}
-	return r.world.newest.time, r.world.newest.tick != 0
+	newest := &r.session.decoder.newest
+	return newest.Time, newest.Tick != 0
 }
 
 // Schedule returns how ticks convert to time, as the server sent it.
 func (r *Replica) Schedule() (clock.Schedule, bool) {
-	if r.world == nil {
+	if r.session == nil {
 		return clock.Schedule{}, false
 	}
-	return r.world.schedule, true
+	return r.session.clock.schedule, true
+}
+
+// InputSequence returns that of the newest input sampled.
+func (r *Replica) InputSequence() clock.InputSequence {
+	if r.session == nil {
+		return 0
+	}
+	return r.session.predictor.Sequence()
 }
 
 // ResetView sends the render clock to where it should be.
 func (r *Replica) ResetView() {
-	if r.world != nil {
-		r.world.clock.Reset()
+	if r.session != nil {
+		r.session.view.ResetClock()
 	}
 }
 
+// SetDroppedCaptureLines takes that reading from the driver, which owns the capture.
+func (r *Replica) SetDroppedCaptureLines(n uint64) { r.counters.DroppedCaptureLines = n }
+
+// CountDroppedDatagrams counts what the driver's connection has just declined to send.
+func (r *Replica) CountDroppedDatagrams(n uint64) { r.counters.DroppedDatagrams += n }
+
 // Stats returns the replica's readings.
 func (r *Replica) Stats() stats.Client {
-	s, w := r.stats, r.world
-	if w == nil {
-		return s
+	readings := *r.counters
+	s := r.session
+	if s == nil {
+		return readings
 	}
-	s.Clock, s.Pacer, s.View, s.Quiet = w.estimator.Stats(), w.pacer.Stats(), w.clock.Stats(), w.newest.still
+	readings.Clock = s.clock.estimator.Stats()
+	readings.Pacer = s.predictor.PacerStats()
+	readings.View = s.view.Stats()
+	readings.Quiet = s.decoder.newest.Still
 	if now, ok := r.ServerTimeAt(r.now); ok {
-		tick := w.schedule.TickAt(now)
-		s.ServerTime, s.IntoTick, s.TickInterval = now, now.Sub(w.schedule.TimeOf(tick)), w.schedule.IntervalAt(tick.Add(1))
+		schedule := s.clock.schedule
+		tick := schedule.TickAt(now)
+		readings.ServerTime = now
+		readings.IntoTick = now.Sub(schedule.TimeOf(tick))
+		readings.TickInterval = schedule.IntervalAt(tick.Add(1))
 	}
-	if then, ok := r.ServerTimeAt(w.framedAt); ok && w.framed {
-		s.ViewDelay = then.Sub(w.frame.Time)
+	frame := s.view.Frame()
+	if then, ok := r.ServerTimeAt(frame.At); ok && frame.Started {
+		readings.ViewDelay = then.Sub(frame.Time)
 	}
-	return s
+	return readings
 }

@@ -1,21 +1,20 @@
 package replica
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
-	"slices"
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/replica/predict"
+	"github.com/tactus-netcode/tactus/internal/replica/view"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
-// receiveWelcome enters a world, or goes on in the old one. A welcome that is refused changes nothing.
+// receiveWelcome begins a session, or goes on with the old one. A welcome that is refused changes nothing.
 func (r *Replica) receiveWelcome(epoch clock.Epoch, w *wire.Welcome) error {
-	g, refusal := r.checkWelcome(w)
+	g, refusal := r.gameOf(w)
 	if refusal != nil {
 		r.end(refusal)
 		return nil
@@ -24,41 +23,41 @@ func (r *Replica) receiveWelcome(epoch clock.Epoch, w *wire.Welcome) error {
 	switch {
 	case err != nil:
 		return err
-	case r.welcomed || epoch == 0 || w.TimeoutMs == 0 || w.HeartbeatMs == 0:
+	case r.socket.welcomed || epoch == 0 || w.TimeoutMs == 0 || w.HeartbeatMs == 0:
 		return errors.New("a second welcome, or one without an epoch, a timeout or a heartbeat")
-	case w.Resumed && (r.secret == nil || r.world != nil && r.world.epoch != epoch):
+	case w.Resumed && (!r.greeter.canResume() || r.session != nil && r.session.epoch != epoch):
 		return errors.New("a welcome resumes a session that the client did not have")
 	}
 
 	if g != r.game {
-		r.adopt(g)
+		r.setGame(g)
 	}
-	if r.world != nil {
-		r.stats.Reconnects++
+	if r.session != nil {
+		r.counters.Reconnects++
 	}
-	if !w.Resumed || r.world == nil {
-		r.enter(newMirror(r, epoch, schedule, w.AppliedSnapshotID))
+	if !w.Resumed || r.session == nil {
+		r.beginSession(epoch, schedule, w.AppliedSnapshotID)
 	}
 	switch {
 	case w.Resumed:
-		r.resumeMail(w)
-	case r.secret != nil:
-		r.resetMail()
-		r.missed()
+		r.resumeMessages(w)
+	case r.greeter.canResume():
+		// The client asked for its old session, and that is gone.
+		r.resetMessages()
+		r.queueMissed()
 	}
-	r.world.reconnect(schedule, w)
-	r.welcomed, r.timeout, r.attempts, r.redirects = true, protocol.FromMillis(w.TimeoutMs), 0, 0
-	r.zone, r.playerID, r.secret, r.ticket = w.Zone, w.PlayerID, slices.Clone(w.ResumeSecret), ""
-	r.homeURL = r.url
-	r.greeter.reconnecting = true
-	r.watchdog.answered()
-	r.otherURLs = slices.Clone(w.OtherURLs)
-	r.Outbox.Rewind()
-	r.flushMail()
+	r.session.connect(schedule, w)
+	r.queuePredictions(r.session)
+	r.socket.welcome(w)
+	r.dialer.welcomed(w.OtherURLs)
+	r.greeter.welcomed(w, r.dialer.url)
+	r.messages.resendAll()
+	r.flushMessages()
 	return nil
 }
 
-func (r *Replica) checkWelcome(w *wire.Welcome) (*game.Game, *wire.Goodbye) {
+// gameOf returns the game that a welcome is for, or why the client cannot play it.
+func (r *Replica) gameOf(w *wire.Welcome) (*game.Game, *wire.Goodbye) {
 	switch {
 	case w.Version != wire.Version:
 		return nil, protocol.Final(protocol.CodeVersion, "the server speaks protocol version %d, and the client %d", w.Version, wire.Version)
@@ -71,31 +70,25 @@ func (r *Replica) checkWelcome(w *wire.Welcome) (*game.Game, *wire.Goodbye) {
 	}
 	g, err := game.FromSchema(w.Schema)
 	if err != nil {
-		return nil, protocol.Final(protocol.CodeSchema, "%v", fmt.Errorf("the server's %w", err))
+		return nil, protocol.Final(protocol.CodeSchema, "the server's %v", err)
 	}
 	return g, nil
 }
 
-// enter replaces the world. The game first hears the rest of the old one's events, and that its entities have left.
-func (r *Replica) enter(w *mirror) {
-	if old := r.world; old != nil {
-		r.calls.Push(old.leave)
+// beginSession replaces the session. The game hears the end of the old one before it hears of the new.
+func (r *Replica) beginSession(epoch clock.Epoch, schedule clock.Schedule, applied clock.SnapshotID) {
+	if old := r.session; old != nil {
+		r.callbacks.later(func() { r.deliverDeparture(old) })
 	}
-	r.world = w
-	r.tell(&r.onEnter)
-}
-
-func (r *Replica) missed() {
-	r.stats.FullSyncs++
-	r.tell(&r.onMissed)
-}
-
-func (w *mirror) reconnect(schedule clock.Schedule, welcome *wire.Welcome) {
-	w.setSchedule(schedule)
-	w.grace, w.heartbeat = protocol.FromMillis(welcome.ReorderGraceMs), protocol.FromMillis(welcome.HeartbeatMs)
-	w.baselineWindow = int(min(cmp.Or(welcome.BaselineWindow, protocol.BaselineWindow), 16*protocol.BaselineWindow))
-	for w.decoded.Len() > 0 {
-		w.decoded.Pop().release()
+	r.session = &session{
+		game:      r.game,
+		epoch:     epoch,
+		counters:  r.counters,
+		clock:     serverClock{schedule: schedule},
+		decoder:   newDecoder(r.game),
+		view:      view.New(r.game, r.options.View, applied),
+		predictor: predict.New(r.game, r.now, schedule, r.options.Lead, r.counters),
+		updates:   newUpdateTimer(),
 	}
-	w.restart(welcome.AcknowledgedSequence)
+	r.callbacks.later(r.callbacks.enter)
 }

@@ -36,7 +36,7 @@ func TestAWelcomeThatDoesNotSuitChangesNothing(t *testing.T) {
 		protocol.CodeSchema:     func(w *wire.Welcome) { w.Schema = (&state.Schema{Game: "rig"}).JSON() },
 		protocol.CodeMalformed:  func(w *wire.Welcome) { w.Schedule.Before.Rate = 0 },
 	} {
-		if s := newScript(t, edit); s.Ended() == nil || s.Ended().Code != code || s.world != nil || s.PlayerID() != 0 {
+		if s := newScript(t, edit); s.Ended() == nil || s.Ended().Code != code || s.session != nil || s.PlayerID() != 0 {
 			t.Errorf("want %q, ended with %+v", code, s.Ended())
 		}
 	}

@@ -11,10 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/stats"
 )

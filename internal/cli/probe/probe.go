@@ -3,9 +3,8 @@ package probe
 import (
 	"math"
 
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"

@@ -11,11 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
 	declared "github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/stats"
@@ -46,7 +45,8 @@ func (c *recorder) call(f func(), call ...any) {
 	if err := json.NewEncoder(&c.lines).Encode(line); err != nil {
 		panic(err)
 	}
-	c.last, c.notes = c.local, nil
+	c.last = c.local
+	c.notes = nil
 }
 
 func (c *recorder) note(what string, details ...any) {
@@ -55,6 +55,14 @@ func (c *recorder) note(what string, details ...any) {
 	}
 	c.seen[what]++
 	c.notes = append(c.notes, append([]any{what}, plain(details).([]any)...))
+}
+
+// noteFirst puts a note before the others of its call, which is where the recording has arrivals.
+func (c *recorder) noteFirst(what string, details ...any) {
+	earlier := c.notes
+	c.notes = nil
+	c.note(what, details...)
+	c.notes = append(c.notes, earlier...)
 }
 
 // load starts a replica, which notes every callback.
@@ -71,7 +79,7 @@ func (c *recorder) load(saved []byte) {
 	r.OnEnter(func() { c.note("enter") })
 	r.OnMissed(func() { c.note("missed") })
 	r.OnSnapshot(func(s stats.Snapshot) { c.note("snapshot", s.ID, s.Repaired) })
-	r.OnArrival(func(s stats.Snapshot) { c.note("arrival", s.ID) })
+	r.OnArrival(func(s stats.Snapshot) { c.noteFirst("arrival", s.ID) })
 	ships.OnChange(r, changes[Ship](c, "ship"))
 	bolts.OnChange(r, changes[Mote](c, "bolt"))
 	mines.OnChange(r, changes[Mote](c, "mine"))

@@ -5,16 +5,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tactus-netcode/tactus/internal/handle"
-	"github.com/tactus-netcode/tactus/linkspec"
-
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone"
+	"github.com/tactus-netcode/tactus/linkspec"
 )
 
 const (

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/replica/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
@@ -17,7 +18,7 @@ import (
 // These tests give the client every sort of value in each time field that a server writes.
 
 func (s *script) entities() (n int) {
-	s.Each(s.game.Kinds()[0], func(state.ID, Pose) bool { n++; return true })
+	s.Each(s.game.Kinds()[0], func(state.ID, scene.Pose) bool { n++; return true })
 	return n
 }
 
@@ -105,8 +106,8 @@ func TestAnOldEpochsPacketIsCountedAndDropped(t *testing.T) {
 
 func TestExtremeTimesSaturate(t *testing.T) {
 	s := newScript(t, nil)
-	var fired []Occurrence
-	s.OnEvent(s.game.Events()[0], func(_ []byte, when Occurrence) { fired = append(fired, when) })
+	var fired []scene.Occurrence
+	s.OnEvent(s.game.Events()[0], func(_ []byte, when scene.Occurrence) { fired = append(fired, when) })
 	first := snapshotAt(1, 1)
 	first.StateSnapshot.Events = []wire.Event{{Payload: noteOf(1), AgeTicks: math.MaxUint32, AgeNs: math.MaxUint64, Revision: math.MaxUint64}}
 	s.feed(first)
@@ -181,7 +182,7 @@ func TestTheBaselineSurvivesALongLossOfReceipts(t *testing.T) {
 		in.StateSnapshot.BaselineAge = uint64(id + 1)
 		s.feed(in)
 	}
-	if held := s.world.decoded.Len(); s.receipt().NewestSnapshotID != 1000 || held > protocol.BaselineWindow+2 {
+	if held := s.session.decoder.baselines.Len(); s.receipt().NewestSnapshotID != 1000 || held > protocol.BaselineWindow+2 {
 		t.Errorf("%d snapshots are held, and the receipt is %+v", held, s.receipt())
 	}
 }

@@ -14,12 +14,12 @@ const (
 	probation = 10 * time.Second
 )
 
-// A watchdog notices a WebTransport connection that is open and does not carry. The welcome shows that the stream works
-// both ways, and a pong that datagrams do. The zero value watches nothing.
+// A fallback decides when to give up WebTransport for WebSocket. It notices a connection that is open and carries
+// nothing: the welcome shows that the stream works both ways, and a pong that datagrams do. The zero value watches nothing.
 //
 // Silence alone may be an outage, so the connection is kept, and a spare is dialled beside it. The spare takes over only
 // if it opens while the silence lasts.
-type watchdog struct {
+type fallback struct {
 	watching bool
 	patience time.Duration
 	openedAt clock.Instant
@@ -31,49 +31,49 @@ type watchdog struct {
 	outage  bool          // a spare has failed in this silence
 }
 
-// newWatchdog watches a connection whose hello leaves now.
-func newWatchdog(now clock.Instant, dialTook time.Duration, isSpare bool) watchdog {
-	return watchdog{watching: true, patience: basePatience + min(dialTook, basePatience), openedAt: now, isSpare: isSpare, askedAt: now}
+// newFallback watches a connection whose hello leaves now.
+func newFallback(now clock.Instant, dialTook time.Duration, isSpare bool) fallback {
+	return fallback{watching: true, patience: basePatience + min(dialTook, basePatience), openedAt: now, isSpare: isSpare, askedAt: now}
 }
 
-func (d *watchdog) pinged(now clock.Instant) { d.askedAt = min(d.askedAt, now) }
+func (f *fallback) pinged(now clock.Instant) { f.askedAt = min(f.askedAt, now) }
 
 // answered notes that the server has the hello.
-func (d *watchdog) answered() {
-	d.askedAt = clock.Never
-	d.outage = false
+func (f *fallback) answered() {
+	f.askedAt = clock.Never
+	f.outage = false
 }
 
-func (d *watchdog) ponged() {
-	d.answered()
-	d.proven = true
+func (f *fallback) ponged() {
+	f.answered()
+	f.proven = true
 }
 
-func (d *watchdog) spareFailed(now clock.Instant) {
-	d.retryAt = now.Add(basePatience / 2)
-	d.outage = true
+func (f *fallback) spareFailed(now clock.Instant) {
+	f.retryAt = now.Add(basePatience / 2)
+	f.outage = true
 }
 
 // silentAt returns when the connection counts as silent, unless an answer comes first.
-func (d *watchdog) silentAt() clock.Instant {
-	if !d.watching || d.askedAt == clock.Never {
+func (f *fallback) silentAt() clock.Instant {
+	if !f.watching || f.askedAt == clock.Never {
 		return clock.Never
 	}
-	return d.askedAt.Add(d.patience)
+	return f.askedAt.Add(f.patience)
 }
 
 // spareAt returns when to dial a spare.
-func (d *watchdog) spareAt() clock.Instant { return max(d.silentAt(), d.retryAt) }
+func (f *fallback) spareAt() clock.Instant { return max(f.silentAt(), f.retryAt) }
 
 // blamesTransport reports whether the next connection should be a WebSocket. WebTransport gets another chance if it
 // has worked, or if nothing else got through either.
-func (d *watchdog) blamesTransport() bool {
+func (f *fallback) blamesTransport() bool {
 	switch {
-	case !d.watching:
+	case !f.watching:
 		return false
-	case !d.proven:
-		return d.isSpare || !d.outage
+	case !f.proven:
+		return f.isSpare || !f.outage
 	default:
-		return d.isSpare && !d.outage && d.askedAt < d.openedAt.Add(probation)
+		return f.isSpare && !f.outage && f.askedAt < f.openedAt.Add(probation)
 	}
 }

@@ -1,0 +1,40 @@
+package scene
+
+import (
+	"unsafe"
+
+	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/state"
+)
+
+// A SharedCache keeps a game's shared states as Go structs. One is unpacked again only when it changes, since it may
+// hold a whole level.
+type SharedCache struct {
+	game   *game.Game
+	byKind []unpacked
+}
+
+type unpacked struct {
+	record state.Record
+	value  unsafe.Pointer
+}
+
+// NewSharedCache returns an empty cache.
+func NewSharedCache(g *game.Game) *SharedCache {
+	return &SharedCache{game: g, byKind: make([]unpacked, len(g.Kinds()))}
+}
+
+// Get returns a shared state as a frame has it. The struct must not be written to.
+func (c *SharedCache) Get(k *game.Kind, viewed *state.Frame) unsafe.Pointer {
+	cached := &c.byKind[k.IndexIn(c.game)]
+	record := k.Viewed.Zero()
+	if table := &viewed.Tables[k.Index()]; len(table.IDs) > 0 {
+		record = table.Row(0)
+	}
+	if cached.value == nil || !cached.record.Equal(record) {
+		*cached = unpacked{record: k.Viewed.NewRecord(), value: k.NewValue()}
+		cached.record.Set(record)
+		k.Viewed.Load(cached.value, record)
+	}
+	return cached.value
+}
