@@ -64,22 +64,24 @@ func (o ClientOptions) Validate() error {
 // nonceStream keeps the clients' IDs apart from the world's other random numbers, so that a reload changes none of those.
 const nonceStream = 0xc11e47
 
-// A Client is one simulated player.
+// A Client is one simulated player. Once it has closed and its last packets are through, the world lets go of it. A test
+// that still holds it can go on reading it.
 type Client struct {
 	// Link is the client's network, for a test to cut or change.
 	Link *Path
 
 	w        *World
+	number   int // in the order of joining
 	account  string
 	options  ClientOptions
 	core     *replica.Replica
 	nonces   *rand.PCG // one for each load
 	onFrame  []func(*tactus.Replica)
 	finished bool // it has closed, and draws no more
-	machine
-	meter meter
+	machine  machine
+	meter    meter
 
-	conn  *conn
+	conn  *conn               // the newest
 	conns []*conn             // the current one, and closed ones that may still deliver
 	held  order.Queue[func()] // what has arrived while the client was stalled
 }
@@ -92,12 +94,13 @@ func (w *World) JoinWith(account string, l Link, o ClientOptions) *Client {
 	if err := cmp.Or(l.Validate(), o.Validate()); err != nil {
 		panic(fmt.Errorf("netsim: %w", err))
 	}
-	c := &Client{w: w, account: account, options: o, machine: newMachine(w, o)}
+	w.joined++
+	c := &Client{w: w, number: w.joined, account: account, options: o, machine: newMachine(w.now, w.rand, o)}
 	c.Link = &Path{client: c, params: l, seed: w.rand.Uint64()}
 	c.nonces = rand.NewPCG(c.Link.seed, nonceStream)
 	c.meter.from = w.now.Add(warmUp)
 	c.load(nil)
-	w.clients = append(w.clients, c)
+	w.addClient(c)
 	return c
 }
 
@@ -131,49 +134,83 @@ func (c *Client) Reload() {
 	saved := c.core.Suspend()
 	c.held = order.Queue[func()]{}
 	c.load(saved)
+	c.w.addClient(c)
 }
 
 // Close leaves the zone for good, also between two connections.
 func (c *Client) Close() {
 	c.core.Close()
 	c.finished = true
-	if leave := c.core.TakeLeave(); leave != nil {
+	leave := c.core.TakeLeave()
+	if leave != nil {
 		last := c.connect()
 		last.forgetAt = c.w.now.Add(replica.LeaveTimeout)
 		last.clientEnd().SendReliable(leave.Hello())
 	}
 	c.core.Dispatch(c.local())
+	c.forgetIfDone()
 }
 
+// local returns the time on the client's own clock.
+func (c *Client) local() clock.Instant { return c.machine.localAt(c.w.now) }
+
+// due returns when the client, or one of its connections, next has something to do.
 func (c *Client) due() clock.Instant {
 	at := clock.Never
 	for _, conn := range c.conns {
 		at = min(at, conn.link.Deadline(), conn.forgetAt)
 	}
-	own := min(c.frameAt(), c.timerAt(c.core.Deadline()))
-	if c.held.Len() > 0 {
-		own = c.w.now
-	} else if c.finished && !c.core.Pending() {
+	if c.isIdleForGood() {
 		return at
 	}
-	return min(at, max(own, c.stalledUntil))
+	own := min(c.machine.frameAt(), c.timerAt())
+	if c.held.Len() > 0 {
+		own = c.w.now
+	}
+	return min(at, max(own, c.machine.stalledUntil))
+}
+
+func (c *Client) timerAt() clock.Instant { return c.machine.timerAt(c.w.now, c.core.Deadline()) }
+
+// isIdleForGood reports whether the client has closed, and has nothing left to tell the game.
+func (c *Client) isIdleForGood() bool { return c.finished && c.held.Len() == 0 && !c.core.Pending() }
+
+func (c *Client) forgetIfDone() {
+	if c.isIdleForGood() && len(c.conns) == 0 {
+		c.w.removeClient(c)
+	}
 }
 
 func (c *Client) act() {
+	c.runConnections()
+	if c.w.now >= c.machine.stalledUntil {
+		c.runReplica()
+	}
+	c.forgetIfDone()
+}
+
+// runConnections delivers packets, which goes on while the client is stalled.
+func (c *Client) runConnections() {
 	for _, conn := range c.conns {
 		conn.pump()
 	}
-	c.conns = slices.DeleteFunc(c.conns, func(o *conn) bool { return o.forgetAt <= c.w.now })
-	if c.w.now < c.stalledUntil {
-		return
+	for _, conn := range c.conns {
+		if conn.forgetAt <= c.w.now {
+			conn.forget()
+		}
 	}
+	c.conns = slices.DeleteFunc(c.conns, func(o *conn) bool { return o.forgotten })
+}
+
+func (c *Client) runReplica() {
 	for c.held.Len() > 0 {
 		c.held.Pop()()
 	}
-	if c.timerAt(c.core.Deadline()) <= c.w.now {
-		c.timedAt = c.w.now
+	if c.timerAt() <= c.w.now {
+		c.machine.timerFiredAt = c.w.now
 		c.core.Poll(c.local())
-		if _, ok := c.core.Dial(c.local()); ok {
+		_, wantsDial := c.core.Dial(c.local())
+		if wantsDial {
 			c.dial()
 		}
 	}
@@ -184,7 +221,8 @@ func (c *Client) act() {
 			c.finished = true
 			c.draw()
 		}
-	case c.takeFrame():
+	case c.machine.frameAt() <= c.w.now:
+		c.machine.nextFrame++
 		c.core.Frame(c.local())
 		c.meter.frame(c)
 		c.draw()
@@ -205,7 +243,8 @@ func (c *Client) dial() {
 }
 
 func (c *Client) connect() *conn {
-	mode, route := linkmodel.Datagram, protocol.Route{Transport: "webtransport"}
+	mode := linkmodel.Datagram
+	route := protocol.Route{Transport: "webtransport"}
 	if c.options.Transport == "websocket" {
 		mode = linkmodel.Stream
 		route.Transport = "websocket"
@@ -216,7 +255,7 @@ func (c *Client) connect() *conn {
 }
 
 func (c *Client) deliver(from *conn, b []byte) {
-	if c.w.now < c.stalledUntil || c.held.Len() > 0 {
+	if c.w.now < c.machine.stalledUntil || c.held.Len() > 0 {
 		kept := slices.Clone(b)
 		c.held.Push(func() { c.receive(from, kept) })
 	} else {

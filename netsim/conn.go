@@ -27,7 +27,9 @@ type conn struct {
 	admitted *zone.Connection
 
 	clientClosed, serverClosed bool
-	forgetAt                   clock.Instant
+	// At forgetAt the link stops carrying, and the client lets go of the connection.
+	forgetAt  clock.Instant
+	forgotten bool
 }
 
 // An end is one side's protocol.Conn. It is comparable, as the replica needs.
@@ -58,14 +60,16 @@ func (e end) send(b []byte, reliable bool) {
 	if w.options.OnPacket != nil {
 		w.options.OnPacket(Packet{Client: e.client, Up: e.up, Reliable: reliable, Bytes: b})
 	}
-	if !reliable {
-		before := lane.Stats().Dropped
-		lane.SendDatagram(w.now, b)
-		if e.up {
-			e.client.core.CountDroppedDatagrams(uint64(lane.Stats().Dropped - before))
+	if reliable {
+		if err := lane.SendReliable(w.now, b); err != nil {
+			e.Close()
 		}
-	} else if lane.SendReliable(w.now, b) != nil {
-		e.Close()
+		return
+	}
+	before := lane.Stats().Dropped
+	lane.SendDatagram(w.now, b)
+	if e.up {
+		e.client.core.CountDroppedDatagrams(uint64(lane.Stats().Dropped - before))
 	}
 }
 
@@ -76,10 +80,31 @@ func (e end) Congested() bool {
 
 func (e end) Close() {
 	lane, closed := e.side()
-	if !*closed {
-		// If even this does not fit, the peer finds out by its timeout.
-		_ = lane.SendReliable(e.client.w.now, []byte(fin))
-		*closed, e.forgetAt = true, e.client.w.now.Add(closeTimeout)
+	if *closed {
+		return
+	}
+	*closed = true
+	now := e.client.w.now
+	// If even this does not fit, the peer finds out by its timeout.
+	_ = lane.SendReliable(now, []byte(fin))
+	e.forgetAt = min(e.forgetAt, now.Add(closeTimeout))
+	if e.clientClosed && e.serverClosed {
+		// Neither end reads any more.
+		e.forgetAt = now
+	}
+	e.leaveZoneIfDone()
+}
+
+func (c *conn) forget() {
+	c.forgotten = true
+	c.leaveZoneIfDone()
+}
+
+// leaveZoneIfDone takes the connection off its zone's list once both sides are done with it. The list would otherwise
+// keep its client in memory.
+func (c *conn) leaveZoneIfDone() {
+	if c.forgotten && c.serverClosed && c.zone != nil {
+		c.zone.conns = slices.DeleteFunc(c.zone.conns, func(o *conn) bool { return o == c })
 	}
 }
 

@@ -19,20 +19,24 @@ const (
 // A meter measures one client. It keeps sums only, so its memory does not grow with the run.
 type meter struct {
 	from clock.Instant
-	sums
-	last struct {
-		world                      *clock.Estimator // tells one world from the next
-		at                         clock.Instant
-		render                     clock.NetworkTime
-		resets, snaps, corrections uint64
-	}
-	truth *zoneRunner
+	sums sums
+	last lastFrame
+	// session tells one of the client's sessions from the next, since each has its own estimator.
+	session *clock.Estimator
+	truth   *zoneRunner // that session's zone
 
 	sampledAt [maxUnsettled]clock.Instant // by sequence, wrapping round; zero if it does not count
 	unsettled order.Queue[clock.Tick]     // of the inputs that count, until the server gets there
 
 	upDelay time.Duration // of the newest packet that went up
 	hasUp   bool
+}
+
+// lastFrame has the readings of the frame before, which the next is compared with.
+type lastFrame struct {
+	at                         clock.Instant // zero if the session has had none
+	render                     clock.NetworkTime
+	resets, snaps, corrections uint64
 }
 
 type sums struct {
@@ -53,10 +57,10 @@ func (c *Client) ServerTime() (t clock.NetworkTime, ok bool) {
 }
 
 func (m *meter) watch(c *Client) {
-	m.last.world = nil
+	m.session = nil
 	m.last.corrections = 0
 	c.core.AddTap(replica.Tap{Sampled: func(sequence clock.InputSequence, tick clock.Tick) {
-		m.follow(c)
+		m.followSession(c)
 		m.sampledAt[sequence%maxUnsettled] = 0
 		if c.w.now >= m.from {
 			m.sampledAt[sequence%maxUnsettled] = c.w.now
@@ -66,40 +70,42 @@ func (m *meter) watch(c *Client) {
 	}})
 }
 
-// follow notices that the client has entered another world.
-func (m *meter) follow(c *Client) {
-	if world := c.core.Estimator(); world != m.last.world {
-		m.last.world = world
+// followSession notices that the client has begun another session.
+func (m *meter) followSession(c *Client) {
+	if session := c.core.Estimator(); session != m.session {
+		m.session = session
 		m.last.at = 0
 		m.last.resets = 0
 		m.last.snaps = 0
 		m.truth = c.conn.zone
-		m.inputs += m.unsettled.Len()
+		m.sums.inputs += m.unsettled.Len()
 		m.forgetInputs()
 	}
 }
 
 func (m *meter) forgetInputs() {
-	m.sampledAt, m.unsettled = [maxUnsettled]clock.Instant{}, order.Queue[clock.Tick]{}
+	clear(m.sampledAt[:])
+	m.unsettled = order.Queue[clock.Tick]{}
 }
 
 // settle counts inputs by their tick and not by their arrival, so that those which never arrive count too.
 func (m *meter) settle() {
 	for m.unsettled.Len() > 0 && (m.truth == nil || m.unsettled.Items()[0] <= m.truth.core.Tick() || m.unsettled.Len() > maxUnsettled) {
 		m.unsettled.Pop()
-		m.inputs++
+		m.sums.inputs++
 	}
 }
 
+// input notes that the server has run an input, or has given it up.
 func (m *meter) input(now clock.Instant, sequence clock.InputSequence, ran, late bool) {
 	sampled := m.sampledAt[sequence%maxUnsettled]
 	if sampled == 0 || !ran {
 		return
 	}
-	m.ran++
-	m.inputDelay += float64(now.Sub(sampled))
+	m.sums.ran++
+	m.sums.inputDelay += float64(now.Sub(sampled))
 	if !late {
-		m.punctual++
+		m.sums.punctual++
 	}
 }
 
@@ -112,16 +118,16 @@ func (m *meter) packet(f linkmodel.Fate) {
 	if f.Sent < m.from {
 		return
 	}
-	m.packets++
+	m.sums.packets++
 	if f.Delay == Lost {
-		m.lost++
+		m.sums.lost++
 	} else if f.Direction == linkmodel.Down && m.hasUp {
-		m.trips.add(m.upDelay + f.Delay)
+		m.sums.trips.add(m.upDelay + f.Delay)
 	}
 }
 
 func (m *meter) frame(c *Client) {
-	m.follow(c)
+	m.followSession(c)
 	now := c.w.now
 	render, drawn := c.core.RenderTime()
 	truth, known := c.ServerTime()
@@ -130,23 +136,20 @@ func (m *meter) frame(c *Client) {
 	}
 	s := c.core.Stats()
 	if now >= m.from && m.last.at != 0 {
-		m.frames++
-		m.viewDelay += float64(truth.Sub(render))
-		m.judge(render.Sub(m.last.render), now.Sub(m.last.at))
-		estimate, within, _ := m.last.world.Now(c.local())
-		m.clockError(estimate.Sub(truth).Abs(), within)
-		m.resets += s.View.Resets - m.last.resets
-		m.snaps += s.Pacer.Snaps - m.last.snaps
-		m.corrections += s.Corrections - m.last.corrections
+		m.sums.frames++
+		m.sums.viewDelay += float64(truth.Sub(render))
+		m.sums.addSpeed(render.Sub(m.last.render), now.Sub(m.last.at))
+		estimate, within, _ := m.session.Now(c.local())
+		m.sums.addClockError(estimate.Sub(truth).Abs(), within)
+		m.sums.resets += s.View.Resets - m.last.resets
+		m.sums.snaps += s.Pacer.Snaps - m.last.snaps
+		m.sums.corrections += s.Corrections - m.last.corrections
 	}
-	m.last.at = now
-	m.last.render = render
-	m.last.resets = s.View.Resets
-	m.last.snaps = s.Pacer.Snaps
-	m.last.corrections = s.Corrections
+	m.last = lastFrame{at: now, render: render, resets: s.View.Resets, snaps: s.Pacer.Snaps, corrections: s.Corrections}
 }
 
-func (s *sums) judge(moved, elapsed time.Duration) {
+// addSpeed counts a frame in which the render time moved by so much.
+func (s *sums) addSpeed(moved, elapsed time.Duration) {
 	if speed := float64(moved) / float64(elapsed); speed < 0.85 || speed > 1.15 {
 		s.bad++
 	}
@@ -155,7 +158,7 @@ func (s *sums) judge(moved, elapsed time.Duration) {
 	}
 }
 
-func (s *sums) clockError(e, bound time.Duration) {
+func (s *sums) addClockError(e, bound time.Duration) {
 	if e <= bound {
 		s.held++
 	}

@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/tactus-netcode/tactus"
@@ -62,7 +63,8 @@ type World struct {
 	steps   *Steps
 
 	zones    []*zoneRunner
-	clients  []*Client
+	clients  []*Client // that may still have something to do, by number
+	joined   int       // how many clients there have been
 	gate     *admission.Gate
 	restarts int
 	// The server does nothing until stalledUntil, and each tick takes it tickCost.
@@ -100,7 +102,8 @@ func New(rules tactus.Rules, o Options) (*World, error) {
 func (w *World) Elapsed() time.Duration { return w.now.Sub(0) }
 
 // Err returns the game's own faults so far: panics, with their stacks, state that could not be sent, saves that did
-// not load, and a profile that was used after its player had left. A server logs these and carries on, so a test should check that it is nil.
+// not load, and a profile that was used after its player had left. A server logs these and carries on, so a test should
+// check that it is nil.
 func (w *World) Err() error { return errors.Join(w.errs...) }
 
 // Run lets virtual time pass.
@@ -140,6 +143,18 @@ func (w *World) next() (first actor, at clock.Instant) {
 		}
 	}
 	return first, at
+}
+
+// addClient keeps a client's place in the order, if it was forgotten and has been reloaded.
+func (w *World) addClient(c *Client) {
+	i, present := slices.BinarySearchFunc(w.clients, c.number, func(o *Client, number int) int { return cmp.Compare(o.number, number) })
+	if !present {
+		w.clients = slices.Insert(w.clients, i, c)
+	}
+}
+
+func (w *World) removeClient(c *Client) {
+	w.clients = slices.DeleteFunc(w.clients, func(o *Client) bool { return o == c })
 }
 
 // Stall stops every zone for a while, as a paused or swapping server would. Packets wait, and keep their true time of
