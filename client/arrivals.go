@@ -1,7 +1,6 @@
 package client
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -9,15 +8,39 @@ import (
 	"github.com/tactus-netcode/tactus/internal/host/transport"
 )
 
-// maxArrivals and maxArrivalBytes bound what waits for a frame to finish. Past either, the reader waits too.
-const maxArrivals, maxArrivalBytes = 4096, 8 << 20
+const (
+	// maxArrivals and maxArrivalBytes bound what waits for a frame to finish. Past either, the reader waits too.
+	maxArrivals     = 4096
+	maxArrivalBytes = 8 << 20
+	// maxReusedBytes bounds the memory that a batch keeps for its next use.
+	maxReusedBytes = 64 << 10
+)
 
-// arrivals are the envelopes that came while the client's lock was held. The reader goes on reading meanwhile, so
-// that a slow frame does not look like a slow link.
+// receive is how every envelope reaches the replica: it is stamped and queued, and whoever has the client's lock next
+// delivers it. So the reader goes on reading during a slow frame, which then does not look like a slow link.
+func (c *Client) receive(conn transport.Conn, b []byte) {
+	at := realtime.Now()
+	for {
+		added := c.arrivals.add(at, conn, b)
+		if added {
+			break
+		}
+		// The queue is full. Taking the lock empties it.
+		c.locked(func() {})
+	}
+	c.catchUp()
+}
+
+// arrivals are the envelopes that wait for the client's lock. One batch fills while the other is delivered, and both
+// are reused, so that a steady tick allocates nothing.
 type arrivals struct {
-	mu    sync.Mutex
-	queue []arrival
-	bytes int
+	mu             sync.Mutex
+	filling, taken batch
+}
+
+type batch struct {
+	arrivals []arrival
+	bytes    []byte // of all the envelopes
 }
 
 type arrival struct {
@@ -26,39 +49,41 @@ type arrival struct {
 	bytes []byte
 }
 
-func (c *Client) receive(conn transport.Conn, b []byte) {
-	at := realtime.Now()
-	receive := func() { c.core.Receive(at, conn, b) }
-	if c.mu.TryLock() {
-		c.holding(receive)
-	} else if !c.arrivals.add(at, conn, b) {
-		c.locked(receive)
-	}
-	c.catchUp()
-}
-
+// add copies an envelope into the queue, unless that is full. An empty queue takes one of any size.
 func (a *arrivals) add(at clock.Instant, conn transport.Conn, b []byte) bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if len(a.queue) == maxArrivals || a.bytes+len(b) > maxArrivalBytes {
+	to := &a.filling
+	if n := len(to.arrivals); n == maxArrivals || n > 0 && len(to.bytes)+len(b) > maxArrivalBytes {
 		return false
 	}
-	a.queue = append(a.queue, arrival{at, conn, slices.Clone(b)})
-	a.bytes += len(b)
+	start := len(to.bytes)
+	to.bytes = append(to.bytes, b...)
+	to.arrivals = append(to.arrivals, arrival{at: at, conn: conn, bytes: to.bytes[start:]})
 	return true
 }
 
 func (a *arrivals) waiting() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return len(a.queue) > 0
+	return len(a.filling.arrivals) > 0
 }
 
-func (a *arrivals) take() (queue []arrival) {
+// take empties the queue. The result lasts until the next call, so only the holder of the client's lock may ask.
+func (a *arrivals) take() []arrival {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	queue = a.queue
-	a.queue = nil
-	a.bytes = 0
-	return queue
+	a.taken.reset()
+	a.filling, a.taken = a.taken, a.filling
+	return a.taken.arrivals
+}
+
+func (b *batch) reset() {
+	if cap(b.bytes) > maxReusedBytes {
+		*b = batch{}
+		return
+	}
+	clear(b.arrivals)
+	b.arrivals = b.arrivals[:0]
+	b.bytes = b.bytes[:0]
 }

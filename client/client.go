@@ -18,7 +18,6 @@ import (
 	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/host/capture"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
-	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/replica"
 )
 
@@ -40,7 +39,7 @@ type Client struct {
 	core    *replica.Replica
 	timer   *time.Timer
 	wakeAt  clock.Instant
-	waiters []*waiter
+	waiters map[*waiter]struct{}
 }
 
 // Dial joins the game at url, and returns once the client is playing. A nil game takes any schema from the server, for
@@ -56,13 +55,22 @@ func Dial(ctx context.Context, url string, g *tactus.Game, o Options) (*Client, 
 		return nil, err
 	}
 	core, err := replica.New(replica.Options{
-		Game: handle.Cast[game.Game](g), URL: address, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: o.Saved, ChoosesTransport: o.choosesTransport(),
-		View: o.View, Lead: o.Lead, GiveUpAfter: o.GiveUpAfter, Seed: rand.Uint64(), Nonce: rand.Uint64(),
+		Game:             handle.Cast[game.Game](g),
+		URL:              address,
+		Zone:             o.Zone,
+		CreateRoom:       o.CreateRoom,
+		Saved:            o.Saved,
+		ChoosesTransport: o.choosesTransport(),
+		View:             o.View,
+		Lead:             o.Lead,
+		GiveUpAfter:      o.GiveUpAfter,
+		Seed:             rand.Uint64(),
+		Nonce:            rand.Uint64(),
 	}, realtime.Now())
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{url: url, address: address, options: o, core: core, wakeAt: clock.Never}
+	c := &Client{url: url, address: address, options: o, core: core, wakeAt: clock.Never, waiters: map[*waiter]struct{}{}}
 	c.capture, err = capture.FromEnvironment("client")
 	if err != nil {
 		return nil, err
@@ -103,8 +111,8 @@ func (c *Client) Frame(f func(*tactus.Replica)) {
 	})
 }
 
-// Do calls f without advancing the frame, after the callbacks of the messages, replies and changes of status that
-// have arrived.
+// Do calls f without advancing the frame, after the callbacks of the snapshots, messages, replies and changes of
+// status that have arrived. Those that wait for the render clock run only in a frame.
 func (c *Client) Do(f func(*tactus.Replica)) {
 	c.locked(func() {
 		c.core.Dispatch(realtime.Now())
@@ -130,7 +138,7 @@ func (c *Client) Run(ctx context.Context, fps int, f func(*tactus.Replica)) erro
 			return ctx.Err()
 		case <-c.Done():
 			c.Frame(func(r *tactus.Replica) {
-				if f != nil && c.core.Ended().Code != protocol.CodeLeft {
+				if f != nil && c.core.Ended().Code != tactus.CodeLeft {
 					f(r)
 				}
 			})
@@ -172,7 +180,8 @@ func (c *Client) Suspend() (saved []byte) {
 func (c *Client) end(closeReplica func()) {
 	c.locked(func() {
 		closeReplica()
-		if l := c.core.TakeLeave(); l != nil {
+		l := c.core.TakeLeave()
+		if l != nil {
 			c.connections.Go(func() { c.leave(l) })
 		}
 		c.core.Dispatch(realtime.Now())

@@ -18,6 +18,9 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
 	"github.com/tactus-netcode/tactus/server"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -51,14 +54,16 @@ func newHost(o server.Options) *host {
 	if err != nil {
 		panic(err)
 	}
-	h, web := &host{Server: s, sockets: make(chan net.Conn, 64)}, httptest.NewUnstartedServer(s)
+	h := &host{Server: s, sockets: make(chan net.Conn, 64)}
+	web := httptest.NewUnstartedServer(s)
 	web.Config.ConnState = func(conn net.Conn, state http.ConnState) {
 		if state == http.StateHijacked {
 			h.sockets <- conn
 		}
 	}
 	web.Start()
-	h.url, h.stop = web.URL, sync.OnceFunc(func() {
+	h.url = web.URL
+	h.stop = sync.OnceFunc(func() {
 		now, cancel := context.WithCancel(context.Background())
 		cancel()
 		_ = s.Shutdown(now)
@@ -122,7 +127,7 @@ func TestReconnectsAsTheSamePlayerThoughItsTokenHasRunOut(t *testing.T) {
 	})
 	c.Close()
 	want := []tactus.Status{tactus.Playing, tactus.Reconnecting, tactus.Playing, tactus.Closed}
-	if !slices.Equal(statuses, want) || tokens.Load() != 2 || h.Stats().Joins != 1 || codeOf(c.Err()) != "left" {
+	if !slices.Equal(statuses, want) || tokens.Load() != 2 || h.Stats().Joins != 1 || codeOf(c.Err()) != tactus.CodeLeft {
 		t.Errorf("statuses %v, %d tokens, %d joins, %v", statuses, tokens.Load(), h.Stats().Joins, c.Err())
 	}
 }
@@ -143,26 +148,25 @@ func TestASuspendedSessionGoesOnInAToolWithNoGame(t *testing.T) {
 }
 
 func TestASlowFrameDoesNotDelayArrivalTimes(t *testing.T) {
-	var arrivals []stats.Snapshot
-	h, c := join(t, server.Options{}, client.Options{Setup: func(r *tactus.Replica) {
-		r.OnArrival(func(s stats.Snapshot) { arrivals = append(arrivals, s) })
+	arrivedAt := map[clock.SnapshotID]clock.Instant{}
+	_, c := join(t, server.Options{}, client.Options{Setup: func(r *tactus.Replica) {
+		r.OnArrival(func(s stats.Snapshot) { arrivedAt[s.ID] = s.ArrivedAt })
 	}})
-	runUntil(t, c, func(*tactus.Replica) bool { return len(arrivals) > 0 })
-	var before int
-	var began, ended time.Time
+	runUntil(t, c, func(*tactus.Replica) bool { return len(arrivedAt) > 0 })
+	var frameEnd clock.Instant
+	var waiting []clock.SnapshotID
 	c.Frame(func(*tactus.Replica) {
-		before, began = len(arrivals), time.Now()
-		polls := time.NewTicker(10 * time.Millisecond)
-		defer polls.Stop()
-		for from := h.Stats().Ticks; h.Stats().Ticks < from+30; {
-			<-polls.C
-		}
-		ended = time.Now()
+		await.Until(t, "three snapshots wait for the frame to end", func() bool {
+			waiting = c.WaitingSnapshots()
+			return len(waiting) >= 3
+		})
+		frameEnd = realtime.Now()
 	})
 	c.Do(func(*tactus.Replica) {
-		// A reader that waited for the lock would stamp all but the first at the frame's end.
-		if during := arrivals[before:]; len(during) < 3 || during[len(during)-1].ArrivedAt.Sub(during[1].ArrivedAt) < ended.Sub(began)/10 {
-			t.Errorf("in a frame of %v came %+v", ended.Sub(began), during)
+		for _, id := range waiting {
+			if at, ok := arrivedAt[id]; !ok || at > frameEnd {
+				t.Errorf("snapshot %d arrived at %v, during a frame that ended at %v", id, at, frameEnd)
+			}
 		}
 	})
 }
@@ -170,7 +174,7 @@ func TestASlowFrameDoesNotDelayArrivalTimes(t *testing.T) {
 func TestGivesUpOnAServerThatIsGone(t *testing.T) {
 	h, c := join(t, server.Options{}, client.Options{GiveUpAfter: 50 * time.Millisecond})
 	h.stop()
-	if err := c.Run(t.Context(), 30, nil); codeOf(err) != "unreachable" && codeOf(err) != "shutdown" {
+	if err := c.Run(t.Context(), 30, nil); codeOf(err) != tactus.CodeUnreachable && codeOf(err) != tactus.CodeShutdown {
 		t.Errorf("Run: %v", err)
 	}
 }
@@ -179,11 +183,15 @@ func TestDialSaysWhyItFailed(t *testing.T) {
 	t.Parallel()
 	site := httptest.NewServer(http.NotFoundHandler())
 	defer site.Close()
-	if _, err := client.Dial(t.Context(), site.URL, game, client.Options{}); codeOf(err) != "unreachable" {
+	if _, err := client.Dial(t.Context(), site.URL, game, client.Options{}); codeOf(err) != tactus.CodeUnreachable {
 		t.Errorf("a site that is no game: %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	token := func(ctx context.Context) (string, error) { cancel(); <-ctx.Done(); return "", ctx.Err() }
+	token := func(ctx context.Context) (string, error) {
+		cancel()
+		<-ctx.Done()
+		return "", ctx.Err()
+	}
 	if _, err := client.Dial(ctx, site.URL, game, client.Options{TokenFunc: token}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled dial: %v", err)
 	}

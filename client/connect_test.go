@@ -28,7 +28,10 @@ func TestTheDialledQueryGoesToEveryServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	front := httptest.NewServer(signpost)
-	t.Cleanup(func() { signpost.Close(); front.Close() })
+	t.Cleanup(func() {
+		signpost.Close()
+		front.Close()
+	})
 
 	var saved []byte
 	for _, step := range []struct {

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/internal/protocol"
@@ -48,7 +49,7 @@ func TestAJoinFallsBackFromAWebTransportThatIsNeverAnswered(t *testing.T) {
 			protocol.Refuse(conn, &wire.Goodbye{Code: protocol.CodeFull})
 		}
 	})
-	if _, err := client.Dial(t.Context(), url, game, client.Options{}); codeOf(err) != "full" {
+	if _, err := client.Dial(t.Context(), url, game, client.Options{}); codeOf(err) != tactus.CodeFull {
 		t.Errorf("want the answer that only WebSocket gives, got %v", err)
 	}
 }

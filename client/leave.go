@@ -14,7 +14,9 @@ func (c *Client) leave(l *replica.Leave) {
 	ctx, cancel := context.WithTimeout(context.Background(), replica.LeaveTimeout)
 	defer cancel()
 	for {
-		if !l.Follow(c.exchange(ctx, l.URL, l.Hello())) {
+		answer := c.exchange(ctx, l.URL, l.Hello())
+		redirected := l.Follow(answer)
+		if !redirected {
 			return
 		}
 	}

@@ -62,7 +62,7 @@ func TestACancelledDialEndsBeforeTheNextSaysHello(t *testing.T) {
 		overtook.Store(!firstHandled.Load())
 		return "second", nil
 	}})
-	if codeOf(err) != "full" || overtook.Load() {
+	if codeOf(err) != tactus.CodeFull || overtook.Load() {
 		t.Errorf("the second Dial ended with %v; it overtook the first: %v", err, overtook.Load())
 	}
 }
@@ -108,7 +108,7 @@ func TestRunDrawsTheLastState(t *testing.T) {
 	<-c.Done()
 	drawn := 0
 	err := c.Run(t.Context(), 1, func(r *tactus.Replica) { drawn = len(maps.Collect(balls.View(r))) })
-	if codeOf(err) != "closed" || drawn != 2 {
+	if codeOf(err) != tactus.CodeClosed || drawn != 2 {
 		t.Errorf("Run drew %d balls, and ended with %v", drawn, err)
 	}
 }

@@ -25,7 +25,7 @@ type Options struct {
 	Saved []byte
 
 	// Transport insists on "webtransport" or "websocket". The default, "auto", takes the first where it works,
-	// and changes to the second if the first opens and then does not carry.
+	// and changes to the second if the first opens and then carries nothing.
 	Transport string
 	// TLS verifies the server. The default trusts the system's roots.
 	TLS *tls.Config
