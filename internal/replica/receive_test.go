@@ -97,7 +97,8 @@ func TestTheLogWaitsForAGapAndAsksForExactlyIt(t *testing.T) {
 func TestAnOldEpochsPacketIsCountedAndDropped(t *testing.T) {
 	s := newScript(t, nil)
 	old := snapshotAt(500, 500)
-	old.Epoch, old.HasGoodbye = rigEpoch+1, true
+	old.Epoch = rigEpoch + 1
+	old.HasGoodbye = true
 	s.feed(old)
 	if _, ok := s.ServerTimeAt(s.at); ok || s.Stats().ForeignPackets != 1 || s.Ended() != nil {
 		t.Errorf("%+v", s.Stats())
@@ -113,9 +114,12 @@ func TestExtremeTimesSaturate(t *testing.T) {
 	s.feed(first)
 	s.pass(time.Second)
 	last := snapshotAt(2, math.MaxUint64)
-	last.StateSnapshot.Anchor.NetworkTimeMs, last.StateSnapshot.Anchor.NetworkTimeNs = math.MaxUint64, math.MaxUint32
-	last.StateSnapshot.Anchor.ServerLagMs, last.StateSnapshot.UnchangedUntilTick = math.MaxUint32, math.MaxUint64
-	last.StateSnapshot.HasInputs, last.StateSnapshot.Inputs = true, wire.InputReport{
+	last.StateSnapshot.Anchor.NetworkTimeMs = math.MaxUint64
+	last.StateSnapshot.Anchor.NetworkTimeNs = math.MaxUint32
+	last.StateSnapshot.Anchor.ServerLagMs = math.MaxUint32
+	last.StateSnapshot.UnchangedUntilTick = math.MaxUint64
+	last.StateSnapshot.HasInputs = true
+	last.StateSnapshot.Inputs = wire.InputReport{
 		AcknowledgedSequence: math.MaxUint32, OpenTicks: math.MaxUint32, Earliness: []int32{math.MinInt32}, NewestAhead: math.MaxInt32,
 	}
 	last.Pongs = []wire.Pong{{PingID: 1, ReceivedAtNetworkTimeMs: math.MaxUint64, HeldUs: math.MaxUint32}, {}, {PingID: 99}}
@@ -133,7 +137,8 @@ func TestAnOvertakenScheduleIsIgnored(t *testing.T) {
 	second := first.Change(90, 60)
 	for i, schedule := range []clock.Schedule{second, first, clock.NewSchedule(30)} {
 		in := snapshotAt(clock.SnapshotID(3-i), clock.Tick(3-i))
-		in.StateSnapshot.Anchor.Schedule, in.StateSnapshot.Anchor.HasSchedule = wire.ScheduleOf(schedule), true
+		in.StateSnapshot.Anchor.Schedule = wire.ScheduleOf(schedule)
+		in.StateSnapshot.Anchor.HasSchedule = true
 		s.feed(in)
 	}
 	if got, _ := s.Schedule(); got != second {
@@ -166,7 +171,8 @@ func TestAServersMalformedPacketEndsTheClientWithAReason(t *testing.T) {
 func TestAUsedUpInputSequenceEndsTheClient(t *testing.T) {
 	s := newScript(t, func(w *wire.Welcome) { w.AcknowledgedSequence = math.MaxUint32 - 3 })
 	in := snapshotAt(1, 1)
-	in.StateSnapshot.BaselineAge, in.Pongs = 1, []wire.Pong{{PingID: 1, ReceivedAtNetworkTimeMs: 33}}
+	in.StateSnapshot.BaselineAge = 1
+	in.Pongs = []wire.Pong{{PingID: 1, ReceivedAtNetworkTimeMs: 33}}
 	s.at = s.at.Add(time.Millisecond)
 	s.feed(in)
 	s.pass(time.Second)

@@ -17,9 +17,12 @@ func TestAWrongSchemaIsNamedToTheField(t *testing.T) {
 	type other struct {
 		X float64 `tactus:"lerp,step=0.5"`
 	}
-	g, server := game.New("rig"), newServer(t)
+	g := game.New("rig")
+	server := newServer(t)
 	must(g.DeclareKind("ship", "", reflect.TypeFor[other]()))
-	r, up, down := must(New(Options{Game: g}, 0)), &pipe{}, &pipe{}
+	r := must(New(Options{Game: g}, 0))
+	up := &pipe{}
+	down := &pipe{}
 	r.Connected(0, up, protocol.Route{}, "")
 	hello, _ := protocol.ReadHello(up.sent[0])
 	protocol.Refuse(down, protocol.CheckHello(server.game, hello))
@@ -44,7 +47,8 @@ func TestAWelcomeThatDoesNotSuitChangesNothing(t *testing.T) {
 
 func TestUnknownPacketsAndFieldsAreIgnored(t *testing.T) {
 	unknown := protowire.AppendBytes(protowire.AppendTag(nil, 999, protowire.BytesType), []byte("from a later release"))
-	s, in := newScript(t, nil), snapshotAt(1, 1)
+	s := newScript(t, nil)
+	in := snapshotAt(1, 1)
 	in.Epoch = rigEpoch
 	s.Receive(s.at, s.conn, in.Append(unknown))
 	if s.Ended() != nil || s.Stats().Snapshots != 1 {

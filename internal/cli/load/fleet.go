@@ -67,10 +67,10 @@ type Fleet struct {
 	stop    context.CancelFunc
 	playing sync.WaitGroup
 
-	mu       sync.Mutex
-	bots     []*bot
-	failures map[string]int // by reason
-	inRow    int
+	mu            sync.Mutex
+	bots          []*bot
+	failures      map[string]int // by reason
+	failuresInRow int
 }
 
 // Join returns once every client has joined or failed to, or ctx has ended. It is an error if the first one fails.
@@ -92,18 +92,20 @@ func Join(ctx context.Context, o Options, progress func(joined int)) (*Fleet, er
 		defer f.mu.Unlock()
 		if err != nil {
 			f.failures[err.Error()]++
-			f.inRow++
-			return f.inRow < maxFailuresInRow, err
+			f.failuresInRow++
+			return f.failuresInRow < maxFailuresInRow, err
 		}
 		f.bots = append(f.bots, b)
-		f.inRow = 0
+		f.failuresInRow = 0
 		f.playing.Go(func() { b.play(life) })
 		if progress != nil {
 			progress(len(f.bots))
 		}
 		return true, nil
 	}
-	if _, err := join(); err != nil {
+	// The first joins alone, so that a wrong address or token fails once.
+	_, err := join()
+	if err != nil {
 		stop()
 		return nil, err
 	}
@@ -148,7 +150,7 @@ func (f *Fleet) Read() []Reading {
 	return readings
 }
 
-// A bot's counters are under its client's lock.
+// A bot is one client of a fleet. Its client's lock guards its counters.
 type bot struct {
 	*client.Client
 	joinTime time.Duration
@@ -159,7 +161,8 @@ type bot struct {
 func dial(ctx context.Context, o Options, index int) (b *bot, err error) {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
-	b, began := new(bot), time.Now()
+	b = new(bot)
+	began := time.Now()
 	b.Client, err = client.Dial(ctx, o.URL, nil, client.Options{
 		Zone: o.zoneOf(index), Transport: strings.ToLower(o.Transport), Token: strings.ReplaceAll(o.Token, "{n}", fmt.Sprint(index)),
 		Setup: func(r *tactus.Replica) {
@@ -175,13 +178,14 @@ func dial(ctx context.Context, o Options, index int) (b *bot, err error) {
 
 func (b *bot) play(ctx context.Context) {
 	defer b.Close()
-	// A join ends as a tick is sent, and real players' frames are in step with nothing.
+	// Every join ends just as a tick is sent. A random wait spreads the bots' frames out, as real players' are.
 	time.Sleep(rand.N(time.Second / FPS))
 	_ = b.Run(ctx, FPS, b.frame) // Read reports a client that has closed
 }
 
 func (b *bot) frame(r *tactus.Replica) {
-	if core := handle.Cast[replica.Replica](r); b.frames%holdFrames == 0 {
+	if b.frames%holdFrames == 0 {
+		core := handle.Cast[replica.Replica](r)
 		for _, in := range core.Game().Inputs() {
 			record := in.Layout.NewRecord()
 			in.Layout.Randomise(record, rand.Float64)

@@ -66,22 +66,26 @@ func (f *Fleet) Report(wanted int, before, after []Reading) Report {
 		r.BytesDownPerSecond += rate(now.BytesIn, then.BytesIn) / n
 		r.BytesUpPerSecond += rate(now.BytesOut, then.BytesOut) / n
 		r.Entities += float64(now.Entities) / n
-		inputs, late = inputs+float64(now.Inputs-then.Inputs), late+float64(now.LateInputs-then.LateInputs)
-		// The view's counters start afresh in each world.
+		inputs += float64(now.Inputs - then.Inputs)
+		late += float64(now.LateInputs - then.LateInputs)
+		// The view's counters start afresh in each session.
 		if now.View.Frames < then.View.Frames || now.View.BadFrames < then.View.BadFrames {
 			then.View.Frames = 0
 			then.View.BadFrames = 0
 		}
-		drawn, bad = drawn+float64(now.View.Frames-then.View.Frames), bad+float64(now.View.BadFrames-then.View.BadFrames)
+		drawn += float64(now.View.Frames - then.View.Frames)
+		bad += float64(now.View.BadFrames - then.View.BadFrames)
 		if now.Err != nil {
 			r.Closed++
 			r.Failures[now.Err.Error()]++
 		} else {
-			ran, due = ran+float64(now.frames-then.frames), due+math.Floor(seconds*FPS)
+			ran += float64(now.frames - then.frames)
+			due += math.Floor(seconds * FPS)
 		}
 	}
 	slices.Sort(joins)
-	r.JoinMedianMs, r.JoinWorstMs = 1000*joins[len(joins)/2].Seconds(), 1000*joins[len(joins)-1].Seconds()
+	r.JoinMedianMs = 1000 * joins[len(joins)/2].Seconds()
+	r.JoinWorstMs = 1000 * joins[len(joins)-1].Seconds()
 	r.BadFrames = bad / max(drawn, 1)
 	r.LateInputs = late / max(inputs, 1)
 	r.MissedFrames = max(0, due-ran) / max(due, 1)

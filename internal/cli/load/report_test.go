@@ -10,8 +10,12 @@ import (
 // played returns a client's reading after some seconds of 30 snapshots and inputs, and so many frames, a second.
 func played(seconds, fps uint64) Reading {
 	r := Reading{frames: fps * seconds, at: time.Unix(int64(seconds), 0)}
-	r.Snapshots, r.Inputs, r.LateInputs, r.BytesIn = 30*seconds, 30*seconds, 3*seconds, 4000*seconds
-	r.View.Frames, r.View.BadFrames = fps*seconds, 3*seconds
+	r.Snapshots = 30 * seconds
+	r.Inputs = 30 * seconds
+	r.LateInputs = 3 * seconds
+	r.BytesIn = 4000 * seconds
+	r.View.Frames = fps * seconds
+	r.View.BadFrames = 3 * seconds
 	return r
 }
 

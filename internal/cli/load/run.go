@@ -35,7 +35,8 @@ func Run(ctx context.Context, o Options, duration time.Duration, progress io.Wri
 	fmt.Fprintf(progress, "joined: %d of %d\n", len(fleet.bots), o.Clients)
 	sleep(ctx, min(duration/2, maxSettling))
 
-	first, start := fleet.Read(), time.Now()
+	first := fleet.Read()
+	start := time.Now()
 	last := first
 	for ctx.Err() == nil && time.Since(start) < duration && slices.ContainsFunc(last, func(r Reading) bool { return r.Err == nil }) {
 		sleep(ctx, min(time.Second, duration-time.Since(start)))

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// From these on, a player notices.
+// The thresholds at which a player notices.
 const (
 	slowFrame   = 55   // ms: three frames missed at 60 Hz
 	leastLag    = 25   // ms; at slower rates, a whole tick
@@ -18,7 +18,7 @@ const (
 	longSilence = 1000 // ms: four heartbeats
 )
 
-// usualFrame, in ms, leaves a client time to read its packets.
+// usualFrame is in ms. A longer frame delays the reading of packets by the excess.
 const usualFrame = 17
 
 // A Finding is one thing that is wrong.
@@ -51,9 +51,12 @@ func Diagnose(r Readings, client string) []Finding {
 
 // linkFinding does not blame the link for delays that a busy client adds by itself, to sending and to reading.
 func linkFinding(r Readings) Finding {
-	trip, jitter, loss := r.LeastRTT, r.Jitter-max(0, r.SlowFrame-usualFrame), (r.LossUp+r.LossDown)/2
+	trip := r.LeastRTT
+	jitter := r.Jitter - max(0, r.SlowFrame-usualFrame)
+	loss := (r.LossUp + r.LossDown) / 2
 	if r.SlowFrame >= slowFrame {
-		trip, jitter = trip-2*r.SlowFrame, 0
+		trip -= 2 * r.SlowFrame
+		jitter = 0
 	}
 	f := Finding{Cause: "link"}
 	var faults []string

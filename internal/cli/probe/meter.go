@@ -16,13 +16,13 @@ import (
 const (
 	// pingSpacing keeps the meter's pings and the replica's together under the server's limit of 50 a second.
 	pingSpacing = 24
-	// reach is how many samples back an answer or a late snapshot is looked for, and the most that one gap adds.
-	reach = 1024
+	// lookBack is how many samples back an answer or a late snapshot is looked for, and the most that one gap adds.
+	lookBack = 1024
 	// maxDelay bounds a sample that a clock's jump has spoiled.
 	maxDelay = 60_000
 	// maxSamples are kept each way, which is over four hours at 30 Hz. Then the older half goes.
 	maxSamples = 500_000
-	// maxFrames are kept, likewise.
+	// maxFrames bounds the frames that are kept, in the same way.
 	maxFrames = 1 << 14
 )
 
@@ -54,15 +54,17 @@ type Meter struct {
 
 func millis[T ~int64](d T) float64 { return float64(d) / float64(time.Millisecond) }
 
-func keep[T any](list []T, most int, next T) []T {
+// appendBounded appends to a list, and first drops its older half if it is full.
+func appendBounded[T any](list []T, most int, next T) []T {
 	if len(list) >= most {
 		list = slices.Delete(list, 0, most/2)
 	}
 	return append(list, next)
 }
 
-func awaited(list []sample, id uint64) *sample {
-	for i := len(list) - 1; i >= max(0, len(list)-reach); i-- {
+// findAwaited returns the recent sample with an ID, if it has not arrived.
+func findAwaited(list []sample, id uint64) *sample {
+	for i := len(list) - 1; i >= max(0, len(list)-lookBack); i-- {
 		if list[i].id == id && !list[i].arrived {
 			return &list[i]
 		}
@@ -71,7 +73,9 @@ func awaited(list []sample, id uint64) *sample {
 }
 
 // Frame notes a frame that began at a time, this long after the one before.
-func (m *Meter) Frame(at, length float64) { m.frames = keep(m.frames, maxFrames, frame{at, length}) }
+func (m *Meter) Frame(at, length float64) {
+	m.frames = appendBounded(m.frames, maxFrames, frame{at, length})
+}
 
 // Updating notes an envelope that is about to leave, and may add a ping to it.
 func (m *Meter) Updating(at float64, out *wire.ClientEnvelope, c clock.EstimatorStats) {
@@ -80,10 +84,12 @@ func (m *Meter) Updating(at float64, out *wire.ClientEnvelope, c clock.Estimator
 	}
 	if !out.HasPing && at-m.pingedAt >= pingSpacing {
 		m.pings++
-		out.Ping, out.HasPing = wire.Ping{PingID: replica.FirstToolPing + m.pings%(1<<16), ClockOffsetUs: c.Offset.Microseconds()}, true
+		out.Ping = wire.Ping{PingID: replica.FirstToolPing + m.pings%(1<<16), ClockOffsetUs: c.Offset.Microseconds()}
+		out.HasPing = true
 	}
 	if out.HasPing {
-		m.pingedAt, m.ups = at, keep(m.ups, maxSamples, sample{id: uint64(out.Ping.PingID), at: at})
+		m.pingedAt = at
+		m.ups = appendBounded(m.ups, maxSamples, sample{id: uint64(out.Ping.PingID), at: at})
 	}
 }
 
@@ -94,7 +100,7 @@ func (m *Meter) Received(at float64, in *wire.ServerEnvelope, c clock.EstimatorS
 		m.newestID = 0
 		m.newestTick = 0
 		for _, list := range [][]sample{m.ups, m.downs} {
-			for i := max(0, len(list)-reach); i < len(list); i++ {
+			for i := max(0, len(list)-lookBack); i < len(list); i++ {
 				list[i].id = 0
 			}
 		}
@@ -106,38 +112,45 @@ func (m *Meter) Received(at float64, in *wire.ServerEnvelope, c clock.EstimatorS
 	}
 	offset := millis(c.Offset)
 	for _, pong := range in.Pongs {
-		if s := awaited(m.ups, uint64(pong.PingID)); s != nil {
+		if s := findAwaited(m.ups, uint64(pong.PingID)); s != nil {
 			received := millis(wire.JoinTime(pong.ReceivedAtNetworkTimeMs, pong.ReceivedAtNetworkTimeNs)) - offset
-			s.arrived, s.delay, s.lag = true, bounded(received-s.at), float64(pong.HeldUs)/1000
-			s.trip = bounded(at - s.at - s.lag)
+			s.arrived = true
+			s.delay = clampDelay(received - s.at)
+			s.lag = float64(pong.HeldUs) / 1000
+			s.trip = clampDelay(at - s.at - s.lag)
 		}
 	}
 	if s := &in.StateSnapshot; in.HasStateSnapshot && s.SnapshotID != 0 && s.HasAnchor {
-		m.down(at, offset, s.SnapshotID, &s.Anchor)
+		m.addDown(at, offset, s.SnapshotID, &s.Anchor)
 	} else if in.HasHeartbeat && in.Heartbeat.Anchor.ServerTickID > m.newestTick {
-		m.down(at, offset, 0, &in.Heartbeat.Anchor)
+		m.addDown(at, offset, 0, &in.Heartbeat.Anchor)
 	}
 }
 
-func bounded(delay float64) float64 { return max(0, min(delay, maxDelay)) }
+func clampDelay(delay float64) float64 { return max(0, min(delay, maxDelay)) }
 
-func (m *Meter) down(at, offset float64, id clock.SnapshotID, a *wire.Anchor) {
+// addDown notes a snapshot or, with the ID zero, a heartbeat.
+func (m *Meter) addDown(at, offset float64, id clock.SnapshotID, a *wire.Anchor) {
 	// The server's own lateness is not the link's.
 	lag := float64(a.ServerLagMs)
-	delay := bounded(at + offset - millis(wire.JoinTime(a.NetworkTimeMs, a.NetworkTimeNs)) - lag)
+	delay := clampDelay(at + offset - millis(wire.JoinTime(a.NetworkTimeMs, a.NetworkTimeNs)) - lag)
 	next := sample{id: uint64(id), at: at - delay, arrived: true, delay: delay, lag: lag}
 	m.newestTick = max(m.newestTick, a.ServerTickID)
 	if id != 0 && id <= m.newestID {
-		if s := awaited(m.downs, next.id); s != nil {
+		if s := findAwaited(m.downs, next.id); s != nil {
 			*s = next
 		}
 		return
 	}
 	if id != 0 && m.newestID != 0 {
-		from, missing := m.downs[len(m.downs)-1].at, min(uint64(id-m.newestID)-1, reach)
+		// The snapshots in a gap are taken to have left at even intervals.
+		from := m.downs[len(m.downs)-1].at
+		missing := min(uint64(id-m.newestID)-1, lookBack)
 		for i := range missing {
-			m.downs = keep(m.downs, maxSamples, sample{id: next.id - missing + i, at: from + (next.at-from)*float64(i+1)/float64(missing+1)})
+			sentAt := from + (next.at-from)*float64(i+1)/float64(missing+1)
+			m.downs = appendBounded(m.downs, maxSamples, sample{id: next.id - missing + i, at: sentAt})
 		}
 	}
-	m.newestID, m.downs = max(m.newestID, id), keep(m.downs, maxSamples, next)
+	m.newestID = max(m.newestID, id)
+	m.downs = appendBounded(m.downs, maxSamples, next)
 }

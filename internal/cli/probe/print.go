@@ -27,7 +27,8 @@ func (r Report) Line() string {
 // Table gives the report in several lines.
 func (r Report) Table() string {
 	var b strings.Builder
-	span, quiet := fmt.Sprintf("the last %.0f s of", min(r.Elapsed, Window)/1000), ""
+	span := fmt.Sprintf("the last %.0f s of", min(r.Elapsed, Window)/1000)
+	quiet := ""
 	if r.Final {
 		span = "all"
 	}

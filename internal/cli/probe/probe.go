@@ -83,8 +83,10 @@ func (p *Probe) Final() Report {
 }
 
 func (p *Probe) report(since float64, before stats.Client, beforeAt float64) Report {
-	s, now := p.replica.Stats(), millis(p.replica.Now())
-	readings, seconds := p.Read(since, now, millis(s.TickInterval)), max(now-beforeAt, 1)/1000
+	s := p.replica.Stats()
+	now := millis(p.replica.Now())
+	readings := p.Read(since, now, millis(s.TickInterval))
+	seconds := max(now-beforeAt, 1) / 1000
 	r := Report{
 		Elapsed: now - p.began, Zone: p.replica.Zone(), Transport: s.Transport, Quiet: s.Quiet, Readings: readings,
 		ServerTime: millis(s.ServerTime), ViewDelay: millis(s.ViewDelay), Lead: millis(s.Pacer.Lead),

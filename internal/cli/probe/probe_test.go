@@ -84,7 +84,9 @@ func TestATraceReplaysTheLinkThatItRecorded(t *testing.T) {
 			}
 			again, replay, _ := scene{link: netsim.Link{Trace: trace}}.start(t)
 			again.Run(trace.Period())
-			truth, live, replayed := c.Report(), p.Final(), replay.Report()
+			truth := c.Report()
+			live := p.Final()
+			replayed := replay.Report()
 			near(t, "the live round trip", live.RTT, millis(truth.RTT), 0.05)
 			near(t, "the replayed round trip", millis(replayed.RTT), live.RTT, 0.05)
 			near(t, "the live loss", (live.LossUp+live.LossDown)/2, truth.Loss, 0.3)

@@ -34,7 +34,8 @@ type Readings struct {
 // Read sums up what happened between two times.
 func (m *Meter) Read(since, now, tickInterval float64) Readings {
 	ups, downs := m.settled(since)
-	trips, lags := column(ups, func(s sample) float64 { return s.trip }), column(downs, func(s sample) float64 { return s.lag })
+	trips := column(ups, func(s sample) float64 { return s.trip })
+	lags := column(downs, func(s sample) float64 { return s.lag })
 	var frames []float64
 	for _, f := range m.frames {
 		if f.at >= since {
@@ -49,7 +50,7 @@ func (m *Meter) Read(since, now, tickInterval float64) Readings {
 	}
 	// A server that stops sends too few snapshots to move a quantile, but the pings that it held show for how long.
 	for _, s := range ups {
-		if stopped := s.lag - tickInterval; stopped > stall {
+		if stopped := s.lag - tickInterval; stopped > minStall {
 			r.ServerLag = max(r.ServerLag, stopped)
 		}
 	}

@@ -11,46 +11,51 @@ import (
 )
 
 const (
-	// patience is how much later a packet must have been sent, and have arrived, for one that has not to count as lost.
-	patience = 500
-	// wobble is how far from its usual time a ping may reach the server.
-	wobble = 50
-	// stall is the least hold of a ping that shows the server to have stopped. It keeps only so many pings meanwhile.
-	stall = 300
+	// lostAfter is how much later a packet must have been sent, and have arrived, for one that has not to count as lost.
+	lostAfter = 500
+	// arrivalSpread is how far from its usual time a ping may reach the server.
+	arrivalSpread = 50
+	// minStall is how long the server must have held a ping to count as stalled. A stalled server keeps only a few
+	// pings, so the others from that time do not count as lost.
+	minStall = 300
 )
 
 // settled returns the samples since a time whose fate is known, in order of time.
 func (m *Meter) settled(since float64) (ups, downs []sample) {
-	downs = judged(m.downs, since)
+	downs = arrivedOrLost(m.downs, since)
 	var delay float64
-	next, stalledUntil := 0, math.Inf(-1)
-	for _, s := range judged(m.ups, since) {
+	next := 0
+	stalledUntil := math.Inf(-1)
+	for _, s := range arrivedOrLost(m.ups, since) {
 		if s.arrived {
-			ups, delay = append(ups, s), s.delay
-			if s.lag > stall {
-				stalledUntil = max(stalledUntil, s.at+s.lag+wobble)
+			ups = append(ups, s)
+			delay = s.delay
+			if s.lag > minStall {
+				stalledUntil = max(stalledUntil, s.at+s.lag+arrivalSpread)
 			}
 			continue
 		}
 		// An answer rides with the next snapshot. If that was lost, the silence says nothing about the way up.
-		for next < len(downs) && (downs[next].arrived || downs[next].at < s.at+delay-wobble) {
+		for next < len(downs) && (downs[next].arrived || downs[next].at < s.at+delay-arrivalSpread) {
 			next++
 		}
-		if s.at > stalledUntil && (next == len(downs) || downs[max(0, next-1)].at > s.at+delay+wobble) {
+		if s.at > stalledUntil && (next == len(downs) || downs[max(0, next-1)].at > s.at+delay+arrivalSpread) {
 			ups = append(ups, s)
 		}
 	}
 	return ups, downs
 }
 
-func judged(list []sample, since float64) []sample {
-	first, newest := len(list), math.Inf(-1)
+// arrivedOrLost leaves out the samples that may still be on their way.
+func arrivedOrLost(list []sample, since float64) []sample {
+	first := len(list)
+	newest := math.Inf(-1)
 	for ; first > 0 && list[first-1].at >= since; first-- {
 		if s := list[first-1]; s.arrived {
 			newest = max(newest, s.at)
 		}
 	}
-	known := slices.DeleteFunc(slices.Clone(list[first:]), func(s sample) bool { return !s.arrived && s.at > newest-patience })
+	known := slices.DeleteFunc(slices.Clone(list[first:]), func(s sample) bool { return !s.arrived && s.at > newest-lostAfter })
 	slices.SortStableFunc(known, func(a, b sample) int { return cmp.Compare(a.at, b.at) })
 	return known
 }
@@ -71,9 +76,13 @@ func (m *Meter) Trace() (*netsim.Trace, error) {
 	for len(ups) > 0 || len(downs) > 0 {
 		var at float64
 		if len(downs) == 0 || len(ups) > 0 && ups[0].at <= downs[0].at {
-			at, up, ups = ups[0].at, &ups[0], ups[1:]
+			at = ups[0].at
+			up = &ups[0]
+			ups = ups[1:]
 		} else {
-			at, down, downs = downs[0].at, &downs[0], downs[1:]
+			at = downs[0].at
+			down = &downs[0]
+			downs = downs[1:]
 		}
 		if rows == nil {
 			start = at

@@ -52,7 +52,8 @@ func (s *script) tick(n int, id clock.SnapshotID) (in wire.ServerEnvelope) {
 	if in.HasHeartbeat {
 		in.Heartbeat = wire.Heartbeat{Anchor: anchor, HasAnchor: true}
 	} else {
-		in.HasStateSnapshot, in.StateSnapshot = true, wire.Snapshot{SnapshotID: id, Anchor: anchor, HasAnchor: true}
+		in.HasStateSnapshot = true
+		in.StateSnapshot = wire.Snapshot{SnapshotID: id, Anchor: anchor, HasAnchor: true}
 	}
 	if out.HasPing && n%11 != 3 {
 		pong := wire.Pong{PingID: out.Ping.PingID, HeldUs: uint32(n % 7 * 1100)}

@@ -61,7 +61,8 @@ var (
 )
 
 func move(step *tactus.Step, s *Ship, in Stick) {
-	s.VX, s.Aim = float64(in.DX)*level.Get(step).Speed, in.Aim
+	s.VX = float64(in.DX) * level.Get(step).Speed
+	s.Aim = in.Aim
 	s.X += s.VX * step.DT()
 	if in.Dash {
 		mines.Spawn(step, Mote{X: s.X, Y: s.Y})
@@ -69,7 +70,8 @@ func move(step *tactus.Step, s *Ship, in Stick) {
 		step.Teleport()
 	}
 	if in.Fire && s.Ammo > 0 && step.Now() >= s.ReadyAt {
-		s.Ammo, s.ReadyAt = s.Ammo-1, step.Now().Add(400*ms)
+		s.Ammo--
+		s.ReadyAt = step.Now().Add(400 * ms)
 		shots.Emit(step, Note{N: s.Ammo, X: s.X})
 		bolts.Spawn(step, Mote{X: s.X, Y: s.Y, Life: 20})
 	}
@@ -114,7 +116,8 @@ func (m *match) Tick(z *tactus.Zone) {
 	m.ticks++
 	for id, d := range drones.All(z) {
 		phase := float64(m.ticks)/40 + float64(id)
-		d.X, d.Y = 80*math.Sin(phase), 10*math.Cos(phase)
+		d.X = 80 * math.Sin(phase)
+		d.Y = 10 * math.Cos(phase)
 	}
 	for id, mine := range mines.All(z) {
 		mine.Life++

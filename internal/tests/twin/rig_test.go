@@ -133,7 +133,8 @@ func (g *rig) step() {
 func (g *rig) startDial() {
 	dial, ok := g.core.Dial(g.local)
 	if ok {
-		g.dial, g.dialledAt = &dial, g.now
+		g.dial = &dial
+		g.dialledAt = g.now
 		g.call(func() { g.note("dial", dial.URL, dial.WebSocket) }, "dialled")
 	}
 }
@@ -154,9 +155,11 @@ func (g *rig) finishDial() {
 }
 
 func (g *rig) connect(webSocket bool) *conn {
-	mode, route := linkmodel.Datagram, protocol.Route{Transport: "webtransport"}
+	mode := linkmodel.Datagram
+	route := protocol.Route{Transport: "webtransport"}
 	if webSocket {
-		mode, route.Transport = linkmodel.Stream, "websocket"
+		mode = linkmodel.Stream
+		route.Transport = "websocket"
 	}
 	c := &conn{rig: g, route: route, link: linkmodel.New(g.params, g.seed+uint64(len(g.conns)), mode, 0)}
 	g.conns = append(g.conns, c)
@@ -220,7 +223,10 @@ func (g *rig) drop() {
 
 func (g *rig) reload() {
 	var saved []byte
-	g.call(func() { saved = g.core.Suspend(); g.note("saved", saved) }, "suspend")
+	g.call(func() {
+		saved = g.core.Suspend()
+		g.note("saved", saved)
+	}, "suspend")
 	g.load(saved)
 }
 

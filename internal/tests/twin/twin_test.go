@@ -82,13 +82,16 @@ func (s *story) at(second int) {
 
 // play is the player's part of a frame.
 func (s *story) play() {
-	r, next := s.replica(), s.input
+	r := s.replica()
+	next := s.input
 	if r.Status() == tactus.Connecting {
 		return
 	}
-	next.Fire, next.Dash = s.rand.IntN(15) == 0, s.rand.IntN(150) == 0
+	next.Fire = s.rand.IntN(15) == 0
+	next.Dash = s.rand.IntN(150) == 0
 	if s.rand.IntN(25) == 0 {
-		next.DX, next.Aim = int8(s.rand.IntN(5)-2), float64(s.rand.IntN(13)-6)
+		next.DX = int8(s.rand.IntN(5) - 2)
+		next.Aim = float64(s.rand.IntN(13) - 6)
 	}
 	if s.paused {
 		next = Stick{Aim: next.Aim}
@@ -101,7 +104,8 @@ func (s *story) play() {
 		return
 	}
 	s.sent++
-	note, name := Note{N: s.sent}, []string{"chat", "wave", "goto", "ask"}[s.sent%4]
+	note := Note{N: s.sent}
+	name := []string{"chat", "wave", "goto", "ask"}[s.sent%4]
 	s.call(func() {
 		if name == "ask" {
 			ask.Send(r, note, s.noteOutcome)
