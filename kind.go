@@ -7,7 +7,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/handle"
-	"github.com/tactus-netcode/tactus/internal/replica/scene"
+	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/zone"
 )

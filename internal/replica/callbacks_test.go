@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/replica/scene"
+	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/protocol"
-	"github.com/tactus-netcode/tactus/internal/replica/scene"
 	"github.com/tactus-netcode/tactus/internal/replica/view"
+	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )

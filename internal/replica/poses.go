@@ -4,7 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/game"
-	"github.com/tactus-netcode/tactus/internal/replica/scene"
+	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 

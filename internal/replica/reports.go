@@ -6,8 +6,8 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/replica/predict"
-	"github.com/tactus-netcode/tactus/internal/replica/scene"
 	"github.com/tactus-netcode/tactus/internal/replica/view"
+	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 

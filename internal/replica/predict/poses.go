@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/game"
-	"github.com/tactus-netcode/tactus/internal/replica/scene"
+	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/protocol"
-	"github.com/tactus-netcode/tactus/internal/replica/scene"
+	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"

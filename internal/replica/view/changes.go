@@ -2,7 +2,7 @@ package view
 
 import (
 	"github.com/tactus-netcode/tactus/internal/game"
-	"github.com/tactus-netcode/tactus/internal/replica/scene"
+	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
