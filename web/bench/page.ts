@@ -1,9 +1,6 @@
 import type { Instant } from "../src/clock/domains.ts";
-import { connected } from "../src/engine/connect.ts";
-import { receive } from "../src/engine/downlink.ts";
-import { gameOf } from "../src/engine/game.ts";
-import { poses } from "../src/engine/poses.ts";
-import { Replica } from "../src/engine/replica.ts";
+import { Game } from "../src/game/game.ts";
+import { Replica } from "../src/replica/replica.ts";
 import { delta, FakeConnection, packet, snapshotAt, type World, welcomeTo } from "../test/fake.ts";
 
 const entities = 1000;
@@ -11,7 +8,7 @@ const ticks = 300;
 const position = (name: string) => ({ name, kind: "float", step: 0.01, blend: "lerp" });
 const angle = { name: "aim", kind: "float", step: 0.001, blend: "angle" };
 const type = { kind: "struct", fields: [position("x"), position("y"), angle, { name: "hp", kind: "int" }] };
-const game = gameOf(JSON.stringify({ game: "crowd", kinds: [{ name: "ship", type }] }));
+const game = new Game(JSON.stringify({ game: "crowd", kinds: [{ name: "ship", type }] }));
 
 function worldAt(tick: number): World {
   const ship = (i: number, aim: number) => ({ x: i + 99 * Math.cos(aim), y: 99 * Math.sin(aim), aim, hp: 100 });
@@ -28,20 +25,20 @@ export function run(runs: number): number[] {
     return packet({ stateSnapshot: snapshotAt(i + 1, { entities: changes, baselineAge: Math.min(i, 1) }) });
   });
   return Array.from({ length: runs }, () => {
-    const r = new Replica({}, { url: "", clientId: 1, random: Math.random, report: reportError }, 0 as Instant);
+    const r = new Replica(0 as Instant, {}, { url: "", clientId: 1, random: Math.random, onError: reportError });
     const conn = new FakeConnection();
-    connected(r, r.now, conn, "");
-    receive(r, r.now, conn, packet({ welcome: welcomeTo(game) }));
+    r.connected(0 as Instant, conn, "");
+    r.receive(0 as Instant, conn, packet({ welcome: welcomeTo(game) }));
     let drawn = 0;
     const start = performance.now();
     for (let frame = 0; frame < 2 * ticks; frame++) {
       const now = ((frame * 1000) / 60) as Instant;
-      if (frame % 2 === 0) receive(r, now, conn, packets[frame / 2]);
+      if (frame % 2 === 0) r.receive(now, conn, packets[frame / 2]);
       r.frame(now);
-      drawn += poses(r.world, r.game.kind("ship")).size;
+      drawn += r.session!.poses(r.session!.game.kind("ship")).size;
     }
     const mean = (performance.now() - start) / (2 * ticks);
-    if (drawn !== 2 * ticks * entities) throw new Error(`drew ${drawn} entities: ${r.link.ended}`);
+    if (drawn !== 2 * ticks * entities) throw new Error(`drew ${drawn} entities: ${r.ended}`);
     return mean;
   });
 }

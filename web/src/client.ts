@@ -1,18 +1,16 @@
 import type { Instant, NetworkTime, Tick, WallMillis } from "./clock/domains.ts";
-import { type ConnectOptions, type Driver, drive, now } from "./driver.ts";
-import type { Status } from "./engine/connect.ts";
-import { type Stamp, sendMessage } from "./engine/correspondence.ts";
-import type { Occurrence } from "./engine/log.ts";
-import { type Change, controlled, poseOf, poses, shared } from "./engine/poses.ts";
-import { serverTimeAt, stats, wall } from "./engine/readings.ts";
-import type { Replica } from "./engine/replica.ts";
-import { setInput } from "./engine/sampler.ts";
+import { Driver, now } from "./driver.ts";
 import type { CloseError } from "./errors.ts";
-import type { AnyGame, EntityId, Game, Motion, Move, Name, Part } from "./game.ts";
+import type { AnyGame, EntityId, Game, Motion, Move, Name, Part } from "./game/types.ts";
 import type { Loose } from "./loose.ts";
+import type { ConnectOptions } from "./options.ts";
+import type { Stamp, Status } from "./replica/callbacks.ts";
+import type { Replica } from "./replica/replica.ts";
+import type { Change, Occurrence } from "./replica/scene/scene.ts";
+import type { Session } from "./replica/session.ts";
+import type { Tap } from "./replica/tap.ts";
 import type { ClientStats, SnapshotStats } from "./stats.ts";
-import { shelfOf } from "./storage.ts";
-import type { Tap } from "./tap.ts";
+import { SessionStore } from "./storage.ts";
 import { addressOf, parseURL } from "./transport/address.ts";
 
 /**
@@ -24,17 +22,18 @@ export async function connect<G extends Game = AnyGame>(
   options: ConnectOptions = {},
 ): Promise<Client<G>> {
   const game = parseURL(url);
-  const shelf = shelfOf(addressOf(game), options);
+  const store = new SessionStore(addressOf(game), options);
   const { signal } = options;
 
   const join = async (saved?: Uint8Array): Promise<Client<G>> => {
     signal?.throwIfAborted();
-    const driver = drive(game, options, shelf, saved);
-    const { link } = driver.replica;
-    await driver.until(() => link.status === "playing").finally(() => signal?.throwIfAborted());
-    // Where a stored session had got to is no place for a new one, which may be another account's.
-    if (!options.saved && link.savedRefused && !shelf.asksFor(link.zone)) {
-      driver.leave();
+    const driver = new Driver(game, options, store, saved);
+    const { replica } = driver;
+    await driver.until(() => replica.status === "playing").finally(() => signal?.throwIfAborted());
+    // The stored session was refused, so this may be another account. It must not start in the zone that the old one had
+    // moved to.
+    if (!options.saved && replica.seat.savedWasRefused && !store.asksFor(replica.seat.zone)) {
+      driver.close();
       return join();
     }
     driver.handOver();
@@ -42,15 +41,18 @@ export async function connect<G extends Game = AnyGame>(
   };
 
   signal?.throwIfAborted();
-  const stored = options.saved ? undefined : shelf.takeForConnect();
+  const stored = options.saved ? undefined : store.takeForConnect();
   if (!stored) return join(options.saved);
   return join(stored).catch((why) => {
     signal?.throwIfAborted();
-    // The server has not said that the session is over, so it waits for the page to try again.
-    if (["unreachable", "timeout", "unavailable"].includes(why.code)) shelf.putBack(stored);
-    // The session may be of a room that has closed since, which is no answer to what the page asks for. A kick is.
-    else if (why.code !== "kicked") return join();
-    throw why;
+    if (["unreachable", "timeout", "unavailable"].includes(why.code)) {
+      // The server has not said that the session is over, so it is kept for the page's next attempt.
+      store.putBack(stored);
+      throw why;
+    }
+    if (why.code === "kicked") throw why;
+    // The refusal was about the old session, whose room may have closed since. What the page asks for may still work.
+    return join();
   });
 }
 
@@ -63,7 +65,7 @@ export interface Input<T> {
   set(input: T): void;
 }
 
-/** Removes a callback. */
+/** Removes a callback. It may be called twice, or from inside a callback. */
 type Off = () => void;
 
 /**
@@ -72,12 +74,12 @@ type Off = () => void;
  */
 export class Client<G extends Game = AnyGame> {
   #driver: Driver;
-  #r: Replica;
+  #replica: Replica;
 
   /** @internal */
   constructor(driver: Driver) {
     this.#driver = driver;
-    this.#r = driver.replica;
+    this.#replica = driver.replica;
   }
 
   /**
@@ -85,33 +87,40 @@ export class Client<G extends Game = AnyGame> {
    * @internal
    */
   addTap(tap: Tap): Off {
-    this.#r.taps.add(tap);
-    return () => this.#r.taps.delete(tap);
+    this.#replica.taps.add(tap);
+    return () => {
+      this.#replica.taps.delete(tap);
+    };
+  }
+
+  /** A client is made only once it is playing, so there is always a session. */
+  get #session(): Session {
+    return this.#replica.session!;
   }
 
   /** Where the client stands. */
   get status(): Status {
-    return this.#r.link.status;
+    return this.#replica.status;
   }
 
   /** Why the client has closed, if it has. */
   get error(): CloseError | undefined {
-    return this.#r.link.ended;
+    return this.#replica.ended;
   }
 
   /** The name or room code of the client's zone. */
   get zone(): string {
-    return this.#r.link.zone;
+    return this.#replica.seat.zone;
   }
 
   /** The ID that the player has in that zone. */
   get playerId(): number {
-    return this.#r.link.playerId;
+    return this.#replica.seat.playerId;
   }
 
   /** The entity that the player controls, or 0. */
   get entity(): EntityId {
-    return controlled(this.#r.world);
+    return this.#session.predictor.controlled;
   }
 
   /** Returns an input. With its step function, the entity that it steers is predicted. */
@@ -119,30 +128,31 @@ export class Client<G extends Game = AnyGame> {
     name: N,
     move?: Move<G, Part<G["inputs"][N], "entity">, Part<G["inputs"][N], "input">>,
   ): Input<Part<G["inputs"][N], "input">> {
-    const r = this.#r;
-    r.game.input(name);
-    if (move) r.moves.set(name, move as Loose);
-    return { set: (input) => setInput(r, r.game.input(name), input) };
+    // The name is looked up for each use, since a move may lead to a server with another schema.
+    const declared = () => this.#session.game.input(name);
+    const { name: checkedName } = declared();
+    if (move) this.#replica.steps.moves.set(checkedName, move as Loose);
+    return { set: (input) => this.#replica.setInput(declared(), input) };
   }
 
   /** Gives a moving kind its motion. Without one, the player's own spawns of that kind are not predicted. */
   motion<N extends Name<G, "kinds">>(kind: N, motion: Motion<G, G["kinds"][N]>): void {
-    this.#r.motions.set(this.#r.game.moving(kind).name, motion as Loose);
+    this.#replica.steps.motions.set(this.#session.game.movingKind(kind).name, motion as Loose);
   }
 
   /** Copies of a kind's entities as this frame should draw them: the player's own predicted, the rest interpolated. */
   view<N extends Name<G, "kinds">>(kind: N): Map<EntityId, G["kinds"][N]> {
-    return poses(this.#r.world, this.#r.game.kind(kind));
+    return this.#session.poses(this.#session.game.kind(kind));
   }
 
   /** One entity of {@link view}. */
   viewOf<N extends Name<G, "kinds">>(kind: N, id: EntityId): G["kinds"][N] | undefined {
-    return poseOf(this.#r.world, this.#r.game.kind(kind), id);
+    return this.#session.poseOf(this.#session.game.kind(kind), id);
   }
 
   /** A shared state on the render clock. It is the same object until it changes, and must not be written to. */
   shared<N extends Name<G, "shared">>(name: N): Readonly<G["shared"][N]> {
-    return shared(this.#r.world, this.#r.game.shared(name));
+    return this.#session.view.shared(this.#session.game.shared(name));
   }
 
   /**
@@ -160,22 +170,22 @@ export class Client<G extends Game = AnyGame> {
 
   /** Adds a callback for an event. Each fires once and in order, as the render clock reaches it, or as predicted. */
   on<N extends Name<G, "events">>(name: N, f: (event: G["events"][N], when: Occurrence) => void): Off {
-    return this.#r.onEvent.add(f, this.#r.game.event(name).name);
+    return this.#replica.callbacks.onEvent.add(f, this.#session.game.event(name).name);
   }
 
   /** Adds a callback for a predicted event that did not happen on the server. */
   onWithdrawn<N extends Name<G, "events">>(name: N, f: (event: G["events"][N], when: Occurrence) => void): Off {
-    return this.#r.onWithdrawn.add(f, this.#r.game.event(name).name);
+    return this.#replica.callbacks.onWithdrawn.add(f, this.#session.game.event(name).name);
   }
 
   /** Adds a callback for each entity that appears in the view or disappears from it, with its first or last state. */
   onChange<N extends Name<G, "kinds">>(kind: N, f: (change: Change, entity: G["kinds"][N]) => void): Off {
-    return this.#r.onChange.add(f, this.#r.game.kind(kind).name);
+    return this.#replica.callbacks.onChange.add(f, this.#session.game.kind(kind).name);
   }
 
   /** Adds a callback for a message, which runs on arrival. */
   onMessage<N extends Name<G, "messages">>(name: N, f: (message: G["messages"][N], stamp: Stamp) => void): Off {
-    return this.#r.onMessage.add(f, this.#r.game.message(name).name);
+    return this.#replica.callbacks.onMessage.add(f, this.#session.game.message(name).name);
   }
 
   /**
@@ -183,7 +193,7 @@ export class Client<G extends Game = AnyGame> {
    * refuses one over a second ahead. It throws a `SendError`, or an error that names a field that cannot travel.
    */
   send<N extends Name<G, "messages">>(name: N, message: G["messages"][N], at: number = now()): void {
-    sendMessage(this.#r, this.#r.game.message(name), message, at as Instant);
+    this.#replica.send(this.#session.game.message(name), message, at as Instant);
   }
 
   /** Makes a request, which takes effect once however often it is resent. It rejects with what {@link send} throws. */
@@ -191,41 +201,42 @@ export class Client<G extends Game = AnyGame> {
     name: N,
     request: Part<G["requests"][N], "request">,
   ): Promise<Part<G["requests"][N], "reply">> {
-    const r = this.#r;
-    return new Promise((resolve, reject) => sendMessage(r, r.game.request(name), request, now(), { resolve, reject }));
+    return new Promise((resolve, reject) => {
+      this.#replica.send(this.#session.game.request(name), request, now(), { resolve, reject });
+    });
   }
 
   /** Adds a callback for each change of status. */
   onStatus(f: (status: Status) => void): Off {
-    return this.#r.onStatus.add(f);
+    return this.#replica.callbacks.onStatus.add(f);
   }
 
   /**
-   * Adds a callback for each new world: the first, another zone, or the same zone in a new session. All IDs and times
+   * Adds a callback for each new session: the first, one in another zone, or one that replaces a lost one. All IDs and times
    * of the one before have lost their meaning.
    */
   onEnter(f: () => void): Off {
-    return this.#r.onEnter.add(f);
+    return this.#replica.callbacks.onEnter.add(f);
   }
 
   /** Adds a callback for when events or messages may have been lost, as after a long absence. State never is. */
   onMissed(f: () => void): Off {
-    return this.#r.onMissed.add(f);
+    return this.#replica.callbacks.onMissed.add(f);
   }
 
   /** Adds a callback for each snapshot, in order, as the render clock reaches it. */
   onSnapshot(f: (snapshot: SnapshotStats) => void): Off {
-    return this.#r.onSnapshot.add(f);
+    return this.#replica.callbacks.onSnapshot.add(f);
   }
 
   /** Adds a callback for each snapshot as it arrives, in whatever order. */
   onArrival(f: (snapshot: SnapshotStats) => void): Off {
-    return this.#r.onArrival.add(f);
+    return this.#replica.callbacks.onArrival.add(f);
   }
 
   /** Whether a round trip has put a bound on the error of {@link serverTime}. */
   get synchronised(): boolean {
-    return this.#r.world.estimator.stats().synchronised;
+    return this.#session.clock.stats().synchronised;
   }
 
   /** Resolves once the client is {@link synchronised}, and rejects if it closes first. */
@@ -235,23 +246,22 @@ export class Client<G extends Game = AnyGame> {
 
   /** The estimate of network time now. It is undefined before the first snapshot. */
   serverTime(): NetworkTime | undefined {
-    return serverTimeAt(this.#r, now());
+    return this.#session.clock.anchoredTime(now());
   }
 
   /** The moment that this frame draws. It is undefined before the first snapshot. */
   renderTime(): NetworkTime | undefined {
-    return this.#r.world.view.frame?.time;
+    return this.#session.view.frame?.time;
   }
 
   /** The server's UTC now, for the time left of a long cooldown. The client's own calendar plays no part. */
   wall(): WallMillis | undefined {
-    this.#r.advance(now());
-    return wall(this.#r);
+    return this.#session.clock.wall(now());
   }
 
   /** The network time of a tick, by the schedule that the server sent. */
   timeOf(tick: Tick): NetworkTime {
-    return this.#r.world.schedule.timeOf(tick);
+    return this.#session.clock.schedule.timeOf(tick);
   }
 
   /** How long ago a tick was on the server. For one to come, that is minus the time until it. */
@@ -270,28 +280,27 @@ export class Client<G extends Game = AnyGame> {
 
   /** Sends the render clock to where it should be, at the next frame. */
   resetView(): void {
-    this.#r.world.view.clock.reset();
+    this.#session.view.resetClock();
   }
 
   /** Switches prediction off, or on again. Without it the player's own entity is drawn like the rest. */
   setPrediction(on: boolean): void {
-    this.#r.noPrediction = !on;
+    this.#replica.setPrediction(on);
   }
 
   /** Switches interpolation off, or on again. Without it each snapshot is drawn as it arrives. */
   setInterpolation(on: boolean): void {
-    this.#r.noInterpolation = !on;
+    this.#replica.setInterpolation(on);
   }
 
   /** The client's readings. */
   stats(): ClientStats {
-    this.#r.advance(now());
-    return stats(this.#r);
+    return this.#replica.stats(now());
   }
 
   /** Leaves the zone for good, also between two connections, and stops the frames. */
   close(): void {
-    this.#driver.leave();
+    this.#driver.close();
   }
 
   /**
@@ -299,6 +308,6 @@ export class Client<G extends Game = AnyGame> {
    * session. The bytes hold its secret. A page that reloads needs none of this.
    */
   suspend(): Uint8Array | undefined {
-    return this.#driver.pause();
+    return this.#driver.suspend();
   }
 }

@@ -1,14 +1,12 @@
+import type { CloseCode } from "./protocol/goodbye.ts";
+
 /** Says why a client was refused or has closed. The message is for people. */
 export class CloseError extends Error {
   override readonly name = "CloseError";
-  /**
-   * For programs: "version", "capability", "schema", "auth", "no_zone", "full", "refused", "kicked", "replaced",
-   * "left", "malformed", "limit", "slow", "timeout", "unreachable", "exhausted", "closed", "failed", "unavailable" or
-   * "shutdown". Later releases may add more.
-   */
-  readonly code: string;
+  /** For programs. A server of a later release may send a code that the type does not list. */
+  readonly code: CloseCode;
 
-  constructor(code: string, message: string) {
+  constructor(code: CloseCode, message: string) {
     super(message);
     this.code = code;
   }

@@ -5,8 +5,8 @@ import { basename } from "node:path";
 import { captureTap } from "./capture/lines.ts";
 import { lineWriter, openCapture } from "./capture/writer.ts";
 import { type Client, connect as join } from "./client.ts";
-import type { ConnectOptions } from "./driver.ts";
-import type { AnyGame, Game } from "./game.ts";
+import type { AnyGame, Game } from "./game/types.ts";
+import type { ConnectOptions } from "./options.ts";
 
 export * from "./index.ts";
 
@@ -23,12 +23,16 @@ export async function connect<G extends Game = AnyGame>(
   const executable = basename(process.argv[1] ?? "node");
   const file = createWriteStream("", { fd: openCapture(dir, executable) });
   let droppedCaptureLines = 0;
-  const write = lineWriter(file, () => droppedCaptureLines++);
+  const write = lineWriter(file, () => {
+    droppedCaptureLines += 1;
+  });
   try {
     const client = await join<G>(url, { ...options, tap: captureTap(executable, write) });
     const stats = client.stats.bind(client);
     client.stats = () => ({ ...stats(), droppedCaptureLines });
-    client.onStatus((status) => status === "closed" && file.end());
+    client.onStatus((status) => {
+      if (status === "closed") file.end();
+    });
     return client;
   } catch (error) {
     file.end();

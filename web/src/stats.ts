@@ -2,7 +2,7 @@ import type { Instant, NetworkTime, SnapshotId, Tick } from "./clock/domains.ts"
 import type { EstimatorStats } from "./clock/estimator.ts";
 import type { PacerStats } from "./clock/pacer.ts";
 import type { Stats as ViewStats } from "./playout/types.ts";
-import type { TransportKind } from "./transport/conn.ts";
+import type { TransportKind } from "./protocol/conn.ts";
 
 /** Describes one snapshot. */
 export interface SnapshotStats {
@@ -21,35 +21,35 @@ export interface SnapshotStats {
 
 /** What a client counts over its whole life. */
 export interface Counters {
-  /** Those that arrived first-hand. */
+  /** Snapshots that arrived without a repair. */
   snapshots: number;
-  /** Came after a newer one, too late to be drawn. */
+  /** Snapshots that came after a newer one, too late to be drawn. */
   lateSnapshots: number;
-  /** Had been seen before. */
+  /** Snapshots that had been seen before. */
   duplicateSnapshots: number;
   /** Snapshots that were lost and then resent. */
   repairs: number;
   /** The times that events may have been missed. */
   fullSyncs: number;
-  /** Belonged to another run of the zone. */
+  /** Packets that belonged to another run of the zone. */
   foreignPackets: number;
-  /** Those sampled. */
+  /** Inputs that were sampled. */
   inputs: number;
-  /** Reached the server after their tick. */
+  /** Inputs that reached the server after their tick. */
   lateInputs: number;
   /** The times that the server's state differed visibly from the predicted one. */
   corrections: number;
   /** Predicted events and spawns that the server did not confirm. */
   withdrawn: number;
-  /** Were overtaken by a newer one. */
+  /** Unreliable messages and intents that were overtaken by a newer one. */
   staleMessages: number;
-  /** Lay too far in the future. */
+  /** Messages whose stamp lay too far in the future. */
   refusedStamps: number;
   /** The connections after the first. */
   reconnects: number;
   /** The connections that had to use WebSocket. */
   fallbacks: number;
-  /** Never left the client: they found its queue full, or were unreliable messages on a busy or lost link. */
+  /** Datagrams that never left the client, because its connection was congested or lost. */
   droppedDatagrams: number;
   bytesIn: number;
   bytesOut: number;
@@ -57,7 +57,7 @@ export interface Counters {
   packetsOut: number;
 }
 
-/** What a client knows of its link and its timelines. `clock`, `pacer` and `view` start afresh in each world. */
+/** What a client knows of its link and its timelines. `clock`, `pacer` and `view` start afresh in each session. */
 export interface ClientStats extends Counters {
   clock: EstimatorStats;
   pacer: PacerStats;

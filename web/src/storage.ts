@@ -1,9 +1,7 @@
 /** Where a session waits while its page reloads. `sessionStorage` is one. */
 export type SessionStorage = Pick<Storage, "getItem" | "setItem" | "removeItem">;
 
-export type Shelf = ReturnType<typeof shelfOf>;
-
-interface ShelfOptions {
+interface StoreOptions {
   zone?: string;
   createRoom?: boolean;
   resume?: boolean;
@@ -17,52 +15,84 @@ const defaultZone = "main";
  * Keeps a session from a page's hiding until the next page has connected, and at no other time. So a duplicated tab,
  * which copies the storage of a page that is playing, finds nothing and joins as a new player.
  *
- * Storage that is switched off, forbidden, full or garbled throws, and costs only the resumption.
+ * A session is filed under two keys: the zone that the page asked for, and the zone that the player is in.
  */
-export function shelfOf(url: string, { zone = "", createRoom, resume, storage }: ShelfOptions) {
-  const wantsNewRoom = !zone && !!createRoom;
-  // Even reading the global throws where a browser forbids storage.
-  const open = () => (storage ?? sessionStorage) as SessionStorage;
-  // Asking for a new room can mean the old one only at the address that the page had when it was hidden.
-  const keyOf = (zone: string) =>
-    `tactus ${url} ${zone || !createRoom ? `in ${zone}` : `new ${globalThis.location?.href}`}`;
-  let takenKeys: string[] = [];
+export class SessionStore {
+  #address: string;
+  #options: StoreOptions;
+  /** The zone that the page asks for. */
+  #zone: string;
+  /** The keys of the session that was last taken. */
+  #takenKeys: string[] = [];
 
-  const write = (keys: string[], saved: Uint8Array): void => {
-    try {
-      for (const key of keys) open().setItem(key, JSON.stringify([keys, [...saved]]));
-    } catch {}
-  };
+  constructor(address: string, options: StoreOptions) {
+    this.#address = address;
+    this.#options = options;
+    this.#zone = options.zone ?? "";
+  }
+
+  /** Files the session of a player who is in a zone. */
+  put(zone: string, saved: Uint8Array): void {
+    this.#write([this.#keyOf(this.#zone), this.#keyOf(zone)], saved);
+  }
+
+  /** Files a session where the last one was taken from. */
+  putBack(saved: Uint8Array): void {
+    this.#write(this.#takenKeys, saved);
+  }
 
   /** Removes and returns the session of a zone. */
-  const take = (entered: string): Uint8Array | undefined => {
+  take(zone: string): Uint8Array | undefined {
     try {
-      const text = open().getItem(keyOf(entered))!;
+      const storage = this.#storage();
+      const text = storage?.getItem(this.#keyOf(zone));
+      if (!storage || !text) return undefined;
       const [keys, saved]: [string[], number[]] = JSON.parse(text);
-      for (const key of keys) if (open().getItem(key) === text) open().removeItem(key);
-      takenKeys = keys;
+      for (const key of keys) {
+        if (storage.getItem(key) === text) storage.removeItem(key);
+      }
+      this.#takenKeys = keys;
       return Uint8Array.from(saved);
-    } catch {}
-  };
+    } catch {
+      // Storage that is forbidden or garbled costs only the resumption.
+      return undefined;
+    }
+  }
 
-  return {
-    take,
+  /** Removes and returns the session that `connect` should go on with, if there is one. */
+  takeForConnect(): Uint8Array | undefined {
+    const wanted = this.#options.resume ?? (!this.#wantsNewRoom() || (pageWasRevisited() && !playerHasActed()));
+    return wanted ? this.take(this.#zone) : undefined;
+  }
 
-    /** Removes and returns the session that `connect` should go on with, if there is one. */
-    takeForConnect(): Uint8Array | undefined {
-      const wanted = resume ?? (!wantsNewRoom || (pageWasRevisited() && !playerHasActed()));
-      return wanted ? take(zone) : undefined;
-    },
+  /** Whether a join with no session would lead to this zone too. A room code may be typed in lower case. */
+  asksFor(zone: string): boolean {
+    return !this.#wantsNewRoom() && (zone === (this.#zone || defaultZone) || zone === this.#zone.toUpperCase());
+  }
 
-    /** Files a session under the zone that was asked for, and under the one that it is in. */
-    put: (entered: string, saved: Uint8Array): void => write([keyOf(zone), keyOf(entered)], saved),
+  #wantsNewRoom(): boolean {
+    return !this.#zone && !!this.#options.createRoom;
+  }
 
-    /** Files a session where the last one was taken from. */
-    putBack: (saved: Uint8Array): void => write(takenKeys, saved),
+  /** Even reading the global throws where a browser forbids storage. */
+  #storage(): SessionStorage | undefined {
+    const { storage = globalThis.sessionStorage } = this.#options;
+    return storage || undefined;
+  }
 
-    /** Whether a join with no session would lead to this zone too. A room code may be typed in lower case. */
-    asksFor: (entered: string): boolean => !wantsNewRoom && [zone || defaultZone, zone.toUpperCase()].includes(entered),
-  };
+  #keyOf(zone: string): string {
+    // Asking for a new room can mean the old one only at the address that the page had when it was hidden.
+    if (!zone && this.#options.createRoom) return `tactus ${this.#address} new ${globalThis.location?.href}`;
+    return `tactus ${this.#address} in ${zone}`;
+  }
+
+  #write(keys: string[], saved: Uint8Array): void {
+    try {
+      for (const key of keys) this.#storage()?.setItem(key, JSON.stringify([keys, [...saved]]));
+    } catch {
+      // Storage that is forbidden or full costs only the resumption.
+    }
+  }
 }
 
 /** Tells a reload, or a step back, from a link that was followed. A host that does not say counts as a reload. */

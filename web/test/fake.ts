@@ -2,11 +2,11 @@
 
 import type { Epoch, SnapshotId, Tick } from "../src/clock/domains.ts";
 import { newSchedule } from "../src/clock/schedule.ts";
-import type { Game } from "../src/engine/game.ts";
+import type { Game } from "../src/game/game.ts";
+import type { Conn } from "../src/protocol/conn.ts";
 import { Writer } from "../src/state/bits.ts";
 import type { Layout } from "../src/state/layout.ts";
 import { capture, equal, writeDelta } from "../src/state/record.ts";
-import type { Connection } from "../src/transport/conn.ts";
 import { decode, encode, type Init } from "../src/wire/codec.ts";
 import { ClientEnvelope, ServerEnvelope, type Snapshot, type Welcome } from "../src/wire/messages.ts";
 import { splitTime } from "../src/wire/time.ts";
@@ -72,7 +72,7 @@ export function welcomeTo(game: Game, rest: Init<Welcome> = {}): Init<Welcome> {
 }
 
 /** Keeps what a client sends. */
-export class FakeConnection implements Connection {
+export class FakeConnection implements Conn {
   readonly kind = "websocket";
   readonly sent: ClientEnvelope[] = [];
   readonly url: string;

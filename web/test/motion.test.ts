@@ -2,7 +2,7 @@
 
 import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 import type { Tick } from "../src/clock/domains.ts";
-import { gameOf } from "../src/engine/game.ts";
+import { Game } from "../src/game/game.ts";
 import { connect } from "../src/index.ts";
 import { dial } from "../src/transport/dial.ts";
 import { delta, FakeConnection, schedule, snapshotAt, welcomeTo } from "./fake.ts";
@@ -11,7 +11,7 @@ vi.mock("../src/transport/dial.ts");
 afterEach(() => vi.useRealTimers());
 
 const type = { kind: "struct", fields: [{ name: "x", kind: "float", step: 0.05, blend: "lerp" }] };
-const game = gameOf(JSON.stringify({ game: "race", kinds: [{ name: "ship", type }] }));
+const game = new Game(JSON.stringify({ game: "race", kinds: [{ name: "ship", type }] }));
 const speed = 320;
 const worldAt = (tick: number) => delta(game, { ship: [[1, { x: (speed * schedule.timeOf(tick as Tick)) / 1000 }]] });
 

@@ -77,7 +77,7 @@ test.each([
 ])("an outbox has room for messages of %i bytes %i times", (size, room) => {
   const outbox = new Outbox();
   const message = { payload: new Uint8Array(size) };
-  while (outbox.add(message));
+  while (outbox.fits(size)) outbox.add(message);
   outbox.acknowledge(1);
-  expect([outbox.newest, outbox.add(message)]).toEqual([room, true]);
+  expect([outbox.newest, outbox.fits(size)]).toEqual([room, true]);
 });

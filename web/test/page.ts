@@ -1,7 +1,7 @@
 // A page in virtual time, whose server is played by hand. A test file that imports this mocks src/transport/dial.ts.
 
 import { afterEach, beforeEach, vi } from "vitest";
-import { gameOf } from "../src/engine/game.ts";
+import { Game } from "../src/game/game.ts";
 import { type Client, type ConnectOptions, connect } from "../src/index.ts";
 import type { Loose } from "../src/loose.ts";
 import { closeTimeout } from "../src/transport/conn.ts";
@@ -9,7 +9,7 @@ import { dial } from "../src/transport/dial.ts";
 import { delta, FakeConnection, snapshotAt, welcomeTo } from "./fake.ts";
 
 const type = { kind: "struct", fields: [{ name: "x", kind: "float", step: 0.01, blend: "lerp" }] };
-export const game = gameOf(
+export const game = new Game(
   JSON.stringify({
     game: "pond",
     kinds: [

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { replaySteps } from "tactus-netcode/testing";
 import { expect, test } from "vitest";
-import type { AnyGame, Motion, Move, Step } from "../src/game.ts";
+import type { AnyGame, Motion, Move, Step } from "../src/game/types.ts";
 import type { Loose } from "../src/loose.ts";
 
 // The game is that of internal/tests/steptest.

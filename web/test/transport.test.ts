@@ -1,7 +1,7 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { WebSocket } from "ws";
+import type { Conn } from "../src/protocol/conn.ts";
 import { parseURL, under } from "../src/transport/address.ts";
-import type { Connection } from "../src/transport/conn.ts";
 import { dial, race } from "../src/transport/dial.ts";
 import { frame, splitFrames } from "../src/transport/frames.ts";
 import { type Program, startGo } from "./browser/harness.ts";
@@ -54,8 +54,8 @@ test.each([
 ])("the race with %s", async (_, udp, tcp, kind, after, fellBack) => {
   vi.useFakeTimers({ now: 0 });
   const path = (kind: string, ms: number) => () =>
-    new Promise<Connection>((resolve, reject) => {
-      setTimeout(() => (ms < 0 ? reject(new Error("refused")) : resolve({ kind } as Connection)), Math.abs(ms));
+    new Promise<Conn>((resolve, reject) => {
+      setTimeout(() => (ms < 0 ? reject(new Error("refused")) : resolve({ kind } as Conn)), Math.abs(ms));
     });
   const outcome = race(740, path("webtransport", udp), path("websocket", tcp))
     .catch(() => undefined)

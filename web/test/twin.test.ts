@@ -4,18 +4,10 @@ import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import type { Instant } from "../src/clock/domains.ts";
-import { close, connected, dialDue, disconnected, restore, suspend } from "../src/engine/connect.ts";
-import { sendMessage } from "../src/engine/correspondence.ts";
-import { receive } from "../src/engine/downlink.ts";
-import { controlled, poseOf, poses, shared } from "../src/engine/poses.ts";
-import { stats, wall } from "../src/engine/readings.ts";
-import { Replica } from "../src/engine/replica.ts";
-import { setInput } from "../src/engine/sampler.ts";
-import { deadline, poll } from "../src/engine/uplink.ts";
-import { CloseError } from "../src/errors.ts";
-import type { Step } from "../src/game.ts";
+import type { Step } from "../src/game/types.ts";
 import type { Loose } from "../src/loose.ts";
-import type { Connection } from "../src/transport/conn.ts";
+import type { Conn } from "../src/protocol/conn.ts";
+import { Replica } from "../src/replica/replica.ts";
 import { decode } from "../src/wire/codec.ts";
 import { ClientEnvelope } from "../src/wire/messages.ts";
 
@@ -80,7 +72,7 @@ function snap(got: Loose, want: Loose): Loose {
 
 class Twin {
   #r!: Replica;
-  #conn!: Connection;
+  #conn!: Conn;
   now = 0 as Instant;
   #congested = false;
   notes: Loose[][] = [];
@@ -94,23 +86,23 @@ class Twin {
       this.load(bytesOf(saved), schemaHash, clientId);
     },
     dialled: () => {
-      const dial = dialDue(this.#r, this.now);
+      const dial = this.#r.dial(this.now);
       this.note("dial", dial?.url, dial?.webSocket);
     },
     connected: (kind, token) => this.connect(kind, token),
-    unreachable: () => disconnected(this.#r, this.now, undefined, new CloseError("unreachable", "no answer")),
-    disconnected: () => disconnected(this.#r, this.now, this.#conn, new CloseError("unreachable", "dropped")),
-    receive: (bytes) => receive(this.#r, this.now, this.#conn, bytesOf(bytes)),
-    poll: () => poll(this.#r, this.now),
+    unreachable: () => this.#r.disconnected(this.now, undefined, "no answer"),
+    disconnected: () => this.#r.disconnected(this.now, this.#conn, "dropped"),
+    receive: (bytes) => this.#r.receive(this.now, this.#conn, bytesOf(bytes)),
+    poll: () => this.#r.poll(this.now),
     frame: () => this.frame(),
-    input: ([dx, aim, fire, dash]) => setInput(this.#r, this.#r.game.input("stick"), { dx, aim, fire, dash }),
+    input: ([dx, aim, fire, dash]) => this.#r.setInput(this.#r.session!.game.input("stick"), { dx, aim, fire, dash }),
     send: (name, n) => this.send(name, n),
-    prediction: (on) => Object.assign(this.#r, { noPrediction: !on }),
-    interpolation: (on) => Object.assign(this.#r, { noInterpolation: !on }),
-    reset: () => this.#r.world.view.clock.reset(),
-    suspend: () => this.note("saved", suspend(this.#r) ?? null),
+    prediction: (on) => this.#r.setPrediction(on),
+    interpolation: (on) => this.#r.setInterpolation(on),
+    reset: () => this.#r.session!.view.resetClock(),
+    suspend: () => this.note("saved", this.#r.suspend() ?? null),
     close: () => {
-      const leave = close(this.#r);
+      const leave = this.#r.close();
       if (!leave) return;
       this.note("reliable", leave.envelope);
       this.note("leave", leave.url);
@@ -118,8 +110,8 @@ class Twin {
     readings: () => {
       const r = this.#r;
       r.dispatch(this.now);
-      this.note("readings", wall(r) ?? 0, r.link.zone, r.link.playerId, deadline(r));
-      this.notes.push(["stats", named(stats(r))]);
+      this.note("readings", r.session!.clock.wall(this.now) ?? 0, r.seat.zone, r.seat.playerId, r.deadline);
+      this.notes.push(["stats", named(r.stats(this.now))]);
     },
   };
 
@@ -138,30 +130,31 @@ class Twin {
       clientId,
       choosesTransport: true,
       random: () => 0,
-      report: (error: unknown) => note("thrown", `${error}`),
+      onError: (error: unknown) => note("thrown", `${error}`),
     };
-    const r = new Replica({ schemaHash }, host, this.now);
-    restore(r, saved);
-    r.moves.set("stick", move);
-    r.motions.set("bolt", fly);
-    r.onStatus.add((status) => {
+    const r = new Replica(this.now, { schemaHash }, host);
+    r.restore(saved);
+    r.steps.moves.set("stick", move);
+    r.steps.motions.set("bolt", fly);
+    r.callbacks.onStatus.add((status) => {
       if (status === "closed") this.noteView();
       note("status", status);
     });
-    r.onEnter.add(() => note("enter"));
-    r.onMissed.add(() => note("missed"));
-    r.onSnapshot.add((s) => note("snapshot", s.id, s.repaired));
-    r.onArrival.add((s) => note("arrival", s.id));
-    for (const kind of kinds) r.onChange.add(({ id, why, was }, entity) => note(why, kind, id, was, entity), kind);
-    for (const name of ["shot", "bell"]) r.onEvent.add((...args) => note(name, ...args), name);
-    r.onWithdrawn.add((...args) => note("unshot", ...args), "shot");
-    for (const name of ["chat", "wave", "goto"]) r.onMessage.add((...args) => note(name, ...args), name);
+    r.callbacks.onEnter.add(() => note("enter"));
+    r.callbacks.onMissed.add(() => note("missed"));
+    r.callbacks.onSnapshot.add((s) => note("snapshot", s.id, s.repaired));
+    r.callbacks.onArrival.add((s) => note("arrival", s.id));
+    for (const kind of kinds)
+      r.callbacks.onChange.add(({ id, why, was }, entity) => note(why, kind, id, was, entity), kind);
+    for (const name of ["shot", "bell"]) r.callbacks.onEvent.add((...args) => note(name, ...args), name);
+    r.callbacks.onWithdrawn.add((...args) => note("unshot", ...args), "shot");
+    for (const name of ["chat", "wave", "goto"]) r.callbacks.onMessage.add((...args) => note(name, ...args), name);
     this.#r = r;
   }
 
-  connect(kind: Connection["kind"], token: string) {
+  connect(kind: Conn["kind"], token: string) {
     const twin = this;
-    const conn: Connection = {
+    const conn: Conn = {
       kind,
       droppedDatagrams: 0,
       get congested() {
@@ -171,8 +164,8 @@ class Twin {
       sendReliable: (bytes) => this.note("reliable", bytes),
       close: () => this.note("close"),
     };
-    connected(this.#r, this.now, conn, token);
-    if (this.#r.link.conn === conn) this.#conn = conn;
+    this.#r.connected(this.now, conn, token);
+    if (this.#r.socket.conn === conn) this.#conn = conn;
   }
 
   frame() {
@@ -181,30 +174,33 @@ class Twin {
   }
 
   noteView() {
-    const { world: w, game } = this.#r;
-    if (!w?.view.frame) return;
-    const level = shared(w, game.shared("level"));
-    const views = kinds.map(game.kind).map((kind) =>
-      [...poses(w, kind)].flatMap(([id, entity]) => {
-        expect(poseOf(w, kind, id)).toEqual(entity);
-        return [id, entity];
-      }),
-    );
-    this.note("drawn", w.view.frame.time, controlled(w), level.speed, level.tiles.length, ...views);
+    const { session } = this.#r;
+    if (!session?.view.frame) return;
+    const { game, view, predictor } = session;
+    const level = view.shared(game.shared("level"));
+    const views = kinds
+      .map((name) => game.kind(name))
+      .map((kind) =>
+        [...session.poses(kind)].flatMap(([id, entity]) => {
+          expect(session.poseOf(kind, id)).toEqual(entity);
+          return [id, entity];
+        }),
+      );
+    this.note("drawn", session.view.frame.time, predictor.controlled, level.speed, level.tiles.length, ...views);
   }
 
   send(name: string, n: number) {
     const r = this.#r;
     const { now, note } = this;
-    const asker = {
+    const requester = {
       resolve: (reply: Loose) => note("reply", reply),
       reject: (e: Loose) => note("failed", e.message, e.code === "refused", e.code === "outcome_unknown"),
     };
     try {
-      if (name === "ask") sendMessage(r, r.game.request(name), { n }, now, asker);
-      else sendMessage(r, r.game.message(name), { n }, (now - 5) as Instant);
+      if (name === "ask") r.send(r.session!.game.request(name), { n }, now, requester);
+      else r.send(r.session!.game.message(name), { n }, (now - 5) as Instant);
     } catch (error) {
-      asker.reject(error as Error);
+      requester.reject(error as Error);
     }
   }
 }

@@ -1,5 +1,5 @@
 import { expect, expectTypeOf, test } from "vitest";
-import type { Game, Move, Name } from "../src/game.ts";
+import type { Game, Move, Name } from "../src/game/types.ts";
 import { type OddGame, type Ship, type ShipCargo, type ShipInput, type ShipPos, schemaHash } from "./generated/odd.ts";
 
 test("generated types suit the client, and a time takes a sum without a cast", () => {

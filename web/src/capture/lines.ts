@@ -1,4 +1,4 @@
-import type { Tap } from "../tap.ts";
+import type { Tap } from "../replica/tap.ts";
 import { packets } from "../wire/packet.ts";
 
 /** Returns a tap that gives `write` one line of JSON for each packet. A line never holds a packet's contents. */

@@ -22,12 +22,14 @@ export function openCapture(dir: string, executable: string): number {
 /** Returns a function that writes a line and never waits. A slow or full disk, or the file's limit, costs the line. */
 export function lineWriter(file: Writable, dropped: () => void, limit = maxFileBytes): (line: string) => void {
   let size = 0;
-  // Each write that fails hears of it by itself.
+  // A write's own callback counts its failure. Without a listener, the error would end the process.
   file.on("error", () => {});
   return (line) => {
     const length = Buffer.byteLength(line);
     if (!file.writable || file.writableLength > maxWaitingBytes || size + length > limit) return dropped();
     size += length;
-    file.write(line, (error) => error && dropped());
+    file.write(line, (error) => {
+      if (error) dropped();
+    });
   };
 }

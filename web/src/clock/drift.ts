@@ -8,7 +8,7 @@ const slopePrior = 4e-8;
 const slopeWander = 1e-15;
 const pathWander = 1e-6;
 const timerNoise = 0.1;
-// The share of each slower trip by which the fastest is forgotten, so that a longer route comes to be trusted.
+// Each slower trip moves the remembered fastest one by this share of the difference, so that it follows a longer route.
 const fastestLeak = 0.002;
 
 /** A Kalman filter over the offset between two clocks and its slope. */
@@ -32,7 +32,7 @@ export class Drift {
     return this.#offset + this.slope * (at - this.#at);
   }
 
-  /** Puts the offset in the middle of an interval, and is no surer of it than that. */
+  /** Puts the offset in the middle of an interval, and takes half the interval as its uncertainty. */
   place(floor: number, ceiling: number, at: number): void {
     const half = (ceiling - floor) / 2;
     this.#at = at;

@@ -49,7 +49,7 @@ export class Estimator {
   #heard = false;
   #bounded = false;
   #newestAnchor = -Infinity;
-  // Until there is a bound, the estimate runs on from the newest packet's floor.
+  // Until a round trip has been measured, the estimate comes from the newest packet alone.
   #newestFloor = 0;
   // The floor and the ceiling held at the newest sample.
   #at = 0;
@@ -69,10 +69,10 @@ export class Estimator {
   anchor(time: NetworkTime, at: Instant): void {
     if (time <= this.#newestAnchor) return;
     this.#newestAnchor = time;
-    const floor = this.#hear(time, at);
+    const floor = this.#raiseFloor(time, at);
     if (this.#bounded) {
       this.#trips.overtake(floor, at);
-      this.#confine();
+      this.#keepInBounds();
     }
   }
 
@@ -80,10 +80,10 @@ export class Estimator {
   exchange({ sent, arrived, received, held }: Exchange): void {
     if (arrived < sent || held < 0 || sent < this.#resyncedAt) return;
     const resyncs = this.#resyncs;
-    const floor = this.#hear(received + held, arrived);
+    const floor = this.#raiseFloor(received + held, arrived);
     const ceiling = received - sent;
     const aged = ceiling + maxSkew * Math.abs(this.#at - sent);
-    // If a clock stopped while this ping was out, only its answer holds.
+    // If either clock stopped while this ping was out, its ceiling is wrong, and only the floor from its answer counts.
     if (this.#resyncs !== resyncs || aged + 2 * timerSlack < floor) return;
     if (aged + 2 * timerSlack < this.#floor) {
       this.#resync(arrived);
@@ -97,7 +97,7 @@ export class Estimator {
     }
     this.#ceiling = Math.min(this.#ceiling, aged);
     this.#drift.measure((floor + ceiling) / 2, (sent + arrived) / 2, Math.max(0, ceiling - floor), this.#trips.jitter);
-    this.#confine();
+    this.#keepInBounds();
   }
 
   /**
@@ -119,7 +119,7 @@ export class Estimator {
 
   /** Records that a ping left. */
   pinged(at: Instant): void {
-    this.#pings++;
+    this.#pings += 1;
     this.#pingedAt = at;
   }
 
@@ -147,7 +147,7 @@ export class Estimator {
   }
 
   // Takes in a packet from the server, and returns the floor that it puts under the offset.
-  #hear(sent: number, arrived: number): number {
+  #raiseFloor(sent: number, arrived: number): number {
     const floor = sent - arrived;
     if (!this.#heard) {
       this.#heard = true;
@@ -170,11 +170,11 @@ export class Estimator {
     this.#bounded = false;
     this.#pings = 0;
     this.#resyncedAt = at;
-    this.#resyncs++;
+    this.#resyncs += 1;
   }
 
-  // Overrules an estimate that the interval has shown to be impossible.
-  #confine(): void {
+  // Moves the estimate back between the floor and the ceiling, if it has left them.
+  #keepInBounds(): void {
     const offset = this.#drift.offsetAt(this.#at);
     if (offset < this.#floor - timerSlack || offset > this.#ceiling + timerSlack) {
       this.#drift.place(this.#floor, this.#ceiling, this.#at);

@@ -16,18 +16,18 @@ const leadSafety = 0.2;
 const maxLead = 1000;
 // Keeps the lead so near the pacer that a change of lead is never a snap.
 const maxStride = 200;
-// A move of the base is large or small next to the margin plus this.
+// A move of the base counts as a change of path once it is about as large as the margin plus this.
 const baseNoise = 20;
-// A report is old when it comes, and the pacer takes time to follow. So while a queue fills, by up to maxClimb a
-// block, the lead aims a round trip and climbBlocks ahead.
+// While a queue on the path fills, the delay keeps rising, and reports are out of date when they come. So the lead adds
+// the rise that it expects over a round trip plus climbBlocks. It believes a rise of at most maxClimb a block.
 const maxClimb = 15;
 const climbBlocks = 3;
-// Per block; it gives a steady link a memory of 100 s.
+// The share of the histogram that is kept each block. It gives a steady link a memory of 100 s.
 const tailKept = 0.998;
 // A lead that is too short makes inputs late, so it rises at once. It falls by this share of the way per block.
 const fallShare = 0.25;
-// An input is slow if it used over slowBeyond of the margin. Once calmAfter of those have failed to come, the trouble
-// that the margin was for is over.
+// An input is slow if it used over slowBeyond of the margin. When the histogram has predicted calmAfter slow inputs and
+// none has come, the jitter is taken to be over, and the histogram is forgotten faster.
 const slowBeyond = 0.25;
 const calmAfter = 20;
 
@@ -54,7 +54,7 @@ export class Lead {
   #base = 0;
   #frame = 0;
   #margin = 0;
-  // The base's last move, and what its last two had in common: a single step is no climb.
+  // The base's last move, and the smaller of its last two. One step alone does not show a filling queue.
   #rise = 0;
   #climb = 0;
   // The share of inputs that the tail expects to be slow, and how many it has expected since the last one that was.
@@ -78,18 +78,19 @@ export class Lead {
   observe(at: Instant, { ahead, frame }: Sampling, earliness: number): void {
     if (frame <= 0 || frame > stallFrame) return;
     const trip = ahead - earliness;
-    const had = ahead + frame / 2;
+    const usedLead = ahead + frame / 2;
     if (!this.#measured) {
       this.#measured = true;
-      this.#lead = clamp(trip + frame, had, had + maxStride);
+      this.#lead = clamp(trip + frame, usedLead, usedLead + maxStride);
       this.#frame = frame;
       this.#blockAt = at;
-      this.#base = this.#fastest = trip;
+      this.#base = trip;
+      this.#fastest = trip;
       this.#blocks.fill(trip);
     }
     if (at - this.#blockAt > blockLength) {
       this.#nextBlock(at, trip);
-      this.#choose(had);
+      this.#choose(usedLead);
     }
     this.#fastest = Math.min(this.#fastest, trip);
     this.#frame += Math.min(frame - this.#frame, this.#frame) / 16;
@@ -124,12 +125,12 @@ export class Lead {
     this.#fastest = trip;
   }
 
-  #choose(had: number): void {
+  #choose(usedLead: number): void {
     this.#margin = this.#tail.margin(this.#frame, 100 * this.#price);
     this.#slowShare = this.#tail.beyond(slowBeyond * this.#margin);
     const foreseen = this.#climb * (climbBlocks + (2 * Math.max(0, this.#base)) / blockLength);
     let want = this.#base + foreseen + this.#frame + this.#margin + leadSafety;
     if (want < this.#lead) want = this.#lead + fallShare * (want - this.#lead);
-    this.#lead = Math.min(clamp(want, had - maxStride, had + maxStride), maxLead);
+    this.#lead = Math.min(clamp(want, usedLead - maxStride, usedLead + maxStride), maxLead);
   }
 }

@@ -6,7 +6,7 @@ import { guess, type Sampling, type Steering } from "./steering.ts";
 
 // Bounds both the pacer's speed and the length of its tick to within 10% of true.
 const maxSlew = 0.1;
-// Leaves room for what a rounded timer adds.
+// The bound with a timer that is rounded to milliseconds, whose rounding uses up the rest of the 10%.
 const coarseSlew = 0.08;
 // The time in which a small error shrinks to about a third.
 const slewTime = 200;
@@ -70,19 +70,21 @@ export class Pacer {
   /** Network time 0 is `start`. */
   constructor(schedule: Schedule, start: Instant, options: PacerOptions = {}) {
     this.#schedule = schedule;
-    this.#start = this.#now = start;
+    this.#start = start;
+    this.#now = start;
     this.#maxTicks = Math.max(options.maxTicks ?? 0, 0) || 8;
     this.#snapThreshold = Math.max(options.snapThreshold ?? 0, 0) || 500;
   }
 
   /**
    * Moves the pacer toward the server's time plus the lead. Call it before each advance, with the same instant. The
-   * first call places the pacer, and is no snap.
+   * first call sets the pacer outright, and does not count as a snap.
    */
   steer(at: Instant, steering: Steering): void {
     if (this.#steered) this.#frames.add(Math.max(0, at - this.#steeredAt));
     this.#steering = { ...steering };
-    this.#steeredAt = this.#now = at;
+    this.#steeredAt = at;
+    this.#now = at;
     this.#speed = 1;
     this.#lead = guess(steering, this.interval()) + steering.bias;
     const target = (steering.server + this.#lead) as NetworkTime;
@@ -90,7 +92,7 @@ export class Pacer {
 
     const { last: frame, rounding } = this.#frames;
     if (!this.#steered || Math.abs(this.#behind) > this.#snapThreshold) {
-      if (this.#steered) this.#snaps++;
+      if (this.#steered) this.#snaps += 1;
       this.#steered = true;
       this.#start = at - target;
       this.#behind = 0;
@@ -113,7 +115,7 @@ export class Pacer {
     const before = this.#tick;
     this.#tick = this.#schedule.tickAt(this.position());
     // Subtracting floats can leave the position a hair short of a deadline that has come.
-    if (now >= this.deadline()) this.#tick++;
+    if (now >= this.deadline()) this.#tick = (this.#tick + 1) as Tick;
     const due = this.#tick - before;
     const n = Math.min(due, this.#maxTicks);
     this.#total += n;
@@ -155,7 +157,8 @@ export class Pacer {
   /** Says that a tick ran at the given instant, and forgets any correction under way. The counters stay. */
   reset(tick: Tick, at: Instant): void {
     this.#tick = tick;
-    this.#now = this.#steeredAt = at;
+    this.#now = at;
+    this.#steeredAt = at;
     this.#start = at - this.#schedule.timeOf(tick);
     this.#behind = 0;
     this.#speed = 1;

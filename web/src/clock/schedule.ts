@@ -49,7 +49,7 @@ export class Schedule {
     const pace = this.after && time >= this.after.ms + this.after.ns / 1e6 ? this.after : this.before;
     // The division is good to within a tick; timeOf has the last word.
     let tick = pace.tick + Math.floor(((time - pace.ms - pace.ns / 1e6) * pace.rate) / 1000) + 1;
-    for (let i = 0; i < 2 && this.timeOf(tick as Tick) > time; i++) tick--;
+    for (let i = 0; i < 2 && this.timeOf(tick as Tick) > time; i++) tick -= 1;
     return Math.max(0, tick) as Tick;
   }
 

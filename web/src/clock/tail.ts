@@ -16,7 +16,7 @@ export class Tail {
     const share = (excess - pointAt(i)) / (pointAt(i + 1) - pointAt(i));
     this.#weights[i] += 1 - share;
     this.#weights[i + 1] += share;
-    this.#total++;
+    this.#total += 1;
   }
 
   fade(kept: number): void {

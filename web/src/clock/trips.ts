@@ -1,5 +1,6 @@
 const tripWindow = 9;
-// An anchor read within readTogether of an answer, though it left readLate after it, shows that the answer lay unread.
+// If an anchor is read within readTogether of a pong, though it left the server over readLate after it, then the pong
+// was waiting for a busy thread, and not for the network.
 const readTogether = 49.95;
 const readLate = 99.95;
 
@@ -20,11 +21,12 @@ export class Trips {
     this.#floor = floor;
     this.#ceiling = ceiling;
     this.#at = at;
-    if (this.#window.unshift(0) > tripWindow) this.#window.pop();
+    this.#window.unshift(0);
+    if (this.#window.length > tripWindow) this.#window.pop();
     this.#set(ceiling - floor);
   }
 
-  /** Lets an anchor stand in for the newest answer's way back, if that answer was read late. */
+  /** If the newest pong was read late, measures that round trip again with this anchor's delay as the way back. */
   overtake(floor: number, at: number): void {
     if (at - this.#at < readTogether && floor - this.#floor > readLate) this.#set(this.#ceiling - floor);
   }

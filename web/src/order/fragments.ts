@@ -17,7 +17,11 @@ export class Assembler {
     if (count !== parts.length || index >= count || !data.length) {
       throw new MalformedError(`fragment ${index} of ${count} of snapshot ${id}, with ${data.length} bytes`);
     }
-    if (partial.set(id, parts).size > MAX_PARTIAL) partial.delete([...partial.keys()][0]);
+    partial.set(id, parts);
+    if (partial.size > MAX_PARTIAL) {
+      const [oldest] = partial.keys();
+      partial.delete(oldest);
+    }
     parts[index] ??= data.slice();
     if (parts.includes(undefined)) return undefined;
     partial.delete(id);

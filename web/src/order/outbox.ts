@@ -26,14 +26,16 @@ export class Outbox {
     return this.#kept;
   }
 
-  /** Numbers a message and keeps it. It returns false if there is no room. */
-  add(message: Init<Message>): boolean {
-    const size = message.payload!.length;
-    if (this.#kept.length >= MAX_OUTBOX || this.#keptBytes + size > MAX_OUTBOX_BYTES) return false;
+  /** Whether there is room for a message with a payload of this size. */
+  fits(size: number): boolean {
+    return this.#kept.length < MAX_OUTBOX && this.#keptBytes + size <= MAX_OUTBOX_BYTES;
+  }
+
+  /** Numbers a message and keeps it. Whether it fits is for the caller to ask. */
+  add(message: Init<Message>): void {
     this.#newest = (this.#newest + 1) as MessageSequence;
     this.#kept.push({ ...message, messageSequence: this.#newest });
-    this.#keptBytes += size;
-    return true;
+    this.#keptBytes += message.payload!.length;
   }
 
   /** Takes the oldest message that has not gone out on this connection. */

@@ -10,7 +10,7 @@ export const NO_CLOCK = Infinity as NetworkTime;
 interface Staged<T> {
   id: SnapshotId;
   time: number;
-  /** Since when any gap just before it has been known. */
+  /** When the client learnt of the gap just before this snapshot, if there is one. */
   known: number;
   value: T;
 }
@@ -41,7 +41,9 @@ export class Stage<T> {
     const staged = this.#staged;
     const i = staged.findLastIndex((s) => s.id < id) + 1;
     if (id <= this.floor || staged[i]?.id === id) return [false, false];
-    staged.splice(i, 0, { id, time, known: staged[i]?.known ?? (now === NO_CLOCK ? -Infinity : now), value });
+    // A snapshot that lands inside a gap splits it, and both parts are as old as the whole was.
+    const known = staged[i]?.known ?? (now === NO_CLOCK ? -Infinity : now);
+    staged.splice(i, 0, { id, time, known, value });
     const overflowed = staged.length > MAX_STAGED;
     if (overflowed) this.floor = staged.shift()!.id;
     return [true, overflowed];

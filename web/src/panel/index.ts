@@ -2,7 +2,7 @@
 
 import { captureTap } from "../capture/lines.ts";
 import type { Client } from "../client.ts";
-import type { Game } from "../game.ts";
+import type { Game } from "../game/types.ts";
 import { diagnose } from "../probe/diagnose.ts";
 import { keep } from "../probe/meter.ts";
 import { liveWindow, read } from "../probe/readings.ts";
@@ -21,7 +21,7 @@ export interface PanelOptions {
 }
 
 const refreshEvery = 250;
-/** Are kept for the download: some 5 minutes' at 30 Hz. Then the older half goes. */
+/** Bounds the lines kept for the download, at about 5 minutes of a 30 Hz game. Past it the older half goes. */
 const maxCaptureLines = 50_000;
 const headlines = { link: "Bad link", server: "Slow server", frames: "Slow page", silence: "No answer" };
 
@@ -44,9 +44,11 @@ export function showPanel<G extends Game>(client: Client<G>, options: PanelOptio
     const findings = closed ? [] : diagnose(readings, "page");
     const worst = findings.at(0)?.cause;
     const measured = readings.pings > 0;
-    const calm = closed ? `Closed: ${client.error?.message}` : measured ? "Nothing is wrong." : "Measuring…";
+    const allClear = measured ? "Nothing is wrong." : "Measuring…";
+    const calm = closed ? `Closed: ${client.error?.message}` : allClear;
+    const title = closed ? "Closed" : "Network";
     ui.host.dataset.cause = worst ?? (measured && !closed ? "none" : "unknown");
-    ui.headline.textContent = worst ? headlines[worst] : closed ? "Closed" : "Network";
+    ui.headline.textContent = worst ? headlines[worst] : title;
     ui.trip.textContent = measured && !closed ? `${Math.round(readings.rtt)} ms` : "";
     if (!ui.fold.open) return;
     ui.verdict.textContent = findings.map(({ text }) => text).join("\n") || calm;
@@ -64,7 +66,9 @@ export function showPanel<G extends Game>(client: Client<G>, options: PanelOptio
   };
   ui.saveCapture.onclick = () => download("tactus-capture.jsonl", lines);
   (options.parent ?? document.body).append(ui.host);
-  const timer = setInterval(() => document.hidden || refresh(), refreshEvery);
+  const timer = setInterval(() => {
+    if (!document.hidden) refresh();
+  }, refreshEvery);
   refresh();
   return () => {
     clearInterval(timer);

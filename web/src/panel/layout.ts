@@ -53,6 +53,9 @@ export function layOut(open: boolean) {
 /** Has the browser save a file. */
 export function download(name: string, parts: string[]): void {
   const href = URL.createObjectURL(new Blob(parts));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
+  const link = document.createElement("a");
+  link.href = href;
+  link.download = name;
+  link.click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

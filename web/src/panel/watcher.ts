@@ -1,12 +1,12 @@
 import type { Client } from "../client.ts";
-import type { Game } from "../game.ts";
+import type { Game } from "../game/types.ts";
 import { keep, Meter } from "../probe/meter.ts";
 import type { ClientStats } from "../stats.ts";
 
 const maxDeadlines = 1024;
 const deadlineSpacing = 40;
-/** Rates are over this many looks. */
-const rateLooks = 8;
+/** Rates are averaged over this many refreshes. */
+const rateWindow = 8;
 
 /** Bytes a second. */
 export type Rates = [bytesIn: number, bytesOut: number];
@@ -17,7 +17,7 @@ export class Watcher<G extends Game = Game> {
   /** How soon after its tick a snapshot had to be here, for the render clock not to wait for it. */
   readonly deadlines: { at: number; within: number }[] = [];
   readonly stop: () => void;
-  #looks: { at: number; bytesIn: number; bytesOut: number }[] = [];
+  #totals: { at: number; bytesIn: number; bytesOut: number }[] = [];
 
   constructor(client: Client<G>) {
     const { meter, deadlines } = this;
@@ -48,10 +48,10 @@ export class Watcher<G extends Game = Game> {
     };
   }
 
-  /** Takes a look at the counters, and gives their recent rates. */
+  /** Notes the counters, and gives their recent rates. */
   rates(at: number, { bytesIn, bytesOut }: ClientStats): Rates {
-    this.#looks = [...this.#looks.slice(-rateLooks), { at, bytesIn, bytesOut }];
-    const [first] = this.#looks;
+    this.#totals = [...this.#totals.slice(-rateWindow), { at, bytesIn, bytesOut }];
+    const [first] = this.#totals;
     const seconds = Math.max(at - first.at, 1) / 1000;
     return [(bytesIn - first.bytesIn) / seconds, (bytesOut - first.bytesOut) / seconds];
   }

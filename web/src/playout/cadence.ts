@@ -3,7 +3,7 @@ import { clamp, nearest } from "../math.ts";
 const cadenceMemory = 100; // frames
 export const fpsWindow = 10; // frames
 
-/** Follows the beat of the display through a timer that may be rounded. */
+/** Estimates the display's refresh period and phase (its beat) from a timer that may be rounded. */
 export class Cadence {
   frames = 0;
   stutters = 0;
@@ -16,7 +16,7 @@ export class Cadence {
   period = 0;
   /** The mean distance of a frame from the beat. */
   jitter = 0;
-  /** The frames that the beat rests on. */
+  /** How many frames the beat was fitted to. */
   fitted = 0;
   #misses = 0;
   /** The timer at the last frames, newest first. */
@@ -25,14 +25,17 @@ export class Cadence {
   /** Returns the time since the last frame. */
   advance(timer: number): number {
     const before = this.now;
-    if (this.#recent.unshift(timer) > fpsWindow + 1) this.#recent.pop();
-    if (++this.frames === 1) {
-      this.now = this.beat = timer;
+    this.#recent.unshift(timer);
+    if (this.#recent.length > fpsWindow + 1) this.#recent.pop();
+    this.frames += 1;
+    if (this.frames === 1) {
+      this.now = timer;
+      this.beat = timer;
       return 0;
     }
     this.last = Math.max(0, timer - this.#recent[1]);
     // The timer's rounding must not make a single dropped frame longer than two steps.
-    if (this.fitted > 2 && this.last > 2 * this.period + 1) this.stutters++;
+    if (this.fitted > 2 && this.last > 2 * this.period + 1) this.stutters += 1;
     this.#follow(timer);
     // Only what rounding can explain is smoothed away: a frame that really came late must show a later moment.
     const rounding = Math.abs(this.last - nearest(this.last)) < 1e-4 ? 1 : 0.15;
@@ -51,7 +54,8 @@ export class Cadence {
       this.#misses = 0;
     } else {
       this.beat = timer;
-      if (++this.#misses > 2 || this.fitted < 3) {
+      this.#misses += 1;
+      if (this.#misses > 2 || this.fitted < 3) {
         this.period = this.last;
         this.fitted = 2;
       }

@@ -31,13 +31,13 @@ const replanAfter = 12; // ms, which bounds the work at high rates
 export class Clock {
   #fixed: boolean;
   #penalty: number;
-  #setting: number;
+  #fixedDelay: number;
 
   // A transit is an arrival's local time less its network time. It holds the unknown offset between the two clocks,
   // as does every delay here, so only differences between them mean anything.
-  #link = new Forecast();
-  #usual = 0;
-  #floor = 0;
+  #forecast = new Forecast();
+  #usualTransit = 0;
+  #leastTransit = 0;
   #averaged = 0;
   #outOfSync = 0;
   #started = false;
@@ -50,15 +50,15 @@ export class Clock {
   #skipped = 0;
   #changeAt = 0;
   #nextInterval = 0;
-  #unseen = 0;
-  #news = false;
+  #arrivalsSinceFrame = 0;
+  #planIsStale = false;
   #looseUntil = 0;
 
   #display = new Cadence();
   #plan = new Plan();
   #render = 0;
   #time = 0;
-  /** Delay that a rise of the rate left over, to be played out and never jumped. */
+  /** The delay that a faster tick rate has made unnecessary. The clock sheds it by running fast, and never by a jump. */
   #spare = 0;
   #resetDue = false;
   #holding = false;
@@ -71,7 +71,7 @@ export class Clock {
   constructor({ price = 0, fixed = false, delay = 0 }: Options = {}) {
     this.#fixed = fixed || delay > 0;
     this.#penalty = 100 * (price > 0 ? millis(price) : defaultPrice);
-    this.#setting = millis(delay);
+    this.#fixedDelay = millis(delay);
   }
 
   /** Tells the clock of a snapshot. */
@@ -84,10 +84,11 @@ export class Clock {
     const transit = at - stamp;
     const interval = Math.max(millis(a.interval), 1);
     if (first) this.#shift(transit);
-    const from = this.#leap(transit) || first || this.#quiet ? stamp : Math.max(this.#newest, millis(unchangedUntil));
+    const leapt = this.#leap(transit);
+    const from = leapt || first || this.#quiet ? stamp : Math.max(this.#newest, millis(unchangedUntil));
     // Each tick of a gap waited for this snapshot.
     const ticks = clamp(nearest((stamp - from) / interval), 1, recentTicks);
-    this.#link.observe(transit, interval, ticks);
+    this.#forecast.observe(transit, interval, ticks);
     this.#track(transit, ticks * interval);
 
     this.#spare += Math.max(0, this.#interval - interval);
@@ -100,20 +101,22 @@ export class Clock {
     this.#heardAt = at;
     this.#quiet = still;
     this.#skipped = skipped;
-    this.#started = this.#news = true;
-    this.#unseen++;
+    this.#started = true;
+    this.#planIsStale = true;
+    this.#arrivalsSinceFrame += 1;
   }
 
   /**
-   * Tells the clock that word of a network time arrived in a quiet session. Sent about four times a second, it lets a
-   * long quiet spell follow clock skew, or a laptop's sleep. It does not train the delay.
+   * Tells the clock of a heartbeat in a quiet session. At about four a second, they let the clock follow skew, or a
+   * laptop's sleep, while no snapshots come. They do not train the delay.
    */
   heartbeat(time: NetworkTime, at: Instant): void {
     const now = millis(at);
     if (!this.#quiet || time <= this.#newestTime || now <= this.#heardAt) return;
     const transit = now - millis(time);
     const most = 2 * maxSkew * Math.min(now - this.#heardAt, 1000);
-    if (!this.#leap(transit)) this.#shift(clamp((transit - this.#usual) / 10, -most, most));
+    const leapt = this.#leap(transit);
+    if (!leapt) this.#shift(clamp((transit - this.#usualTransit) / 10, -most, most));
     this.#heardAt = now;
   }
 
@@ -122,7 +125,7 @@ export class Clock {
     if (at < this.#newestTime) return;
     this.#changeAt = millis(at);
     this.#nextInterval = millis(interval);
-    this.#news = true;
+    this.#planIsStale = true;
   }
 
   /** Sends the clock to where it should be, at the next frame. If that is behind it, it holds until then. */
@@ -142,11 +145,11 @@ export class Clock {
     const first = display.frames === 1;
     const before = first ? reachable : this.#render;
 
-    const resumed = this.#unseen >= stoppedSnapshots && step >= stoppedFor;
+    const resumed = this.#arrivalsSinceFrame >= stoppedSnapshots && step >= stoppedFor;
     const slew = this.#slew(target - before - step);
     let next = clamp(target, before + (1 - slew) * step, before + (1 + slew) * step);
-    // Past this surplus, one bad frame is cheaper than playing it out. Far enough behind, it always is.
-    const eager = this.#fixed || display.now - before - this.#floor > this.#penalty;
+    // When the clock is over `surplus` behind, one jump costs less than the delay while it catches up.
+    const eager = this.#fixed || display.now - before - this.#leastTransit > this.#penalty;
     const surplus = Math.max(
       jumpBeyond,
       eager ? 0 : Math.sqrt(2 * maxSlew * Math.min(step, stoppedFor) * this.#penalty),
@@ -163,15 +166,15 @@ export class Clock {
     this.#render = render;
     this.#spare = clamp(target - render, 0, this.#spare);
     this.#wait(!quiet && !this.#holding && next > limit, step, moved);
-    if (reset) this.#counts.resets++;
+    if (reset) this.#counts.resets += 1;
     if (reset || first) this.#delayAtReset = display.now - reachable;
     this.#resetDue = false;
-    this.#unseen = 0;
+    this.#arrivalsSinceFrame = 0;
 
     const bad = moved < (1 - badBeyond) * step || moved > (1 + badBeyond) * step;
-    if (bad) this.#counts.badFrames++;
+    if (bad) this.#counts.badFrames += 1;
     else this.#plan.moved(moved, step);
-    // The clock's own arithmetic is rounded, and a view must find the snapshot that it waits at.
+    // The clock's own times are rounded. While it waits, it gives the snapshot's exact time, so that the view reaches it.
     const time = !quiet && render >= Math.min(this.#newest, this.#newestTime) ? this.#newestTime : render;
     this.#time = first ? time : Math.max(time, this.#time);
     return { time: this.#time as NetworkTime, elapsed: step, waited: this.#waited, jumped, resumed, quiet, bad };
@@ -187,7 +190,7 @@ export class Clock {
       renderTime: this.#time as NetworkTime,
       localRenderTime: local as NetworkTime,
       adjustment: this.#time - local,
-      delay: frames && now - this.#render - this.#usual,
+      delay: frames && now - this.#render - this.#usualTransit,
       interpolating: frames > 0 && !this.#waiting,
       outOfSync: this.#outOfSync,
       frames,
@@ -200,31 +203,39 @@ export class Clock {
 
   /** Follows the usual and the least transit. */
   #track(transit: number, elapsed: number): void {
-    this.#floor = Math.min(transit, this.#floor + ((transit - this.#floor) * elapsed) / (elapsed + floorMemory));
-    if (Math.abs(transit - this.#usual) <= syncWithin) {
+    this.#leastTransit = Math.min(
+      transit,
+      this.#leastTransit + ((transit - this.#leastTransit) * elapsed) / (elapsed + floorMemory),
+    );
+    if (Math.abs(transit - this.#usualTransit) <= syncWithin) {
       this.#outOfSync = 0;
       this.#averaged = Math.min(this.#averaged + elapsed, usualMemory + elapsed);
-      this.#usual += ((transit - this.#usual) * elapsed) / this.#averaged;
-    } else if (++this.#outOfSync >= syncAfter) {
-      this.#usual = transit;
-      this.#averaged = this.#outOfSync = 0;
+      this.#usualTransit += ((transit - this.#usualTransit) * elapsed) / this.#averaged;
+      return;
+    }
+    this.#outOfSync += 1;
+    if (this.#outOfSync >= syncAfter) {
+      this.#usualTransit = transit;
+      this.#averaged = 0;
+      this.#outOfSync = 0;
       this.#resetDue ||= this.#fixed;
     }
   }
 
   /** Notices that the local clock has stood still, and carries what is known of the link over to the new offset. */
   #leap(transit: number): boolean {
-    if (transit >= this.#floor - leapBeyond) return false;
-    this.#shift(transit - this.#link.level);
-    this.#usual = this.#floor = transit;
+    if (transit >= this.#leastTransit - leapBeyond) return false;
+    this.#shift(transit - this.#forecast.level);
+    this.#usualTransit = transit;
+    this.#leastTransit = transit;
     return true;
   }
 
   #shift(by: number): void {
-    this.#usual += by;
-    this.#floor += by;
+    this.#usualTransit += by;
+    this.#leastTransit += by;
     this.#plan.allowance += by;
-    this.#link.shift(by);
+    this.#forecast.shift(by);
   }
 
   /** The moment that this frame should draw. */
@@ -235,24 +246,25 @@ export class Clock {
     const early = grows > 0 && this.#changeAt - this.#render < (2 * grows) / maxSlew;
     const interval = early ? this.#nextInterval : this.#interval;
     if (this.#fixed) {
-      const delay = this.#setting > 0 ? this.#setting : Math.max(defaultDelay, 1.5 * Math.max(interval, this.#spacing));
-      return display.now - this.#usual - delay;
+      const delay =
+        this.#fixedDelay > 0 ? this.#fixedDelay : Math.max(defaultDelay, 1.5 * Math.max(interval, this.#spacing));
+      return display.now - this.#usualTransit - delay;
     }
-    if (this.#news && (display.frames === 1 || display.now - this.#plan.at >= replanAfter)) {
+    if (this.#planIsStale && (display.frames === 1 || display.now - this.#plan.at >= replanAfter)) {
       const mayLock = this.#newest >= this.#looseUntil && !early;
-      this.#plan.choose(this.#link, display, this.#newest, this.#interval, this.#penalty, mayLock);
-      this.#news = false;
+      this.#plan.choose(this.#forecast, display, this.#newest, this.#interval, this.#penalty, mayLock);
+      this.#planIsStale = false;
     }
     return this.#plan.target(display, this.#newest, interval);
   }
 
   /** How far the speed may be from 1 in a frame that would otherwise end this far behind the target. */
   #slew(behind: number): number {
-    // On a steady link, where it would show, nothing is urgent about a single step.
+    // On a steady link a change of speed would be noticed, so a small error is corrected gently.
     const calm =
       !this.#nextInterval && this.#plan.lead <= 1 && Math.abs(behind) < 1.2 * Math.max(this.#plan.grid, rungStep);
-    const slew = calm ? (maxSlew * this.#link.swing) / calmSwing : maxSlew;
-    // Catching up eases out, so that a frame of braking is not answered by a frame of haste.
+    const slew = calm ? (maxSlew * this.#forecast.swing) / calmSwing : maxSlew;
+    // Catching up slows as the error shrinks, so that one slow frame is not followed by one fast one.
     return clamp(behind > 0 ? Math.min(slew, behind / easeOver) : slew, gentleSlew, maxSlew);
   }
 
@@ -260,12 +272,13 @@ export class Clock {
   #wait(cut: boolean, step: number, moved: number): void {
     const lost = step - moved;
     const counts = this.#counts;
-    // One that still ran within the clock's range of speeds did not wait.
+    // A frame that still ran within the clock's range of speeds does not count as a wait.
     if (!cut || (lost <= maxSlew * step && (moved > 0 || !this.#waiting))) {
-      this.#waiting = this.#waited = 0;
+      this.#waiting = 0;
+      this.#waited = 0;
       return;
     }
-    if (!this.#waiting) counts.waits++;
+    if (!this.#waiting) counts.waits += 1;
     this.#waited = moved > 0 ? lost : this.#waited + lost;
     this.#waiting += lost;
     counts.totalWait += lost;

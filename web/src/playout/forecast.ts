@@ -8,20 +8,20 @@ const swingLimit = 50; // ms: an outage says little about the jitter after it
 const recentWeight = 0.35;
 const habitWeight = 0.4;
 
-export const recentTicks = 256; // remembered, and learned from any one gap
-export const rungs = 128; // delays tried
+export const recentTicks = 256; // how many waits are remembered, and the most that one gap adds
+export const rungs = 128; // how many evenly spaced delays the plan chooses from
 const habitBins = 96;
 
 /** Gives the chance that a coming tick will wait longer than some time for a snapshot at least as new. */
 export class Forecast {
-  /** The transit of the moment. */
+  /** A fast-moving average of the transit. */
   level = 0;
-  /** How far an arrival has lately been from where the one before it pointed. It starts at a guess, as habit does. */
+  /** The jitter: the recent mean difference between one transit and the next. It starts at a guess. */
   swing = 5;
   #last = 0;
   #recent = new Float64Array(recentTicks);
   #ticks = 0;
-  /** The share of waits whose surprise was over each index. */
+  /** The link's long-term histogram: the share of waits whose surprise was over each index. It starts at a guess. */
   #habit = new Float64Array(habitBins + 1).map((_, i) => {
     const u = 1 + (i * i) / 32;
     return 1 / (u * u * u);
@@ -29,7 +29,7 @@ export class Forecast {
   #learned = 300;
   #above = new Float64Array(rungs);
 
-  /** How far a wait is above the level. Its steps are finer near the level, and on a calmer link. */
+  /** Maps a wait above the level to a bin of the histogram. Bins are finer near the level, and on a calmer link. */
   #surprise(wait: number): number {
     return Math.min(4 * Math.sqrt(Math.max(0, wait - this.level) / Math.sqrt(this.swing + 0.2)), habitBins - 0.5);
   }
@@ -43,7 +43,8 @@ export class Forecast {
     const habit = this.#habit;
     for (let age = ticks - 1; age >= 0; age--) {
       const wait = transit + age * interval;
-      this.#recent[this.#ticks++ % recentTicks] = wait;
+      this.#recent[this.#ticks % recentTicks] = wait;
+      this.#ticks += 1;
       this.#learned = Math.min(this.#learned + interval, habitMemory);
       const gain = Math.min(interval / this.#learned, 1);
       const surprise = this.#surprise(wait);

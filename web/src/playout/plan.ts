@@ -16,11 +16,11 @@ const lockAfter = 60; // frames on the beat
 
 /** The delay that costs least at the game's price. */
 export class Plan {
-  /** The longest wait that the most exposed frame can bear. */
+  /** The longest transit that a snapshot can have without any frame running out of data. */
   allowance = 0;
   /** Not zero while frames keep step with ticks. Frames then draw only whole multiples of it from a tick. */
   grid = 0;
-  /** How many steps of the grid are nearly always in hand. */
+  /** How many steps of the grid are nearly always buffered beyond the render time. */
   lead = 0;
   /** When it was made. */
   at = 0;
@@ -32,7 +32,7 @@ export class Plan {
     const { period, jitter } = display;
     const grid = interval / Math.max(1, nearest(interval / period));
     const drift = period - grid * nearest(period / grid);
-    // A display near the limits must not slip in and out.
+    // Hysteresis keeps a display near the limits from locking and unlocking by turns.
     const slack = this.grid > 0 ? 1.5 : 1;
     const locked =
       mayLock &&
@@ -51,8 +51,8 @@ export class Plan {
     const first = anchor - step * Math.floor((anchor - margin - link.least(interval)) / step);
     const risk = link.tally(first - margin, step, interval);
 
-    // The frames of one tick can bear waits a step apart. A rung up, one of them leaves the lowest rung and one
-    // joins above the highest.
+    // A rung is one candidate delay. The frames within one tick tolerate waits that are one step apart, so going up a
+    // rung removes the risk of the lowest of those and adds that of a new highest.
     const frames = Math.max(1, nearest(interval / step));
     const current = nearest((this.allowance - first) / step);
     let best = 0;
@@ -65,11 +65,11 @@ export class Plan {
       if (cost - penalty * risk(i) > least) break;
       cost += step - (penalty * (risk(i) - risk(i + frames))) / frames;
     }
-    // On a steady link the risk rises like a cliff, and noise must not carry the clock to and fro over its edge.
-    if (best < current && first + best * step < link.level + 2 * margin) best++;
+    // On a steady link the risk rises steeply at one delay. This hysteresis keeps noise from moving the clock across it.
+    if (best < current && first + best * step < link.level + 2 * margin) best += 1;
 
     this.lead = 0;
-    while (locked && this.lead < best && risk(best - this.lead - 1) < leadRisk * (1 - this.#unrest)) this.lead++;
+    while (locked && this.lead < best && risk(best - this.lead - 1) < leadRisk * (1 - this.#unrest)) this.lead += 1;
     this.allowance = first + best * step;
     this.grid = locked ? grid : 0;
     this.at = display.now;
@@ -78,10 +78,10 @@ export class Plan {
   /** The moment that the display's current frame should draw. */
   target(display: Cadence, newest: number, interval: number): number {
     if (!this.grid) return display.now - this.allowance - interval;
-    // A frame that draws a tick's very moment needs nothing newer, which saves one step of the grid. Each step in
-    // hand is a frame in which to brake, so the clock can run ahead by what braking wins back.
-    const inHand = Math.floor((newest - display.beat + this.allowance + interval) / this.grid - 0.5);
-    return newest - this.grid * (inHand - maxSlew * clamp(inHand, 0, this.lead));
+    // A frame that draws exactly a tick's time needs no newer snapshot, which saves one step of the grid. Each buffered
+    // step is a frame in which the clock could slow down, so it may run ahead by what slowing down would win back.
+    const buffered = Math.floor((newest - display.beat + this.allowance + interval) / this.grid - 0.5);
+    return newest - this.grid * (buffered - maxSlew * clamp(buffered, 0, this.lead));
   }
 
   /** Records a good frame. */

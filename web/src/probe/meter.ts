@@ -1,7 +1,7 @@
 // Measures a client's link, as Go's internal/cli/probe does, whose files of the same names explain the method.
 
 import type { EstimatorStats } from "../clock/estimator.ts";
-import { firstTapPing } from "../tap.ts";
+import { firstTapPing } from "../replica/tap.ts";
 import type { Init } from "../wire/codec.ts";
 import type { Anchor, ClientEnvelope, ServerEnvelope } from "../wire/messages.ts";
 import { joinTime } from "../wire/time.ts";
@@ -11,7 +11,7 @@ const pingSpacing = 24;
 /** How many samples back an answer or a late snapshot is looked for, and the most that one gap adds. */
 const reach = 1024;
 const maxDelay = 60_000;
-/** Are kept each way, which is 20 minutes at 30 Hz. Then the older half goes. */
+/** Bounds the samples kept each way, at 20 minutes of a 30 Hz game. Past it the older half goes. */
 const maxSamples = 36_000;
 const maxFrames = 2 ** 14;
 
@@ -66,7 +66,8 @@ export class Meter {
   updating(at: number, out: Init<ClientEnvelope>, { synchronised, offset }: Clock): void {
     if (!synchronised) return;
     if (!out.ping && at - this.#pingedAt >= pingSpacing) {
-      out.ping = { pingId: firstTapPing + (++this.#pings % 2 ** 16), clockOffsetUs: Math.trunc(offset * 1000) };
+      this.#pings += 1;
+      out.ping = { pingId: firstTapPing + (this.#pings % 2 ** 16), clockOffsetUs: Math.trunc(offset * 1000) };
     }
     if (out.ping) {
       this.#pingedAt = at;
@@ -79,7 +80,8 @@ export class Meter {
     const { welcome, pongs, stateSnapshot, heartbeat } = envelope;
     this.heardAt = at;
     if (welcome && !welcome.resumed) {
-      this.#newestId = this.#newestTick = 0;
+      this.#newestId = 0;
+      this.#newestTick = 0;
       for (const s of [...this.ups.slice(-reach), ...this.downs.slice(-reach)]) s.id = 0;
     }
     if (!synchronised) {
@@ -110,7 +112,8 @@ export class Meter {
     const next = { id, at: at - delay, arrived: true, delay, trip: 0, lag };
     this.#newestTick = Math.max(this.#newestTick, a.serverTickId);
     if (id && id <= this.#newestId) {
-      Object.assign(awaited(downs, id) ?? {}, next);
+      const late = awaited(downs, id);
+      if (late) Object.assign(late, next);
       return;
     }
     if (id && this.#newestId) {

@@ -20,7 +20,7 @@ export function settled(m: Meter, since: number): [ups: Sample[], downs: Sample[
       return true;
     }
     // An answer rides with the next snapshot. If that was lost, the silence says nothing about the way up.
-    while (next < downs.length && (downs[next].arrived || downs[next].at < s.at + delay - wobble)) next++;
+    while (next < downs.length && (downs[next].arrived || downs[next].at < s.at + delay - wobble)) next += 1;
     return s.at > stalledUntil && (next === downs.length || downs[Math.max(0, next - 1)].at > s.at + delay + wobble);
   });
   return [ups, downs];
@@ -38,12 +38,20 @@ export function trace(m: Meter): string | undefined {
   const fate = (s: Sample) => (s.arrived ? tenths(s.delay) : "");
   const [ups, downs] = settled(m, -Infinity);
   const rows: string[] = [];
-  let [u, d, start, time] = [0, 0, 0, 0];
-  while (u < ups.length || d < downs.length) {
-    const { at } = d === downs.length || (u < ups.length && ups[u].at <= downs[d].at) ? ups[u++] : downs[d++];
+  let upCount = 0;
+  let downCount = 0;
+  let start = 0;
+  let time = 0;
+  while (upCount < ups.length || downCount < downs.length) {
+    const upAt = ups.at(upCount)?.at ?? Infinity;
+    const downAt = downs.at(downCount)?.at ?? Infinity;
+    if (upAt <= downAt) upCount += 1;
+    else downCount += 1;
+    const at = Math.min(upAt, downAt);
     if (!rows.length) start = at;
     time = tenths(at - start);
-    if (u && d) rows.push(`${time},${fate(ups[u - 1])},${fate(downs[d - 1])}\n`);
+    // A row has the newest sample of each direction, so the first waits for both.
+    if (upCount && downCount) rows.push(`${time},${fate(ups[upCount - 1])},${fate(downs[downCount - 1])}\n`);
   }
   return time ? `t_ms,up_ms,down_ms\n${rows.join("")}` : undefined;
 }

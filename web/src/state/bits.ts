@@ -4,7 +4,7 @@ import { MalformedError } from "../wire/wire.ts";
 /** Packs bits, least significant first. */
 export class Writer {
   /** The number of bits written. */
-  len = 0;
+  #length = 0;
   #data: number[] = [];
 
   /** A copy of everything written, padded with zeros to a whole byte. */
@@ -14,18 +14,28 @@ export class Writer {
 
   /** Writes the `n` low bits of `v`. */
   bits(v: number, n: number) {
-    for (; n > 0; n--, v = Math.floor(v / 2)) this.#data[this.len >> 3] |= (v % 2) << (this.len++ & 7);
+    // The number may have more than 32 bits, so it is divided and not shifted.
+    let rest = v;
+    for (let i = 0; i < n; i++) {
+      this.#data[this.#length >> 3] |= (rest % 2) << (this.#length & 7);
+      this.#length += 1;
+      rest = Math.floor(rest / 2);
+    }
   }
 
   bool(v: boolean) {
-    this.bits(+v, 1);
+    this.bits(v ? 1 : 0, 1);
   }
 
   /** Writes a number below 2^53 as its length in bits, then those bits without the leading one. */
   uint(v: number) {
     const n = v < 2 ** 32 ? 32 - Math.clz32(v) : 64 - Math.clz32(v / 2 ** 32);
+    // A length under 15 takes 4 bits. A longer one is 15, and then the length in 6 bits.
     if (n < 15) this.bits(n, 4);
-    else this.bits(15 | (n << 4), 10);
+    else {
+      this.bits(15, 4);
+      this.bits(n, 6);
+    }
     this.bits(v, n - 1);
   }
 
@@ -78,7 +88,10 @@ export class Reader {
     let n = this.bits(4);
     if (n === 15) n = this.bits(6);
     if (n > 53) throw new MalformedError(`a number of ${n} bits`);
-    return n && (n < 31 ? 1 << (n - 1) : 2 ** (n - 1)) + this.bits(n - 1);
+    if (n === 0) return 0;
+    // A shift is much faster than a power, but holds only 31 bits.
+    const leadingOne = n < 31 ? 1 << (n - 1) : 2 ** (n - 1);
+    return leadingOne + this.bits(n - 1);
   }
 
   int(): number {
@@ -88,7 +101,10 @@ export class Reader {
   /** Reads Elias's code: a zero for each bit below the number's leading one, that one, and those bits. */
   gamma(): number {
     let n = 0;
-    while (!this.bool()) if (++n > 20) throw new MalformedError(`a number of ${n + 1} bits`);
+    while (!this.bool()) {
+      n += 1;
+      if (n > 20) throw new MalformedError(`a number of ${n + 1} bits`);
+    }
     return (1 << n) + this.bits(n);
   }
 

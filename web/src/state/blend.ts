@@ -1,16 +1,16 @@
 import { wrapAngle } from "../math.ts";
 import { lerp, lerpAngle, slerp } from "../playout/interpolate.ts";
-import type { Layout, Row } from "./layout.ts";
+import { type Layout, MARK_TELEPORTS, type Row } from "./layout.ts";
 import { same } from "./record.ts";
 
-const jumped = (l: Layout, a: Row, b: Row) => a.nums[a.at + l.marks] !== b.nums[b.at + l.marks];
+const teleported = (l: Layout, a: Row, b: Row) => l.mark(a, MARK_TELEPORTS) !== l.mark(b, MARK_TELEPORTS);
 
 function quat({ nums, at }: Row, slot: number): number[] {
-  at += slot;
-  return [nums[at], nums[at + 1], nums[at + 2], nums[at + 3]];
+  const first = at + slot;
+  return [nums[first], nums[first + 1], nums[first + 2], nums[first + 3]];
 }
 
-function turn(dst: Row, to: Row, slot: number, f: number) {
+function slerpSlot(dst: Row, to: Row, slot: number, f: number) {
   slerp(quat(dst, slot), quat(to, slot), f).forEach((v, i) => {
     dst.nums[dst.at + slot + i] = v;
   });
@@ -21,10 +21,10 @@ function turn(dst: Row, to: Row, slot: number, f: number) {
  * Across a teleport it does nothing.
  */
 export function blend(l: Layout, dst: Row, to: Row, f: number) {
-  if (jumped(l, dst, to)) return;
+  if (teleported(l, dst, to)) return;
   const { nums, at } = dst;
   for (const { slot, blend } of l.blended) {
-    if (blend === "quat") turn(dst, to, slot, f);
+    if (blend === "quat") slerpSlot(dst, to, slot, f);
     else if (blend === "angle") nums[at + slot] = lerpAngle(nums[at + slot], to.nums[to.at + slot], f);
     else nums[at + slot] = lerp(nums[at + slot], to.nums[to.at + slot], f);
   }
@@ -37,12 +37,13 @@ export function blend(l: Layout, dst: Row, to: Row, f: number) {
  */
 export function extrapolate(l: Layout, dst: Row, before: Row | undefined, span: number, seconds: number): void {
   const { nums, at } = dst;
-  if (!before || jumped(l, dst, before)) before = dst;
+  const earlier = before && !teleported(l, dst, before) ? before : undefined;
   for (const { slot, blend, velocity } of l.blended) {
-    const moved = nums[at + slot] - before.nums[before.at + slot];
-    if (velocity >= 0 && (moved || before === dst)) nums[at + slot] += nums[at + velocity] * seconds;
+    const moved = earlier ? nums[at + slot] - earlier.nums[earlier.at + slot] : 0;
+    const atRest = earlier && moved === 0;
+    if (velocity >= 0 && !atRest) nums[at + slot] += nums[at + velocity] * seconds;
     else if (blend !== "quat") nums[at + slot] += ((blend === "angle" ? wrapAngle(moved) : moved) * seconds) / span;
-    else if (before !== dst) turn(dst, before, slot, -seconds / span);
+    else if (earlier) slerpSlot(dst, earlier, slot, -seconds / span);
   }
 }
 
@@ -65,7 +66,7 @@ export function differs(l: Layout, a: Row, b: Row): boolean {
  * from `was` to `is`. A teleport clears the offset.
  */
 export function absorb(l: Layout, offset: Float64Array, was: Row, is: Row) {
-  if (jumped(l, was, is)) {
+  if (teleported(l, was, is)) {
     offset.fill(0);
     return;
   }
@@ -84,5 +85,5 @@ export function absorb(l: Layout, offset: Float64Array, was: Row, is: Row) {
 export function displace(l: Layout, dst: Row, offset: Float64Array) {
   for (let slot = 0; slot < l.nums; slot++) dst.nums[dst.at + slot] += offset[slot];
   // A slerp gives unit length.
-  for (const { slot, blend } of l.blended) if (blend === "quat") turn(dst, dst, slot, 0);
+  for (const { slot, blend } of l.blended) if (blend === "quat") slerpSlot(dst, dst, slot, 0);
 }

@@ -18,7 +18,7 @@ export class Table {
     this.blobs = blobs;
   }
 
-  /** A record, which shares the table's memory. A loop passes the last result as `into`, which is pointed anew. */
+  /** A record, which shares the table's memory. A loop passes the last result as `into`, which is reused to save an allocation. */
   row(i: number, into: Row = { nums: this.nums, blobs: this.blobs, at: 0, blobAt: 0 }): Row {
     into.nums = this.nums;
     into.blobs = this.blobs;
@@ -40,14 +40,15 @@ export class Table {
 
   /** The first row from `cursor` on whose ID is at least `id`. The entity is there if `ids[row] === id`. */
   seek(cursor: number, id: number): number {
-    while (cursor < this.ids.length && this.ids[cursor] < id) cursor++;
+    while (cursor < this.ids.length && this.ids[cursor] < id) cursor += 1;
     return cursor;
   }
 
   /** Adds a copy of a record, with an ID above all the others. Records got before may no longer share its memory. */
   append(id: number, r: Row) {
     const { nums, blobs } = this.layout;
-    const at = (this.ids.push(id) - 1) * nums;
+    const at = this.ids.length * nums;
+    this.ids.push(id);
     if (at + nums > this.nums.length) {
       const full = this.nums;
       this.nums = new Float64Array(2 * (at + nums));

@@ -24,5 +24,8 @@ export function rises(l: Layout, next: Row, last: Row): boolean {
  * player aimed when they pressed.
  */
 export function latch(l: Layout, dst: Row, earlier: Row) {
-  for (const f of l.leaves) if (f.press ? earlier.nums[earlier.at + f.slot] : f.hold) copy(f, dst, earlier);
+  for (const f of l.leaves) {
+    const carriesOver = f.press ? earlier.nums[earlier.at + f.slot] !== 0 : f.hold;
+    if (carriesOver) copy(f, dst, earlier);
+  }
 }

@@ -8,16 +8,18 @@ export const VIEWED = 0;
 export const EXACT = 1;
 /** Quantised, and held inside each field's range. */
 export const INPUT = 2;
+export type Form = typeof VIEWED | typeof EXACT | typeof INPUT;
 
 // Marks are integers that the engine keeps after an entity's own fields. A viewed record has only the first.
 /** Counts teleports. */
-export const MARK_JUMPS = 0;
+export const MARK_TELEPORTS = 0;
 /** One more than the index of the input that steps the entity, or zero. */
 export const MARK_CONTROL = 1;
 /** The sequence of the input whose step spawned it, or zero. */
 export const MARK_CAUSE = 2;
 /** How many entities of its kind that step had spawned before it. */
 export const MARK_CAUSE_INDEX = 3;
+const markCounts = { [VIEWED]: 1, [EXACT]: 4, [INPUT]: 0 };
 
 /**
  * One struct, by the slots of its Layout: slot `s` is `nums[at + s]` or `blobs[blobAt + s]`. It has memory of its
@@ -41,7 +43,7 @@ export interface Leaf {
   blob: Codec | undefined;
   slot: number;
   blend: string | undefined;
-  /** A slot, or -1. */
+  /** The slot that holds its change a second, or -1. */
   velocity: number;
   step: number;
   owner: boolean | undefined;
@@ -56,57 +58,25 @@ export class Layout {
   /** Those that are interpolated. The first of a quaternion's four stands for them all. */
   readonly blended: Leaf[];
   readonly root: Leaf;
-  /** The slots in a record, and the first mark's. */
-  nums = 0;
-  blobs = 0;
+  /** How many slots of each sort a record has. */
+  readonly nums: number;
+  readonly blobs: number;
+  /** The first mark's slot. */
   readonly marks: number;
   /** The record of a zero struct. It must not be written to. */
   readonly zero: Row;
 
-  constructor(type: Type, name: string, form: typeof VIEWED | typeof EXACT | typeof INPUT) {
-    const leaves: Leaf[] = [];
-    const spread = (t: Type, key: string | number, path: string, outer?: Leaf): Leaf => {
-      const array = t.kind === "array";
-      const nested = array || t.kind === "struct";
-      const codec = new Codec(nested ? { kind: "struct" } : t, path, form === EXACT, form === INPUT);
-      const blob = ["string", "slice", "map"].includes(t.kind) ? codec : undefined;
-      const f: Leaf = {
-        key,
-        path,
-        parts: undefined,
-        array,
-        scalar: codec.scalar,
-        blob,
-        slot: blob ? this.blobs++ : nested ? this.nums : this.nums++,
-        blend: blob ? undefined : t.blend,
-        velocity: -1,
-        step: t.step ?? 0,
-        owner: t.owner || outer?.owner,
-        press: t.press || outer?.press,
-        hold: t.hold || outer?.hold,
-      };
-      if (!nested) leaves.push(f);
-      else if (array) f.parts = Array.from({ length: t.len! }, (_, i) => spread(t.elem!, i, `${path}[${i}]`, f));
-      else {
-        const fields = t.fields ?? [];
-        const parts = fields.map((field) => spread(field, field.name!, `${path}.${field.name}`, f));
-        const follow = (part: Leaf, by: number) => {
-          part.velocity = part.slot + by;
-          for (const inner of part.parts ?? []) follow(inner, by);
-        };
-        fields.forEach(({ velocity }, i) => {
-          if (velocity) follow(parts[i], parts.find((v) => v.key === velocity)!.slot - parts[i].slot);
-        });
-        f.parts = parts;
-      }
-      return f;
-    };
-    this.root = spread(type, "", name);
-    this.marks = this.nums;
-    for (let i = [1, 4, 0][form]; i > 0; i--) spread({ kind: "int" }, "", "");
-    this.leaves = leaves.filter((f) => form !== VIEWED || !f.owner);
-    let quatParts = 0;
-    this.blended = this.leaves.filter((f) => (f.blend === "quat" ? quatParts++ % 4 === 0 : f.blend));
+  constructor(type: Type, name: string, form: Form) {
+    const slots = new SlotAssigner(form);
+    this.root = slots.add(type, "", name);
+    this.marks = slots.nums;
+    for (let i = 0; i < markCounts[form]; i++) slots.add({ kind: "int" }, "", "");
+    this.nums = slots.nums;
+    this.blobs = slots.blobs;
+    this.leaves = slots.leaves.filter((f) => form !== VIEWED || !f.owner);
+    const quatParts = this.leaves.filter((f) => f.blend === "quat");
+    const quatTails = new Set(quatParts.filter((_, i) => i % 4 !== 0));
+    this.blended = this.leaves.filter((f) => f.blend && !quatTails.has(f));
     this.zero = this.newRecord();
   }
 
@@ -118,4 +88,69 @@ export class Layout {
   mark(r: Row, mark: number): number {
     return r.nums[r.at + this.marks + mark];
   }
+
+  setMark(r: Row, mark: number, value: number): void {
+    r.nums[r.at + this.marks + mark] = value;
+  }
+}
+
+/** Walks a type, and gives each of its numbers and blobs the next slot. */
+class SlotAssigner {
+  readonly leaves: Leaf[] = [];
+  nums = 0;
+  blobs = 0;
+  #form: Form;
+
+  constructor(form: Form) {
+    this.#form = form;
+  }
+
+  /** Adds a field, which inherits the tags of the one that it is in. */
+  add(t: Type, key: string | number, path: string, outer?: Leaf): Leaf {
+    const array = t.kind === "array";
+    const nested = array || t.kind === "struct";
+    const isBlob = t.kind === "string" || t.kind === "slice" || t.kind === "map";
+    const codec = new Codec(nested ? { kind: "struct" } : t, path, this.#form === EXACT, this.#form === INPUT);
+    const f: Leaf = {
+      key,
+      path,
+      parts: undefined,
+      array,
+      scalar: codec.scalar,
+      blob: isBlob ? codec : undefined,
+      slot: isBlob ? this.blobs : this.nums,
+      blend: isBlob ? undefined : t.blend,
+      velocity: -1,
+      step: t.step ?? 0,
+      owner: t.owner || outer?.owner,
+      press: t.press || outer?.press,
+      hold: t.hold || outer?.hold,
+    };
+    if (array) {
+      f.parts = Array.from({ length: t.len! }, (_, i) => this.add(t.elem!, i, `${path}[${i}]`, f));
+    } else if (nested) {
+      f.parts = this.#addFields(t.fields ?? [], f);
+    } else {
+      this.leaves.push(f);
+      if (isBlob) this.blobs += 1;
+      else this.nums += 1;
+    }
+    return f;
+  }
+
+  #addFields(fields: Type[], outer: Leaf): Leaf[] {
+    const parts = fields.map((field) => this.add(field, field.name!, `${outer.path}.${field.name}`, outer));
+    for (const [i, { velocity }] of fields.entries()) {
+      if (!velocity) continue;
+      const sibling = parts.find((part) => part.key === velocity)!;
+      linkVelocity(parts[i], sibling.slot - parts[i].slot);
+    }
+    return parts;
+  }
+}
+
+/** A field and its velocity have the same shape, so each number's velocity is the same distance away. */
+function linkVelocity(f: Leaf, distance: number): void {
+  f.velocity = f.slot + distance;
+  for (const part of f.parts ?? []) linkVelocity(part, distance);
 }

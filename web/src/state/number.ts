@@ -57,7 +57,7 @@ export class Numeric {
       if (base) {
         // The high bytes that equal those of the base are left out.
         this.#toScratch(base, 8);
-        while (size > 1 && scratch.getUint8(size - 1) === scratch.getUint8(size + 7)) size--;
+        while (size > 1 && scratch.getUint8(size - 1) === scratch.getUint8(size + 7)) size -= 1;
         w.bits(size - 1, 3);
       }
       for (let i = 0; i < size; i++) w.bits(scratch.getUint8(i), 8);

@@ -23,6 +23,14 @@ export function set(l: Layout, dst: Row, src: Row) {
   for (let i = 0; i < l.blobs; i++) dst.blobs[dst.blobAt + i] = src.blobs[src.blobAt + i];
 }
 
+/** Returns a copy with memory of its own. */
+export function copyOf(l: Layout, src: Row): Row {
+  const dst = l.newRecord();
+  set(l, dst, src);
+  return dst;
+}
+
+/** Copies one field. */
 export function copy(f: Leaf, dst: Row, src: Row) {
   if (f.blob) dst.blobs[dst.blobAt + f.slot] = src.blobs[src.blobAt + f.slot];
   else dst.nums[dst.at + f.slot] = src.nums[src.at + f.slot];
@@ -33,23 +41,27 @@ export function copy(f: Leaf, dst: Row, src: Row) {
  * value from `last`. Once the rest are copied, a RangeError names the first such field.
  */
 export function capture(l: Layout, dst: Row, value: unknown, last: Row): void {
-  let first: unknown;
+  let firstError: unknown;
   const visit = (f: Leaf, v: unknown) => {
     try {
       if (f.parts) for (const part of f.parts) visit(part, own(v, part.key));
       else if (!f.blob) dst.nums[dst.at + f.slot] = f.scalar.round(v, f.path);
-      else {
-        const packed = f.blob.marshal(v);
-        const empty = packed.length === 1 && !packed[0];
-        dst.blobs[dst.blobAt + f.slot] = empty ? "" : isText(f.blob) ? (v as string) : toBinaryString(packed);
-      }
+      else dst.blobs[dst.blobAt + f.slot] = blobOf(f.blob, v);
     } catch (error) {
-      first ??= error;
+      firstError ??= error;
       copy(f, dst, last);
     }
   };
   visit(l.root, value);
-  if (first) throw first;
+  if (firstError) throw firstError;
+}
+
+/** Checks a string, slice or map, and returns it as a record holds it. */
+function blobOf(codec: Codec, value: unknown): string {
+  const packed = codec.marshal(value);
+  const isEmpty = packed.length === 1 && packed[0] === 0;
+  if (isEmpty) return "";
+  return isText(codec) ? (value as string) : toBinaryString(packed);
 }
 
 /** Makes an object from a record. */

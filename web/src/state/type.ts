@@ -41,11 +41,14 @@ export function validate(t: Type | undefined, path: string, depth = 1): number {
   need(!bounded || (Number.isInteger(len) && len > 0 && len <= MAX_LEN), "length");
   need(!step || (step >= 1e-12 && step <= 1e12), "step");
   need(!range || range[0] <= range[1], "range");
-  need(kind !== "map" || (inner(key) && (key!.kind === "string" || (key!.kind === "int" && !key!.step))), "key");
-  const each = bounded && kind !== "string" ? inner(elem) : 1;
+  if (kind === "map") {
+    inner(key);
+    need(key!.kind === "string" || (key!.kind === "int" && !key!.step), "key");
+  }
+  const elementSize = bounded && kind !== "string" ? inner(elem) : 1;
   const sizes = new Map(fields.map((f) => [f.name ?? "", inner(f, `${path}.${f.name}`)]));
   need(sizes.size === fields.length && !sizes.has("__proto__"), "name");
-  let size = kind === "array" ? len * each : 0;
+  let size = kind === "array" ? len * elementSize : 0;
   for (const f of fields) {
     size += sizes.get(f.name ?? "")!;
     need(!f.velocity || sizes.get(f.velocity) === sizes.get(f.name ?? ""), "velocity");

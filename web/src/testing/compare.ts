@@ -41,8 +41,9 @@ export function compare(
   if (typeof got === "number" && typeof want === "number") {
     const apart = Math.abs(t.blend === "angle" ? wrapAngle(got - want) : got - want);
     // Integers are exact, but for times, which travel in whole steps.
-    const rounding = t.kind === "int" ? (t.step ?? 0) : quantised ? (t.step ?? 0) / 2 : 0;
-    if (apart <= rounding + (t.kind === "float" ? tolerance * Math.max(1, Math.abs(want)) : 0)) return undefined;
+    const step = t.step ?? 0;
+    const floatAllowance = (quantised ? step / 2 : 0) + tolerance * Math.max(1, Math.abs(want));
+    if (apart <= (t.kind === "int" ? step : floatAllowance)) return undefined;
   }
   return differs(path, got, want);
 }

@@ -1,8 +1,9 @@
-import type { AnyGame, Game, Motion, Move, Name, Part, Step } from "../game.ts";
+import { fromBinaryString } from "../bytes.ts";
+import type { AnyGame, Game, Motion, Move, Name, Part, Step } from "../game/types.ts";
 import type { Loose } from "../loose.ts";
 import { Reader } from "../state/bits.ts";
 import { Codec } from "../state/codec.ts";
-import { EXACT, INPUT, Layout, VIEWED } from "../state/layout.ts";
+import { EXACT, type Form, INPUT, Layout, VIEWED } from "../state/layout.ts";
 import { load, readDelta } from "../state/record.ts";
 import { type Declaration, parseSchema, type Schema } from "../state/schema.ts";
 import { compare } from "./compare.ts";
@@ -127,9 +128,9 @@ function named<T extends { name: string }>(list: T[], name: string): T {
   return found;
 }
 
-const bytesOf = (base64?: string | null) => Uint8Array.from(atob(base64 ?? ""), (c) => c.charCodeAt(0));
+const bytesOf = (base64?: string | null) => fromBinaryString(atob(base64 ?? ""));
 
-function unpack(d: Declaration, form: 0 | 1 | 2, base64?: string | null): Loose {
+function unpack(d: Declaration, form: Form, base64?: string | null): Loose {
   const layout = new Layout(d.type, d.name, form);
   const record = layout.newRecord();
   readDelta(layout, new Reader(bytesOf(base64)), record);

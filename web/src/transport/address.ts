@@ -1,4 +1,4 @@
-import { unreachable } from "./conn.ts";
+import { CloseError } from "../errors.ts";
 
 /**
  * Reads a game's URL as people type it. In a page, one without a scheme is relative to the page unless it starts with
@@ -7,15 +7,19 @@ import { unreachable } from "./conn.ts";
 export function parseURL(typed: string | URL): URL {
   const page = globalThis.location?.href;
   let text = `${typed}`.trim().replace(/^ws(s?:\/\/)/i, "http$1");
-  if (!/^\w+:\/\//.test(text) && (page ? /^[^/?#]*:\d/ : /^[^/]/).test(text)) {
+  const hasScheme = /^\w+:\/\//.test(text);
+  const startsWithHost = page ? /^[^/?#]*:\d/.test(text) : /^[^/]/.test(text);
+  if (!hasScheme && startsWithHost) {
     text = `http://${text.replace(/^:/, "localhost:")}`;
   }
   try {
     const url = new URL(text, page);
     url.hash = "";
     if (/^https?:/.test(url.protocol)) return url;
-  } catch {}
-  throw unreachable(`"${typed}" is not a game's URL, such as http://localhost:8080`);
+  } catch {
+    // The error below says more than the parser's.
+  }
+  throw new CloseError("unreachable", `"${typed}" is not a game's URL, such as http://localhost:8080`);
 }
 
 /** A game's URL without its query. */

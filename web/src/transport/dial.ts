@@ -1,6 +1,7 @@
 import { messageOf } from "../errors.ts";
+import type { Conn, TransportKind } from "../protocol/conn.ts";
 import { addressOf, parseURL, under } from "./address.ts";
-import type { Attempt, Connection, TransportKind } from "./conn.ts";
+import type { Attempt } from "./conn.ts";
 import { openWebSocket, type WebSocketConstructor } from "./websocket.ts";
 import { openWebTransport } from "./webtransport.ts";
 
@@ -29,7 +30,7 @@ const dialTimeout = 15_000;
 const infoTimeout = 6000;
 
 /** Connects to the game at `url`, by WebSocket if WebTransport is missing, refused or silent. */
-export async function dial(url: string | URL, options: DialOptions = {}): Promise<Connection> {
+export async function dial(url: string | URL, options: DialOptions = {}): Promise<Conn> {
   const { transport = "auto", WebSocket: Socket = globalThis.WebSocket } = options;
   const game = parseURL(url);
   options.signal?.throwIfAborted();
@@ -45,10 +46,10 @@ export async function dial(url: string | URL, options: DialOptions = {}): Promis
   const infoTimer = giveUpAfter(infoTimeout);
   options.signal?.addEventListener("abort", abort);
   const attempts = new Map<TransportKind, Attempt>();
-  let winner: Connection | undefined;
+  let winner: Conn | undefined;
   const start = (kind: TransportKind, attempt: Attempt) => {
     attempts.set(kind, attempt);
-    return attempt[0];
+    return attempt.opened;
   };
 
   const connect = async () => {
@@ -63,24 +64,23 @@ export async function dial(url: string | URL, options: DialOptions = {}): Promis
     signal.throwIfAborted();
     if (!info?.tactus) throw new Error(`no Tactus server there (HTTP ${response.status})`);
 
-    const udp = async () => {
+    const overWebTransport = async () => {
       const offer = info.webtransport;
       if (!offer) throw new Error("the server offers no WebTransport");
       if (!globalThis.WebTransport) throw new Error("WebTransport is not available here");
+      // An IPv6 address needs brackets in a URL.
       const host = offer.host?.replace(/.*:.*/, "[$&]") ?? game.hostname;
       const url = under(game, `wt/${offer.pass}`, `https://${host}:${offer.port}`);
       return start("webtransport", openWebTransport(url, offer.hashes));
     };
-    const tcp = async () => {
+    const overWebSocket = async () => {
       if (!Socket) throw new Error('no WebSocket here: pass the one from the "ws" package as an option');
       return start("websocket", openWebSocket(under(game, "ws").replace("http", "ws"), Socket));
     };
+    if (transport === "websocket") return overWebSocket();
+    if (transport === "webtransport") return overWebTransport();
     // WebTransport gets the round trips that it needs, and time to resend a lost packet.
-    return transport === "auto"
-      ? race(500 + 3 * roundTrip, udp, tcp, signal)
-      : transport === "websocket"
-        ? tcp()
-        : udp();
+    return race(500 + 3 * roundTrip, overWebTransport, overWebSocket, signal);
   };
 
   try {
@@ -93,17 +93,19 @@ export async function dial(url: string | URL, options: DialOptions = {}): Promis
     clearTimeout(infoTimer);
     options.signal?.removeEventListener("abort", abort);
     over.abort();
-    for (const [kind, [, abandon]] of attempts) if (kind !== winner?.kind) abandon();
+    for (const [kind, attempt] of attempts) {
+      if (kind !== winner?.kind) attempt.abandon();
+    }
   }
 }
 
 /** Returns `first`'s connection unless that fails or outlasts `grace`. `second` starts halfway, to be ready by then. */
 export async function race(
   grace: number,
-  first: () => Promise<Connection>,
-  second: () => Promise<Connection>,
+  first: () => Promise<Conn>,
+  second: () => Promise<Conn>,
   signal?: AbortSignal,
-): Promise<Connection> {
+): Promise<Conn> {
   let why = `no answer on UDP within ${Math.round(grace)} ms`;
   const preferred = first();
   const outcome = preferred.catch((error) => {
@@ -113,6 +115,7 @@ export async function race(
   if (await wait()) return preferred;
   signal?.throwIfAborted();
   const spare = second();
+  // If the first wins, nobody waits for the second, and its failure must not count as unhandled.
   spare.catch(() => {});
   if (await wait()) return preferred;
   const conn = await Promise.any([preferred, spare]).catch(() => spare);

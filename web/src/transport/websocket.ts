@@ -1,4 +1,5 @@
-import { type Attempt, type Connection, closed, peerClosed } from "./conn.ts";
+import type { Conn } from "../protocol/conn.ts";
+import { type Attempt, closed, peerClosed } from "./conn.ts";
 
 /** The browser's `WebSocket`, or one like it, such as that of the `ws` package. */
 export type WebSocketConstructor = new (url: string) => unknown;
@@ -6,7 +7,7 @@ export type WebSocketConstructor = new (url: string) => unknown;
 /** How many waiting bytes count as congestion. A browser also reports the few sent in the current task. */
 const congestedBytes = 1024;
 /** How many make a new datagram not worth sending. */
-const maxQueuedDatagrams = 32 << 10;
+const maxQueuedBytes = 32 << 10;
 /** The `ws` package would wait half a minute for a dead server to answer a close, and keep its process alive. */
 const terminateAfter = 2000;
 
@@ -15,14 +16,14 @@ export function openWebSocket(url: string, Socket: WebSocketConstructor): Attemp
   const socket = new Socket(url) as WebSocket & { terminate?(): void };
   let closing: ReturnType<typeof setTimeout> | undefined;
   let reason: string | undefined;
-  const conn: Connection = {
+  const conn: Conn = {
     kind: "websocket",
     droppedDatagrams: 0,
     get congested() {
       return socket.bufferedAmount > congestedBytes;
     },
     sendDatagram(bytes) {
-      if (socket.bufferedAmount > maxQueuedDatagrams) conn.droppedDatagrams++;
+      if (socket.bufferedAmount > maxQueuedBytes) conn.droppedDatagrams += 1;
       else conn.sendReliable(bytes);
     },
     sendReliable(bytes) {
@@ -36,8 +37,10 @@ export function openWebSocket(url: string, Socket: WebSocketConstructor): Attemp
     },
   };
   socket.binaryType = "arraybuffer";
-  socket.onmessage = ({ data }) => reason || conn.onReceive?.(new Uint8Array(data), true);
-  const opened = new Promise<Connection>((resolve, reject) => {
+  socket.onmessage = ({ data }) => {
+    if (!reason) conn.onReceive?.(new Uint8Array(data), true);
+  };
+  const opened = new Promise<Conn>((resolve, reject) => {
     socket.onopen = () => resolve(conn);
     socket.onerror = (event) => reject(new Error((event as ErrorEvent).message ?? "the WebSocket was refused"));
     socket.onclose = ({ code }) => {
@@ -46,5 +49,5 @@ export function openWebSocket(url: string, Socket: WebSocketConstructor): Attemp
       conn.onClose?.(reason);
     };
   });
-  return [opened, conn.close];
+  return { opened, abandon: conn.close };
 }

@@ -1,5 +1,7 @@
 import { fromBinaryString } from "../bytes.ts";
-import { type Attempt, type Connection, closed, closeTimeout, maxDatagram, peerClosed } from "./conn.ts";
+import type { Conn } from "../protocol/conn.ts";
+import { MAX_DATAGRAM } from "../wire/wire.ts";
+import { type Attempt, closed, closeTimeout, peerClosed } from "./conn.ts";
 import { frame, splitFrames } from "./frames.ts";
 
 /** How many unfinished writes count as congestion: more than one frame's worth of ticks makes. */
@@ -25,27 +27,29 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
     const frames = stream.writable.getWriter();
     // Safari has only createWritable; Chromium and Firefox have only writable.
     const duplex: WebTransportDatagramDuplexStream & { createWritable?(): WritableStream } = session.datagrams;
-    // By default Chromium sends a datagram only once the page has heard of the last, which is one for each slow frame,
-    // and the rest queue for seconds. The setting has two names.
+    // By default Chromium sends a datagram only once the page has been told that the last one left. A slow page would
+    // send one a frame, and the rest would queue for seconds. The setting that lifts this has two names.
     Object.assign(duplex, { outgoingHighWaterMark: maxWrites, outgoingMaxBufferedDatagrams: maxWrites });
     const datagrams = (duplex.createWritable?.() ?? duplex.writable).getWriter();
     let reason: string | undefined;
     let closing: ReturnType<typeof setTimeout> | undefined;
     let writes = 0;
-    const written = () => writes--;
+    const written = () => {
+      writes -= 1;
+    };
     const write = (writer: WritableStreamDefaultWriter, bytes: Uint8Array) => {
       if (reason) return;
-      writes++;
+      writes += 1;
       writer.write(bytes).then(written, written);
     };
-    const conn: Connection = {
+    const conn: Conn = {
       kind: "webtransport",
       droppedDatagrams: 0,
       get congested() {
         return writes > congestedWrites;
       },
       sendDatagram(bytes) {
-        if (bytes.length > maxDatagram || writes > maxWrites) conn.droppedDatagrams++;
+        if (bytes.length > MAX_DATAGRAM || writes > maxWrites) conn.droppedDatagrams += 1;
         else write(datagrams, new Uint8Array(bytes));
       },
       sendReliable: (bytes) => write(frames, frame(bytes)),
@@ -79,7 +83,7 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
       });
     return conn;
   };
-  return [open(), hangUp];
+  return { opened: open(), abandon: hangUp };
 }
 
 const pump = (source: ReadableStream<Uint8Array>, write: (chunk: Uint8Array) => void): Promise<void> =>

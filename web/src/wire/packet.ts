@@ -1,18 +1,5 @@
 import { DELIMITED, FieldReader } from "./reader.ts";
-import { REGISTRY } from "./registry.ts";
-
-/** An entry of the registry. */
-export interface Packet {
-  /** The packet's field number in its envelope. */
-  readonly id: number;
-  readonly name: string;
-  /** Which end sends it. */
-  readonly from: "client" | "server";
-  /** How it travels when the connection has datagrams. */
-  readonly channel: "datagram" | "reliable" | "either";
-  /** Empty if every peer has the packet. */
-  readonly capability: string;
-}
+import { type Packet, REGISTRY } from "./registry.ts";
 
 /**
  * Lists each packet in an encoded envelope, with the length of its encoding, and decodes none of them. One from a

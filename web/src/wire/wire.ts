@@ -13,6 +13,3 @@ export class MalformedError extends Error {
     super(`malformed packet: ${cause}`);
   }
 }
-
-/** Bounds the redirects that are followed at once, one after another. Past it they count as failed attempts. */
-export const maxRedirects = 4;

@@ -1,12 +1,12 @@
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import type { Connection } from "../../src/transport/conn.ts";
+import type { Conn } from "../../src/protocol/conn.ts";
 import type { DialOptions, dial } from "../../src/transport/dial.ts";
 import { bundle, launchChromium, type Program, startGo } from "./harness.ts";
 
 /** A connection with a queue of what it heard, as text: a long message as its length, and lastly why it ended. */
 interface Talk {
-  conn: Connection;
+  conn: Conn;
   say(text: string, reliable?: boolean): void;
   hear(): Promise<string>;
 }

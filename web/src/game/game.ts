@@ -1,0 +1,104 @@
+import { Codec } from "../state/codec.ts";
+import { EXACT, INPUT, Layout, VIEWED } from "../state/layout.ts";
+import { type Declaration, parseSchema } from "../state/schema.ts";
+
+interface Declared {
+  readonly name: string;
+  /** Its place in the schema's list, by which the wire refers to it. */
+  readonly index: number;
+}
+
+/** A type of entity, or a shared state. */
+export interface Kind extends Declared {
+  readonly mode: Declaration["mode"];
+  /** What every player is sent. */
+  readonly viewed: Layout;
+  /** What the owner is sent. Both layouts put a field in the same slot, so this one can load a record of either. */
+  readonly exact: Layout;
+}
+
+/** A type of input. */
+export interface Input extends Declared {
+  /** The kind of entity that it steers. */
+  readonly kind: Kind;
+  readonly layout: Layout;
+}
+
+/** A type of event, message or request. */
+export interface Payload extends Declared {
+  readonly mode: Declaration["mode"];
+  readonly stamped: boolean;
+  readonly codec: Codec;
+  /** Only a request has one. */
+  readonly replyCodec: Codec | undefined;
+}
+
+/** A game's declarations, built from the server's schema. Its methods find one by name, or throw. */
+export class Game {
+  /** The text that the server sent. */
+  readonly schema: string;
+  readonly kinds: readonly Kind[];
+  readonly inputs: readonly Input[];
+  readonly events: readonly Payload[];
+  readonly messages: readonly Payload[];
+  #name: string;
+
+  /** Throws if the schema is not valid. */
+  constructor(schema: string) {
+    const declared = parseSchema(schema);
+    this.schema = schema;
+    this.#name = declared.game;
+    this.kinds = declared.kinds.map(kindOf);
+    this.inputs = declared.inputs.map(({ name, kind, type }, index) => ({
+      name,
+      index,
+      kind: this.kinds.find((candidate) => candidate.name === kind)!,
+      layout: new Layout(type, name, INPUT),
+    }));
+    this.events = declared.events.map(payloadOf);
+    this.messages = declared.messages.map(payloadOf);
+  }
+
+  kind(name: string): Kind {
+    return this.#find("kind", name, this.kinds, (kind) => kind.mode !== "shared");
+  }
+
+  movingKind(name: string): Kind {
+    return this.#find("moving kind", name, this.kinds, (kind) => kind.mode === "moving");
+  }
+
+  shared(name: string): Kind {
+    return this.#find("shared state", name, this.kinds, (kind) => kind.mode === "shared");
+  }
+
+  input(name: string): Input {
+    return this.#find("input", name, this.inputs);
+  }
+
+  event(name: string): Payload {
+    return this.#find("event", name, this.events);
+  }
+
+  message(name: string): Payload {
+    return this.#find("message", name, this.messages, (payload) => payload.mode !== "request");
+  }
+
+  request(name: string): Payload {
+    return this.#find("request", name, this.messages, (payload) => payload.mode === "request");
+  }
+
+  #find<T extends Declared>(noun: string, name: string, list: readonly T[], fits = (_: T) => true): T {
+    const found = list.find((declared) => declared.name === name && fits(declared));
+    if (found) return found;
+    const names = list.filter(fits).map((declared) => `"${declared.name}"`);
+    throw new Error(`the game "${this.#name}" has no ${noun} "${name}": it has ${names.join(", ") || "none"}`);
+  }
+}
+
+function kindOf({ name, mode, type }: Declaration, index: number): Kind {
+  return { name, index, mode, viewed: new Layout(type, name, VIEWED), exact: new Layout(type, name, EXACT) };
+}
+
+function payloadOf({ name, mode, type, reply, stamped = false }: Declaration, index: number): Payload {
+  return { name, index, mode, stamped, codec: new Codec(type, name), replyCodec: reply && new Codec(reply, name) };
+}

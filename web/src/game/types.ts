@@ -1,0 +1,58 @@
+import type { Loose } from "../loose.ts";
+
+/**
+ * The types of a game, as `tactus types` writes them: the type parameter of `connect`. Each group
+ * maps the names in the game's schema to their values.
+ */
+export interface Game {
+  kinds: object;
+  shared: object;
+  inputs: object;
+  events: object;
+  messages: object;
+  requests: object;
+}
+
+/** The game of a `connect` with no type parameter: any name, and any value. */
+export interface AnyGame {
+  kinds: Record<string, Loose>;
+  shared: Record<string, Loose>;
+  inputs: Record<string, { entity: Loose; input: Loose }>;
+  events: Record<string, Loose>;
+  messages: Record<string, Loose>;
+  requests: Record<string, { request: Loose; reply: Loose }>;
+}
+
+/** The names in one group of a game. */
+export type Name<G extends Game, Group extends keyof Game> = keyof G[Group] & string;
+
+/** One part of an input (`entity`, `input`) or of a request (`request`, `reply`). */
+export type Part<T, K extends string> = T extends Record<K, infer V> ? V : never;
+
+/** Names an entity in its zone. 0 is no entity. */
+export type EntityId = number;
+
+/** What a step function or a motion may know and do. It is valid only during the call. */
+export interface Step<G extends Game = AnyGame> {
+  /** The length of the tick in seconds, the same float64 as on the server. */
+  readonly dt: number;
+  /** The network time of the tick in whole milliseconds, the same on the server and on replay. */
+  readonly now: number;
+  readonly tick: number;
+  /** The entity that is being stepped. */
+  readonly entity: EntityId;
+  /** Reads shared state, which a step must not change. */
+  shared<N extends Name<G, "shared">>(name: N): Readonly<G["shared"][N]>;
+  /** Emits an event. It shows at once, and not again when the server's arrives. */
+  emit<N extends Name<G, "events">>(name: N, value: G["events"][N]): void;
+  /** Spawns an entity. It shows at once. The ID is provisional, and 0 on replay, so a step should not store it. */
+  spawn<N extends Name<G, "kinds">>(kind: N, value: G["kinds"][N]): EntityId;
+  /** Says that this step's move is a jump, which is not interpolated. */
+  teleport(): void;
+}
+
+/** Applies one input to the entity that it controls, as the server's step function does. */
+export type Move<G extends Game, Entity, Input> = (step: Step<G>, entity: Entity, input: Input) => void;
+
+/** Moves an entity by one tick, as the server's motion does, and says whether it lives on. */
+export type Motion<G extends Game, Entity> = (step: Step<G>, entity: Entity) => boolean;

@@ -1,0 +1,228 @@
+import type { Epoch, InputSequence, Instant, NetworkTime, SnapshotId, Tick } from "../clock/domains.ts";
+import type { LeadOptions } from "../clock/lead.ts";
+import type { Schedule } from "../clock/schedule.ts";
+import type { Game, Kind } from "../game/game.ts";
+import type { EntityId } from "../game/types.ts";
+import type { Loose } from "../loose.ts";
+import { Assembler } from "../order/fragments.ts";
+import type { Options as ViewOptions } from "../playout/types.ts";
+import type { ClientStats, SnapshotStats } from "../stats.ts";
+import type { Init } from "../wire/codec.ts";
+import type { Anchor, ClientEnvelope, Heartbeat, Snapshot, Welcome } from "../wire/messages.ts";
+import { clockSchedule } from "../wire/time.ts";
+import { Decoder } from "./decoder.ts";
+import { Predictor, type StepFunctions } from "./predict/predictor.ts";
+import type { Readings } from "./readings.ts";
+import { countEntities, describe, logEntryOf, type Whole, whole } from "./receive.ts";
+import type { DecodedSnapshot } from "./scene/snapshot.ts";
+import { UpdateTimer } from "./send.ts";
+import { ServerClock, timeOf } from "./serverclock.ts";
+import { View } from "./view/view.ts";
+
+export interface SessionOptions {
+  readonly game: Game;
+  readonly epoch: Epoch;
+  readonly schedule: Schedule;
+  /** The log starts after this snapshot. */
+  readonly applied: SnapshotId;
+  readonly steps: StepFunctions;
+  readonly view: ViewOptions | undefined;
+  readonly lead: LeadOptions | undefined;
+}
+
+/** What became of a snapshot that has arrived. */
+export interface Arrival {
+  /** Its state is now the newest. */
+  readonly accepted: boolean;
+  /** Describes it, if it is new to the log. */
+  readonly logged?: SnapshotStats;
+}
+
+/**
+ * A replica's state in one session of one run of a zone. It feeds snapshots to the view and the predictor. Another
+ * session gets a new one, so no timing carries over.
+ */
+export class Session {
+  readonly game: Game;
+  readonly epoch: Epoch;
+  readonly clock: ServerClock;
+  readonly view: View;
+  readonly predictor: Predictor;
+  readonly assembler = new Assembler();
+  #decoder: Decoder;
+  #updates = new UpdateTimer();
+  #readings: Readings;
+  /** How long to wait for a missing snapshot before asking for it. */
+  #reorderGrace = 0;
+  #quietAck = 0 as InputSequence;
+
+  constructor(now: Instant, { game, epoch, schedule, applied, steps, view, lead }: SessionOptions, readings: Readings) {
+    this.game = game;
+    this.epoch = epoch;
+    this.clock = new ServerClock(schedule);
+    this.view = new View(game, applied, view);
+    this.predictor = new Predictor(now, game, schedule, { steps, lead, counters: readings.counters });
+    this.#decoder = new Decoder(game);
+    this.#readings = readings;
+  }
+
+  /** The newest input that a heartbeat has shown to have changed nothing. */
+  get quietAck(): InputSequence {
+    return this.#quietAck;
+  }
+
+  /** When an update must be sent, if no inputs are sent first. */
+  get updateDueAt(): number {
+    return this.#updates.dueAt(this.clock.nextPingAt, this.predictor.tickInterval);
+  }
+
+  /** Begins one of the session's connections. */
+  connect(schedule: Schedule, welcome: Welcome): void {
+    this.#setSchedule(schedule);
+    this.#reorderGrace = welcome.reorderGraceMs;
+    this.#updates.setHeartbeat(welcome.heartbeatMs);
+    this.#decoder.restart(welcome.baselineWindow);
+    this.predictor.restart(welcome.acknowledgedSequence);
+  }
+
+  /** `size` is that of the snapshot's packet. */
+  receiveSnapshot(now: Instant, packet: Snapshot, size: number): Arrival {
+    if (!packet.snapshotId) return this.#receiveBootstrap(now, packet);
+    const snapshot = whole(packet);
+    const info = describe(now, snapshot, size);
+    this.#receiveAnchor(now, snapshot.anchor);
+    let decoded: DecodedSnapshot | undefined;
+    if (this.#decoder.isNewer(snapshot)) {
+      decoded = this.#decoder.decode(snapshot);
+      if (!decoded) return { accepted: false };
+      info.entities = countEntities(this.game, decoded);
+    }
+    const isNew = this.#log(now, snapshot, info);
+    if (isNew) this.predictor.acknowledge(now, snapshot.inputs);
+    if (decoded) this.#accept(now, decoded, snapshot);
+    else if (isNew) this.#readings.counters.lateSnapshots += 1;
+    return { accepted: decoded !== undefined, logged: isNew ? info : undefined };
+  }
+
+  /** A repair has the events of a lost snapshot, and none of its state. */
+  receiveRepair(now: Instant, packet: Snapshot, size: number): void {
+    const snapshot = whole(packet);
+    this.#log(now, snapshot, { ...describe(now, snapshot, size), repaired: true });
+  }
+
+  receiveHeartbeat(now: Instant, packet: Heartbeat): void {
+    const { anchor, inputs, quietSinceTick } = whole(packet);
+    const isNewest = this.#receiveAnchor(now, anchor);
+    this.predictor.acknowledge(now, inputs);
+    const { newest, hasBaseline } = this.#decoder;
+    const stateIsUnchanged = quietSinceTick > 0 && newest.tick >= quietSinceTick && hasBaseline;
+    if (!isNewest || !stateIsUnchanged) return;
+    // This heartbeat is as good as a snapshot with the same state.
+    this.view.heartbeat(now, timeOf(anchor));
+    this.predictor.rebase(newest, anchor.serverTickId, inputs);
+    this.#quietAck = inputs.acknowledgedSequence;
+  }
+
+  /** Returns an update that is about to leave: a receipt, a ping if one is due and, if asked, the unacknowledged inputs. */
+  nextUpdate(now: Instant, withInputs: boolean): Init<ClientEnvelope> {
+    const update: Init<ClientEnvelope> = {};
+    if (withInputs) update.inputBatch = this.predictor.batch();
+    let untilGap = Infinity;
+    if (this.#decoder.hasBaseline) {
+      const serverTime = this.clock.serverTime(now);
+      const [missingSnapshotIds, expires] = this.view.log.missing(serverTime, this.#reorderGrace);
+      const newestSnapshotId = this.#decoder.newest.id;
+      const acknowledgedSnapshotId = Math.min(this.view.log.applied, newestSnapshotId) as SnapshotId;
+      update.receipt = { acknowledgedSnapshotId, newestSnapshotId, missingSnapshotIds };
+      if (expires < Infinity) untilGap = Math.max(expires - serverTime, 1);
+    }
+    if (now >= this.clock.nextPingAt) update.ping = this.clock.ping(now);
+    this.#updates.sent(now, withInputs, untilGap);
+    return update;
+  }
+
+  /** Copies of a kind's entities as the last frame drew them: predicted where possible, and otherwise interpolated. */
+  poses(kind: Kind): Map<EntityId, Loose> {
+    const entities = this.view.poses(kind);
+    this.predictor.overlay(kind, entities);
+    return entities;
+  }
+
+  poseOf(kind: Kind, id: EntityId): Loose | undefined {
+    return this.predictor.poseOf(kind, id, this.view.poseOf(kind, id));
+  }
+
+  /** `frameAt` is when the last frame began. */
+  stats(now: Instant, frameAt: Instant): ClientStats {
+    const { counters, ...readings } = this.#readings;
+    const { schedule } = this.clock;
+    const { frame } = this.view;
+    const serverTime = this.clock.anchoredTime(now);
+    const stats = {
+      ...counters,
+      ...readings,
+      clock: this.clock.stats(),
+      pacer: this.predictor.pacerStats(),
+      view: this.view.stats(),
+      quiet: this.#decoder.newest.still,
+    };
+    if (serverTime === undefined) {
+      return { ...stats, serverTime: 0 as NetworkTime, viewDelay: 0, tickInterval: 0, intoTick: 0 };
+    }
+    const tick = schedule.tickAt(serverTime);
+    return {
+      ...stats,
+      serverTime,
+      viewDelay: frame ? this.clock.serverTime(frameAt) - frame.time : 0,
+      tickInterval: schedule.intervalAt((tick + 1) as Tick),
+      intoTick: serverTime - schedule.timeOf(tick),
+    };
+  }
+
+  /** Takes a change of tick rate, unless a later one has come first. */
+  #setSchedule(schedule: Schedule): void {
+    const { after } = schedule;
+    if (!after || after.tick < (this.clock.schedule.after?.tick ?? 0)) return;
+    this.clock.setSchedule(schedule);
+    this.predictor.setSchedule(schedule);
+    this.view.announceRate(schedule.timeOf(after.tick), schedule.intervalAt((after.tick + 1) as Tick));
+  }
+
+  /** Returns whether the anchor is the newest yet. */
+  #receiveAnchor(now: Instant, anchor: Anchor): boolean {
+    if (anchor.schedule) this.#setSchedule(clockSchedule(anchor.schedule));
+    const isNewest = this.clock.anchor(now, anchor);
+    if (isNewest) this.#readings.serverLag = anchor.serverLagMs;
+    return isNewest;
+  }
+
+  /** The bootstrap is the state that comes with the welcome. It has no time, and is of no use after any other state. */
+  #receiveBootstrap(now: Instant, packet: Snapshot): Arrival {
+    if (this.#decoder.hasState) {
+      this.#readings.counters.duplicateSnapshots += 1;
+      return { accepted: false };
+    }
+    const snapshot = whole({ ...packet, anchor: undefined });
+    const decoded = this.#decoder.decode(snapshot);
+    if (decoded) this.#accept(now, decoded, snapshot);
+    return { accepted: decoded !== undefined };
+  }
+
+  /** Makes a snapshot the newest state, for baselines, the view and prediction alike. */
+  #accept(now: Instant, decoded: DecodedSnapshot, { unchangedUntilTick, inputs }: Whole<Snapshot>): void {
+    this.#decoder.keep(decoded);
+    this.view.add(now, decoded, unchangedUntilTick, this.clock.schedule);
+    this.predictor.rebase(decoded, decoded.tick, inputs);
+    this.#updates.oweReceipt(now);
+  }
+
+  /** Adds a snapshot's events to the log, and returns whether they were new. */
+  #log(now: Instant, snapshot: Whole<Snapshot>, info: SnapshotStats): boolean {
+    const { counters } = this.#readings;
+    const isNew = this.view.log.add(this.clock.serverTime(now), logEntryOf(this.game, snapshot, info));
+    if (!isNew) counters.duplicateSnapshots += 1;
+    else if (info.repaired) counters.repairs += 1;
+    else counters.snapshots += 1;
+    return isNew;
+  }
+}
