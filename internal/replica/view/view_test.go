@@ -36,6 +36,8 @@ type rig struct {
 	viewed, owned *state.Pool
 	now           clock.Instant
 	heard         []string
+	// stopsAt is as far as a ship goes.
+	stopsAt float64
 }
 
 func newRig(t *testing.T) *rig {
@@ -46,10 +48,11 @@ func newRig(t *testing.T) *rig {
 	}
 	g.Schema()
 	return &rig{
-		View:   New(g, playout.Options{Delay: 150 * time.Millisecond}, 0),
-		ships:  ships,
-		viewed: state.NewPool(g.ViewedLayouts(), 16),
-		owned:  state.NewPool(g.ExactLayouts(), 16),
+		View:    New(g, playout.Options{Delay: 150 * time.Millisecond}, 0),
+		ships:   ships,
+		stopsAt: math.Inf(1),
+		viewed:  state.NewPool(g.ViewedLayouts(), 16),
+		owned:   state.NewPool(g.ExactLayouts(), 16),
 	}
 }
 
@@ -57,7 +60,7 @@ func (r *rig) snapshot(tick clock.Tick, ids ...state.ID) scene.DecodedSnapshot {
 	var b state.Builder
 	b.Begin(r.viewed.Empty())
 	for _, id := range ids {
-		_ = b.Add(0, id, unsafe.Pointer(&ship{X: float64(tick)}))
+		_ = b.Add(0, id, unsafe.Pointer(&ship{X: min(float64(tick), r.stopsAt)}))
 	}
 	return scene.DecodedSnapshot{
 		ID: clock.SnapshotID(tick), Tick: tick, Time: schedule.TimeOf(tick), Viewed: b.End(), Owned: r.owned.Empty().Retain(),
@@ -171,7 +174,9 @@ func TestMotionRunsOnForAWhileAndRejoinsWithoutAJump(t *testing.T) {
 		t.Errorf("after a silence the ship is at %v, want %v", r.x(1), want)
 	}
 
+	// This ship stops just as the snapshots do, so it is drawn too far on.
 	r = newRig(t)
+	r.stopsAt = 10
 	r.play(1, 10)
 	r.run(3 * tickTime)
 	last := r.x(1)
@@ -179,12 +184,15 @@ func TestMotionRunsOnForAWhileAndRejoinsWithoutAJump(t *testing.T) {
 		r.receive(r.snapshot(tick, 1))
 	}
 	r.play(14, 20, func() {
-		// At its true speed the ship moves by 0.1 in a frame.
+		// At full speed a ship moves by 0.1 in a frame.
 		if moved := r.x(1) - last; !(math.Abs(moved) < 0.3) {
 			t.Fatalf("the ship jumped by %v from %v", moved, last)
 		}
 		last = r.x(1)
 	})
+	if last != 10 {
+		t.Errorf("the ship ended at %v", last)
+	}
 }
 
 func TestAnEntityAppearsBeforeItsTicksEventsAndDisappearsAfterThem(t *testing.T) {
