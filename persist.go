@@ -57,7 +57,12 @@ type Migration[T any] struct{ core savecodec.Migration }
 // fields need none.
 //
 // Earlier migrations lead to Old, and make a chain: Migrate(v2ToV3, Migrate(v1ToV2)). A save enters the chain at the
-// struct that it fits, even if it lacks some of that struct's fields, and no migration runs on it twice.
+// struct that it fits, even if it lacks some of that struct's fields, and no migration runs on it twice. A save that
+// could be from either side of a migration is refused. Make Old a copy of the struct in the last release before the
+// change.
+//
+// Old and New must differ in their saved fields, or the declaration that is given the migration panics. When only a
+// field's meaning changes, rename it, as from Gold to Cents.
 func Migrate[Old, New any](convert func(Old) New, earlier ...Migration[Old]) Migration[New] {
 	return Migration[New]{savecodec.Migrate(convert, untyped(earlier)...)}
 }

@@ -22,25 +22,36 @@ func planInto(s *savedSection, at *stage) *candidate {
 // choose returns the stage that a row of a section is loaded into. A shared state's row has the ID 0.
 //
 // It tries the current struct, and the old struct of each migration that the row has not been through. Of those that
-// can hold the save, it keeps the closest fits, and then takes the earliest in the chain of migrations.
+// can hold the save, it keeps the closest fits, and then takes the earliest in the chain of migrations. It refuses a row
+// that may already be past that migration.
 func (t *Type) choose(s *savedSection, id uint64) (*stage, error) {
 	current := planInto(s, t.current)
-	var fits, misfits []*candidate
+	var holding, fits, misfits []*candidate
 	if current.err == nil {
-		fits = append(fits, current)
+		holding = append(holding, current)
 	}
 	for _, m := range t.migrations {
 		if s.history.isPast(m, id) {
 			continue
 		}
 		old := planInto(s, m)
-		switch {
-		case old.err != nil:
+		if old.err == nil {
+			holding = append(holding, old)
+		} else {
 			misfits = append(misfits, old)
-		case current.err != nil && !old.accountsFor(current.failedField):
+		}
+	}
+	row := newEvidence(s, id, holding)
+	for _, c := range holding {
+		switch {
+		case c == current:
+			fits = append(fits, c)
+		case current.err != nil && !c.accountsFor(current.failedField):
 			// It ignores the very field that the current struct cannot hold, so it does not help.
-		case len(old.matched) > 0 || !old.inexact:
-			fits = append(fits, old)
+		case row.judge(t, c) == afterMigration:
+			// A release that had retired the migration made the row.
+		case len(c.matched) > 0 || !c.inexact:
+			fits = append(fits, c)
 		}
 	}
 	if len(fits) == 0 {
@@ -54,7 +65,14 @@ func (t *Type) choose(s *savedSection, id uint64) (*stage, error) {
 			return nil, old.err
 		}
 	}
-	return earliest(closest(fits, s.history))
+	first, err := earliest(closest(fits, s.history))
+	if err != nil {
+		return nil, err
+	}
+	if row.judge(t, first) == eitherSide {
+		return nil, eitherSideError(s, first.stage)
+	}
+	return first.stage, nil
 }
 
 // accountsFor reports whether the stage declares or drops a saved field.
@@ -91,12 +109,12 @@ func (c *candidate) isBeatenBy(other *candidate) bool {
 	return !isDue && properSubset(c.matched, other.matched)
 }
 
-// earliest returns the stage that precedes all the others. If none does, the save is ambiguous.
-func earliest(fits []*candidate) (*stage, error) {
+// earliest returns the candidate that precedes all the others. If none does, the save is ambiguous.
+func earliest(fits []*candidate) (*candidate, error) {
 	var names []string
 	for _, c := range fits {
 		if !slices.ContainsFunc(fits, func(other *candidate) bool { return other != c && !c.precedes(other) }) {
-			return c.stage, nil
+			return c, nil
 		}
 		names = append(names, c.stage.String())
 	}
@@ -132,7 +150,8 @@ func subset[K comparable](a, b map[K]bool) bool {
 func properSubset[K comparable](a, b map[K]bool) bool { return len(a) < len(b) && subset(a, b) }
 
 // A router finds the route of each row of a section. A row's route depends only on which migrations it has been
-// through, and the history gives those as ranges of entity IDs. So one route serves each range.
+// through and which carried fields it has. The history gives both as ranges of entity IDs, so one route serves each
+// range.
 type router struct {
 	typ     *Type
 	section *savedSection
@@ -142,7 +161,9 @@ type router struct {
 
 func newRouter(t *Type, s *savedSection) *router {
 	var bounds []uint64
-	if s.history != nil {
+	if s.history != nil && len(t.migrations) > 0 {
+		bounds = slices.AppendSeq(bounds, maps.Values(s.history.Carried))
+		bounds = append(bounds, s.history.Past[t.current.id])
 		for _, m := range t.migrations {
 			bounds = append(bounds, s.history.Past[m.id])
 		}

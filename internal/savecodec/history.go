@@ -19,8 +19,12 @@ type history struct {
 	// Struct is the fingerprint of the struct that wrote the section.
 	Struct uint64
 	// Past has the IDs of the migrations that must not run on the section again. Each maps to an entity ID, and covers
-	// only the entities below that: those spawned while the game was rolled back have yet to be migrated.
+	// only the entities below that. The rest were spawned by a release without the migration: an earlier one, or one
+	// that has retired it.
 	Past map[uint64]uint64
+	// Carried has the paths of the fields that the writer carried and did not declare. Each maps to an entity ID, and
+	// only the entities below that have a value in the field.
+	Carried map[string]uint64
 }
 
 // everyEntity is above every entity's ID.
@@ -51,7 +55,10 @@ func mustDescribe[T any]() *node {
 }
 
 func (t *Type) newHistory() *history {
-	h := &history{Was: t.was, Renamed: map[string][]string{}, Struct: t.current.fingerprint, Past: map[uint64]uint64{}}
+	h := &history{
+		Was: t.was, Renamed: map[string][]string{}, Struct: t.current.fingerprint,
+		Past: map[uint64]uint64{}, Carried: map[string]uint64{},
+	}
 	h.addRenamings(t.current.root, "")
 	for _, m := range t.migrations {
 		h.Past[m.id] = everyEntity
@@ -73,18 +80,19 @@ func (h *history) addRenamings(n *node, prefix string) {
 
 // historyAfter returns the history to write for sections that have been loaded into t. It keeps the migrations that
 // t does not know, which may be a later release's.
-func (t *Type) historyAfter(loaded []*savedSection, nextID uint64) *history {
+func (t *Type) historyAfter(loaded []*savedSection, leftovers map[uint64]*leftover, nextID uint64) *history {
 	h := t.newHistory()
+	for id, l := range leftovers {
+		h.addCarried(id, l, t.current.root, "")
+	}
 	for _, s := range loaded {
 		if s.history == nil {
 			continue
 		}
-		// If the game has a migration that the save lacks, the game is the later release. It may have gone back to a
-		// struct that it once migrated from. That old migration is then forgotten, so that a future one from the same
-		// struct will run.
-		isLater := slices.ContainsFunc(t.migrations, func(m *stage) bool { return s.history.Past[m.id] == 0 })
+		// A game that has migrated the save is the later release. It may have gone back to a struct that it once
+		// migrated from. That old migration is then forgotten, so that a future one from the same struct will run.
 		for id, below := range s.history.Past {
-			if !isLater || id != t.current.id {
+			if !s.migrated || id != t.current.id {
 				// The row of a shared state has the ID 0, and a profile's next ID is 0 too.
 				h.Past[id] = max(h.Past[id], min(below, max(nextID, 1)))
 			}
@@ -93,18 +101,29 @@ func (t *Type) historyAfter(loaded []*savedSection, nextID uint64) *history {
 	return h
 }
 
+// addCarried notes the carried fields of one row. n is the game's type of the value that l is left over from.
+func (h *history) addCarried(id uint64, l *leftover, n *node, prefix string) {
+	for _, entry := range l.entries {
+		h.addCarried(id, entry, n.elem, prefix)
+	}
+	for name, part := range l.fields {
+		i := slices.IndexFunc(n.fields, func(f field) bool { return f.name == name })
+		if i >= 0 {
+			h.addCarried(id, part, n.fields[i].node, prefix+name+".")
+		} else {
+			h.Carried[prefix+name] = max(h.Carried[prefix+name], id+1)
+		}
+	}
+}
+
 // isPast reports whether a row has been through a migration or a later one, or was made by a game that had it.
 func (h *history) isPast(m *stage, id uint64) bool {
 	return h != nil && !m.isCurrent() && (id < h.Past[m.id] || h.isPast(m.next, id))
 }
 
-// wasWrittenBy reports whether a migration's old struct wrote the section. It is false for a migration whose old struct
-// has the same fields as the current one, since such a save can be loaded as it is.
+// wasWrittenBy reports whether a migration's old struct wrote the section.
 func (h *history) wasWrittenBy(m *stage) bool {
-	if h == nil || m.isCurrent() || m.next.isCurrent() && m.next.fingerprint == m.fingerprint {
-		return false
-	}
-	return h.Struct == m.fingerprint
+	return h != nil && !m.isCurrent() && h.Struct == m.fingerprint
 }
 
 // annotate gives the fields of a saved struct their former names.

@@ -178,7 +178,7 @@ func (l *loader) loadShared(key sectionKey, t *Type, sources []*savedSection) er
 }
 
 func (l *loader) carryFields(key sectionKey, t *Type, sources []*savedSection, leftovers map[uint64]*leftover) error {
-	fields := carriedFields{history: t.historyAfter(sources, l.NextID).encode()}
+	fields := carriedFields{history: t.historyAfter(sources, leftovers, l.NextID).encode()}
 	if len(leftovers) > 0 {
 		fields.layout = new(carriedLayout)
 		fields.rows = leftovers
@@ -211,6 +211,7 @@ func (t *Type) readRows(s *savedSection, leftovers map[uint64]*leftover) ([]Enti
 		if err != nil {
 			return nil, err
 		}
+		s.migrated = s.migrated || !rt.first.isCurrent()
 		left := rt.read(r, row.Value)
 		if left != nil {
 			leftovers[row.ID] = left

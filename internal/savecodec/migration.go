@@ -62,6 +62,10 @@ func (t *Type) addMigrations(migrations []Migration, next *stage) error {
 			return fmt.Errorf("a migration of %v: %w", next, err)
 		}
 		s := newStage(root)
+		if s.fingerprint == next.fingerprint {
+			return fmt.Errorf("the migration from %v to %v has the same saved fields on both sides, so no save shows whether "+
+				"it is due; rename a field whose meaning changes, such as Gold to Cents, and set it in the migration", s, next)
+		}
 		s.next = next
 		s.convert = m.convert
 		for later := next; later != nil; later = later.next {

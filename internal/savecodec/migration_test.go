@@ -112,7 +112,8 @@ func TestWhatAnOldStructDoesNotCoverIsKept(t *testing.T) {
 
 func TestAMigrationRunsEvenIfTheCurrentStructHoldsMoreOfTheSave(t *testing.T) {
 	type current struct{ Gold, Gems, Rank int }
-	loadsAs(t, wallet{5, 7}, current{5, 7, 1}, Migrate(func(old gold) current { return current{Gold: old.Gold, Rank: 1} }))
+	migration := Migrate(func(old struct{ Silver int }) current { return current{Rank: old.Silver} })
+	loadsAs(t, struct{ Gold, Gems, Silver int }{5, 7, 1}, current{5, 7, 1}, migration)
 }
 
 func TestAForgottenMigrationCanBeGivenLater(t *testing.T) {

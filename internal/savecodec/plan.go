@@ -59,6 +59,7 @@ type planner struct {
 	matched     map[*shape]bool // the saved fields that the stage declares
 	missing     map[string]bool // the paths of its fields that were not saved
 	inexact     bool            // a field is added, left over or widened
+	isNewer     bool            // the stage has renamed or dropped a saved field
 	failedField *shape          // the saved field that made planning fail
 }
 
@@ -131,12 +132,14 @@ func (pl *planner) planFields(p *plan, path string, in container) error {
 			p.fields[i] = plan{from: saved.shape}
 		case m.reason == byName || m.reason == byLaterName:
 			filled[m.declaration] = true
+			pl.isNewer = pl.isNewer || m.reason == byName && saved.name != p.to.fields[m.declaration].name
 			p.fields[i], err = pl.planDeclared(saved.shape, &p.to.fields[m.declaration], path, in)
 			if err != nil {
 				return err
 			}
 		case slices.Contains(p.to.dropped, saved.name):
-			pl.drop(saved.shape)
+			pl.isNewer = true
+			saved.shape.addAll(pl.consumed)
 			p.fields[i] = plan{from: saved.shape}
 		default:
 			p.fields[i] = pl.planUndeclared(saved, path, in)
@@ -214,18 +217,6 @@ func (pl *planner) fallback(saved *shape, f *field) *plan {
 	}
 	p.offset = f.offset
 	return p
-}
-
-// drop marks a saved field and everything inside it as given up.
-func (pl *planner) drop(s *shape) {
-	if s == nil {
-		return
-	}
-	pl.consumed[s] = true
-	pl.drop(s.elem)
-	for _, f := range s.fields {
-		pl.drop(f.shape)
-	}
 }
 
 // An uncarriableError reports an undeclared field in elements that may move. One is made for each such field, and is

@@ -13,15 +13,20 @@ import (
 	"unsafe"
 )
 
-// A game changes its structs over five releases, and rolls some of them back. Its players and zones sit some out.
+// A game changes its structs over five releases, retires migrations, and rolls some releases back. Its players and
+// zones sit some out, and new ones come.
 // Every value that it writes is unique, and the test keeps its own record of where each one belongs.
 func TestNoSavedValueIsLostUnlessNamed(t *testing.T) {
 	var total tally
 	for seed := range uint64(120) {
 		d := &designer{Rand: rand.New(rand.NewPCG(seed, 0))}
-		g := &madeUpGame{designer: d, t: t, releases: d.releases(5), tally: &total, rows: map[int64]*rowRecord{}}
+		g := &madeUpGame{designer: d, t: t, seed: seed, releases: d.releases(5), tally: &total, rows: map[int64]*rowRecord{}}
 		saves := make([][]byte, 6)
 		for n := range g.releases {
+			if n > 0 && g.releases[n].retired > g.releases[n-1].retired {
+				g.catchUp(&g.releases[n-1], saves)
+			}
+			g.discard(saves, d.IntN(len(saves)))
 			running := []int{n}
 			for n > 0 && d.IntN(3) == 0 {
 				running = append(running, n-1, n)
@@ -40,9 +45,12 @@ func TestNoSavedValueIsLostUnlessNamed(t *testing.T) {
 	if total.refused*4 > total.loaded || total.carrying < 300 || total.migrated < 300 {
 		t.Errorf("too little was tried: %+v", total)
 	}
+	if total.ambiguous*100 > total.loaded {
+		t.Errorf("too many saves could be from either side of a migration: %+v", total)
+	}
 }
 
-type tally struct{ loaded, refused, carrying, migrated int }
+type tally struct{ loaded, refused, ambiguous, carrying, migrated int }
 
 // firstValue keeps values apart from keys and IDs in a save's JSON.
 const firstValue = 7_000_000
@@ -50,6 +58,7 @@ const firstValue = 7_000_000
 type madeUpGame struct {
 	*designer
 	t        *testing.T
+	seed     uint64
 	where    string
 	releases []release
 	tally    *tally
@@ -73,11 +82,29 @@ func (g *madeUpGame) failf(format string, args ...any) {
 	g.t.Fatalf("%s: %s", g.where, fmt.Sprintf(format, args...))
 }
 
+// catchUp takes every save through a release, as a game must before it retires a migration.
+func (g *madeUpGame) catchUp(r *release, saves [][]byte) {
+	for i := range saves {
+		g.where = fmt.Sprintf("seed %d, catching up with release %d, save %d", g.seed, r.number, i)
+		refused := g.tally.refused
+		saves[i] = g.session(r, i, saves[i])
+		if g.tally.refused > refused || r.root.absent != "" && i%2 == 1 {
+			g.discard(saves, i)
+		}
+	}
+}
+
+// discard deletes a save, so that a later session makes it anew.
+func (g *madeUpGame) discard(saves [][]byte, save int) {
+	saves[save] = nil
+	maps.DeleteFunc(g.rows, func(_ int64, row *rowRecord) bool { return row.save == save })
+}
+
 // declare returns a release's type with its chain of migrations, and every struct that a save may be read into.
 func (g *madeUpGame) declare(r *release) (*Type, []*part) {
 	var chain []Migration
 	stages := []*part{&r.root}
-	for n := 1; n <= r.number; n++ {
+	for n := r.retired + 1; n <= r.number; n++ {
 		if g.releases[n].moveFrom == 0 {
 			continue
 		}
@@ -153,7 +180,11 @@ func (g *madeUpGame) session(r *release, save int, data []byte) []byte {
 		profile, err = typ.LoadProfile(0, data)
 	}
 	if err != nil {
-		if !errors.Is(err, ErrCannotCarry) || !g.mayRefuse(stages) {
+		switch {
+		case errors.Is(err, ErrCannotCarry) && g.mayRefuse(stages):
+		case errors.Is(err, ErrAmbiguous) && strings.Contains(err.Error(), "retired"):
+			g.tally.ambiguous++
+		default:
 			g.failf("%v", err)
 		}
 		g.tally.refused++

@@ -104,6 +104,8 @@ type release struct {
 	dropped []int // the IDs of the parts that it, or an earlier release, names as dropped
 	// If moveFrom is not 0, the release has a migration that moves that number to a new field.
 	moveFrom, moveTo int
+	// The migrations of the releases up to this one are retired.
+	retired int
 }
 
 type designer struct {
@@ -133,6 +135,10 @@ func (d *designer) releases(count int) []release {
 	all := []release{{root: d.newPart(asStruct, 0)}}
 	for n := 1; n < count; n++ {
 		r := release{number: n, root: all[n-1].root.clone(), dropped: slices.Clone(all[n-1].dropped)}
+		r.retired = all[n-1].retired
+		if d.IntN(3) == 0 {
+			r.retired += d.IntN(n - r.retired)
+		}
 		if d.IntN(2) == 0 {
 			d.move(&r)
 		}

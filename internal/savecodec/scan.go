@@ -13,6 +13,8 @@ type savedSection struct {
 	ids     []uint64 // of a kind's entities
 	nonZero bool     // it has an entity, or a shared state that is not zero
 	history *history
+	// migrated says that loading has run a migration on one of its rows.
+	migrated bool
 }
 
 // A scanned save is split into its sections, which still point into its bytes.
