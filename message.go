@@ -95,7 +95,7 @@ func (m *Message[T]) Handle(z *Zone, f func(from *Player, message T, stamp Stamp
 // Send sends a message from a client to its zone, stamped with the present.
 func (m *Message[T]) Send(r *Replica, message T) error { return m.SendAt(r, message, r.Now()) }
 
-// SendAt is Send with another stamp, counted from [Replica.Now]. The server refuses one over a second ahead.
+// SendAt is Send with another stamp, counted from [Replica.Now]. It may be up to a second ahead.
 func (m *Message[T]) SendAt(r *Replica, message T, at clock.Instant) error {
 	payload, err := pack(m.core, m.core.Codec, &message)
 	if err != nil {

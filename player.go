@@ -1,7 +1,6 @@
 package tactus
 
 import (
-	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -10,7 +9,12 @@ import (
 type Player struct{ inner zone.Player }
 
 // core returns nil for a nil player.
-func (p *Player) core() *zone.Player { return handle.Cast[zone.Player](p) }
+func (p *Player) core() *zone.Player {
+	if p == nil {
+		return nil
+	}
+	return &p.inner
+}
 
 // ID returns a number that no other player has in this run of the zone. Its client knows it too.
 func (p *Player) ID() uint64 { return p.core().ID() }

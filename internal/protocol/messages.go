@@ -154,8 +154,8 @@ func StampOf(msg *wire.Message, now clock.NetworkTime) (stamp clock.NetworkTime,
 }
 
 // CheckStamp refuses to send a message that must arrive with a stamp that its receiver would not believe.
-func CheckStamp(p *game.Payload, stamp, now clock.NetworkTime) error {
-	if ahead := stamp.Sub(now); p.Stamped && p.Mode != state.Unreliable && ahead > maxStampAhead {
+func CheckStamp(p *game.Payload, ahead time.Duration) error {
+	if p.Stamped && p.Mode != state.Unreliable && ahead > maxStampAhead {
 		return fmt.Errorf("the stamp of %q is %v ahead, and the limit is %v", p.Name, ahead, maxStampAhead)
 	}
 	return nil

@@ -56,6 +56,15 @@ func (c *messageChannel) acknowledge(upTo clock.MessageSequence) error {
 	return c.numbering.Outbox.Acknowledge(upTo)
 }
 
+// hasUndelivered reports whether the end of the session may lose a message unnoticed. A request would fail, and an
+// intent matters only while its session lasts.
+func (c *messageChannel) hasUndelivered() bool {
+	return slices.ContainsFunc(c.unacknowledged(), func(msg wire.Message) bool {
+		isRequest := slices.ContainsFunc(c.requests, func(q request) bool { return q.id == msg.MessageSequence })
+		return !isRequest && msg.IntentSequence == 0
+	})
+}
+
 func (c *messageChannel) unacknowledged() []wire.Message { return c.numbering.Outbox.Kept() }
 
 func (c *messageChannel) hasUnacknowledged() bool { return len(c.unacknowledged()) > 0 }

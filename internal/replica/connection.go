@@ -192,7 +192,12 @@ func (r *Replica) receiveRedirect(to *wire.Redirect) {
 	}
 	r.disconnect()
 	r.greeter.redirected(to, r.dialer.url)
-	if to.Moved {
-		r.resetMessages()
+	if !to.Moved {
+		return
 	}
+	// What was meant for the old zone does not go to the new one.
+	if r.messages.hasUndelivered() {
+		r.queueMissed()
+	}
+	r.resetMessages()
 }

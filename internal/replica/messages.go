@@ -40,6 +40,9 @@ func (r *Replica) Send(p *game.Payload, payload []byte, at clock.Instant, done R
 	if p.Stamped && !ok {
 		return ErrNotSynchronised
 	}
+	if err := protocol.CheckStamp(p, at.Sub(r.now)); err != nil {
+		return err
+	}
 	msg, datagram, err := r.messages.add(p, payload, stamp, done)
 	if err != nil {
 		return err

@@ -18,7 +18,7 @@ func TestBlendMovesEachFieldInItsOwnWay(t *testing.T) {
 	if got.Pos != (vector{1, 6}) || got.HP != 10 || !near(got.Aim, 3+(2*math.Pi-6)/4) || !near(got.Spin[2], yaw(0.5)[2]) {
 		t.Errorf("a quarter of the way: %+v", got)
 	}
-	l.SetMark(to, MarkJumps, 1)
+	l.SetMark(to, MarkTeleports, 1)
 	l.Blend(from, to, 0.5)
 	if load[ship](l, from).Pos != got.Pos {
 		t.Error("blended across a teleport")
@@ -37,7 +37,7 @@ func TestExtrapolation(t *testing.T) {
 		t.Errorf("half a span on: %+v", got)
 	}
 	now = capture(t, l, is)
-	l.SetMark(now, MarkJumps, 1)
+	l.SetMark(now, MarkTeleports, 1)
 	l.Extrapolate(now, before, 0.1, 0.05)
 	if got := load[ship](l, now); got.Pos != (vector{2, 6}) || got.Heat != 2 {
 		t.Errorf("after a teleport only velocities count: %+v", got)
@@ -74,7 +74,7 @@ func TestAbsorbedCorrectionLeavesThePoseWhereItWas(t *testing.T) {
 	if got := load[ship](l, is); got.Pos != (vector{1, 2}) || !near(got.Aim, 3-2*math.Pi) || !near(-got.Spin[2], yaw(1)[2]) || got.HP != 2 {
 		t.Errorf("got %+v", got)
 	}
-	l.SetMark(is, MarkJumps, 1)
+	l.SetMark(is, MarkTeleports, 1)
 	l.Absorb(offset, was, is)
 	if offset[0] != 0 {
 		t.Errorf("a teleport left an offset of %v", offset[0])

@@ -21,7 +21,7 @@ const (
 
 // Marks are integers that the engine keeps after an entity's own fields. A viewed record has only the first.
 const (
-	MarkJumps      = iota // counts teleports
+	MarkTeleports  = iota // counts teleports
 	MarkControl           // one more than the index of the input that steps the entity, or zero
 	MarkCause             // the sequence of the input whose step spawned it, or zero
 	MarkCauseIndex        // how many entities of its kind that step had spawned before it

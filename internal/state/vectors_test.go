@@ -142,7 +142,7 @@ func (v *vectors) blends() {
 			b.Set(a)
 			b.Nums[0] += 1.0 / 128
 		}
-		l.SetMark(b, MarkJumps, uint64(i%6/5))
+		l.SetMark(b, MarkTeleports, uint64(i%6/5))
 		after := func(change func(Record)) []float64 {
 			r := l.NewRecord()
 			r.Set(a)

@@ -149,7 +149,7 @@ func (p *Player) Send(declared *game.Payload, payload []byte, stamp clock.Networ
 		e.complain(SendRefused, declared.Name, fmt.Sprintf("%q to player %d: %v", declared.Name, p.id, protocol.ErrBacklog))
 		return protocol.ErrBacklog
 	}
-	if err := protocol.CheckStamp(declared, stamp, p.Now()); err != nil {
+	if err := protocol.CheckStamp(declared, stamp.Sub(p.Now())); err != nil {
 		return err
 	}
 	msg, datagram, reliable := s.messages.channel.Compose(declared, payload, stamp)

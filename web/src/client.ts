@@ -189,8 +189,8 @@ export class Client<G extends Game = AnyGame> {
   }
 
   /**
-   * Sends a message to the zone. A stamped one is stamped with `at`, on the clock of `performance.now()`; the server
-   * refuses one over a second ahead. It throws a `SendError`, or an error that names a field that cannot travel.
+   * Sends a message to the zone. A stamped one is stamped with `at`, on the clock of `performance.now()`, which may
+   * be up to a second ahead. It throws a `SendError`, or an error that names what cannot travel.
    */
   send<N extends Name<G, "messages">>(name: N, message: G["messages"][N], at: number = now()): void {
     this.#replica.send(this.#session.game.message(name), message, at as Instant);

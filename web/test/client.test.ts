@@ -68,7 +68,7 @@ describe("joining", () => {
   test("a name that the schema lacks lists those that it has", async () => {
     const client = await join();
     expect(() => client.view("goose")).toThrow('the game "pond" has no kind "goose": it has "duck"');
-    expect(() => client.send("ask", {})).toThrow('no message "ask": it has "chat", "wave"');
+    expect(() => client.send("ask", {})).toThrow('no message "ask": it has "chat", "starts", "wave"');
     expect(() => client.on("shot", () => {})).toThrow('it has "over"');
     expect(() => client.motion("duck", () => true)).toThrow("it has none");
     expect(() => client.motion("duck", () => true)).toThrow("no moving kind");
@@ -195,6 +195,8 @@ describe("messages", () => {
     expect(client.since(30 as Loose)).toBeCloseTo(20);
     client.send("wave", {}, performance.now() - 9.5);
     expect(last().sent.at(-1)!.messages[0].stamp?.networkTimeMs).toBe(1010);
+    client.send("starts", {}, performance.now() + 900);
+    expect(() => client.send("starts", {}, performance.now() + 3000)).toThrow('the stamp of "starts" is 3000 ms ahead');
   });
 
   test.each([
@@ -239,6 +241,16 @@ describe("reconnecting", () => {
     expect(client.error).toMatchObject({ code: "unreachable", message: "no answer" });
     expect(attempts.mock.calls.length).toBeGreaterThan(9);
     expect(attempts.mock.calls.length).toBeLessThan(26);
+  });
+
+  test.each([0, 1])("a move that overtakes %d messages says so as often", async (count) => {
+    const client = await join();
+    const missed = vi.fn();
+    client.onMissed(missed);
+    if (count) client.send("chat", {});
+    last().deliver({ redirect: { zone: "far", ticket: "t", moved: true } });
+    await pass();
+    expect(missed).toHaveBeenCalledTimes(count);
   });
 
   test("a redirect keeps the query", async () => {

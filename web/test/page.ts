@@ -21,6 +21,7 @@ export const game = new Game(
     messages: [
       { name: "ask", mode: "request", type, reply: type },
       { name: "chat", mode: "reliable", type },
+      { name: "starts", mode: "reliable", stamped: true, type },
       { name: "wave", mode: "unreliable", stamped: true, type },
     ],
   }),

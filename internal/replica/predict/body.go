@@ -52,7 +52,7 @@ func (b *body) rewind(record state.Record, tick clock.Tick) {
 	}
 	b.current.Set(record)
 	b.tick = tick
-	b.teleports = layout.Mark(record, state.MarkJumps)
+	b.teleports = layout.Mark(record, state.MarkTeleports)
 	// Fields that do not travel must not keep what an earlier prediction wrote.
 	reflect.NewAt(b.kind.Type.GoType(), b.value).Elem().SetZero()
 	layout.Load(b.value, record)
@@ -63,7 +63,7 @@ func (b *body) rewind(record state.Record, tick clock.Tick) {
 func (b *body) capture(tick clock.Tick, scratch *state.Writer) {
 	b.previous.Set(b.current)
 	_ = b.kind.Exact.Capture(b.current, b.value, b.previous, scratch)
-	b.kind.Exact.SetMark(b.current, state.MarkJumps, b.teleports)
+	b.kind.Exact.SetMark(b.current, state.MarkTeleports, b.teleports)
 	b.tick = tick
 }
 

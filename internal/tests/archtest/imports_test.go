@@ -19,7 +19,7 @@ var (
 		{"playout", "save", "internal/budget", "internal/linkmodel", "internal/order", "internal/savecodec", "internal/storekey", "internal/wire"},
 		{"stats", "internal/state"},
 		{"internal/game", "internal/generate"},
-		{"internal/protocol"},
+		{"internal/protocol", "internal/scene"},
 		{"internal/replica/predict", "internal/replica/view", "internal/zone/saver", "internal/zone/snapshot"},
 		{"internal/replica", "internal/zone"},
 		{".", "internal/admission"},

@@ -77,3 +77,32 @@ func TestEachMessageOfAJoinArrivesOrIsRefused(t *testing.T) {
 		t.Errorf("heard %v, was told of a loss %d times, and closed with %v", heard, missed, c.Replica().Err())
 	}
 }
+
+func TestAClientHearsThatAMoveOvertookItsMessage(t *testing.T) {
+	for name, test := range map[string]struct {
+		send   func(*tactus.Replica) error
+		missed int
+	}{
+		"nothing":   {func(*tactus.Replica) error { return nil }, 0},
+		"an intent": {func(r *tactus.Replica) error { return walkTo.Send(r, Note{}) }, 0},
+		"a message": {func(r *tactus.Replica) error { return letter.Send(r, Note{}) }, 1},
+	} {
+		s := newStage(t)
+		c := s.Join("ada", usual)
+		s.Run(sec)
+		missed := 0
+		c.Replica().OnMissed(func() { missed++ })
+		if err := letter.Send(c.Replica(), Note{}); err != nil {
+			t.Fatal(err)
+		}
+		s.Run(50 * ms)
+		s.zone.Post(func(*tactus.Zone) { s.players["ada"].Move("cave") })
+		if err := test.send(c.Replica()); err != nil {
+			t.Fatal(err)
+		}
+		s.Run(2 * sec)
+		if zone := c.Replica().Zone(); zone != "cave" || missed != test.missed {
+			t.Errorf("%s: in %q after %d calls of OnMissed, want %d", name, zone, missed, test.missed)
+		}
+	}
+}

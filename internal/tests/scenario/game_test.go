@@ -85,6 +85,7 @@ var (
 
 	letter = tactus.NewMessage[Note](game, "letter", tactus.MessageOptions{})
 	wave   = tactus.NewMessage[Note](game, "wave", tactus.MessageOptions{Delivery: tactus.Unreliable, Stamped: true})
+	starts = tactus.NewMessage[Note](game, "starts", tactus.MessageOptions{Stamped: true})
 	walkTo = tactus.NewMessage[Note](game, "walkTo", tactus.MessageOptions{Delivery: tactus.Intent})
 	buy    = tactus.NewRequest[Note, Note](game, "buy")
 )

@@ -203,3 +203,25 @@ func TestIntentsGoOnAfterAReload(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAReliableMessageThatIsStampedAheadArrivesOrFails(t *testing.T) {
+	for ahead, want := range map[time.Duration]int{500 * ms: 2, 3 * sec: 0} {
+		s := newStage(t)
+		c := s.Join("ada", usual)
+		s.Run(sec)
+		sent, arrived := 0, 0
+		starts.Handle(s.zone, func(*tactus.Player, Note, tactus.Stamp[clock.NetworkTime]) { arrived++ })
+		starts.On(c.Replica(), func(Note, tactus.Stamp[clock.Instant]) { arrived++ })
+		down := starts.SendToAt(s.players["ada"], Note{}, s.zone.Now().Add(ahead))
+		up := starts.SendAt(c.Replica(), Note{}, c.Replica().Now().Add(ahead))
+		for _, err := range []error{down, up} {
+			if err == nil {
+				sent++
+			}
+		}
+		s.Run(5 * sec)
+		if sent != want || arrived != want {
+			t.Errorf("%v ahead: %d were sent and %d arrived, want %d", ahead, sent, arrived, want)
+		}
+	}
+}

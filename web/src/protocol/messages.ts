@@ -108,3 +108,10 @@ export class MessageChannel {
     return { deliveredMessageSequence: this.#delivered };
   }
 }
+
+/** Refuses to send a message that must arrive with a stamp that its receiver would not believe. */
+export function checkStamp(payload: Payload, ahead: number): void {
+  if (payload.stamped && takesStream(payload) && ahead > maxStampAhead) {
+    throw new RangeError(`the stamp of "${payload.name}" is ${ahead} ms ahead, and the limit is ${maxStampAhead} ms`);
+  }
+}

@@ -51,6 +51,14 @@ export class Messages {
     return this.#channel.outbox.kept;
   }
 
+  /**
+   * Whether the end of the session may lose a message unnoticed. A request would fail, and an intent matters only while
+   * its session lasts.
+   */
+  get hasUndelivered(): boolean {
+    return this.unacknowledged.some((sent) => !this.#requests.has(sent.messageSequence ?? 0) && !sent.intentSequence);
+  }
+
   /** Sends a packed message, or keeps a reliable one for the next connection. Unless it throws, a requester is answered. */
   send(
     socket: Socket,

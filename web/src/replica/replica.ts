@@ -12,7 +12,7 @@ import type { Options as ViewOptions } from "../playout/types.ts";
 import type { Conn } from "../protocol/conn.ts";
 import type { CloseCode } from "../protocol/goodbye.ts";
 import { maxRedirects } from "../protocol/hello.ts";
-import { pack } from "../protocol/messages.ts";
+import { checkStamp, pack } from "../protocol/messages.ts";
 import type { ClientStats } from "../stats.ts";
 import { decode, encode } from "../wire/codec.ts";
 import { type Goodbye, type Redirect, SavedSession, ServerEnvelope, type Welcome } from "../wire/messages.ts";
@@ -229,6 +229,7 @@ export class Replica {
     if (payload.stamped && stamp === undefined) {
       throw new SendError("not_synchronised", "the server's time is not known yet");
     }
+    checkStamp(payload, at - this.#now);
     this.#messages.send(this.#socket, payload, bytes, stamp, requester);
   }
 
@@ -468,7 +469,10 @@ export class Replica {
       return;
     }
     this.#greeter.redirected(to, this.#connection.url);
-    if (to.moved) this.#messages.reset();
+    if (!to.moved) return;
+    // What was meant for the old zone does not go to the new one.
+    if (this.#messages.hasUndelivered) this.#reporter.queueMissed();
+    this.#messages.reset();
   }
 
   /** Lets go of the connection, and either plans the next attempt or closes the client. */
