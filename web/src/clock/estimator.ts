@@ -1,6 +1,6 @@
 import type { Instant, NetworkTime } from "./domains.ts";
-import { Drift, maxSkew } from "./drift.ts";
-import { Trips } from "./trips.ts";
+import { DriftFilter, maxSkew } from "./drift.ts";
+import { RttWindow } from "./rtt.ts";
 
 // Allows for a local clock that is rounded to whole milliseconds.
 const timerSlack = 1.01;
@@ -41,22 +41,25 @@ export interface EstimatorStats {
 /**
  * Says what time it is on the server, and how sure it is. It serves one epoch.
  *
- * No packet arrives before it is sent. So each packet from the server puts a floor under the offset between the
- * clocks, and each ping puts a ceiling over it, whatever the path. The bound is that interval, widened as the clocks
- * may drift. The estimate is the likeliest point in it, were the path symmetric.
+ * It works on the offset: network time less the local clock. No packet arrives before it is sent, so each packet from
+ * the server gives a lower bound on the offset (the floor), and each ping an upper bound (the ceiling), whatever the
+ * path. As in Cristian's algorithm, that interval bounds the error. It widens with age, by as much as the clocks may
+ * drift. A Kalman filter picks the likeliest offset inside it, assuming that the path is symmetric. A sample that
+ * contradicts the interval means that a clock has jumped, and the estimator starts again: a resync.
  */
 export class Estimator {
-  #heard = false;
+  #hasSample = false;
+  // Whether a round trip has given a ceiling since the last resync.
   #bounded = false;
   #newestAnchor = -Infinity;
   // Until a round trip has been measured, the estimate comes from the newest packet alone.
   #newestFloor = 0;
-  // The floor and the ceiling held at the newest sample.
-  #at = 0;
+  // When the newest sample arrived. The floor and the ceiling are as of then.
+  #sampledAt = 0;
   #floor = 0;
   #ceiling = 0;
-  #drift = new Drift();
-  #trips = new Trips();
+  #drift = new DriftFilter();
+  #roundTrips = new RttWindow();
   #resyncs = 0;
   #resyncedAt = -Infinity;
   #pings = 0;
@@ -71,8 +74,8 @@ export class Estimator {
     this.#newestAnchor = time;
     const floor = this.#raiseFloor(time, at);
     if (this.#bounded) {
-      this.#trips.overtake(floor, at);
-      this.#keepInBounds();
+      this.#roundTrips.correctLateRead(floor, at);
+      this.#constrainEstimate();
     }
   }
 
@@ -82,22 +85,24 @@ export class Estimator {
     const resyncs = this.#resyncs;
     const floor = this.#raiseFloor(received + held, arrived);
     const ceiling = received - sent;
-    const aged = ceiling + maxSkew * Math.abs(this.#at - sent);
-    // If either clock stopped while this ping was out, its ceiling is wrong, and only the floor from its answer counts.
-    if (this.#resyncs !== resyncs || aged + 2 * timerSlack < floor) return;
-    if (aged + 2 * timerSlack < this.#floor) {
+    // The ceiling was true when the ping left, and the clocks may have drifted since.
+    const agedCeiling = ceiling + maxSkew * Math.abs(this.#sampledAt - sent);
+    // If a clock stopped while this ping was in flight, only the answer's floor is valid.
+    if (this.#resyncs !== resyncs || agedCeiling + 2 * timerSlack < floor) return;
+    if (agedCeiling + 2 * timerSlack < this.#floor) {
       this.#resync(arrived);
       this.#floor = floor;
     }
-    this.#trips.add(floor, ceiling, arrived);
+    this.#roundTrips.add(floor, ceiling, arrived);
     if (!this.#bounded) {
       this.#bounded = true;
-      this.#ceiling = aged;
+      this.#ceiling = agedCeiling;
       this.#drift.restart();
     }
-    this.#ceiling = Math.min(this.#ceiling, aged);
-    this.#drift.measure((floor + ceiling) / 2, (sent + arrived) / 2, Math.max(0, ceiling - floor), this.#trips.jitter);
-    this.#keepInBounds();
+    this.#ceiling = Math.min(this.#ceiling, agedCeiling);
+    const midway = (sent + arrived) / 2;
+    this.#drift.update((floor + ceiling) / 2, midway, Math.max(0, ceiling - floor), this.#roundTrips.jitter);
+    this.#constrainEstimate();
   }
 
   /**
@@ -105,7 +110,7 @@ export class Estimator {
    * infinite until a round trip has been measured.
    */
   now(at: Instant): { time: NetworkTime; within: number } | undefined {
-    return this.#heard ? { time: (at + this.#offsetAt(at)) as NetworkTime, within: this.#boundAt(at) } : undefined;
+    return this.#hasSample ? { time: (at + this.#offsetAt(at)) as NetworkTime, within: this.#boundAt(at) } : undefined;
   }
 
   /**
@@ -126,40 +131,46 @@ export class Estimator {
   stats(): EstimatorStats {
     return {
       synchronised: this.#bounded,
-      offset: this.#offsetAt(this.#at),
-      bound: this.#boundAt(this.#at),
-      rtt: this.#trips.rtt,
-      jitter: this.#trips.jitter,
+      offset: this.#offsetAt(this.#sampledAt),
+      bound: this.#boundAt(this.#sampledAt),
+      rtt: this.#roundTrips.rtt,
+      jitter: this.#roundTrips.jitter,
       skewPpm: (1 / (1 + this.#drift.slope) - 1) * 1e6,
       resyncs: this.#resyncs,
     };
   }
 
   #offsetAt(at: number): number {
-    // After a resync the path is still known, though the time is not.
-    return this.#bounded ? this.#drift.offsetAt(at) : this.#newestFloor + this.#trips.rtt / 2;
+    // The round trip is still known after a resync, so half of it is added for the packet's way here.
+    return this.#bounded ? this.#drift.offsetAt(at) : this.#newestFloor + this.#roundTrips.rtt / 2;
   }
 
   #boundAt(at: number): number {
     if (!this.#bounded) return Infinity;
     const offset = this.#offsetAt(at);
-    return Math.max(offset - this.#floor, this.#ceiling - offset) + maxSkew * Math.abs(at - this.#at) + timerSlack;
+    return (
+      Math.max(offset - this.#floor, this.#ceiling - offset) + maxSkew * Math.abs(at - this.#sampledAt) + timerSlack
+    );
   }
 
-  // Takes in a packet from the server, and returns the floor that it puts under the offset.
+  /**
+   * Takes in a packet from the server: it widens the interval for the time that has passed, raises the floor, and
+   * resyncs if that puts the floor above the ceiling. It returns the floor that this packet alone gives.
+   */
   #raiseFloor(sent: number, arrived: number): number {
     const floor = sent - arrived;
-    if (!this.#heard) {
-      this.#heard = true;
-      this.#at = arrived;
+    if (!this.#hasSample) {
+      this.#hasSample = true;
+      this.#sampledAt = arrived;
       this.#floor = floor;
     }
-    const drifted = maxSkew * (arrived - this.#at);
+    const drifted = maxSkew * (arrived - this.#sampledAt);
     if (drifted > 0) {
-      this.#at = arrived;
+      this.#sampledAt = arrived;
       this.#floor -= drifted;
       this.#ceiling += drifted;
     }
+    // A packet that arrived before the newest sample has a negative drift, which ages its floor instead.
     this.#floor = Math.max(this.#floor, floor + Math.min(drifted, 0));
     if (this.#bounded && this.#floor > this.#ceiling + 2 * timerSlack) this.#resync(arrived);
     this.#newestFloor = floor;
@@ -173,11 +184,11 @@ export class Estimator {
     this.#resyncs += 1;
   }
 
-  // Moves the estimate back between the floor and the ceiling, if it has left them.
-  #keepInBounds(): void {
-    const offset = this.#drift.offsetAt(this.#at);
+  /** Moves the filter's offset back inside the interval, if it has left it. */
+  #constrainEstimate(): void {
+    const offset = this.#drift.offsetAt(this.#sampledAt);
     if (offset < this.#floor - timerSlack || offset > this.#ceiling + timerSlack) {
-      this.#drift.place(this.#floor, this.#ceiling, this.#at);
+      this.#drift.recentre(this.#floor, this.#ceiling, this.#sampledAt);
     }
   }
 }

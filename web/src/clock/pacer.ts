@@ -1,7 +1,7 @@
 import { clamp } from "../math.ts";
 import type { Instant, NetworkTime, Tick } from "./domains.ts";
-import { Frames } from "./frames.ts";
 import type { Schedule } from "./schedule.ts";
+import { FrameSmoother } from "./smoother.ts";
 import { guess, type Sampling, type Steering } from "./steering.ts";
 
 // Bounds both the pacer's speed and the length of its tick to within 10% of true.
@@ -62,7 +62,7 @@ export class Pacer {
   #lead = 0;
   #behind = 0;
   #speed = 1;
-  #frames = new Frames();
+  #frames = new FrameSmoother();
   #total = 0;
   #dropped = 0;
   #snaps = 0;
@@ -90,7 +90,7 @@ export class Pacer {
     const target = (steering.server + this.#lead) as NetworkTime;
     this.#behind = target - (at - this.#start);
 
-    const { last: frame, rounding } = this.#frames;
+    const { lastLength: frame, rounding } = this.#frames;
     if (!this.#steered || Math.abs(this.#behind) > this.#snapThreshold) {
       if (this.#steered) this.#snaps += 1;
       this.#steered = true;
@@ -125,8 +125,8 @@ export class Pacer {
 
   /** Describes the input of a tick that the last advance handed out. */
   sampling(tick: Tick): Sampling {
-    const { last, rounding } = this.#frames;
-    return { ahead: this.#schedule.timeOf(tick) - this.#steering.server - rounding, frame: last };
+    const { lastLength, rounding } = this.#frames;
+    return { ahead: this.#schedule.timeOf(tick) - this.#steering.server - rounding, frame: lastLength };
   }
 
   /** When the next tick is due. */
@@ -162,7 +162,7 @@ export class Pacer {
     this.#start = at - this.#schedule.timeOf(tick);
     this.#behind = 0;
     this.#speed = 1;
-    this.#frames = new Frames();
+    this.#frames = new FrameSmoother();
   }
 
   stats(): PacerStats {

@@ -10,17 +10,20 @@ export const NO_CLOCK = Infinity as NetworkTime;
 interface Staged<T> {
   id: SnapshotId;
   time: number;
-  /** When the client learnt of the gap just before this snapshot, if there is one. */
-  known: number;
+  /** When the IDs missing just before this one, if any, were first known to be. */
+  gapKnownAt: number;
   value: T;
 }
 
-/** The client's log. It takes snapshots in any order and gives them out by ID, each once. */
+/**
+ * The client's reorder buffer for the log of events. It takes snapshots in any order and gives them out by ID, each
+ * once. The floor is the ID up to which it has done so.
+ */
 export class Stage<T> {
   /** Everything up to here has been applied or given up. */
   floor: SnapshotId;
   /** Gaps below this will never be filled. */
-  #forgone = 0;
+  #abandonedBelow = 0;
   /** The IDs rise strictly and are all above the floor. */
   #staged: Staged<T>[] = [];
 
@@ -41,9 +44,9 @@ export class Stage<T> {
     const staged = this.#staged;
     const i = staged.findLastIndex((s) => s.id < id) + 1;
     if (id <= this.floor || staged[i]?.id === id) return [false, false];
-    // A snapshot that lands inside a gap splits it, and both parts are as old as the whole was.
-    const known = staged[i]?.known ?? (now === NO_CLOCK ? -Infinity : now);
-    staged.splice(i, 0, { id, time, known, value });
+    // A snapshot that lands inside a gap splits it, and both halves keep its age.
+    const gapKnownAt = staged[i]?.gapKnownAt ?? (now === NO_CLOCK ? -Infinity : now);
+    staged.splice(i, 0, { id, time, gapKnownAt, value });
     const overflowed = staged.length > MAX_STAGED;
     if (overflowed) this.floor = staged.shift()!.id;
     return [true, overflowed];
@@ -51,13 +54,13 @@ export class Stage<T> {
 
   /** Gives up on the gaps below a full sync. What is staged there is still applied. */
   forgo(below: SnapshotId) {
-    this.#forgone = Math.max(this.#forgone, below);
+    this.#abandonedBelow = Math.max(this.#abandonedBelow, below);
   }
 
   /** The next snapshot of the log, if it is here and the render clock has reached it. */
   next(render: number): T | undefined {
     const head = this.#staged[0];
-    if (!head || head.time > render || head.id > Math.max(this.floor + 1, this.#forgone)) return undefined;
+    if (!head || head.time > render || head.id > Math.max(this.floor + 1, this.#abandonedBelow)) return undefined;
     this.floor = head.id;
     return this.#staged.shift()!.value;
   }
@@ -67,8 +70,8 @@ export class Stage<T> {
     const ids: SnapshotId[] = [];
     let last: number = this.floor;
     for (const s of this.#staged) {
-      for (let id = Math.max(last + 1, this.#forgone); id < s.id && ids.length < MAX_MISSING; id++) {
-        if (s.known + grace > now) return [ids, (s.known + grace) as NetworkTime];
+      for (let id = Math.max(last + 1, this.#abandonedBelow); id < s.id && ids.length < MAX_MISSING; id++) {
+        if (s.gapKnownAt + grace > now) return [ids, (s.gapKnownAt + grace) as NetworkTime];
         ids.push(id as SnapshotId);
       }
       last = s.id;

@@ -1,76 +1,82 @@
 import type { Instant, NetworkTime } from "../clock/domains.ts";
 import { clamp, nearest } from "../math.ts";
-import { Cadence, fpsWindow } from "./cadence.ts";
 import { Forecast, recentTicks } from "./forecast.ts";
 import { millis } from "./millis.ts";
-import { gentleSlew, maxSkew, maxSlew, Plan, rungStep } from "./plan.ts";
+import { candidateStep, gentleSlew, maxSkew, maxSlew, Plan } from "./plan.ts";
+import { FrameTimer, fpsWindow } from "./timer.ts";
 import type { Arrival, Frame, Options, Stats } from "./types.ts";
 
 export type { Arrival, Frame, Options, Stats };
 
 const defaultPrice = 20; // ms
 const defaultDelay = 90; // ms
-const badBeyond = 0.15; // of real time
-// Frames have stopped once both of these pass without one.
+const badBeyond = 0.15; // a frame is bad if its speed is further than this from 1
+// Frames count as having stopped, as in a hidden tab, once this many snapshots and this long pass without one.
 const stoppedSnapshots = 8;
 const stoppedFor = 250; // ms
 
-const usualMemory = 2000; // ms over which the usual transit is averaged
-const floorMemory = 60_000; // ms over which the least transit is forgotten
-const leapBeyond = 250; // ms below the least transit that no network explains
-const syncWithin = 40; // ms
-const syncAfter = 10; // snapshots
-const looseFor = 10_000; // ms after a quiet spell in which frames are not kept in step with ticks
+const meanTransitMemory = 2000; // ms over which the mean transit is averaged
+const minTransitMemory = 60_000; // ms over which the minimum transit is forgotten
+// A transit this many ms below the minimum cannot come from the network, so the local clock must have stopped.
+const clockJumpBeyond = 250;
+// Once syncAfter snapshots in a row are over syncWithin ms from the mean transit, the mean starts again.
+const syncWithin = 40;
+const syncAfter = 10;
+// How long after a quiet spell frames are not locked to ticks, in ms. Their phase drifts, and a quiet
+// clock does not follow it, so a locked clock would wake out of phase.
+const unlockedFor = 10_000;
 
-const calmSwing = 1.5; // ms of jitter under which the clock corrects more gently
+const calmJitter = 1.5; // ms of jitter under which the clock corrects more gently
 const easeOver = 60; // ms: the time constant at the end of catching up
-const jumpBeyond = 50; // ms
-const replanAfter = 12; // ms, which bounds the work at high rates
+const jumpBeyond = 50; // the least surplus delay, in ms, that is jumped and not played out
+const replanAfter = 12; // the least ms between two plans, which bounds the work at high rates
 
 /** The render clock of one client in one epoch; a new epoch takes a new one. */
 export class Clock {
   #fixed: boolean;
-  #penalty: number;
-  #fixedDelay: number;
+  #badFrameCost: number; // the delay that is worth as much as all frames being bad: 100 times the price
+  #fixedDelay: number; // zero for the default
 
-  // A transit is an arrival's local time less its network time. It holds the unknown offset between the two clocks,
-  // as does every delay here, so only differences between them mean anything.
+  // A transit is an arrival's local time less its network time. It includes the unknown offset between the two clocks,
+  // as does every delay here, so only differences between transits mean anything.
   #forecast = new Forecast();
-  #usualTransit = 0;
-  #leastTransit = 0;
-  #averaged = 0;
-  #outOfSync = 0;
+  #meanTransit = 0;
+  #minTransit = 0;
+  #meanSpan = 0; // the time that meanTransit is averaged over so far
+  #outOfSync = 0; // snapshots in a row that were far from meanTransit
+
+  // What the snapshots have said.
   #started = false;
   #quiet = false;
   #newestTime = 0;
-  #newest = 0;
-  #heardAt = 0;
-  #interval = 0;
-  #spacing = 0;
+  #newest = 0; // newestTime, rounded
+  #lastArrivalAt = 0; // of a snapshot or a heartbeat
+  #interval = 0; // between ticks
+  #snapshotInterval = 0; // between the snapshots that the server sends
   #skipped = 0;
-  #changeAt = 0;
-  #nextInterval = 0;
+  #rateChangeAt = 0; // the network time of an announced change of rate
+  #nextInterval = 0; // the tick interval after it, or zero if none is announced
   #arrivalsSinceFrame = 0;
-  #planIsStale = false;
-  #looseUntil = 0;
+  #planStale = false; // something has arrived since the plan was made
+  #unlockedUntil = 0; // frames are not locked to ticks before this network time
 
-  #display = new Cadence();
+  // Where the clock aims, and where it is.
+  #display = new FrameTimer();
   #plan = new Plan();
-  #render = 0;
+  #render = 0; // the moment that the last frame drew
   #time = 0;
-  /** The delay that a faster tick rate has made unnecessary. The clock sheds it by running fast, and never by a jump. */
-  #spare = 0;
+  #rateSurplus = 0; // delay left over from a rise in the tick rate, which is played out and never jumped
   #resetDue = false;
-  #holding = false;
-  #waiting = 0;
-  #waited = 0;
+  #holding = false; // a reset found the target in the past, so the clock stands still until the target catches up
+  #starvedFor = 0; // the time lost since data ran out, or zero
+  #heldFor = 0; // the part of that since the clock last moved
   #delayAtReset = 0;
   #counts = { waits: 0, longestWait: 0, totalWait: 0, resets: 0, badFrames: 0 };
 
   /** The clock starts with the first snapshot. A negative option counts as unset. */
   constructor({ price = 0, fixed = false, delay = 0 }: Options = {}) {
     this.#fixed = fixed || delay > 0;
-    this.#penalty = 100 * (price > 0 ? millis(price) : defaultPrice);
+    this.#badFrameCost = 100 * (price > 0 ? millis(price) : defaultPrice);
     this.#fixedDelay = millis(delay);
   }
 
@@ -84,25 +90,26 @@ export class Clock {
     const transit = at - stamp;
     const interval = Math.max(millis(a.interval), 1);
     if (first) this.#shift(transit);
-    const leapt = this.#leap(transit);
-    const from = leapt || first || this.#quiet ? stamp : Math.max(this.#newest, millis(unchangedUntil));
-    // Each tick of a gap waited for this snapshot.
+    const jumped = this.#absorbClockJump(transit);
+    // The ticks after from had nothing to draw until this snapshot came.
+    const from = jumped || first || this.#quiet ? stamp : Math.max(this.#newest, millis(unchangedUntil));
     const ticks = clamp(nearest((stamp - from) / interval), 1, recentTicks);
     this.#forecast.observe(transit, interval, ticks);
-    this.#track(transit, ticks * interval);
+    this.#trackTransit(transit, ticks * interval);
 
-    this.#spare += Math.max(0, this.#interval - interval);
-    if (stamp > this.#changeAt) this.#nextInterval = 0;
-    if (this.#quiet || still) this.#looseUntil = stamp + looseFor;
-    this.#spacing = interval * (1 + Math.max(0, Math.min(skipped, this.#skipped)));
+    this.#rateSurplus += Math.max(0, this.#interval - interval);
+    if (stamp > this.#rateChangeAt) this.#nextInterval = 0;
+    if (this.#quiet || still) this.#unlockedUntil = stamp + unlockedFor;
+    // The lesser of the last two counts, so that one skipped snapshot does not lengthen a fixed delay.
+    this.#snapshotInterval = interval * (1 + Math.max(0, Math.min(skipped, this.#skipped)));
     this.#newestTime = a.time;
     this.#newest = stamp;
     this.#interval = interval;
-    this.#heardAt = at;
+    this.#lastArrivalAt = at;
     this.#quiet = still;
     this.#skipped = skipped;
     this.#started = true;
-    this.#planIsStale = true;
+    this.#planStale = true;
     this.#arrivalsSinceFrame += 1;
   }
 
@@ -112,20 +119,21 @@ export class Clock {
    */
   heartbeat(time: NetworkTime, at: Instant): void {
     const now = millis(at);
-    if (!this.#quiet || time <= this.#newestTime || now <= this.#heardAt) return;
+    if (!this.#quiet || time <= this.#newestTime || now <= this.#lastArrivalAt) return;
     const transit = now - millis(time);
-    const most = 2 * maxSkew * Math.min(now - this.#heardAt, 1000);
-    const leapt = this.#leap(transit);
-    if (!leapt) this.#shift(clamp((transit - this.#usualTransit) / 10, -most, most));
-    this.#heardAt = now;
+    // The step is bounded by what skew could explain, so that jitter barely moves the clock.
+    const most = 2 * maxSkew * Math.min(now - this.#lastArrivalAt, 1000);
+    const jumped = this.#absorbClockJump(transit);
+    if (!jumped) this.#shift(clamp((transit - this.#meanTransit) / 10, -most, most));
+    this.#lastArrivalAt = now;
   }
 
   /** Tells the clock that the ticks after a network time come at another interval. It may be repeated. */
   announce(at: NetworkTime, interval: number): void {
     if (at < this.#newestTime) return;
-    this.#changeAt = millis(at);
+    this.#rateChangeAt = millis(at);
     this.#nextInterval = millis(interval);
-    this.#planIsStale = true;
+    this.#planStale = true;
   }
 
   /** Sends the clock to where it should be, at the next frame. If that is behind it, it holds until then. */
@@ -140,21 +148,17 @@ export class Clock {
     const quiet = this.#quiet;
     const step = display.advance(millis(now));
     const target = this.#target();
+    // The clock may not pass the newest snapshot, unless nothing changes after it.
     const limit = quiet ? Math.max(target, this.#render + 2 * step) : this.#newest;
     const reachable = Math.min(target, limit);
     const first = display.frames === 1;
     const before = first ? reachable : this.#render;
 
     const resumed = this.#arrivalsSinceFrame >= stoppedSnapshots && step >= stoppedFor;
-    const slew = this.#slew(target - before - step);
+    const slew = this.#slewLimit(target - before - step);
     let next = clamp(target, before + (1 - slew) * step, before + (1 + slew) * step);
-    // When the clock is over `surplus` behind, one jump costs less than the delay while it catches up.
-    const eager = this.#fixed || display.now - before - this.#leastTransit > this.#penalty;
-    const surplus = Math.max(
-      jumpBeyond,
-      eager ? 0 : Math.sqrt(2 * maxSlew * Math.min(step, stoppedFor) * this.#penalty),
-    );
-    const reset = (this.#resetDue && !first) || resumed || reachable - next > surplus + this.#spare;
+    const reset =
+      (this.#resetDue && !first) || resumed || reachable - next > this.#jumpThreshold(before, step) + this.#rateSurplus;
     let jumped = false;
     if (reset || this.#holding) {
       jumped = resumed || reachable > next;
@@ -164,8 +168,8 @@ export class Clock {
     const render = Math.max(before, Math.min(next, limit));
     const moved = render - before;
     this.#render = render;
-    this.#spare = clamp(target - render, 0, this.#spare);
-    this.#wait(!quiet && !this.#holding && next > limit, step, moved);
+    this.#rateSurplus = clamp(target - render, 0, this.#rateSurplus);
+    this.#recordWait(!quiet && !this.#holding && next > limit, step, moved);
     if (reset) this.#counts.resets += 1;
     if (reset || first) this.#delayAtReset = display.now - reachable;
     this.#resetDue = false;
@@ -173,11 +177,11 @@ export class Clock {
 
     const bad = moved < (1 - badBeyond) * step || moved > (1 + badBeyond) * step;
     if (bad) this.#counts.badFrames += 1;
-    else this.#plan.moved(moved, step);
+    else this.#plan.recordFrame(moved, step);
     // The clock's own times are rounded. While it waits, it gives the snapshot's exact time, so that the view reaches it.
     const time = !quiet && render >= Math.min(this.#newest, this.#newestTime) ? this.#newestTime : render;
     this.#time = first ? time : Math.max(time, this.#time);
-    return { time: this.#time as NetworkTime, elapsed: step, waited: this.#waited, jumped, resumed, quiet, bad };
+    return { time: this.#time as NetworkTime, elapsed: step, waited: this.#heldFor, jumped, resumed, quiet, bad };
   }
 
   /** The clock's readings. */
@@ -190,98 +194,118 @@ export class Clock {
       renderTime: this.#time as NetworkTime,
       localRenderTime: local as NetworkTime,
       adjustment: this.#time - local,
-      delay: frames && now - this.#render - this.#usualTransit,
-      interpolating: frames > 0 && !this.#waiting,
+      delay: frames && now - this.#render - this.#meanTransit,
+      interpolating: frames > 0 && !this.#starvedFor,
       outOfSync: this.#outOfSync,
       frames,
-      frameTime: display.last,
+      frameTime: display.lastStep,
       fps: display.fps(),
       fpsReady: frames > fpsWindow,
       stutters: display.stutters,
     };
   }
 
-  /** Follows the usual and the least transit. */
-  #track(transit: number, elapsed: number): void {
-    this.#leastTransit = Math.min(
+  /** Updates the minimum and the mean transit. The mean leaves out outliers, unless they keep coming. */
+  #trackTransit(transit: number, elapsed: number): void {
+    this.#minTransit = Math.min(
       transit,
-      this.#leastTransit + ((transit - this.#leastTransit) * elapsed) / (elapsed + floorMemory),
+      this.#minTransit + ((transit - this.#minTransit) * elapsed) / (elapsed + minTransitMemory),
     );
-    if (Math.abs(transit - this.#usualTransit) <= syncWithin) {
+    if (Math.abs(transit - this.#meanTransit) <= syncWithin) {
       this.#outOfSync = 0;
-      this.#averaged = Math.min(this.#averaged + elapsed, usualMemory + elapsed);
-      this.#usualTransit += ((transit - this.#usualTransit) * elapsed) / this.#averaged;
+      this.#meanSpan = Math.min(this.#meanSpan + elapsed, meanTransitMemory + elapsed);
+      this.#meanTransit += ((transit - this.#meanTransit) * elapsed) / this.#meanSpan;
       return;
     }
     this.#outOfSync += 1;
     if (this.#outOfSync >= syncAfter) {
-      this.#usualTransit = transit;
-      this.#averaged = 0;
+      this.#meanTransit = transit;
+      this.#meanSpan = 0;
       this.#outOfSync = 0;
       this.#resetDue ||= this.#fixed;
     }
   }
 
-  /** Notices that the local clock has stood still, and carries what is known of the link over to the new offset. */
-  #leap(transit: number): boolean {
-    if (transit >= this.#leastTransit - leapBeyond) return false;
+  /**
+   * Reports whether a transit shows that the local clock has stood still, as in a laptop's sleep. If so, it shifts what
+   * is known of the link to the new offset between the clocks.
+   */
+  #absorbClockJump(transit: number): boolean {
+    if (transit >= this.#minTransit - clockJumpBeyond) return false;
     this.#shift(transit - this.#forecast.level);
-    this.#usualTransit = transit;
-    this.#leastTransit = transit;
+    this.#meanTransit = transit;
+    this.#minTransit = transit;
     return true;
   }
 
+  /** Adds a change in the offset between the clocks to every stored transit. */
   #shift(by: number): void {
-    this.#usualTransit += by;
-    this.#leastTransit += by;
-    this.#plan.allowance += by;
+    this.#meanTransit += by;
+    this.#minTransit += by;
+    this.#plan.toleratedWait += by;
     this.#forecast.shift(by);
   }
 
   /** The moment that this frame should draw. */
   #target(): number {
     const display = this.#display;
-    // A longer interval is taken up ahead of time, with twice the notice that slewing needs.
+    // A longer tick interval needs more delay. The clock starts to add it twice as early as slewing to it would take.
     const grows = this.#nextInterval - this.#interval;
-    const early = grows > 0 && this.#changeAt - this.#render < (2 * grows) / maxSlew;
+    const early = grows > 0 && this.#rateChangeAt - this.#render < (2 * grows) / maxSlew;
     const interval = early ? this.#nextInterval : this.#interval;
     if (this.#fixed) {
       const delay =
-        this.#fixedDelay > 0 ? this.#fixedDelay : Math.max(defaultDelay, 1.5 * Math.max(interval, this.#spacing));
-      return display.now - this.#usualTransit - delay;
+        this.#fixedDelay > 0
+          ? this.#fixedDelay
+          : Math.max(defaultDelay, 1.5 * Math.max(interval, this.#snapshotInterval));
+      return display.now - this.#meanTransit - delay;
     }
-    if (this.#planIsStale && (display.frames === 1 || display.now - this.#plan.at >= replanAfter)) {
-      const mayLock = this.#newest >= this.#looseUntil && !early;
-      this.#plan.choose(this.#forecast, display, this.#newest, this.#interval, this.#penalty, mayLock);
-      this.#planIsStale = false;
+    if (this.#planStale && (display.frames === 1 || display.now - this.#plan.madeAt >= replanAfter)) {
+      const mayLock = this.#newest >= this.#unlockedUntil && !early;
+      this.#plan.choose(this.#forecast, display, this.#newest, this.#interval, this.#badFrameCost, mayLock);
+      this.#planStale = false;
     }
     return this.#plan.target(display, this.#newest, interval);
   }
 
+  /**
+   * Returns the surplus delay past which one bad frame is cheaper than playing it out. Playing out s takes s ÷ (maxSlew
+   * × step) frames, which are late by s ÷ 2 on average.
+   */
+  #jumpThreshold(render: number, step: number): number {
+    // Once the delay alone costs more than a bad frame does, jumping is always cheaper.
+    if (this.#fixed || this.#display.now - render - this.#minTransit > this.#badFrameCost) return jumpBeyond;
+    return Math.max(jumpBeyond, Math.sqrt(2 * maxSlew * Math.min(step, stoppedFor) * this.#badFrameCost));
+  }
+
   /** How far the speed may be from 1 in a frame that would otherwise end this far behind the target. */
-  #slew(behind: number): number {
-    // On a steady link a change of speed would be noticed, so a small error is corrected gently.
+  #slewLimit(behind: number): number {
+    // A change of speed shows most on a steady link, so there an error of one step is corrected gently.
     const calm =
-      !this.#nextInterval && this.#plan.lead <= 1 && Math.abs(behind) < 1.2 * Math.max(this.#plan.grid, rungStep);
-    const slew = calm ? (maxSlew * this.#forecast.swing) / calmSwing : maxSlew;
-    // Catching up slows as the error shrinks, so that one slow frame is not followed by one fast one.
+      !this.#nextInterval &&
+      this.#plan.runAhead <= 1 &&
+      Math.abs(behind) < 1.2 * Math.max(this.#plan.grid, candidateStep);
+    const slew = calm ? (maxSlew * this.#forecast.jitter) / calmJitter : maxSlew;
+    // Catching up eases out, so that one slow frame is not followed by a fast one.
     return clamp(behind > 0 ? Math.min(slew, behind / easeOver) : slew, gentleSlew, maxSlew);
   }
 
-  /** Accounts for a frame that the newest snapshot may have cut short. */
-  #wait(cut: boolean, step: number, moved: number): void {
+  /**
+   * Counts the time that a frame lost because the newest snapshot limited it. A frame that still ran within the clock's
+   * range of speeds does not count as a wait.
+   */
+  #recordWait(limited: boolean, step: number, moved: number): void {
     const lost = step - moved;
     const counts = this.#counts;
-    // A frame that still ran within the clock's range of speeds does not count as a wait.
-    if (!cut || (lost <= maxSlew * step && (moved > 0 || !this.#waiting))) {
-      this.#waiting = 0;
-      this.#waited = 0;
+    if (!limited || (lost <= maxSlew * step && (moved > 0 || !this.#starvedFor))) {
+      this.#starvedFor = 0;
+      this.#heldFor = 0;
       return;
     }
-    if (!this.#waiting) counts.waits += 1;
-    this.#waited = moved > 0 ? lost : this.#waited + lost;
-    this.#waiting += lost;
+    if (!this.#starvedFor) counts.waits += 1;
+    this.#heldFor = moved > 0 ? lost : this.#heldFor + lost;
+    this.#starvedFor += lost;
     counts.totalWait += lost;
-    counts.longestWait = Math.max(counts.longestWait, this.#waiting);
+    counts.longestWait = Math.max(counts.longestWait, this.#starvedFor);
   }
 }

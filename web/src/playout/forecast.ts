@@ -1,37 +1,54 @@
+// The time constants of the moving averages.
 const recentMemory = 1800; // ms
-const habitMemory = 20_000; // ms
+const longTermMemory = 20_000; // ms
 const levelMemory = 70; // ms
-const swingMemory = 1200; // ms
-const swingLimit = 50; // ms: an outage says little about the jitter after it
+const jitterMemory = 1200; // ms
+
+// Caps what one arrival adds, since an outage says little about the jitter after it.
+const maxJitterSample = 50; // ms
 
 // The weights sum to less than 1 because a frame that waits adds delay, which covers the frames after it.
 const recentWeight = 0.35;
-const habitWeight = 0.4;
+const longTermWeight = 0.4;
 
 export const recentTicks = 256; // how many waits are remembered, and the most that one gap adds
-export const rungs = 128; // how many evenly spaced delays the plan chooses from
-const habitBins = 96;
+export const candidates = 128; // how many delays the plan tries, so at least 640 ms of jitter can be buffered
+const longTermBins = 96;
 
-/** Gives the chance that a coming tick will wait longer than some time for a snapshot at least as new. */
+/**
+ * Gives the chance that a coming tick will wait longer than some time for a snapshot at least as new. A wait is
+ * measured like a transit, so loss, jitter and ticks that were never sent all show as longer waits.
+ *
+ * As in an adaptive jitter buffer, the chance is read from the measured distribution of waits. Two are mixed. The
+ * recent one is the waits of the last few seconds, weighted by age, because trouble comes in spells. The long-term one
+ * is a decaying histogram of waits relative to the level and jitter of their time, so it still applies after those have
+ * changed. Times are in ms.
+ */
 export class Forecast {
   /** A fast-moving average of the transit. */
   level = 0;
-  /** The jitter: the recent mean difference between one transit and the next. It starts at a guess. */
-  swing = 5;
-  #last = 0;
+  /** A moving average of the change in transit between arrivals, as in RFC 3550. It starts at a guess. */
+  jitter = 5;
+  #lastTransit = 0;
+  /** The newest waits, as a ring. */
   #recent = new Float64Array(recentTicks);
   #ticks = 0;
-  /** The link's long-term histogram: the share of waits whose surprise was over each index. It starts at a guess. */
-  #habit = new Float64Array(habitBins + 1).map((_, i) => {
+  /** The share of waits that fell above each bin. It starts at a guess. */
+  #longTerm = new Float64Array(longTermBins + 1).map((_, i) => {
     const u = 1 + (i * i) / 32;
     return 1 / (u * u * u);
   });
-  #learned = 300;
-  #above = new Float64Array(rungs);
+  /** The time that the long-term histogram is averaged over so far. */
+  #longTermSpan = 300;
+  /** The weight of the recent waits that are over each candidate. */
+  #recentAbove = new Float64Array(candidates);
 
-  /** Maps a wait above the level to a bin of the histogram. Bins are finer near the level, and on a calmer link. */
-  #surprise(wait: number): number {
-    return Math.min(4 * Math.sqrt(Math.max(0, wait - this.level) / Math.sqrt(this.swing + 0.2)), habitBins - 0.5);
+  /**
+   * Returns a wait's fractional place in the long-term histogram, by how far it is above the level. The bins are finer
+   * near the level, and on a link with less jitter.
+   */
+  #binOf(wait: number): number {
+    return Math.min(4 * Math.sqrt(Math.max(0, wait - this.level) / Math.sqrt(this.jitter + 0.2)), longTermBins - 0.5);
   }
 
   #waitAt(age: number): number {
@@ -40,55 +57,64 @@ export class Forecast {
 
   /** Learns from a snapshot that ended the wait of this many ticks, its own included. */
   observe(transit: number, interval: number, ticks: number): void {
-    const habit = this.#habit;
+    const longTerm = this.#longTerm;
     for (let age = ticks - 1; age >= 0; age--) {
       const wait = transit + age * interval;
       this.#recent[this.#ticks % recentTicks] = wait;
       this.#ticks += 1;
-      this.#learned = Math.min(this.#learned + interval, habitMemory);
-      const gain = Math.min(interval / this.#learned, 1);
-      const surprise = this.#surprise(wait);
-      // Left to fade to nothing, a share would turn denormal and be very slow.
-      for (let i = 0; i <= habitBins; i++) habit[i] = habit[i] * (1 - gain) + 1e-12 + (i < surprise ? gain : 0);
+      this.#longTermSpan = Math.min(this.#longTermSpan + interval, longTermMemory);
+      const gain = Math.min(interval / this.#longTermSpan, 1);
+      const bin = this.#binOf(wait);
+      // The 1e-12 keeps a share from decaying to a denormal number, on which arithmetic is very slow.
+      for (let i = 0; i <= longTermBins; i++) {
+        longTerm[i] = longTerm[i] * (1 - gain) + 1e-12 + (i < bin ? gain : 0);
+      }
     }
-    const off = Math.min(Math.abs(transit + (ticks - 1) * interval - this.#last), swingLimit);
-    this.swing += ((off - this.swing) * interval) / (interval + swingMemory);
+    const change = Math.min(Math.abs(transit + (ticks - 1) * interval - this.#lastTransit), maxJitterSample);
+    this.jitter += ((change - this.jitter) * interval) / (interval + jitterMemory);
     this.level += ((transit - this.level) * interval) / (interval + levelMemory);
-    this.#last = transit;
+    this.#lastTransit = transit;
   }
 
   /** Moves all that is known to another offset between the clocks. */
   shift(by: number): void {
     this.level += by;
-    this.#last += by;
+    this.#lastTransit += by;
     this.#recent = this.#recent.map((wait) => wait + by);
   }
 
-  /** A wait that few coming ticks will beat: the shortest of the last quarter second. */
-  least(interval: number): number {
-    let least = this.#last;
-    for (let age = 1; age < this.#ticks && age * interval < 250; age++) least = Math.min(least, this.#waitAt(age));
-    return least;
+  /** Returns the shortest wait of the last quarter second. No shorter delay is worth trying. */
+  minRecentWait(interval: number): number {
+    let shortest = this.#lastTransit;
+    for (let age = 1; age < this.#ticks && age * interval < 250; age++) {
+      shortest = Math.min(shortest, this.#waitAt(age));
+    }
+    return shortest;
   }
 
-  /** Returns the chance that a frame which can bear a wait of `from + rung × step` finds no data. */
-  tally(from: number, step: number, interval: number): (rung: number) => number {
-    const above = this.#above.fill(0);
-    const habit = this.#habit;
+  /**
+   * Returns the risk of each candidate: the chance that a frame finds no data, if it tolerates a wait of `from +
+   * candidate × step`. It sorts the recent waits into a histogram, and then sums that from the top down.
+   */
+  tabulate(from: number, step: number, interval: number): (candidate: number) => number {
+    const above = this.#recentAbove.fill(0);
+    const longTerm = this.#longTerm;
     const fade = recentMemory / (recentMemory + interval);
     let total = 0;
-    for (let age = 0, weight = 1; age < Math.min(this.#ticks, recentTicks) && weight > 0.1; age++, weight *= fade) {
+    let weight = 1;
+    for (let age = 0; age < Math.min(this.#ticks, recentTicks) && weight > 0.1; age++) {
       const over = this.#waitAt(age) - from;
-      if (over > 0) above[Math.floor(Math.min(over / step, rungs - 1))] += weight;
+      if (over > 0) above[Math.floor(Math.min(over / step, candidates - 1))] += weight;
       total += weight;
+      weight *= fade;
     }
-    for (let i = rungs - 1; i > 0; i--) above[i - 1] += above[i];
-    return (rung) => {
-      const i = Math.min(rung, rungs - 1);
-      const s = this.#surprise(from + i * step);
-      const bin = Math.floor(s);
-      const share = s > 0 ? habit[bin] + (habit[bin + 1] - habit[bin]) * (s - bin) : 1;
-      return recentWeight * (above[i] / total) + habitWeight * share;
+    for (let i = candidates - 1; i > 0; i--) above[i - 1] += above[i];
+    return (candidate) => {
+      const i = Math.min(candidate, candidates - 1);
+      const position = this.#binOf(from + i * step);
+      const bin = Math.floor(position);
+      const share = position > 0 ? longTerm[bin] + (longTerm[bin + 1] - longTerm[bin]) * (position - bin) : 1;
+      return recentWeight * (above[i] / total) + longTermWeight * share;
     };
   }
 }

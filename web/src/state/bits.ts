@@ -52,7 +52,7 @@ export class Writer {
 
 /** Unpacks what a Writer packed. Bytes that no Writer could have made throw a MalformedError. */
 export class Reader {
-  #at = 0;
+  #position = 0;
   #data: Uint8Array;
 
   constructor(data: Uint8Array) {
@@ -61,7 +61,7 @@ export class Reader {
 
   /** The number of bits not yet read. */
   left(): number {
-    return this.#data.length * 8 - this.#at;
+    return this.#data.length * 8 - this.#position;
   }
 
   /** Throws if a whole byte is left unread. */
@@ -73,10 +73,10 @@ export class Reader {
     if (n > 24) return this.bits(24) + this.bits(n - 24) * 2 ** 24;
     if (n > this.left()) throw new MalformedError("cut short");
     const data = this.#data;
-    const at = this.#at;
+    const at = this.#position;
     let word = 0;
     for (let i = (at + n - 1) >> 3; i >= at >> 3; i--) word = (word << 8) | data[i];
-    this.#at += n;
+    this.#position += n;
     return (word >> (at & 7)) & ((1 << n) - 1);
   }
 
@@ -98,10 +98,12 @@ export class Reader {
     return unzigzag(this.uint());
   }
 
-  /** Reads Elias's code: a zero for each bit below the number's leading one, that one, and those bits. */
+  /** Reads the Elias gamma code: a zero for each bit below the number's leading one, that one, and those bits. */
   gamma(): number {
     let n = 0;
-    while (!this.bool()) {
+    for (;;) {
+      const isLeadingOne = this.bool();
+      if (isLeadingOne) break;
       n += 1;
       if (n > 20) throw new MalformedError(`a number of ${n + 1} bits`);
     }

@@ -31,9 +31,9 @@ export function blend(l: Layout, dst: Row, to: Row, f: number) {
 }
 
 /**
- * Moves `dst` on by some seconds, given the entity's record of `span` seconds before. A declared velocity is trusted
- * over the two records, unless they show the field at rest. With no earlier record, or across a teleport, it is all
- * that there is to go by.
+ * Moves `dst` on by some seconds, given the entity's record of `span` seconds before. A field with a declared velocity
+ * moves by that, unless the two records show it at rest. Any other keeps the speed that they show. With no earlier
+ * record, or across a teleport, only declared velocities count.
  */
 export function extrapolate(l: Layout, dst: Row, before: Row | undefined, span: number, seconds: number): void {
   const { nums, at } = dst;
@@ -56,26 +56,26 @@ export function differs(l: Layout, a: Row, b: Row): boolean {
     if (f.blob) return !same(f, a, b);
     const v = a.nums[a.at + f.slot];
     const apart = v - b.nums[b.at + f.slot];
-    const allowed = f.scalar.perUnit ? 0 : Math.max(f.step, 1e-6, 1e-6 * Math.abs(v));
-    return f.slot < l.marks && Math.abs(f.blend === "angle" ? wrapAngle(apart) : apart) > allowed;
+    const allowed = f.scalar.stepsPerUnit ? 0 : Math.max(f.step, 1e-6, 1e-6 * Math.abs(v));
+    return f.slot < l.firstMark && Math.abs(f.blend === "angle" ? wrapAngle(apart) : apart) > allowed;
   });
 }
 
 /**
- * Adds to `offset`, which has a number for each slot, what keeps an entity where it was drawn when its record changes
- * from `was` to `is`. A teleport clears the offset.
+ * Adds a correction to an entity's visual offset, which has a number for each slot, so that it is still drawn in the
+ * same place when its record changes from `before` to `after`. The caller then decays the offset. A teleport clears it.
  */
-export function absorb(l: Layout, offset: Float64Array, was: Row, is: Row) {
-  if (teleported(l, was, is)) {
+export function absorb(l: Layout, offset: Float64Array, before: Row, after: Row) {
+  if (teleported(l, before, after)) {
     offset.fill(0);
     return;
   }
   for (const { slot, blend } of l.blended) {
-    const apart = was.nums[was.at + slot] - is.nums[is.at + slot];
+    const apart = before.nums[before.at + slot] - after.nums[after.at + slot];
     if (blend === "quat") {
-      // At its end, a slerp from is to was gives was with the sign that lies nearer.
-      slerp(quat(is, slot), quat(was, slot), 1).forEach((v, j) => {
-        offset[slot + j] += v - is.nums[is.at + slot + j];
+      // q and -q are the same rotation. A slerp all the way to before gives whichever of the two is nearer.
+      slerp(quat(after, slot), quat(before, slot), 1).forEach((v, j) => {
+        offset[slot + j] += v - after.nums[after.at + slot + j];
       });
     } else offset[slot] += blend === "angle" ? wrapAngle(apart) : apart;
   }

@@ -14,14 +14,16 @@ export class Codec {
   /** The fields of a struct; or the element of a collection, and then a map's key. */
   readonly #parts: Codec[];
   /** Set for what clients send, where a number outside its declared range is an error. */
-  readonly #ranged: boolean;
+  readonly #enforceRange: boolean;
 
-  constructor(t: Type, path: string, exact = false, ranged = true) {
+  constructor(t: Type, path: string, exact = false, enforceRange = true) {
     this.type = t;
     this.path = path;
     this.scalar = new Numeric(t, exact);
-    this.#ranged = ranged;
-    this.#parts = partsOf(t).map((p) => new Codec(p, t.kind === "struct" ? `${path}.${p.name}` : path, exact, ranged));
+    this.#enforceRange = enforceRange;
+    this.#parts = partsOf(t).map(
+      (p) => new Codec(p, t.kind === "struct" ? `${path}.${p.name}` : path, exact, enforceRange),
+    );
   }
 
   /** Packs a value, in which missing fields are zero. A RangeError names a field that cannot travel. */
@@ -96,9 +98,10 @@ export class Codec {
   }
 
   #checkNumber(v: number, fault: FieldFault): number {
-    const { lo, hi } = this.scalar;
+    const { low, high } = this.scalar;
     if (!Number.isFinite(v)) throw fault(this.path, "is NaN or infinite");
-    if (this.#ranged && (v < lo || v > hi)) throw fault(this.path, `is ${v}, outside its range of ${lo} to ${hi}`);
+    if (this.#enforceRange && (v < low || v > high))
+      throw fault(this.path, `is ${v}, outside its range of ${low} to ${high}`);
     return v;
   }
 }

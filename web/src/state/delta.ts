@@ -9,7 +9,10 @@ const END = Infinity;
 /** The code which says that an entity's ID follows. Any other code counts places in the baseline. */
 const BY_ID = 2;
 
-/** The frame that a delta makes of `base`, which is `base` itself for no bytes. Bad bytes throw a MalformedError. */
+/**
+ * Applies a delta to `base`, and returns the resulting frame, which is `base` itself for no bytes. Bad bytes throw a
+ * MalformedError.
+ */
 export function readDelta(bytes: Uint8Array, base: Frame): Frame {
   if (!bytes.length) return base;
   const r = new Reader(bytes);
@@ -57,7 +60,11 @@ function readTable(r: Reader, base: Table): Table {
   return table;
 }
 
-/** A new entity is named by its ID, and a changed one by how many of the baseline's it skips, from `baseIndex` on. */
+/**
+ * Reads the ID of the next entity that was added or changed. A new one is identified by its ID, and a changed one by
+ * how many of the baseline's entities lie between it and the one listed before. That count stays small however sparse
+ * the IDs in a view are.
+ */
 function readUpdatedId(r: Reader, last: number, baseIds: number[], baseIndex: number): number {
   const code = r.gamma();
   if (code === BY_ID) return readId(r, last);
@@ -66,7 +73,7 @@ function readUpdatedId(r: Reader, last: number, baseIds: number[], baseIndex: nu
   return baseIds[index];
 }
 
-/** An ID travels as its distance from the last one. A distance of zero ends the list. */
+/** Reads the gap from `last` to the next ID. A gap of zero ends the list, and gives END. */
 function readId(r: Reader, last: number): number {
   const id = last + r.uint();
   if (id > MAX_STEPS) throw new MalformedError(`entity ID ${id} is too large`);

@@ -30,7 +30,8 @@ export class Table {
   /** The record of an entity. */
   find(id: number): Row | undefined {
     let lo = 0;
-    for (let hi = this.ids.length; lo < hi; ) {
+    let hi = this.ids.length;
+    while (lo < hi) {
       const mid = (lo + hi) >> 1;
       if (this.ids[mid] < id) lo = mid + 1;
       else hi = mid;

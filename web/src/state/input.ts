@@ -5,7 +5,7 @@ import { copy } from "./record.ts";
 /** Brings each number of a captured input into its declared range. */
 export function enforce(l: Layout, { nums, at }: Row) {
   for (const { blob, slot, scalar } of l.leaves)
-    if (!blob) nums[at + slot] = clamp(nums[at + slot], scalar.lo, scalar.hi);
+    if (!blob) nums[at + slot] = clamp(nums[at + slot], scalar.low, scalar.high);
 }
 
 /** Turns an input into the one that fills a tick without any: as near zero as its ranges allow, but for hold fields. */

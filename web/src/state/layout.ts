@@ -61,15 +61,15 @@ export class Layout {
   /** How many slots of each sort a record has. */
   readonly nums: number;
   readonly blobs: number;
-  /** The first mark's slot. */
-  readonly marks: number;
+  /** The slot of the first mark, which counts teleports. */
+  readonly firstMark: number;
   /** The record of a zero struct. It must not be written to. */
   readonly zero: Row;
 
   constructor(type: Type, name: string, form: Form) {
     const slots = new SlotAssigner(form);
     this.root = slots.add(type, "", name);
-    this.marks = slots.nums;
+    this.firstMark = slots.nums;
     for (let i = 0; i < markCounts[form]; i++) slots.add({ kind: "int" }, "", "");
     this.nums = slots.nums;
     this.blobs = slots.blobs;
@@ -86,11 +86,11 @@ export class Layout {
   }
 
   mark(r: Row, mark: number): number {
-    return r.nums[r.at + this.marks + mark];
+    return r.nums[r.at + this.firstMark + mark];
   }
 
   setMark(r: Row, mark: number, value: number): void {
-    r.nums[r.at + this.marks + mark] = value;
+    r.nums[r.at + this.firstMark + mark] = value;
   }
 }
 

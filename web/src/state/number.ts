@@ -12,21 +12,22 @@ export class Numeric {
   readonly single: boolean;
   readonly wraps: boolean;
   /** The steps in 1, or zero for a float that travels whole. */
-  readonly perUnit: number;
-  readonly lo: number;
-  readonly hi: number;
+  readonly stepsPerUnit: number;
+  /** The declared range. */
+  readonly low: number;
+  readonly high: number;
 
   constructor(t: Type, exact: boolean) {
-    const perUnit = t.kind === "float" && (exact || !t.step) ? 0 : 1 / (t.step || 1);
-    const lo = t.range?.[0] ?? -Infinity;
-    const hi = t.range?.[1] ?? Infinity;
+    const stepsPerUnit = t.kind === "float" && (exact || !t.step) ? 0 : 1 / (t.step || 1);
+    const low = t.range?.[0] ?? -Infinity;
+    const high = t.range?.[1] ?? Infinity;
     this.boolean = t.kind === "bool";
     this.single = !!t.single;
     this.wraps = t.blend === "angle";
-    this.perUnit = perUnit;
+    this.stepsPerUnit = stepsPerUnit;
     // Clamping must land on a step, or the value would change again on the wire. Adding zero turns -0 into 0.
-    this.lo = perUnit ? Math.ceil(lo * perUnit - 1e-6) / perUnit + 0 : (this.value(lo) as number);
-    this.hi = perUnit ? Math.floor(hi * perUnit + 1e-6) / perUnit : (this.value(hi) as number);
+    this.low = stepsPerUnit ? Math.ceil(low * stepsPerUnit - 1e-6) / stepsPerUnit + 0 : (this.value(low) as number);
+    this.high = stepsPerUnit ? Math.floor(high * stepsPerUnit + 1e-6) / stepsPerUnit : (this.value(high) as number);
   }
 
   /** The nearest value that the wire can carry. Halves go up, negative ones too. A missing value is zero. */
@@ -36,10 +37,10 @@ export class Numeric {
     if (typeof v !== "number") throw invalidField(path, "is not a number");
     if (this.single) v = Math.fround(v);
     if (!Number.isFinite(v)) throw invalidField(path, "is NaN or infinite");
-    if (!this.perUnit) return v;
+    if (!this.stepsPerUnit) return v;
     const steps = this.#steps(this.wraps ? wrapAngle(v) : v);
     if (Math.abs(steps) > MAX_STEPS) throw invalidField(path, `is ${v}, too many steps from zero`);
-    return steps / this.perUnit;
+    return steps / this.stepsPerUnit;
   }
 
   /** The value that a game gets. */
@@ -48,14 +49,14 @@ export class Numeric {
     return this.single ? Math.fround(v) : v;
   }
 
-  /** Packs a rounded value, given the one that the reader holds. */
+  /** Packs a rounded value as a delta from `base`, which the reader holds. */
   write(w: Writer, v: number, base: number) {
     if (this.boolean) w.bits(v, 1);
-    else if (this.perUnit) w.int(this.#steps(v) - this.#steps(base));
+    else if (this.stepsPerUnit) w.int(this.#steps(v) - this.#steps(base));
     else {
       let size = this.#toScratch(v, 0);
       if (base) {
-        // The high bytes that equal those of the base are left out.
+        // A float that moves keeps its sign, its exponent and its leading digits, so only its low bytes travel.
         this.#toScratch(base, 8);
         while (size > 1 && scratch.getUint8(size - 1) === scratch.getUint8(size + 7)) size -= 1;
         w.bits(size - 1, 3);
@@ -66,10 +67,10 @@ export class Numeric {
 
   read(r: Reader, base: number): number {
     if (this.boolean) return r.bits(1);
-    if (this.perUnit) {
+    if (this.stepsPerUnit) {
       const steps = this.#steps(base) + r.int();
       if (Math.abs(steps) > MAX_STEPS) throw new MalformedError("a number is too many steps from zero");
-      return steps / this.perUnit;
+      return steps / this.stepsPerUnit;
     }
     let size = this.#toScratch(base, 0);
     if (base) size = r.bits(3) + 1;
@@ -85,6 +86,6 @@ export class Numeric {
   }
 
   #steps(v: number): number {
-    return nearest(v * this.perUnit);
+    return nearest(v * this.stepsPerUnit);
   }
 }

@@ -95,7 +95,8 @@ export function writeDelta(l: Layout, w: Writer, r: Row, base: Row) {
 /** Applies what writeDelta packed to `dst`, which holds the base. */
 export function readDelta(l: Layout, r: Reader, dst: Row) {
   for (const f of l.leaves) {
-    if (!r.bool()) continue;
+    const changed = r.bool();
+    if (!changed) continue;
     if (!f.blob) dst.nums[dst.at + f.slot] = f.scalar.read(r, dst.nums[dst.at + f.slot]);
     else if (isText(f.blob)) dst.blobs[dst.blobAt + f.slot] = f.blob.read(r);
     else {

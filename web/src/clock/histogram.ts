@@ -1,12 +1,13 @@
 import { clamp } from "../math.ts";
 
 // Point i stands for (i/4)² ms: a tenth of a millisecond apart near 0, and 11 apart at 500.
-const last = 127;
+const histogramPoints = 128;
+const last = histogramPoints - 1;
 const pointAt = (i: number) => (i * i) / 16;
 
-/** A fading histogram of how much longer than the base inputs took. */
-export class Tail {
-  #weights = new Float64Array(last + 1);
+/** Records by how many ms inputs took longer than the base. Old samples decay exponentially. */
+export class DelayHistogram {
+  #weights = new Float64Array(histogramPoints);
   #total = 0;
 
   /** Shares a sample between the points on either side, so that a tiny change in it has a tiny effect. */
@@ -19,28 +20,34 @@ export class Tail {
     this.#total += 1;
   }
 
-  fade(kept: number): void {
+  decay(kept: number): void {
     this.#weights = this.#weights.map((weight) => weight * kept);
     this.#total *= kept;
   }
 
   /** The share of samples that were over x. */
-  beyond(x: number): number {
+  shareAbove(x: number): number {
     return this.#weights.reduce((sum, weight, i) => (pointAt(i) > x ? sum + weight : sum), 0) / this.#total;
   }
 
   /**
-   * The margin m for which m + penalty × the share of late inputs is least. A tick comes due at any point of a frame,
-   * so an input that took x longer is late in a share (x−m)/frame of cases, between 0 and 1.
+   * Returns the margin m for which m + penalty × the share of late inputs is least. A tick comes due at any point of a
+   * frame, so an input that took x longer is late in a share (x−m)/frame of cases, between 0 and 1.
+   *
+   * It tries each point from the largest down, and keeps running sums so that one pass is enough.
    */
-  margin(frame: number, penalty: number): number {
+  bestMargin(frame: number, penalty: number): number {
     let best = 0;
-    let least = Infinity;
+    let leastCost = Infinity;
+    // Of the samples at m and above.
     let count = 0;
     let sum = 0;
+    // Of those that are always late: over a frame above m, or off the scale.
     let farCount = 0;
     let farSum = 0;
-    for (let i = last, far = last; i >= 0; i--) {
+    // The largest point that is not yet among those.
+    let far = last;
+    for (let i = last; i >= 0; i--) {
       const m = pointAt(i);
       count += this.#weights[i];
       sum += this.#weights[i] * m;
@@ -50,9 +57,9 @@ export class Tail {
       }
       const late = farCount + (sum - farSum - m * (count - farCount)) / frame;
       const cost = m * this.#total + penalty * late;
-      if (cost < least) {
+      if (cost < leastCost) {
         best = m;
-        least = cost;
+        leastCost = cost;
       }
     }
     return best;
