@@ -15,9 +15,9 @@ const (
 	// writeTimeout waits for a busy disk, which a repeat would only make busier. With no leader a write fails at once.
 	writeTimeout = 5 * time.Second
 	// patience is how long a failing operation is tried again: time for two elections in NATS.
-	patience              = 25 * time.Second
+	patience   = 25 * time.Second
 	firstPause = 2 * time.Millisecond
-	lastPause = 250 * time.Millisecond
+	lastPause  = 250 * time.Millisecond
 )
 
 // A final error is one that trying again cannot mend.

@@ -2,8 +2,9 @@
 package storekey
 
 const (
-	// Zone and Profile are followed by a zone's name and an account.
-	Zone    = "zone/"
+	// Zone is followed by a zone's name.
+	Zone = "zone/"
+	// Profile is followed by an account.
 	Profile = "profile/"
 	// Game holds the name of the store's game, as plain text.
 	Game = "game"

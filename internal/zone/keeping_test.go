@@ -62,7 +62,9 @@ func TestAcknowledgingTheServersMessagesIsNeverOverTheLimit(t *testing.T) {
 	}
 	burst := int(packetRate.Burst)
 	for n := range 2 * burst {
-		p.link.Player().Send(r.env.rules.Game.Messages()[0], noteOf(1), 0)
+		if err := p.link.Player().Send(r.env.rules.Game.Messages()[0], noteOf(1), 0); err != nil {
+			t.Fatal(err)
+		}
 		ack(n + 1)
 	}
 	if p.closed {

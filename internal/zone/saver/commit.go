@@ -23,7 +23,7 @@ const (
 	commitSpacing = 20 * time.Millisecond
 	// The wait after a failed write doubles from the first to the last.
 	firstRetry = 100 * time.Millisecond
-	lastRetry = 5 * time.Second
+	lastRetry  = 5 * time.Second
 )
 
 // A Value is the state of one key at one moment. The saver keeps the bytes.
