@@ -17,6 +17,6 @@ export type { Arrival, Frame, Options as ViewOptions, Stats as ViewStats } from 
 export type { TransportKind } from "./protocol/conn.ts";
 export type { CloseCode } from "./protocol/goodbye.ts";
 export type { Stamp, Status } from "./replica/callbacks.ts";
-export type { Change, Occurrence, Why } from "./replica/scene/scene.ts";
+export type { Change, Occurrence, Why } from "./scene/scene.ts";
 export type { ClientStats, SnapshotStats } from "./stats.ts";
 export type { SessionStorage } from "./storage.ts";

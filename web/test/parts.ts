@@ -3,7 +3,7 @@
 import type { SnapshotId, Tick } from "../src/clock/domains.ts";
 import { newSchedule } from "../src/clock/schedule.ts";
 import { Game } from "../src/game/game.ts";
-import { type DecodedSnapshot, emptySnapshot } from "../src/replica/scene/snapshot.ts";
+import { type DecodedSnapshot, emptySnapshot } from "../src/scene/snapshot.ts";
 import type { Table } from "../src/state/frame.ts";
 import { MARK_CAUSE, MARK_CONTROL } from "../src/state/layout.ts";
 import { capture } from "../src/state/record.ts";

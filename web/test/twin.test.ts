@@ -207,7 +207,7 @@ class Twin {
 
 test("every frame, callback and packet is the Go client's", () => {
   const recording = gunzipSync(readFileSync(new URL("../../testdata/twin.jsonl.gz", import.meta.url)));
-  // Go tells of an arrival while it takes the packet in, and TypeScript just after.
+  // The recording lists a call's arrival before its other notes.
   const arrivalsFirst = (notes: Loose[][]) => notes.toSorted((a, b) => +(b[0] === "arrival") - +(a[0] === "arrival"));
   const twin = new Twin();
   let frames = 0;

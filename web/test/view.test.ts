@@ -3,8 +3,8 @@
 import { expect, test } from "vitest";
 import type { InputSequence, Instant, NetworkTime, Revision, SnapshotId, Tick } from "../src/clock/domains.ts";
 import { fractionSteps } from "../src/protocol/batch.ts";
-import type { DecodedSnapshot } from "../src/replica/scene/snapshot.ts";
 import { View, type ViewReport } from "../src/replica/view/view.ts";
+import type { DecodedSnapshot } from "../src/scene/snapshot.ts";
 import { type Entity, game, schedule, ship, snapshotOf } from "./parts.ts";
 
 function describe(report: ViewReport): string {

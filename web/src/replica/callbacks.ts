@@ -1,8 +1,8 @@
 import type { Instant } from "../clock/domains.ts";
 import type { Loose } from "../loose.ts";
+import type { Change, Occurrence } from "../scene/scene.ts";
 import type { SnapshotStats } from "../stats.ts";
 import { Listeners, type OnError } from "./listeners.ts";
-import type { Change, Occurrence } from "./scene/scene.ts";
 
 /** Where a client stands with its server. One that is on its way to another zone is "reconnecting". */
 export type Status = "connecting" | "playing" | "reconnecting" | "closed";

@@ -1,9 +1,9 @@
 import type { Game } from "../game/game.ts";
 import { defaultBaselineWindow } from "../protocol/hello.ts";
+import { type DecodedSnapshot, emptySnapshot } from "../scene/snapshot.ts";
 import { readDelta } from "../state/delta.ts";
 import type { Snapshot } from "../wire/messages.ts";
 import type { Whole } from "./receive.ts";
-import { type DecodedSnapshot, emptySnapshot } from "./scene/snapshot.ts";
 import { timeOf } from "./serverclock.ts";
 
 /** Bounds the memory that a server can make the client hold. */

@@ -2,12 +2,12 @@
 
 import type { Instant, NetworkTime, Tick } from "../clock/domains.ts";
 import type { Game } from "../game/game.ts";
+import type { GameEvent } from "../scene/scene.ts";
+import type { DecodedSnapshot } from "../scene/snapshot.ts";
 import type { SnapshotStats } from "../stats.ts";
 import { emptyMessage } from "../wire/codec.ts";
 import { Anchor, type Heartbeat, InputReport, type Snapshot } from "../wire/messages.ts";
 import { MalformedError } from "../wire/wire.ts";
-import type { GameEvent } from "./scene/scene.ts";
-import type { DecodedSnapshot } from "./scene/snapshot.ts";
 import { timeOf } from "./serverclock.ts";
 import type { LogEntry } from "./view/view.ts";
 

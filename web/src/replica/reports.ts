@@ -1,6 +1,6 @@
+import type { EntityChange } from "../scene/scene.ts";
 import type { Callbacks } from "./callbacks.ts";
 import type { Readings } from "./readings.ts";
-import type { EntityChange } from "./scene/scene.ts";
 import type { Session } from "./session.ts";
 import type { LogEntry, ViewReport } from "./view/view.ts";
 

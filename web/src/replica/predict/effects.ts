@@ -1,11 +1,11 @@
 import type { InputSequence, Tick } from "../../clock/domains.ts";
 import type { Kind } from "../../game/game.ts";
 import type { EntityId } from "../../game/types.ts";
+import type { GameEvent, Why } from "../../scene/scene.ts";
+import { type DecodedSnapshot, hasEntity } from "../../scene/snapshot.ts";
 import { MARK_CAUSE, MARK_CAUSE_INDEX } from "../../state/layout.ts";
 import { capture, load } from "../../state/record.ts";
 import type { Counters } from "../../stats.ts";
-import type { GameEvent, Why } from "../scene/scene.ts";
-import { type DecodedSnapshot, hasEntity } from "../scene/snapshot.ts";
 import { Body } from "./body.ts";
 import type { PredictorReport } from "./report.ts";
 

@@ -1,4 +1,4 @@
-import type { EntityChange, GameEvent } from "../scene/scene.ts";
+import type { EntityChange, GameEvent } from "../../scene/scene.ts";
 
 /** One thing that prediction has to tell the game. */
 export type PredictorReport =

@@ -4,10 +4,10 @@ import { messageOf } from "../../errors.ts";
 import type { Game, Kind, Payload } from "../../game/game.ts";
 import type { EntityId, Step } from "../../game/types.ts";
 import type { Loose } from "../../loose.ts";
+import { SharedCache } from "../../scene/shared.ts";
 import type { Frame } from "../../state/frame.ts";
 import { MARK_TELEPORTS } from "../../state/layout.ts";
 import { capture, copyOf, load } from "../../state/record.ts";
-import { SharedCache } from "../scene/shared.ts";
 import type { Body } from "./body.ts";
 import type { PredictorReport } from "./report.ts";
 

@@ -1,8 +1,8 @@
 import type { Kind } from "../../game/game.ts";
 import type { EntityId } from "../../game/types.ts";
+import type { EntityChange, Why } from "../../scene/scene.ts";
+import type { DecodedSnapshot } from "../../scene/snapshot.ts";
 import { load } from "../../state/record.ts";
-import type { EntityChange, Why } from "../scene/scene.ts";
-import type { DecodedSnapshot } from "../scene/snapshot.ts";
 
 /** Reports the entities that are in `to` and not in `from`. Those of a session's first snapshot have all "entered". */
 export function appearances(

@@ -1,7 +1,7 @@
 import type { InputSequence, NetworkTime, SnapshotId } from "../../clock/domains.ts";
 import { Stage } from "../../order/stage.ts";
+import type { GameEvent } from "../../scene/scene.ts";
 import type { SnapshotStats } from "../../stats.ts";
-import type { GameEvent } from "../scene/scene.ts";
 
 /** What the log keeps of one snapshot. */
 export interface LogEntry {

@@ -2,9 +2,9 @@ import type { Kind } from "../../game/game.ts";
 import type { EntityId } from "../../game/types.ts";
 import type { Loose } from "../../loose.ts";
 import type { Frame as ClockFrame } from "../../playout/types.ts";
+import type { DecodedSnapshot } from "../../scene/snapshot.ts";
 import type { Frame } from "../../state/frame.ts";
 import { load } from "../../state/record.ts";
-import type { DecodedSnapshot } from "../scene/snapshot.ts";
 import { type BlendBack, forEachPair, type Placement, Track } from "./track.ts";
 
 /** How long motion runs on without data. */

@@ -1,7 +1,7 @@
-import type { NetworkTime, SnapshotId, Tick } from "../../clock/domains.ts";
-import type { Game, Kind } from "../../game/game.ts";
-import type { EntityId } from "../../game/types.ts";
-import { type Frame, Table } from "../../state/frame.ts";
+import type { NetworkTime, SnapshotId, Tick } from "../clock/domains.ts";
+import type { Game, Kind } from "../game/game.ts";
+import type { EntityId } from "../game/types.ts";
+import { type Frame, Table } from "../state/frame.ts";
 
 /** The state that one snapshot describes, with its delta applied. It never changes. */
 export interface DecodedSnapshot {

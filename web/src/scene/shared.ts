@@ -1,8 +1,8 @@
-import type { Kind } from "../../game/game.ts";
-import type { Loose } from "../../loose.ts";
-import type { Frame } from "../../state/frame.ts";
-import type { Row } from "../../state/layout.ts";
-import { equal, load } from "../../state/record.ts";
+import type { Kind } from "../game/game.ts";
+import type { Loose } from "../loose.ts";
+import type { Frame } from "../state/frame.ts";
+import type { Row } from "../state/layout.ts";
+import { equal, load } from "../state/record.ts";
 
 /** Unpacks a shared state again only when it has changed, since it may hold a whole level. */
 export class SharedCache {

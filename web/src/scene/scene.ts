@@ -1,9 +1,10 @@
-// What a game is told about its world. Both the view and prediction produce these.
+// This folder holds the plain values that the replica, the view and the predictor hand each other. This file has what
+// the game is told of its entities and events.
 
-import type { InputSequence, NetworkTime, Revision, Tick } from "../../clock/domains.ts";
-import type { Kind, Payload } from "../../game/game.ts";
-import type { EntityId } from "../../game/types.ts";
-import type { Loose } from "../../loose.ts";
+import type { InputSequence, NetworkTime, Revision, Tick } from "../clock/domains.ts";
+import type { Kind, Payload } from "../game/game.ts";
+import type { EntityId } from "../game/types.ts";
+import type { Loose } from "../loose.ts";
 
 /** Says when an event happened. One that was lost and repaired fires late, with its own time. */
 export interface Occurrence {
