@@ -26,7 +26,8 @@ func NewInput[T, I any](g *Game, name string, kind *Kind[T], step func(step *Ste
 func (in *Input[I]) Control(p *Player, id ID) { p.core().Control(in.core, id) }
 
 // Set gives the value that a client's ticks sample from now on. Numbers are brought into their range. A value that
-// cannot travel, such as NaN, is an error and changes nothing.
+// cannot travel, such as NaN, is an error and changes nothing. Call it in [Replica.OnInput]: a value that is set while
+// drawing waits for the next frame.
 func (in *Input[I]) Set(r *Replica, input I) error {
 	if err := r.core().SetInput(in.core, unsafe.Pointer(&input)); err != nil {
 		return fmt.Errorf("input %q: %w", in.core.Name, err)

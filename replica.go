@@ -53,6 +53,11 @@ func (r *Replica) PlayerID() uint64 { return r.core().PlayerID() }
 // Entity returns the entity that the player controls, or zero.
 func (r *Replica) Entity() ID { return r.core().Controlled() }
 
+// OnInput adds a callback that runs in each frame, just before inputs are sampled. It is the place to read the keys and
+// call [Input.Set]. The view is still the last frame's, which is what the player has seen. It does not run before the
+// client has joined, or once it has closed.
+func (r *Replica) OnInput(f func()) (remove func()) { return r.core().OnInput(f) }
+
 // OnStatus adds a callback for each change of status. Unless the client closed by its own choice, [Closed] comes after
 // the last events, and the view then holds the server's last state for good.
 func (r *Replica) OnStatus(f func(Status)) (remove func()) {

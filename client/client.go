@@ -99,9 +99,18 @@ func Dial(ctx context.Context, url string, g *tactus.Game, o Options) (*Client, 
 
 func (c *Client) replica() *tactus.Replica { return handle.Cast[tactus.Replica](c.core) }
 
+// OnInput adds a function that runs in each frame, just before inputs are sampled: the place to read the keys and set
+// inputs. It is [tactus.Replica.OnInput] for a caller that does not hold the replica.
+func (c *Client) OnInput(f func(*tactus.Replica)) (remove func()) {
+	c.locked(func() {
+		remove = c.core.OnInput(func() { f(c.replica()) })
+	})
+	return remove
+}
+
 // Frame advances to a new frame, and then calls f, if it is not nil, to draw it. Advancing sends the inputs that are
 // due, predicts, moves the render clock and runs the replica's callbacks. An input that f sets goes with the next
-// frame; to have it in this one, set it first, in [Client.Do].
+// frame; to have it in this one, set it in [Client.OnInput].
 func (c *Client) Frame(f func(*tactus.Replica)) {
 	c.locked(func() {
 		c.core.Frame(realtime.Now())

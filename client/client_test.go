@@ -171,6 +171,20 @@ func TestASlowFrameDoesNotDelayArrivalTimes(t *testing.T) {
 	})
 }
 
+func TestOnInputRunsBeforeEachFrameUntilItIsRemoved(t *testing.T) {
+	_, c := join(t, server.Options{}, client.Options{})
+	heard := ""
+	remove := c.OnInput(func(*tactus.Replica) { heard += "input " })
+	draw := func(*tactus.Replica) { heard += "frame " }
+	c.Do(func(*tactus.Replica) {})
+	c.Frame(draw)
+	remove()
+	c.Frame(draw)
+	if heard != "input frame frame " {
+		t.Errorf("heard %q", heard)
+	}
+}
+
 func TestGivesUpOnAServerThatIsGone(t *testing.T) {
 	h, c := join(t, server.Options{}, client.Options{GiveUpAfter: 50 * time.Millisecond})
 	h.stop()

@@ -76,7 +76,9 @@ type Client struct {
 	options  ClientOptions
 	core     *replica.Replica
 	nonces   *rand.PCG // one for each load
+	onInput  []*inputCallback
 	onFrame  []func(*tactus.Replica)
+	drawing  bool // the functions of onFrame are running
 	finished bool // it has closed, and draws no more
 	machine  machine
 	meter    meter
@@ -84,6 +86,12 @@ type Client struct {
 	conn  *conn               // the newest
 	conns []*conn             // the current one, and closed ones that may still deliver
 	held  order.Queue[func()] // what has arrived while the client was stalled
+}
+
+// An inputCallback is kept by the client, so that it can be added again to the replica that a reload makes.
+type inputCallback struct {
+	run    func()
+	remove func() // from the current replica
 }
 
 // Join adds a client, which starts joining the default zone. The account may be empty, for a guest.
@@ -116,6 +124,9 @@ func (c *Client) load(saved []byte) {
 	if o.Setup != nil {
 		o.Setup(c.Replica())
 	}
+	for _, callback := range c.onInput {
+		callback.remove = c.core.OnInput(callback.run)
+	}
 }
 
 // Replica returns the client's copy of its zone, as its last frame left it. A reload replaces it.
@@ -124,8 +135,20 @@ func (c *Client) Replica() *tactus.Replica { return handle.Cast[tactus.Replica](
 // Stats returns the client's own readings. [Client.Report] has the truth.
 func (c *Client) Stats() stats.Client { return c.core.Stats() }
 
-// OnFrame adds a function that runs in each frame: the place to set inputs and to look at the view. A client
-// that closes other than by its own choice gets one last frame, with the last state.
+// OnInput adds a function that runs in each frame, just before inputs are sampled: the place to set them. It is
+// [tactus.Replica.OnInput], but outlasts a [Client.Reload].
+func (c *Client) OnInput(f func(*tactus.Replica)) (remove func()) {
+	callback := &inputCallback{run: func() { f(c.Replica()) }}
+	callback.remove = c.core.OnInput(callback.run)
+	c.onInput = append(c.onInput, callback)
+	return func() {
+		callback.remove()
+		c.onInput = slices.DeleteFunc(c.onInput, func(o *inputCallback) bool { return o == callback })
+	}
+}
+
+// OnFrame adds a function that runs at the end of each frame: the place to look at the view. An input that it sets
+// waits for the next frame. A client that closes other than by its own choice gets one last frame, with the last state.
 func (c *Client) OnFrame(f func(*tactus.Replica)) { c.onFrame = append(c.onFrame, f) }
 
 // Reload starts the client afresh, as a page reload does, with only what a browser would have kept of its session.
@@ -232,9 +255,11 @@ func (c *Client) runReplica() {
 }
 
 func (c *Client) draw() {
+	c.drawing = true
 	for _, f := range c.onFrame {
 		f(c.Replica())
 	}
+	c.drawing = false
 }
 
 func (c *Client) dial() {

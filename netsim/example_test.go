@@ -36,7 +36,7 @@ func Example() {
 	}
 	mobile, _ := netsim.Named("mobile")
 	ada := w.Join("ada", mobile)
-	ada.OnFrame(func(r *tactus.Replica) { _ = pedal.Set(r, Pedal{Gas: 1}) })
+	ada.OnInput(func(r *tactus.Replica) { _ = pedal.Set(r, Pedal{Gas: 1}) })
 
 	w.Run(10 * time.Second)
 	ada.Link.Cut(2 * time.Second)

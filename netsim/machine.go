@@ -74,6 +74,7 @@ func (c *Client) Hide(d time.Duration) {
 	c.machine.hiddenUntil = c.w.now.Add(d)
 	c.machine.timerFiredAt = c.w.now
 	c.machine.skipFrames(c.machine.hiddenUntil)
+	c.meter.keys.skipTo(c.machine.hiddenUntil)
 }
 
 // Stall blocks the client for a while, as a long frame or a breakpoint does. It then reads what has arrived, late.
@@ -86,5 +87,6 @@ func (c *Client) Stall(d time.Duration) {
 func (c *Client) Sleep(d time.Duration) {
 	c.Stall(d)
 	c.Link.Cut(d)
+	c.meter.keys.skipTo(c.w.now.Add(d))
 	c.machine.origin = c.machine.origin.Add(-d)
 }

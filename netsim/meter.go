@@ -21,6 +21,7 @@ type meter struct {
 	from clock.Instant
 	sums sums
 	last lastFrame
+	keys keyMeter
 	// session tells one of the client's sessions from the next, since each has its own estimator.
 	session *clock.Estimator
 	truth   *zoneRunner // that session's zone
@@ -59,15 +60,22 @@ func (c *Client) ServerTime() (t clock.NetworkTime, ok bool) {
 func (m *meter) watch(c *Client) {
 	m.session = nil
 	m.last.corrections = 0
-	c.core.AddTap(replica.Tap{Sampled: func(sequence clock.InputSequence, tick clock.Tick) {
-		m.followSession(c)
-		m.sampledAt[sequence%maxUnsettled] = 0
-		if c.w.now >= m.from {
-			m.sampledAt[sequence%maxUnsettled] = c.w.now
-			m.unsettled.Push(tick)
-			m.settle()
-		}
-	}})
+	c.core.AddTap(replica.Tap{
+		InputSet: func() { m.keys.inputSet(c.drawing) },
+		Sampled:  func(sequence clock.InputSequence, tick clock.Tick) { m.sampled(c, sequence, tick) },
+	})
+}
+
+func (m *meter) sampled(c *Client, sequence clock.InputSequence, tick clock.Tick) {
+	m.followSession(c)
+	m.sampledAt[sequence%maxUnsettled] = 0
+	if c.w.now < m.from {
+		return
+	}
+	m.sampledAt[sequence%maxUnsettled] = c.w.now
+	m.unsettled.Push(tick)
+	m.settle()
+	m.keys.sampled(c.w.now, m.last.at, sequence, c.core.Predicting())
 }
 
 // followSession notices that the client has begun another session.
@@ -80,6 +88,7 @@ func (m *meter) followSession(c *Client) {
 		m.truth = c.conn.zone
 		m.sums.inputs += m.unsettled.Len()
 		m.forgetInputs()
+		m.keys.skipTo(c.w.now)
 	}
 }
 
@@ -96,15 +105,16 @@ func (m *meter) settle() {
 	}
 }
 
-// input notes that the server has run an input, or has given it up.
-func (m *meter) input(now clock.Instant, sequence clock.InputSequence, ran, late bool) {
+// input notes that the server has run an input of one tick in another or the same, or has given it up.
+func (m *meter) input(now clock.Instant, sequence clock.InputSequence, ran bool, due, current clock.Tick) {
 	sampled := m.sampledAt[sequence%maxUnsettled]
 	if sampled == 0 || !ran {
 		return
 	}
 	m.sums.ran++
 	m.sums.inputDelay += float64(now.Sub(sampled))
-	if !late {
+	m.keys.ran(sequence, current)
+	if due >= current {
 		m.sums.punctual++
 	}
 }
@@ -135,6 +145,10 @@ func (m *meter) frame(c *Client) {
 		return
 	}
 	s := c.core.Stats()
+	if c.core.Controlled() == 0 {
+		m.keys.skipTo(now)
+	}
+	m.keys.drawn(now, newestTickShown(c.core, render, s.Quiet))
 	if now >= m.from && m.last.at != 0 {
 		m.sums.frames++
 		m.sums.viewDelay += float64(truth.Sub(render))

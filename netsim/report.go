@@ -30,6 +30,10 @@ type Report struct {
 	// InputDelay is the mean time from sampling an input to its step on the server.
 	InputDelay time.Duration
 
+	// KeyToOwnScreen is the mean time from a key, which may fall at any moment, to the first frame that shows its effect.
+	// KeyToOtherScreen is the same for the screen of another player, whose link and settings are like this one's.
+	KeyToOwnScreen, KeyToOtherScreen time.Duration
+
 	// ClockErrorP99 is the 99th percentile of the error in the client's idea of the server's time, to within 1%.
 	ClockErrorP99 time.Duration
 	// ClockBoundHeld is the share of frames in which that error was inside the bound that the client gave.
@@ -42,8 +46,9 @@ type Report struct {
 // String gives the report in one line.
 func (r Report) String() string {
 	const digits = 10 * time.Microsecond
-	return fmt.Sprintf("seed %d: view delay %v, %.2f%% of %d frames bad; input delay %v, %.2f%% of %d late; clock error p99 %v, bound held %.2f%%; %d resets, %d snaps, %d corrections",
+	return fmt.Sprintf("seed %d: view delay %v, %.2f%% of %d frames bad; input delay %v, %.2f%% of %d late; key to own screen %v, to another's %v; clock error p99 %v, bound held %.2f%%; %d resets, %d snaps, %d corrections",
 		r.Seed, r.ViewDelay.Round(digits), 100*r.BadFrames, r.Frames, r.InputDelay.Round(digits), 100*r.LateInputs, r.Inputs,
+		r.KeyToOwnScreen.Round(digits), r.KeyToOtherScreen.Round(digits),
 		r.ClockErrorP99.Round(digits), 100*r.ClockBoundHeld, r.Resets, r.Snaps, r.Corrections)
 }
 
@@ -53,6 +58,7 @@ func (c *Client) ResetReport() {
 	c.meter.sums = sums{}
 	// An input that was sampled earlier is in none of the new sums.
 	c.meter.forgetInputs()
+	c.meter.keys.reset(c.w.now)
 }
 
 // Report returns what the client's player has gone through.
@@ -65,6 +71,7 @@ func (c *Client) Report() Report {
 		Frames: s.frames, BadFrames: mean(float64(s.bad), s.frames), BackwardFrames: s.backward,
 		ViewDelay: time.Duration(mean(s.viewDelay, s.frames)),
 		Inputs:    s.inputs, LateInputs: mean(float64(s.inputs-s.punctual), s.inputs), InputDelay: time.Duration(mean(s.inputDelay, s.ran)),
+		KeyToOwnScreen: c.meter.keys.own.mean(), KeyToOtherScreen: c.meter.keys.other.mean(),
 		ClockErrorP99: s.errors.percentile(99), ClockBoundHeld: mean(float64(s.held), s.frames),
 		Resets: s.resets, Snaps: s.snaps, Corrections: s.corrections,
 	}

@@ -140,7 +140,7 @@ func (w *World) fail(err error) {
 func (z *zoneRunner) input(player uint64, sequence clock.InputSequence, tick clock.Tick, ran bool) {
 	for _, c := range z.conns {
 		if c.admitted != nil && c.admitted.Player() != nil && c.admitted.Player().ID() == player && c.client.conn == c {
-			c.client.meter.input(z.w.now, sequence, ran, tick < z.core.Tick())
+			c.client.meter.input(z.w.now, sequence, ran, tick, z.core.Tick())
 		}
 	}
 }

@@ -59,6 +59,9 @@ func TestSimFlagsTakeEffect(t *testing.T) {
 		{"--trace clean.csv --delay 100ms", "view_delay_ms", 130, 0.1},
 		{"--trace clean.csv --delay 0", "view_delay_ms", 50, 20},
 		{"--trace clean.csv --lead 100ms --fps 1000", "input_delay_ms", 90, 1},
+		{"--trace clean.csv --rate 60", "key_to_own_screen_ms", 8.3, 0.5},
+		// Half a tick, 90 ms to the step and 130 ms to the view, which starts to show a tick one tick before its time.
+		{"--trace clean.csv --lead 100ms --delay 100ms --fps 1000", "key_to_other_screen_ms", 203.3, 2},
 		{"--trace clean.csv --lead 0", "late_inputs", 1, 0},
 		{"--trace clean.csv --lead 1s", "late_inputs", 0, 0},
 		{"--link LAN --fps 59.94", "frames", 180, 1},
@@ -84,7 +87,7 @@ func TestSimWritesItsReportAndFiles(t *testing.T) {
 	status, out, errs := runSim(t, "--duration 10s --frames frames.csv --html page.html")
 	frames, _ := os.ReadFile("frames.csv")
 	page, _ := os.ReadFile("page.html")
-	if status != 0 || !strings.HasPrefix(out, "wifi, seed 1, 10s") || strings.Count(out, "\n") != 5 {
+	if status != 0 || !strings.HasPrefix(out, "wifi, seed 1, 10s") || strings.Count(out, "\n") != 6 {
 		t.Errorf("status %d: %s%s", status, out, errs)
 	}
 	if rows := strings.Count(string(frames), "\n"); rows != 601 || !strings.HasSuffix(string(page), "</html>\n") {

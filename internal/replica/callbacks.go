@@ -27,6 +27,7 @@ type (
 // callbacks are the game's functions, and the calls of them that wait for Dispatch.
 type callbacks struct {
 	onStatus              listeners[func(Status)]
+	onInput               listeners[func()]
 	onEnter, onMissed     listeners[func()]
 	onSnapshot, onArrival listeners[func(stats.Snapshot)]
 	onChange              listenersBy[*game.Kind, ChangeFunc]
@@ -77,6 +78,12 @@ func (c *callbacks) status(s Status) {
 	}
 }
 
+func (c *callbacks) input() {
+	for f := range c.onInput.all {
+		f()
+	}
+}
+
 func (c *callbacks) enter() {
 	for f := range c.onEnter.all {
 		f()
@@ -124,6 +131,9 @@ func (c *callbacks) message(p *game.Payload, payload []byte, at clock.Instant, a
 
 // OnStatus adds a callback for each change of status.
 func (r *Replica) OnStatus(f func(Status)) (remove func()) { return r.callbacks.onStatus.add(f) }
+
+// OnInput adds a callback for each frame of a session, which runs just before inputs are sampled.
+func (r *Replica) OnInput(f func()) (remove func()) { return r.callbacks.onInput.add(f) }
 
 // OnEnter adds a callback for each new session.
 func (r *Replica) OnEnter(f func()) (remove func()) { return r.callbacks.onEnter.add(f) }

@@ -11,12 +11,14 @@ import (
 // SetInput sets what the coming ticks will sample. After an error the input stays as it was.
 func (r *Replica) SetInput(in *game.Input, value unsafe.Pointer) error {
 	in.MustBeIn(r.game)
+	r.taps.inputSet()
 	return r.controls.Set(in, value, r.viewClaim())
 }
 
 // SetInputRecord is SetInput for a client that has no Go types. The record's numbers must be finite and on their steps.
 func (r *Replica) SetInputRecord(in *game.Input, record state.Record) {
 	in.MustBeIn(r.game)
+	r.taps.inputSet()
 	r.controls.SetRecord(in, record, r.viewClaim())
 }
 
@@ -34,3 +36,6 @@ func (r *Replica) Controlled() state.ID {
 	}
 	return r.session.predictor.Controlled()
 }
+
+// Predicting reports whether the controlled entity is drawn with the newest input already applied.
+func (r *Replica) Predicting() bool { return r.session != nil && r.session.predictor.Predicting() }

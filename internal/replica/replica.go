@@ -99,16 +99,21 @@ func (r *Replica) setGame(g *game.Game) {
 // advanceClock notes the time of a driver's call. It never goes back, though a packet may have waited for its turn.
 func (r *Replica) advanceClock(now clock.Instant) { r.now = max(r.now, now) }
 
-// Frame advances the client to a new frame: it samples and sends the inputs that are due, predicts, moves the render
-// clock, and runs the callbacks of what that clock has passed. The view of a client that has closed stays as it is.
+// Frame advances the client to a new frame: it asks the game for its input, samples and sends the inputs that are due,
+// predicts, moves the render clock, and runs the callbacks of what that clock has passed. The view of a client that has
+// closed stays as it is.
 func (r *Replica) Frame(now clock.Instant) {
 	r.Dispatch(now)
 	s := r.session
 	if s == nil || r.ended != nil {
 		return
 	}
-	r.runTicks(s)
-	r.draw(s)
+	r.callbacks.input()
+	// One of those callbacks may have closed the client.
+	if r.ended == nil {
+		r.runTicks(s)
+		r.draw(s)
+	}
 	r.Dispatch(now)
 }
 

@@ -7,6 +7,8 @@ import (
 
 // A Tap lets a tool watch a replica. Any function may be nil. An envelope lasts for the call, and may hold secrets.
 type Tap struct {
+	// InputSet hears each time that the game sets an input.
+	InputSet func()
 	// Sampled hears of each input in the frame that samples it.
 	Sampled func(sequence clock.InputSequence, tick clock.Tick)
 	// Updating sees each envelope of inputs, receipt and ping before it leaves. It may add a ping where there is
@@ -23,6 +25,14 @@ const FirstToolPing = 1 << 14
 func (r *Replica) AddTap(t Tap) { r.taps = append(r.taps, t) }
 
 type taps []Tap
+
+func (all taps) inputSet() {
+	for _, t := range all {
+		if t.InputSet != nil {
+			t.InputSet()
+		}
+	}
+}
 
 func (all taps) sampled(sequence clock.InputSequence, tick clock.Tick) {
 	for _, t := range all {

@@ -156,16 +156,28 @@ export class Client<G extends Game = AnyGame> {
   }
 
   /**
-   * Adds a callback for each frame, with the time since the last. It is the place to set inputs and to draw. A client
-   * that closes other than by its own choice gets one last frame, with the server's last state.
+   * Adds a callback that runs in each frame, just before inputs are sampled. It is the place to read the keys and set
+   * inputs. The view is still the last frame's, which is what the player has seen.
+   */
+  onInput(f: () => void): Off {
+    return this.#replica.callbacks.onInput.add(f);
+  }
+
+  /**
+   * Adds a callback for the end of each frame, with the time since the last. It is the place to draw; an input that it
+   * sets waits for the next frame. A client that closes other than by its own choice gets one last frame, with the
+   * server's last state.
    */
   onFrame(f: (elapsed: number) => void): Off {
     return this.#driver.onFrame.add(f);
   }
 
-  /** Runs a frame, for a game with `fps: 0`. `at` is the timestamp of `requestAnimationFrame`, if there is one. */
+  /**
+   * Runs a frame, for a game with `fps: 0`. The timestamp of `requestAnimationFrame` as `at` makes motion smoother. With
+   * none, or with a time on another clock such as an engine's own, the frame is timed by `performance.now()`.
+   */
   frame(at?: number): void {
-    this.#driver.frame(at);
+    this.#driver.frameFromGame(at);
   }
 
   /** Adds a callback for an event. Each fires once and in order, as the render clock reaches it, or as predicted. */

@@ -48,6 +48,8 @@ export class Driver {
   #savedAtHide: Uint8Array | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #timerAt = Infinity;
+  /** When the game last asked for a frame or, before that, for the client. */
+  #gameFrameCalledAt = now();
   #frameTimer: ReturnType<typeof setInterval> | undefined;
 
   /** Starts to connect. It throws a CloseError if the saved session is malformed. */
@@ -100,7 +102,18 @@ export class Driver {
     setTimeout(() => this.#start());
   }
 
-  frame(at?: number): void {
+  /**
+   * Runs a frame for the game's own loop. On the clock of `performance.now()`, a frame begins between the last call and
+   * this one. Any other timestamp may be of another clock, which would hold the client back or stop it, so it is not used.
+   */
+  frameFromGame(at: number | undefined): void {
+    const calledAt = now();
+    const isOnOurClock = at !== undefined && at >= this.#gameFrameCalledAt && at <= calledAt;
+    this.#gameFrameCalledAt = calledAt;
+    this.#frame(isOnOurClock ? at : undefined);
+  }
+
+  #frame(at?: number): void {
     this.#start();
     if (this.replica.ended) return;
     this.#callGame(() => {
@@ -142,7 +155,7 @@ export class Driver {
     if (fps === undefined && "requestAnimationFrame" in globalThis) {
       requestAnimationFrame(this.#onAnimationFrame);
     } else if (fps === undefined || fps > 0) {
-      this.#frameTimer = setInterval(() => this.frame(), 1000 / (fps ?? defaultFps));
+      this.#frameTimer = setInterval(() => this.#frame(), 1000 / (fps ?? defaultFps));
     }
     this.#update();
   }
@@ -253,7 +266,7 @@ export class Driver {
   #onAnimationFrame = (at: number): void => {
     if (this.replica.ended) return;
     requestAnimationFrame(this.#onAnimationFrame);
-    this.frame(at);
+    this.#frame(at);
   };
 
   #onAbort = (): void => {

@@ -123,6 +123,60 @@ describe("frames", () => {
     expect(steps).toEqual([0, 16.5, 16.5, 0]);
   });
 
+  /** Runs ten frames from the game's own loop, each 3 ms after it began, and returns the time that each took. */
+  async function ownLoop(stampOf: (began: number, sinceFirst: number) => number | undefined): Promise<number[]> {
+    await pass(300);
+    const client = await join({ fps: 0 });
+    const steps: number[] = [];
+    client.onFrame((elapsed) => steps.push(elapsed));
+    for (let i = 0; i < 10; i++) {
+      await pass(20);
+      last().deliver({ stateSnapshot: snapshotAt(i + 1, { entities: entities(i) }) });
+      client.frame(stampOf(performance.now() - 3, 20 * i));
+    }
+    return steps.slice(1);
+  }
+
+  test.each<[string, Parameters<typeof ownLoop>[0]]>([
+    ["no clock", () => undefined],
+    ["a clock that starts at zero", (_, sinceFirst) => sinceFirst],
+    ["a clock in seconds", (began) => began / 1000],
+    ["a clock in microseconds", (began) => began * 1000],
+    ["a clock that runs slow", (began, sinceFirst) => began - 50 - sinceFirst / 2],
+    ["the calendar", () => Date.now()],
+    ["the time since the last frame", () => 20],
+    ["NaN", () => Number.NaN],
+  ])("of the game's own loop keep real time, given %s", async (_, stampOf) => {
+    expect(await ownLoop(stampOf)).toEqual(Array(9).fill(20));
+  });
+
+  test("of the game's own loop follow the display's timestamps", async () => {
+    const steps = await ownLoop((began, sinceFirst) => began - 0.5 + sinceFirst / 80);
+    expect(steps).toEqual(Array(9).fill(20.25));
+  });
+
+  test("run onInput after what has arrived and before onFrame, until it is removed", async () => {
+    const client = await join({ fps: 0 });
+    const heard: string[] = [];
+    client.onFrame(() => heard.push("frame"));
+    client.onMessage("chat", () => heard.push("message"));
+    const off = client.onInput(() => heard.push("input"));
+    last().deliver({ messages: [message("chat", 1, 1)] });
+    client.frame();
+    off();
+    client.frame();
+    expect(heard).toEqual(["message", "input", "frame", "frame"]);
+  });
+
+  test("onInput may close the client", async () => {
+    const client = await join({ fps: 0 });
+    const heard: string[] = [];
+    client.onStatus((status) => heard.push(status));
+    client.onInput(() => client.close());
+    client.frame();
+    expect([heard, vi.getTimerCount()]).toEqual([["closed"], 0]);
+  });
+
   test("a callback that throws is reported, and stops nothing else", async () => {
     const onError = vi.fn();
     const client = await join({ onError, fps: 0 });

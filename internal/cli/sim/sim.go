@@ -97,7 +97,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	// The zone is opened at time zero, so that its network time equals the simulator's time and a trace's.
 	w.Zone("")
 	c := w.JoinWith("player", o.Link, o.Client)
-	c.OnFrame(func(r *tactus.Replica) { play(r, w.Elapsed()) })
+	c.OnInput(func(r *tactus.Replica) { play(r, w.Elapsed()) })
 	result := &Result{Options: o}
 	flush := func() error { return nil }
 	if o.Frames != nil {

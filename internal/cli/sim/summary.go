@@ -47,6 +47,7 @@ func (r *Result) lines() []line {
 			millis(r.ViewDelay), how(r.Options.Client.View.Delay, "delay"), 100*r.BadFrames, r.Frames, r.Resets)},
 		{"input", fmt.Sprintf("%.1f ms to its step (%s), %.2f%% of %d inputs late, snaps: %d, corrections: %d",
 			millis(r.InputDelay), how(r.Options.Client.Lead.Fixed, "lead"), 100*r.LateInputs, r.Inputs, r.Snaps, r.Corrections)},
+		{"key", fmt.Sprintf("%.1f ms to the player's own screen, %.1f ms to another's", millis(r.KeyToOwnScreen), millis(r.KeyToOtherScreen))},
 		{"clock", fmt.Sprintf("error %.2f ms at the 99th percentile, inside its bound in %.2f%% of frames",
 			millis(r.ClockErrorP99), math.Floor(1e4*r.ClockBoundHeld)/100)},
 	}
@@ -83,6 +84,8 @@ func (r *Result) WriteJSON(w io.Writer) error {
 		Inputs         int     `json:"inputs"`
 		LateInputs     float64 `json:"late_inputs"`
 		InputDelay     float64 `json:"input_delay_ms"`
+		KeyToOwn       float64 `json:"key_to_own_screen_ms"`
+		KeyToOther     float64 `json:"key_to_other_screen_ms"`
 		ClockError     float64 `json:"clock_error_p99_ms"`
 		ClockBoundHeld float64 `json:"clock_bound_held"`
 		Resets         uint64  `json:"resets"`
@@ -91,6 +94,7 @@ func (r *Result) WriteJSON(w io.Writer) error {
 	}{
 		r.Options.Name, r.Seed, ms(r.Options.Duration), r.Options.Rate, r.Options.Client.FPS, r.transport(), ms(r.RTT), r.Loss,
 		r.Frames, r.BadFrames, r.BackwardFrames, ms(r.ViewDelay), r.Inputs, r.LateInputs, ms(r.InputDelay),
+		ms(r.KeyToOwnScreen), ms(r.KeyToOtherScreen),
 		ms(r.ClockErrorP99), r.ClockBoundHeld, r.Resets, r.Snaps, r.Corrections,
 	})
 }

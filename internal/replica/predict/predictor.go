@@ -187,5 +187,8 @@ func (p *Predictor) Sequence() clock.InputSequence { return p.inputs.newest }
 // Controlled returns the entity that the player controls, or zero.
 func (p *Predictor) Controlled() state.ID { return p.controlled }
 
+// Predicting reports whether the controlled entity has been stepped up to the pacer's tick.
+func (p *Predictor) Predicting() bool { return p.self != nil && p.self.tick == p.timeline.tick }
+
 // PacerStats returns the pacer's readings.
 func (p *Predictor) PacerStats() clock.PacerStats { return p.timeline.pacer.Stats() }

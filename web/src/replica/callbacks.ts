@@ -21,6 +21,7 @@ export class Callbacks {
   readonly onStatus: Listeners<[Status]>;
   /** The view has taken the server's last state, and the client is about to say that it has closed. */
   readonly onFinalState: Listeners<[]>;
+  readonly onInput: Listeners<[]>;
   readonly onEnter: Listeners<[]>;
   readonly onMissed: Listeners<[]>;
   readonly onSnapshot: Listeners<[SnapshotStats]>;
@@ -36,6 +37,7 @@ export class Callbacks {
     this.onError = onError;
     this.onStatus = new Listeners(onError);
     this.onFinalState = new Listeners(onError);
+    this.onInput = new Listeners(onError);
     this.onEnter = new Listeners(onError);
     this.onMissed = new Listeners(onError);
     this.onSnapshot = new Listeners(onError);

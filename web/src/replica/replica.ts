@@ -193,17 +193,21 @@ export class Replica {
   }
 
   /**
-   * Advances the client to a frame that began at `at`: it samples and sends the inputs that are due, predicts, moves
-   * the render clock, and runs the callbacks of what that clock has passed. The view of a client that has closed stays
-   * as it is.
+   * Advances the client to a frame that began at `at`: it asks the game for its input, samples and sends the inputs
+   * that are due, predicts, moves the render clock, and runs the callbacks of what that clock has passed. The view of a
+   * client that has closed stays as it is.
    */
   frame(now: Instant, at = now): void {
     this.dispatch(now);
     this.#frameAt = Math.max(this.#frameAt, Math.min(at, this.#now)) as Instant;
     const session = this.#session;
     if (!session || this.ended) return;
-    this.#runTicks(session);
-    this.#draw(session);
+    this.callbacks.onInput.call();
+    // One of those callbacks may have closed the client.
+    if (!this.ended) {
+      this.#runTicks(session);
+      this.#draw(session);
+    }
     this.dispatch(now);
   }
 
