@@ -83,8 +83,8 @@ func flyBot(ctx context.Context, url, zone string, bot *Bot) error {
 	defer c.Close()
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
+	c.OnInput(bot.Frame)
 	return c.Run(ctx, botFPS, func(r *tactus.Replica) {
-		bot.Frame(r)
 		// Bots that stayed would keep the room open for ever.
 		if zone != "" && onlyBots(r) {
 			leave()

@@ -88,7 +88,7 @@ func TestPadsHaveRoomAllRound(t *testing.T) {
 func TestBotsFight(t *testing.T) {
 	w := newWorld(t, nil)
 	for n := range 3 {
-		w.Join("", badLink).OnFrame(NewBot(n).Frame)
+		w.Join("", badLink).OnInput(NewBot(n).Frame)
 	}
 	w.Run(time.Minute)
 	for _, s := range ships.All(w.Zone("")) {

@@ -65,7 +65,7 @@ func (w world) join() *player {
 		rewinds.On(r, func(e Rewind, _ tactus.Occurrence) { p.rewinds = append(p.rewinds, e) })
 		lines.On(r, func(l Line, _ tactus.Stamp[clock.Instant]) { p.lines = append(p.lines, l) })
 	}})
-	p.OnFrame(func(r *tactus.Replica) {
+	p.OnInput(func(r *tactus.Replica) {
 		if p.target != nil {
 			me, foe := p.sees(p), p.sees(p.target)
 			p.stick.Aim = math.Atan2(foe.Y-me.Y, foe.X-me.X)

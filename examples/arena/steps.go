@@ -18,7 +18,7 @@ func main() {
 		log.Fatal(err)
 	}
 	for n := range 4 {
-		w.Join("", netsim.Link{RTT: 150 * time.Millisecond, Loss: 0.05}).OnFrame(arena.NewBot(n).Frame)
+		w.Join("", netsim.Link{RTT: 150 * time.Millisecond, Loss: 0.05}).OnInput(arena.NewBot(n).Frame)
 	}
 	steps := w.RecordSteps(2000)
 	w.Run(time.Minute)

@@ -19,10 +19,10 @@ func TestShotsHitOnAMobileLink(t *testing.T) {
 	w.Run(2 * time.Second)
 
 	// Bob runs up and down. Ada fires at him as her screen shows him.
-	bob.OnFrame(func(r *tactus.Replica) {
+	bob.OnInput(func(r *tactus.Replica) {
 		_ = stick.Set(r, Stick{DY: int8(1 - w.Elapsed()/time.Second%2*2)})
 	})
-	ada.OnFrame(func(r *tactus.Replica) {
+	ada.OnInput(func(r *tactus.Replica) {
 		me, _ := ships.ViewOf(r, r.Entity())
 		him, _ := ships.ViewOf(r, bob.Replica().Entity())
 		_ = stick.Set(r, Stick{Aim: math.Atan2(him.Y-me.Y, him.X-me.X), Fire: w.Elapsed() < time.Minute})

@@ -23,6 +23,10 @@ func main() {
 		log.Fatal(err)
 	}
 
+	c.OnInput(func(r *tactus.Replica) {
+		_ = stick.Set(r, Stick{DX: axis("ArrowLeft", "ArrowRight"), DY: axis("ArrowUp", "ArrowDown")})
+	})
+
 	// A callback from JavaScript must not block, so it only wakes the loop.
 	frames := make(chan struct{}, 1)
 	wake := js.FuncOf(func(js.Value, []js.Value) any {
@@ -33,7 +37,6 @@ func main() {
 		window.Call("requestAnimationFrame", wake)
 		<-frames
 		c.Frame(func(r *tactus.Replica) {
-			_ = stick.Set(r, Stick{DX: axis("ArrowLeft", "ArrowRight"), DY: axis("ArrowUp", "ArrowDown")})
 			draw(pen, r)
 			readout.Set("value", fmt.Sprintf("%d corrections", r.Stats().Corrections))
 		})

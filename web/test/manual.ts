@@ -30,8 +30,8 @@ const move: Move<Arena, Ship, Stick> = (step, ship, stick) => {
 const client = await connect<Arena>("/", { zone: "lobby" });
 const stick = client.input("stick", move);
 client.on("shot", (shot) => flash(shot.x));
+client.onInput(() => stick.set(readKeys()));
 client.onFrame(() => {
-  stick.set(readKeys());
   for (const [id, ship] of client.view("ship")) draw(id, ship);
 });
 await client.request("say", { text: "gl hf" });

@@ -34,6 +34,7 @@ export function play(client: Client<Arena>): void {
     stick.set(input);
   };
   controls.onChange = steer;
+  client.onInput(steer);
 
   client.on("shot", (shot, { tick }) => {
     effects.beam(shot, beamLength(shot, client.shared("level"), ships), ships.get(shot.ship)?.pilot.hue ?? 0);
@@ -71,6 +72,5 @@ export function play(client: Client<Arena>): void {
     effects.draw(pen);
     controls.drawThumbs();
     hud.update(ships);
-    steer();
   });
 }

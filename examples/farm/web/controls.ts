@@ -48,7 +48,7 @@ export function steer(client: Client<Farm>, canvas: HTMLCanvasElement): void {
     errand = undefined;
   });
 
-  client.onFrame(() => {
+  client.onInput(() => {
     const farmer = own();
     if (errand && farmer && distance(errand, farmer) < (errand.act ? reach : 20)) {
       errand.act?.().then(tell, (refusal: Error) => tell(`${refusal.message}.`));

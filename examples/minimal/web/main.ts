@@ -21,8 +21,8 @@ const pen = canvas.getContext("2d")!;
 const client = await connect("/");
 const stick = client.input("stick", move);
 
+client.onInput(() => stick.set({ dx: axis("ArrowLeft", "ArrowRight"), dy: axis("ArrowUp", "ArrowDown") }));
 client.onFrame(() => {
-  stick.set({ dx: axis("ArrowLeft", "ArrowRight"), dy: axis("ArrowUp", "ArrowDown") });
   pen.clearRect(0, 0, canvas.width, canvas.height);
   for (const [id, dot] of client.view("dot")) {
     pen.fillStyle = id === client.entity ? "cyan" : "orange";

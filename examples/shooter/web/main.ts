@@ -30,12 +30,14 @@ const stick = client.input("stick", move);
 let beams: (Shot & { until: number })[] = [];
 client.on("shot", (shot) => beams.push({ ...shot, until: performance.now() + 120 }));
 
-client.onFrame(() => {
+client.onInput(() => {
   const me = client.viewOf("ship", client.entity);
   const aim = me ? Math.atan2(mouse.offsetY - me.y, mouse.offsetX - me.x) : 0;
   stick.set({ dx: axis("KeyA", "KeyD"), dy: axis("KeyW", "KeyS"), aim, fire: clicked });
   clicked = false;
+});
 
+client.onFrame(() => {
   pen.clearRect(0, 0, canvas.width, canvas.height);
   pen.strokeStyle = "white";
   beams = beams.filter((beam) => beam.until > performance.now());
