@@ -80,7 +80,7 @@ func (m *module) definition(s named) string {
 	}
 	var lines []string
 	for _, f := range s.t.Fields {
-		if note := describe(f); note != "" {
+		if note := Describe(f); note != "" {
 			lines = append(lines, "/** "+note+" */")
 		}
 		lines = append(lines, member(f.Name, m.typeOf(f, s.name+" "+f.Name)))
@@ -114,8 +114,8 @@ var units = map[string]string{
 	"duration":     "Milliseconds.",
 }
 
-// describe says what a field's type does not.
-func describe(t *state.Type) string {
+// Describe says what a field's TypeScript type does not, or returns "".
+func Describe(t *state.Type) string {
 	note := units[t.Unit]
 	switch {
 	case t.Blend == state.Angle:

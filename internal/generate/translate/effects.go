@@ -1,0 +1,161 @@
+package translate
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"iter"
+	"slices"
+)
+
+// A location stands for all places in memory of one name and type, such as the field X of every Vec.
+type location struct {
+	name string
+	// of numbers the underlying type.
+	of int
+}
+
+// The names of locations that are neither a variable nor a field.
+const (
+	anyElement = "element"
+	anyEntry   = "entry"
+	anyPointee = "pointee"
+)
+
+// effects says what a function may change that its caller can see.
+type effects struct {
+	writes []location
+	calls  []*effects
+	// unknown is set while not all that it calls has been found.
+	unknown bool
+	// closures holds where the closures that it makes change their captured variables.
+	closures []token.Pos
+}
+
+// hazards holds what is known of the whole module's effects.
+type hazards struct {
+	// dynamic holds, for each signature, the effects of all functions that are used as values.
+	dynamic map[int]*effects
+	// addressed holds the variables and fields to which there may be a Pointer.
+	addressed map[location]bool
+}
+
+// all yields these effects and those of all that is called.
+func (e *effects) all() iter.Seq[*effects] {
+	return func(yield func(*effects) bool) {
+		seen := map[*effects]bool{e: true}
+		for queue := []*effects{e}; len(queue) > 0 && yield(queue[0]); queue = queue[1:] {
+			for _, called := range queue[0].calls {
+				if !seen[called] {
+					seen[called] = true
+					queue = append(queue, called)
+				}
+			}
+		}
+	}
+}
+
+// dynamicEffects returns the effects of a call through a function value.
+func (m *module) dynamicEffects(signature types.Type) *effects {
+	id := m.id(signature.Underlying())
+	if m.hazards.dynamic[id] == nil {
+		m.hazards.dynamic[id] = &effects{unknown: true}
+	}
+	return m.hazards.dynamic[id]
+}
+
+func (m *module) usedAsValue(signature types.Type, e *effects) {
+	all := m.dynamicEffects(signature)
+	all.calls = append(all.calls, e)
+}
+
+// leaves returns the locations that make up a value of a type. The name is for one that is no struct or array.
+func (m *module) leaves(name string, t types.Type) []location {
+	switch u := t.Underlying().(type) {
+	case *types.Array:
+		return m.leaves(anyElement, u.Elem())
+	case *types.Struct:
+		var all []location
+		for _, f := range m.fields(t) {
+			all = append(all, m.leaves(fieldLocation(u, f.index), f.t)...)
+		}
+		return all
+	}
+	return []location{{name, m.id(t.Underlying())}}
+}
+
+// fieldLocation names a field alike in all structs whose pointers can be converted to each other.
+func fieldLocation(s *types.Struct, index int) string {
+	name := fmt.Sprint("field ", index, " of")
+	for v := range s.Fields() {
+		name += " " + v.Name()
+	}
+	return name
+}
+
+// locations returns the memory that a variable, field, element or dereference names.
+func (f *function) locations(e ast.Expr) []location {
+	switch n := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		if v := f.rootVariable(n); v != nil {
+			return f.leaves(fmt.Sprint("variable ", v.Pos()), f.variableType(v))
+		}
+	case *ast.SelectorExpr:
+		if path := f.fieldPath(n); path != nil {
+			owner := pointee(typeAlong(f.typeOf(n.X), path[:len(path)-1])).Underlying().(*types.Struct)
+			return f.leaves(fieldLocation(owner, path[len(path)-1]), f.typeOf(n))
+		}
+	case *ast.IndexExpr:
+		if container := pointee(f.typeOf(n.X)); !is[*types.Basic](container) && !is[*types.Signature](container) {
+			return f.contents(container)
+		}
+	case *ast.StarExpr:
+		return f.leaves(anyPointee, f.typeOf(n))
+	}
+	return nil
+}
+
+// contents returns the locations inside an array, slice or map.
+func (m *module) contents(container types.Type) []location {
+	if is[*types.Map](container) {
+		return []location{{anyEntry, m.id(container.Underlying())}}
+	}
+	return m.leaves(anyElement, element(container))
+}
+
+// noteWrite records an assignment, unless it is to the function's own variable.
+func (f *function) noteWrite(target ast.Expr) {
+	if v := f.rootVariable(target); v == nil || !encloses(f.node, v.Pos()) {
+		f.effects.writes = append(f.effects.writes, f.locations(target)...)
+	}
+}
+
+func (f *function) noteCall(n *ast.CallExpr, e *effects) {
+	f.calls[n] = e
+	f.effects.calls = append(f.effects.calls, e)
+}
+
+// mayChange reports whether some effects could change a value of a type, going by what is known so far.
+func (m *module) mayChange(e *effects, t types.Type) bool {
+	parts := m.leaves("", t)
+	for each := range e.all() {
+		if each.unknown {
+			return true
+		}
+		for _, w := range each.writes {
+			if slices.ContainsFunc(parts, func(p location) bool { return p == w || w == location{anyPointee, p.of} }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// overlap reports whether two locations may be the same memory. It is for when the whole module is known.
+func (m *module) overlap(a, b location) bool {
+	if b.name == anyPointee {
+		a, b = b, a
+	}
+	return a == b || a.of == b.of && a.name == anyPointee && m.hazards.addressed[b]
+}

@@ -1,0 +1,108 @@
+// Go's pointers, interfaces, maps and strings.
+
+/** Go's nil, which fits any type. */
+export const nil = null as never;
+
+export function nonNil<T>(target: T): T {
+  if (target === null) throw new TypeError("nil pointer dereference");
+  return target;
+}
+
+/** A pointer to anything but a struct or an array. A pointer to one of those is the object itself. */
+export interface Pointer<T> {
+  value: T;
+}
+
+export function pointerTo<T, K extends keyof T>(owner: T, key: K): Pointer<T[K]> {
+  nonNil(owner);
+  return {
+    get value() {
+      return owner[key];
+    },
+    set value(v) {
+      owner[key] = v;
+    },
+  };
+}
+
+/** The value of an interface, with the name of its Go type. */
+export interface Boxed {
+  type: string;
+  value: unknown;
+}
+
+/** Returns a value that has passed a type assertion. */
+export function asserted(boxed: Boxed, holds: (boxed: Boxed) => boolean): Boxed {
+  if (!holds(boxed)) throw new TypeError(`interface conversion: the value is ${boxed?.type ?? "nil"}`);
+  return boxed;
+}
+
+export function inRange(index: number, length: number): number {
+  if (index < 0 || index >= length) throw new RangeError(`index out of range [${index}] with length ${length}`);
+  return index;
+}
+
+export function filled<T>(length: number, zero: () => T): T[] {
+  const items: T[] = [];
+  while (items.length < length) items.push(zero());
+  return items;
+}
+
+/** Looks a key up, and says whether it was there. */
+export function lookUp<K, V>(map: Map<K, V>, key: K, zero: V): [V, boolean] {
+  return map?.has(key) ? [map.get(key) as V, true] : [zero, false];
+}
+
+export function entry<K, V>(map: Map<K, V>, key: K, zero: V): V {
+  return map?.get(key) ?? zero;
+}
+
+export function entryCount(map: Map<unknown, unknown>): number {
+  return map?.size ?? 0;
+}
+
+export function deleteEntry<K>(map: Map<K, unknown>, key: K): void {
+  map?.delete(key);
+}
+
+export function convertMap<K, V, L, W>(map: Map<K, V>, key: (k: K) => L, value: (v: V) => W): Map<L, W> {
+  return new Map(Array.from(map ?? [], ([k, v]) => [key(k), value(v)]));
+}
+
+export function utf8(text: string): Uint8Array {
+  return new TextEncoder().encode(text);
+}
+
+/** Go orders strings by their bytes, and JavaScript by their UTF-16 units. */
+export function compareStrings(a: string, b: string): number {
+  const x = utf8(a);
+  const y = utf8(b);
+  const first = x.findIndex((byte, i) => byte !== y[i]);
+  return first < 0 || first >= y.length ? x.length - y.length : x[first] - y[first];
+}
+
+export function minString(...values: string[]): string {
+  return values.reduce((a, b) => (compareStrings(b, a) < 0 ? b : a));
+}
+
+export function maxString(...values: string[]): string {
+  return values.reduce((a, b) => (compareStrings(b, a) > 0 ? b : a));
+}
+
+/** Indexes a constant string, which is written with one character for each byte. */
+export function byteAt(bytes: string, index: number): number {
+  return bytes.charCodeAt(inRange(index, bytes.length));
+}
+
+/** Converts a shared state once, since the client keeps the same object until the state changes. */
+export function once<P extends object, G>(convert: (page: P) => G): (page: P) => G {
+  const converted = new WeakMap<P, G>();
+  return (page) => {
+    let value = converted.get(page);
+    if (!value) {
+      value = convert(page);
+      converted.set(page, value);
+    }
+    return value;
+  };
+}
