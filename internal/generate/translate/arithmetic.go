@@ -154,19 +154,20 @@ func (f *function) binary(e *ast.BinaryExpr) code {
 		}
 		return infix(f.expression(e.X), e.Op.String(), f.expression(e.Y))
 	case token.AND:
-		if wide := f.narrowedOperand(e.X); wide != nil {
-			// In uint(hash) & mask the conversion alone would throw, though the result is small.
-			masked := infix(f.expression(wide), "&", call("BigInt", f.expression(e.Y)))
-			return call("Number", masked)
+		// In uint(hash) & mask the conversion alone could throw, though the result is small.
+		if x := f.convertedToUint(e.X); x != nil && isBig(f.typeOf(x)) {
+			return call("Number", infix(f.expression(x), "&", call("BigInt", f.expression(e.Y))))
+		} else if x != nil {
+			return call("bitAnd", f.expression(x), f.expression(e.Y))
 		}
 	}
 	return f.operate(f.expression(e.X), e.Op, e.Y, f.typeOf(e))
 }
 
-// narrowedOperand returns the x of uint(x), if that has 64 bits, or nil.
-func (f *function) narrowedOperand(e ast.Expr) ast.Expr {
+// convertedToUint returns the x of uint(x), if that is an integer, or nil.
+func (f *function) convertedToUint(e ast.Expr) ast.Expr {
 	conversion, ok := ast.Unparen(e).(*ast.CallExpr)
-	if !ok || !f.info.Types[conversion.Fun].IsType() || kindOf(f.typeOf(e)) != types.Uint || !isBig(f.typeOf(conversion.Args[0])) {
+	if !ok || !f.info.Types[conversion.Fun].IsType() || kindOf(f.typeOf(e)) != types.Uint || !has(f.typeOf(conversion.Args[0]), types.IsInteger) {
 		return nil
 	}
 	return conversion.Args[0]

@@ -99,6 +99,9 @@ func (m *module) translateInstance(key instanceKey, arguments []types.Type) {
 		comment = ""
 	}
 	head, body := f.definition(declaration.Body)
+	if guard, ok := guards[origin.FullName()]; ok {
+		body = strings.Replace(body, "{\n", "{\n"+indent(guard+"("+f.usage(signature.Params().At(0)).name+");")+"\n", 1)
+	}
 	it.text = comment + mark(declaration.Pos()) + "function " + it.name + head + " " + body
 }
 

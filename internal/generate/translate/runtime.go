@@ -55,3 +55,6 @@ var intrinsics = map[string]intrinsic{
 	"math.Signbit":         {"signbit", "checkedSignbit"},
 	"math.Copysign":        {"copysign", "checkedCopysign"},
 }
+
+// guards names the helper that checks a function's argument, where Go's assembly and its pure Go disagree outright.
+var guards = map[string]string{"math.log": "notSubnormal"}

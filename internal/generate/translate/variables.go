@@ -97,13 +97,13 @@ func (m *module) global(v *types.Var) string {
 		m.refuse(fmt.Sprintf("the package variable %s may be written at %s, which a page would not see", v.Name(), m.program.Where(all[0].Pos)),
 			variableWayOut)
 	}
+	spec := m.program.Variable(v)
+	// The linker can set a string, and the runtime sets some variables of the standard library.
+	if len(spec.Values) == 0 && (has(v.Type(), types.IsString) || m.isLibrary(v.Pos())) {
+		m.refuse("the package variable "+v.Name()+" has no initialiser", variableWayOut)
+	}
 	m.follow(displayName(v), func() {
-		spec := m.program.Variable(v)
 		m.at = spec.Pos()
-		// The linker can set a string, and the runtime sets some variables of the standard library.
-		if len(spec.Values) == 0 && (has(v.Type(), types.IsString) || m.isLibrary(v.Pos())) {
-			m.refuse("the package variable "+v.Name()+" has no initialiser", variableWayOut)
-		}
 		name := m.names.take(v.Name(), v.Pkg().Name()+upperFirst(v.Name()))
 		m.globals[v] = name
 		it := m.initialise(name, v.Type(), spec, func(f *function) code { return f.initialValue(v, spec) })

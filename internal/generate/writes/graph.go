@@ -51,20 +51,15 @@ const (
 	results               // of those calls
 )
 
-// Generic code does not know its types. What it loads may come from any pool, and what it stores may go to any.
-const (
-	genericLoad  = "generic load"
-	genericStore = "generic store"
-)
-
 // A Graph says where each reference of a program may flow, and which are written through.
 type Graph struct {
 	program *source.Program
 	info    *types.Info
 	edges   map[node][]node
 	writes  map[node][]Write
-	pools   map[pool]bool
-	in      ast.Node // the function that is being read
+	// typeArguments holds all that each type parameter is given.
+	typeArguments map[*types.TypeParam][]types.Type
+	in            ast.Node // the function that is being read
 }
 
 // Analyse reads all of a program but the standard library and Tactus.
@@ -74,7 +69,8 @@ func Analyse(program *source.Program) *Graph {
 		info:    program.Info,
 		edges:   map[node][]node{},
 		writes:  map[node][]Write{},
-		pools:   map[pool]bool{},
+
+		typeArguments: typeArguments(program.Info),
 	}
 	for _, pkg := range program.Packages {
 		if pkg.Library {
@@ -120,21 +116,20 @@ func (g *Graph) write(through []node, at ast.Node) {
 	}
 }
 
-// loaded returns the node that a value of a type is loaded from.
-func (g *Graph) loaded(r role, t types.Type) node { return g.pool(r, t, genericLoad) }
+// loaded returns the node that a value of a type is loaded from. In generic code that stands for several pools.
+func (g *Graph) loaded(r role, t types.Type) node {
+	junction := new(pool)
+	for _, shape := range g.shapes(t, 0, nil) {
+		g.flow([]node{pool{r, shape}}, junction)
+	}
+	return junction
+}
 
 // stored returns the node that a value of a type is stored to.
-func (g *Graph) stored(r role, t types.Type) node { return g.pool(r, t, genericStore) }
-
-func (g *Graph) pool(r role, t types.Type, generic string) node {
-	p := pool{r, shape(t, 0)}
-	if !g.pools[p] {
-		g.pools[p] = true
-		g.flow([]node{p}, pool{r, genericLoad})
-		g.flow([]node{pool{r, genericStore}}, p)
+func (g *Graph) stored(r role, t types.Type) node {
+	junction := new(pool)
+	for _, shape := range g.shapes(t, 0, nil) {
+		g.flow([]node{junction}, pool{r, shape})
 	}
-	if isGeneric(t) {
-		return pool{r, generic}
-	}
-	return p
+	return junction
 }

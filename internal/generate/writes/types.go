@@ -1,48 +1,81 @@
 package writes
 
 import (
+	"fmt"
 	"go/types"
+	"slices"
 	"strings"
 )
 
 // maxShapeDepth bounds a shape, since a type may contain itself.
 const maxShapeDepth = 3
 
-// shape describes a type so that two which can be converted to each other are described alike.
-func shape(t types.Type, depth int) string {
+// shapes describes a type so that two which can be converted to each other are described alike. A generic type has a
+// shape for each of its instances. The type parameters that are being resolved are given, since they may form a cycle.
+func (g *Graph) shapes(t types.Type, depth int, resolving []*types.TypeParam) []string {
 	if depth == maxShapeDepth {
-		return ""
+		return []string{""}
+	}
+	var all []string
+	if parameter, ok := types.Unalias(t).(*types.TypeParam); ok {
+		if slices.Contains(resolving, parameter) {
+			return nil
+		}
+		for _, argument := range g.typeArguments[parameter] {
+			all = append(all, g.shapes(argument, depth, append(resolving, parameter))...)
+		}
+		slices.Sort(all)
+		return slices.Compact(all)
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
-		return types.Typ[u.Kind()].Name()
+		return []string{types.Typ[u.Kind()].Name()}
 	case *types.Struct:
-		var names []string
 		for field := range u.Fields() {
-			names = append(names, field.Name())
+			all = append(all, field.Name())
 		}
-		return "{" + strings.Join(names, " ") + "}"
-	case *types.Pointer:
-		return "*" + shape(u.Elem(), depth+1)
+		return []string{"{" + strings.Join(all, " ") + "}"}
+	case *types.Interface:
+		for method := range u.Methods() {
+			all = append(all, method.Name())
+		}
+		return []string{"(" + strings.Join(all, " ") + ")"}
 	case interface{ Elem() types.Type }:
-		return "[]" + shape(u.Elem(), depth+1)
+		for _, inner := range g.shapes(u.Elem(), depth+1, nil) {
+			all = append(all, fmt.Sprintf("%T %s", u, inner))
+		}
+		return all
 	}
-	return "any"
+	return []string{"func"}
 }
 
-// isGeneric reports whether a type's shape depends on a type parameter.
-func isGeneric(t types.Type) bool {
-	for range maxShapeDepth {
-		if _, ok := types.Unalias(t).(*types.TypeParam); ok {
-			return true
+func typeArguments(info *types.Info) map[*types.TypeParam][]types.Type {
+	all := map[*types.TypeParam][]types.Type{}
+	add := func(parameter *types.TypeParam, argument types.Type) {
+		if !slices.Contains(all[parameter], argument) {
+			all[parameter] = append(all[parameter], argument)
 		}
-		container, ok := t.Underlying().(interface{ Elem() types.Type })
-		if !ok {
-			break
-		}
-		t = container.Elem()
 	}
-	return false
+	for name, instance := range info.Instances {
+		if generic, ok := info.ObjectOf(name).Type().(interface{ TypeParams() *types.TypeParamList }); ok {
+			for i := range generic.TypeParams().Len() {
+				add(generic.TypeParams().At(i), instance.TypeArgs.At(i))
+			}
+		}
+	}
+	// A method has type parameters of its own, which stand for those of its type.
+	for _, object := range info.Defs {
+		if method, ok := object.(*types.Func); ok && method.Signature().RecvTypeParams().Len() > 0 {
+			receiver := method.Signature().Recv().Type()
+			if is[*types.Pointer](receiver) {
+				receiver = element(receiver)
+			}
+			for i := range method.Signature().RecvTypeParams().Len() {
+				add(method.Signature().RecvTypeParams().At(i), types.Unalias(receiver).(*types.Named).Origin().TypeParams().At(i))
+			}
+		}
+	}
+	return all
 }
 
 // hasReferences reports whether a copy of a value shares memory with it. What a function captures is followed by the

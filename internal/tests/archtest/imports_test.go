@@ -30,6 +30,10 @@ var (
 		{"internal/host/capture", "internal/host/degrade"},
 		{"client", "server"},
 		{"cluster"},
+		{"internal/generate/source", "internal/generate/sourcemap"},
+		{"internal/generate/declared", "internal/generate/writes"},
+		{"internal/generate/translate"},
+		{"internal/generate/output"},
 		{"examples/...", "internal/cli/..."},
 		{"bench/...", "cmd/tactus", "internal/tests/...", "tools/..."},
 	})

@@ -72,3 +72,7 @@ export function roundAway(x: number): number {
 export function roundToEven(x: number): number {
   return Math.abs(x % 1) === 0.5 ? 2 * roundAway(x / 2) : roundAway(x);
 }
+
+export function notSubnormal(x: number): void {
+  if (x > 0 && x < 2.2250738585072014e-308) throw new RangeError(`Go's logarithm of ${x} depends on the processor`);
+}
