@@ -83,7 +83,7 @@ func (f *function) shifted(value code, operator token.Token, count ast.Expr, t t
 		}
 		places = atom("%d", known)
 	} else {
-		places = f.number(count)
+		places = f.shiftCount(count)
 	}
 	direct := known >= 0 && known < 32 && !isWord(t)
 	switch {
@@ -104,6 +104,14 @@ func (f *function) shifted(value code, operator token.Token, count ast.Expr, t t
 		return wrapped(value, t)
 	}
 	return value
+}
+
+// shiftCount translates a count that is not constant. In x << (n - 64) a uint may wrap round, to a count beyond all.
+func (f *function) shiftCount(e ast.Expr) code {
+	if n, ok := ast.Unparen(e).(*ast.BinaryExpr); ok && n.Op == token.SUB && kindOf(f.typeOf(n)) == types.Uint {
+		return call("placesBetween", f.expression(n.X), f.expression(n.Y))
+	}
+	return f.number(e)
 }
 
 // number returns an index, a length or a count as a number. One that is too large for that is out of range anyway.
@@ -154,23 +162,29 @@ func (f *function) binary(e *ast.BinaryExpr) code {
 		}
 		return infix(f.expression(e.X), e.Op.String(), f.expression(e.Y))
 	case token.AND:
-		// In uint(hash) & mask the conversion alone could throw, though the result is small.
-		if x := f.convertedToUint(e.X); x != nil && isBig(f.typeOf(x)) {
-			return call("Number", infix(f.expression(x), "&", call("BigInt", f.expression(e.Y))))
-		} else if x != nil {
-			return call("bitAnd", f.expression(x), f.expression(e.Y))
+		if x := f.convertedToWord(e.X); x != nil {
+			return f.masked(x, e.Y)
 		}
 	}
 	return f.operate(f.expression(e.X), e.Op, e.Y, f.typeOf(e))
 }
 
-// convertedToUint returns the x of uint(x), if that is an integer, or nil.
-func (f *function) convertedToUint(e ast.Expr) ast.Expr {
+// convertedToWord returns the integer x of int(x) or uint(x), or nil.
+func (f *function) convertedToWord(e ast.Expr) ast.Expr {
 	conversion, ok := ast.Unparen(e).(*ast.CallExpr)
-	if !ok || !f.info.Types[conversion.Fun].IsType() || kindOf(f.typeOf(e)) != types.Uint || !has(f.typeOf(conversion.Args[0]), types.IsInteger) {
+	if !ok || !f.info.Types[conversion.Fun].IsType() || !isWord(f.typeOf(e)) || !has(f.typeOf(conversion.Args[0]), types.IsInteger) {
 		return nil
 	}
 	return conversion.Args[0]
+}
+
+// masked translates uint(x) & mask, in which the conversion alone could throw though the result is small.
+func (f *function) masked(x, mask ast.Expr) code {
+	if !isBig(f.typeOf(x)) {
+		return wrapped(call("bitAnd", f.expression(x), f.expression(mask)), f.typeOf(mask))
+	}
+	wide := infix(call("int64", f.expression(x)), "&", call("BigInt", f.expression(mask)))
+	return wrapped(call("Number", wide), f.typeOf(mask))
 }
 
 // operate applies an arithmetic operator or a shift.

@@ -38,6 +38,10 @@ export function places(count: number): number {
   return Math.min(count, 64);
 }
 
+export function placesBetween(a: number, b: number): number {
+  return a < b ? 64 : a - b;
+}
+
 /** Multiplies by a power of two, which is exact. The caller wraps or checks the result. */
 export function shiftLeft(x: number, count: number): number {
   return x * twoToThe(places(count));
