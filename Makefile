@@ -39,6 +39,7 @@ lint-web: dist
 
 check-generated: dist
 	go -C tools run ./wiregen -check
+	for game in arena farm minimal shooter; do go tool tactus generate examples/$$game --out examples/$$game/web/game.ts --check || exit; done
 	scripts/bundle.sh --check
 
 # Long runs in virtual time have one goroutine, so the race detector would only make them ten times slower. The linter
@@ -47,7 +48,7 @@ VIRTUAL := /(clock|playout|internal/(linkmodel|tests/(scenario|savetest)|cli/(si
 # Under the race detector, 500 clients and their server in one process need more than two cores.
 STORM := TestFiveHundredClientsReconnectAtOnce
 # Tests on real sockets mostly wait, so more of them run at once than a small machine has cores.
-test-go:
+test-go: $(NPM)
 	go test -vet=off -race -parallel 8 -skip $(STORM) $$(go list ./... | grep -Ev '$(VIRTUAL)')
 	go test -vet=off -run $(STORM) ./server
 	go test -vet=off $$(go list ./... | grep -E '$(VIRTUAL)')
@@ -65,7 +66,7 @@ test-install: $(NPM) browser
 	GOOS=js GOARCH=wasm go test -exec "$$(go env GOROOT)/lib/wasm/go_js_wasm_exec" -run Browser ./internal/host/transport
 	cd web && CHROMIUM="$$(../scripts/browser.sh)" npx vitest run --config test/install/vitest.config.ts $(ARGS)
 
-# Writes the codecs, their vectors, the registry's tables and the examples' bundles.
+# Writes the codecs, their vectors, the registry's tables and the examples' modules and bundles.
 generate: $(NPM)
 	go -C tools run ./wiregen
 	go test ./internal/wire ./internal/state ./internal/order ./internal/tests/steptest ./internal/cli/probe -run TestVectors -update

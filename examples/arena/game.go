@@ -1,6 +1,6 @@
 // Package arena is the game that `tactus demo` runs: ships that fight among walls, in rounds.
 //
-// This file declares what travels. move.go is the part that clients predict, and web/move.ts is its twin.
+// This file declares what travels. move.go is the part that clients predict, and web/game.ts is generated from both.
 //
 // It is a package only so that the demo can run it. Its names may change in any release: copy it, and do not import it.
 package arena

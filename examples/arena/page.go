@@ -6,7 +6,7 @@ import (
 	"net/http"
 )
 
-//go:generate go run types.go
+//go:generate go tool tactus generate --out web/game.ts
 
 //go:embed web/index.html web/style.css web/bundle.js
 var files embed.FS

@@ -1,6 +1,6 @@
 //go:build ignore
 
-// This program prints the steps of a minute's fight among bots, for the test of web/move.ts to replay.
+// This program prints the steps of a minute's fight among bots, for the test of web/game.ts to replay.
 package main
 
 import (

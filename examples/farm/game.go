@@ -91,7 +91,7 @@ var (
 	wish    = tactus.NewRequest[struct{}, struct{}](Game, "wish")
 )
 
-// walk has a twin in web/walk.ts.
+// walk runs on the server and, as prediction, in the page.
 func walk(step *tactus.Step, f *Farmer, in Stick) {
 	const speed = 190
 	stride := speed * step.DT() / max(1, math.Hypot(in.DX, in.DY))

@@ -39,6 +39,8 @@ func join(z *tactus.Zone, p *tactus.Player) error {
 	return nil
 }
 
+//go:generate go tool tactus generate --out web/game.ts
+
 //go:embed web
 var files embed.FS
 

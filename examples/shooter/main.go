@@ -6,26 +6,21 @@ import (
 	"flag"
 	"log"
 	"net/http"
-	"os"
 
 	"github.com/tactus-netcode/tactus/server"
 )
 
-//go:generate go run . -types web/types.ts
+//go:generate go tool tactus generate --out web/game.ts
 
 func main() {
 	addr := flag.String("addr", "127.0.0.1:8080", "where to listen")
-	types := flag.String("types", "", "write the TypeScript types to this file, and stop")
 	flag.Parse()
-	if err := run(*addr, *types); err != nil {
+	if err := run(*addr); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(addr, types string) error {
-	if types != "" {
-		return os.WriteFile(types, []byte(game.TypeScript()), 0o644)
-	}
+func run(addr string) error {
 	s, err := server.New(rules, server.Options{Handler: http.FileServer(http.Dir("web"))})
 	if err != nil {
 		return err

@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { replaySteps } from "tactus-netcode/testing";
 import { beforeAll, expect, test } from "vitest";
-import { fly, move } from "../../examples/arena/web/move.ts";
-import type { Arena, Level } from "../../examples/arena/web/types.ts";
+import { type Arena, steps as generated, type Level } from "../../examples/arena/web/game.ts";
 
+const move = generated.inputs.stick;
+const fly = generated.motions.bolt;
 let steps: object;
 
-// Recorded afresh, so that a change to either copy alone fails.
 beforeAll(() => {
   const cwd = new URL("../../examples/arena", import.meta.url);
   steps = JSON.parse(execFileSync("go", ["run", "steps.go"], { cwd, encoding: "utf8", maxBuffer: 1 << 26 }));

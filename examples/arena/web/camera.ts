@@ -1,4 +1,4 @@
-import type { Level } from "./types.ts";
+import type { Level } from "./game.ts";
 
 export interface Point {
   x: number;

@@ -1,6 +1,6 @@
 import type { Client } from "tactus-netcode";
 import { addRow, byId, element, nameOf } from "./dom.ts";
-import type { Arena } from "./types.ts";
+import type { Arena } from "./game.ts";
 
 const chatRows = 8;
 

@@ -1,7 +1,7 @@
 import type { Camera, Point } from "./camera.ts";
 import { byId } from "./dom.ts";
+import type { Stick } from "./game.ts";
 import { ahead, ring } from "./paint.ts";
-import type { Stick } from "./types.ts";
 
 // Keys go by position, so these are under the same fingers on any layout.
 const bindings = {

@@ -1,4 +1,4 @@
-import type { ShipPilot } from "./types.ts";
+import type { Pilot } from "./game.ts";
 
 export const byId = <T extends HTMLElement = HTMLElement>(id: string) => document.getElementById(id) as T;
 
@@ -10,7 +10,7 @@ export function element(tag: string, ...children: (Node | string)[]): HTMLElemen
 }
 
 /** A pilot's name, in their colour. */
-export function nameOf(pilot: ShipPilot): HTMLElement {
+export function nameOf(pilot: Pilot): HTMLElement {
   const name = element("bdi", pilot.name);
   name.style.setProperty("--hue", `${pilot.hue}`);
   return name;

@@ -1,7 +1,7 @@
 import type { Point } from "./camera.ts";
-import { shipRadius } from "./move.ts";
+import type { Level, Ship, Shot } from "./game.ts";
+import { shipRadius } from "./game.ts";
 import { ahead, colour, glow, label, line, type Pen, ring } from "./paint.ts";
-import type { Level, Ship, Shot } from "./types.ts";
 
 /** Past this many at once, the oldest goes early. */
 const maxEffects = 200;

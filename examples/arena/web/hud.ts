@@ -1,13 +1,15 @@
 import { type Client, type ClientStats, playhead } from "tactus-netcode";
 import { addRow, byId, element, nameOf, setText } from "./dom.ts";
-import { cooldown } from "./move.ts";
-import type { Arena, Ship } from "./types.ts";
+import type { Arena, Ship } from "./game.ts";
+import { beamCooldown, boltCooldown, dashCooldown } from "./game.ts";
 
 /** A small window has room for only the leaders. */
 const scoreRows = () => (Math.min(innerWidth, innerHeight) < 500 ? 3 : 8);
 const killRows = 5;
 /** How long a round's opening word stays up, in milliseconds. */
 const fanfare = 900;
+
+const cooldown = { beam: beamCooldown, bolt: boltCooldown, dash: dashCooldown };
 
 /** The text around the canvas: clock, countdown, scores, kill feed, cooldowns and readout. */
 export class Hud {

@@ -1,10 +1,9 @@
-import { connect } from "tactus-netcode";
 import { showPanel } from "tactus-netcode/panel";
 import { setUpChat } from "./chat.ts";
 import { byId, setText } from "./dom.ts";
+import { connect } from "./game.ts";
 import { addressWith, setUpOptions } from "./options.ts";
 import { play } from "./play.ts";
-import { type Arena, schemaHash } from "./types.ts";
 
 const query = new URLSearchParams(location.search);
 const link = query.get("link") ?? "";
@@ -20,7 +19,7 @@ function stop(reason: string): void {
 try {
   const createRoom = room === "new";
   const url = link ? `./?link=${encodeURIComponent(link)}` : "./";
-  const client = await connect<Arena>(url, { schemaHash, createRoom, zone: createRoom ? "" : room });
+  const client = await connect(url, { createRoom, zone: createRoom ? "" : room });
   if (createRoom) {
     history.replaceState(null, "", addressWith("room", client.zone));
     // A server with no bots to spare refuses, and the room is as good without.

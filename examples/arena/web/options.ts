@@ -1,7 +1,7 @@
 import type { Client } from "tactus-netcode";
 import { tell } from "./chat.ts";
 import { byId } from "./dom.ts";
-import type { Arena } from "./types.ts";
+import type { Arena } from "./game.ts";
 
 const links = ["lan", "broadband", "wifi", "mobile", "150ms", "satellite", "awful"];
 const nameKey = "arena.name";

@@ -3,11 +3,10 @@ import { Camera } from "./camera.ts";
 import { Controls } from "./controls.ts";
 import { byId } from "./dom.ts";
 import { beamLength, Effects } from "./effects.ts";
+import type { Arena, Ship } from "./game.ts";
 import { Hud } from "./hud.ts";
-import { fly, move } from "./move.ts";
 import { Rewinds } from "./rewind.ts";
 import { drawBolt, drawLevel, drawShip } from "./scene.ts";
-import type { Arena, Ship } from "./types.ts";
 
 /** Names keep this size in CSS pixels, whatever the camera's scale. */
 const nameSize = 12;
@@ -25,8 +24,7 @@ export function play(client: Client<Arena>): void {
   let shakeUntil = 0;
   let firing = false;
 
-  const stick = client.input("stick", move);
-  client.motion("bolt", fly);
+  const stick = client.input("stick");
   const steer = () => {
     const input = controls.read(ships.get(client.entity) ?? { x: 0, y: 0 });
     if (input.beam && !firing) rewinds.pressed(client.stats().pacer.tick, ships);

@@ -1,8 +1,8 @@
 import type { Point } from "./camera.ts";
 import type { Effects } from "./effects.ts";
-import { shipRadius } from "./move.ts";
+import type { Rewind } from "./game.ts";
+import { shipRadius } from "./game.ts";
 import { label, line, ring } from "./paint.ts";
-import type { Rewind } from "./types.ts";
 
 /** More shots than can be waiting for the server's word. */
 const maxShots = 16;

@@ -1,7 +1,7 @@
 import type { Point } from "./camera.ts";
-import { shipRadius, shipSpeed } from "./move.ts";
+import type { Bolt, Level, Ship } from "./game.ts";
+import { shipRadius, shipSpeed } from "./game.ts";
 import { ahead, colour, glow, label, line, type Pen, ring, stroke } from "./paint.ts";
-import type { Bolt, Level, Ship } from "./types.ts";
 
 const hull = new Path2D("M26 0 L-17 19 L-9 0 L-17 -19 Z");
 const gridStep = 100;

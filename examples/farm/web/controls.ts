@@ -1,8 +1,7 @@
 import type { Client } from "tactus-netcode";
+import type { Farm } from "./game.ts";
 import { tell } from "./hud.ts";
 import { height, type Point, ripe, width } from "./paint.ts";
-import type { Farm } from "./types.ts";
-import { walk } from "./walk.ts";
 
 /** A place to walk to, and what to do there. */
 interface Errand extends Point {
@@ -13,7 +12,7 @@ const reach = 60;
 const distance = (a: Point, b: Point) => Math.hypot(a.x - b.x, a.y - b.y);
 
 export function steer(client: Client<Farm>, canvas: HTMLCanvasElement): void {
-  const stick = client.input("stick", walk);
+  const stick = client.input("stick");
   const keys = new Set<string>();
   const held = (...codes: string[]) => Number(codes.some((code) => keys.has(code)));
   const own = () => client.viewOf("farmer", client.entity);

@@ -1,5 +1,5 @@
 import type { Client } from "tactus-netcode";
-import type { Farm } from "./types.ts";
+import type { Farm } from "./game.ts";
 
 function setText(id: string, text: string | number): void {
   const element = document.getElementById(id)!;

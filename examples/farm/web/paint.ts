@@ -1,5 +1,5 @@
 // The farm's things, each drawn with its foot at the origin.
-import type { Farmer, Plot } from "./types.ts";
+import type { Farmer, Plot } from "./game.ts";
 
 export type Pen = CanvasRenderingContext2D;
 export type Point = { x: number; y: number };

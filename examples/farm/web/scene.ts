@@ -1,7 +1,7 @@
 import { type Client, type Cutscene, playhead } from "tactus-netcode";
+import type { Farm } from "./game.ts";
 import * as paint from "./paint.ts";
 import { box, height, oval, type Pen, type Point, width } from "./paint.ts";
-import type { Farm } from "./types.ts";
 
 const horizon = 190;
 const starsLength = 6000;

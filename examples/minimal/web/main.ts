@@ -1,13 +1,5 @@
-import { connect, type Step } from "tactus-netcode";
-
-type Dot = { x: number; y: number };
-type Stick = { dx: number; dy: number };
-
-// The same step as the server's, so that the player's own dot moves at once.
-function move(step: Step, dot: Dot, input: Stick) {
-  dot.x += input.dx * 200 * step.dt;
-  dot.y += input.dy * 200 * step.dt;
-}
+// `tactus generate` writes this from the Go, with the step that predicts the player's own dot.
+import { connect } from "./game.ts";
 
 const held = new Set<string>();
 addEventListener("keydown", (event) => held.add(event.key));
@@ -19,7 +11,7 @@ const canvas = document.querySelector("canvas")!;
 const pen = canvas.getContext("2d")!;
 
 const client = await connect("/");
-const stick = client.input("stick", move);
+const stick = client.input("stick");
 
 client.onInput(() => stick.set({ dx: axis("ArrowLeft", "ArrowRight"), dy: axis("ArrowUp", "ArrowDown") }));
 client.onFrame(() => {

@@ -1,15 +1,4 @@
-import { connect, type Step } from "tactus-netcode";
-import { type Ship, type Shooter, type Shot, type Stick, schemaHash } from "./types.ts";
-
-// The same step as move in game.go.
-function move(step: Step<Shooter>, ship: Ship, input: Stick) {
-  ship.x = Math.max(0, Math.min(ship.x + input.dx * 240 * step.dt, 800));
-  ship.y = Math.max(0, Math.min(ship.y + input.dy * 240 * step.dt, 500));
-  if (input.fire && step.now >= ship.readyAt) {
-    ship.readyAt = step.now + 400;
-    step.emit("shot", { x: ship.x, y: ship.y, aim: input.aim });
-  }
-}
+import { connect, type Shot } from "./game.ts";
 
 const canvas = document.querySelector("canvas")!;
 const pen = canvas.getContext("2d")!;
@@ -24,8 +13,8 @@ canvas.addEventListener("pointerdown", (event) => {
   clicked = true;
 });
 
-const client = await connect<Shooter>("/", { schemaHash });
-const stick = client.input("stick", move);
+const client = await connect("/");
+const stick = client.input("stick");
 
 let beams: (Shot & { until: number })[] = [];
 client.on("shot", (shot) => beams.push({ ...shot, until: performance.now() + 120 }));

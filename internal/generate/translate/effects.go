@@ -128,7 +128,18 @@ func (m *module) contents(container types.Type) []location {
 func (f *function) noteWrite(target ast.Expr) {
 	if v := f.rootVariable(target); v == nil || !encloses(f.node, v.Pos()) {
 		f.effects.writes = append(f.effects.writes, f.locations(target)...)
+	} else if f.usage(v).addressed {
+		f.exposed = append(f.exposed, f.locations(target)...)
 	}
+}
+
+// effectsOf translates some statements, and returns their effects too.
+func (f *function) effectsOf(statements []ast.Stmt) ([]string, *effects) {
+	writes := len(f.effects.writes)
+	exposed := len(f.exposed)
+	calls := len(f.effects.calls)
+	lines := f.statements(statements)
+	return lines, &effects{writes: slices.Concat(f.effects.writes[writes:], f.exposed[exposed:]), calls: f.effects.calls[calls:]}
 }
 
 func (f *function) noteCall(n *ast.CallExpr, e *effects) {

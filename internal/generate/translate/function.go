@@ -29,6 +29,8 @@ type function struct {
 	effects   *effects
 	// targets are the statements around the present one that a break can leave.
 	targets []*target
+	// exposed holds its writes to its own variables, where a pointer or a slice may see them.
+	exposed []location
 	// unused is the last call whose result was thrown away.
 	unused *ast.CallExpr
 }
@@ -66,14 +68,38 @@ func (m *module) instance(generic *types.Func, arguments []types.Type) *instance
 		return &instance{name: substitute.plain, effects: &effects{}}
 	}
 	m.admit(origin)
+	if pure := m.pureForm(origin); pure != nil {
+		origin = pure
+	}
 	key := instanceKey{function: origin}
 	for _, t := range arguments {
 		key.arguments += fmt.Sprint(m.id(t), " ")
 	}
 	if m.instances[key] == nil {
-		m.follow(displayName(origin), func() { m.translateInstance(key, arguments) })
+		m.follow(displayName(generic), func() { m.translateInstance(key, arguments) })
 	}
 	return m.instances[key]
+}
+
+// pureForm returns the function that one of package math calls where it has no assembly, as Sin does sin, or nil.
+func (m *module) pureForm(f *types.Func) *types.Func {
+	if f.Pkg().Path() != "math" || f.Pkg().Scope().Lookup("haveArch"+f.Name()) == nil {
+		return nil
+	}
+	pure, ok := f.Pkg().Scope().Lookup(lowerFirst(f.Name())).(*types.Func)
+	body := m.program.Function(f).Body.List
+	last, returns := body[len(body)-1].(*ast.ReturnStmt)
+	if !ok || !returns || len(body) != 2 || len(last.Results) != 1 {
+		return nil
+	}
+	var names []string
+	for v := range f.Signature().Params().Variables() {
+		names = append(names, v.Name())
+	}
+	if types.ExprString(last.Results[0]) != pure.Name()+"("+strings.Join(names, ", ")+")" {
+		return nil
+	}
+	return pure
 }
 
 func (m *module) translateInstance(key instanceKey, arguments []types.Type) {

@@ -2,7 +2,6 @@ package translate
 
 import (
 	"fmt"
-	"go/types"
 	"strings"
 
 	"github.com/tactus-netcode/tactus/internal/generate/declared"
@@ -168,21 +167,16 @@ func (m *module) adapted(d *declared.Declaration) code {
 	arguments[1] = named("$go")
 	lines := []string{"const $go = " + m.fromPage(named("$entity"), entity).text + ";", call(function, arguments...).text + ";"}
 	for _, f := range m.wireFields(entity) {
-		lines = append(lines, fmt.Sprintf("%s = %s;", named("$entity").member(f.name), m.toPageField(arguments[1].member(f.name), f.t)))
+		// A plain struct or array is the page's own, and has been changed in place.
+		if !m.isPlain(f.t) || !isAggregate(f.t) {
+			lines = append(lines, fmt.Sprintf("%s = %s;", named("$entity").member(f.name), m.toPage(arguments[1].member(f.name), f.t)))
+		}
 	}
 	if d.Sort != declared.Input {
 		lines[1] = "const $alive = " + lines[1]
 		lines = append(lines, "return $alive;")
 	}
 	return loose("(%s): %s => %s", strings.Join(parameters, ", "), result, braces(lines...))
-}
-
-// toPageField is toPage for a field of the entity, whose plain structs and arrays are the page's own.
-func (m *module) toPageField(value code, t types.Type) code {
-	if m.isPlain(t) {
-		return value
-	}
-	return m.toPage(value, t)
 }
 
 func (m *module) writeHashes(steps *item) {

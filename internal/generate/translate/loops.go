@@ -134,22 +134,14 @@ func (f *function) countedLoop(s *ast.RangeStmt, label string) []string {
 		limit = subject.member("length")
 	}
 	body := f.within(&target{label: label, isLoop: true}, func() []string {
-		var lines []string
-		places := f.places(targets, &lines)
-		var item code
-		if !isBlank(s.Value) {
-			item = f.rangeItem(subject, counter, t)
+		if isBlank(s.Value) {
+			return f.iteration(s, targets, counter, counterType, code{})
 		}
-		if s.Tok == token.ASSIGN && !isBlank(s.Value) {
-			item = f.keepIn(&lines)(item)
+		item := subject.index(counter)
+		if is[*types.Slice](t) {
+			item = call("at", subject, counter)
 		}
-		lines = append(lines, f.store(targets, places, func(i int, to types.Type) code {
-			if i == 0 {
-				return f.converted(counter, counterType, to)
-			}
-			return f.converted(item, element(pointee(t)), to)
-		})...)
-		return append(lines, f.statements(s.Body.List)...)
+		return f.iteration(s, targets, counter, counterType, item)
 	})
 	return []string{labelled(label, fmt.Sprintf("for (let %s; %s; %s++) %s", start, infix(counter, "<", limit), counter, braces(body...)))}
 }
@@ -166,11 +158,41 @@ func (f *function) rangeLimit(e ast.Expr) code {
 	return f.size("len", e)
 }
 
-func (f *function) rangeItem(subject, counter code, t types.Type) code {
-	if is[*types.Slice](t) {
-		return f.copied(call("at", subject, counter), element(t))
+// iteration translates the body of a counted loop, with the lines that give the targets their values.
+func (f *function) iteration(s *ast.RangeStmt, targets []ast.Expr, counter code, counterType types.Type, item code) []string {
+	var lines []string
+	places := f.places(targets, &lines)
+	var itemType types.Type
+	if !isBlank(s.Value) {
+		itemType = element(pointee(f.typeOf(s.X)))
 	}
-	return f.copied(subject.index(counter), element(pointee(t)))
+	// The item is copied only if someone could tell, which is known once the body has been read.
+	v := f.newVariable(s.Value)
+	borrows := v != nil && isAggregate(itemType) && !f.usage(v).assigned && !f.usage(v).escapes() && f.usage(v).read
+	switch {
+	case borrows:
+		f.usage(v).borrowed = true
+		f.nameVariable(v)
+		targets[1] = nil
+	case v != nil:
+		item = f.copied(item, itemType)
+	case itemType != nil:
+		item = f.keepIn(&lines)(f.copied(item, itemType))
+	}
+	lines = append(lines, f.store(targets, places, func(i int, to types.Type) code {
+		if i == 0 {
+			return f.converted(counter, counterType, to)
+		}
+		return f.converted(item, itemType, to)
+	})...)
+	body, effects := f.effectsOf(s.Body.List)
+	if borrows {
+		if f.mayChange(effects, itemType) {
+			item = f.copied(item, itemType)
+		}
+		lines = append(lines, fmt.Sprintf("const %s: %s = %s;", f.usage(v).name, f.tsType(itemType), item))
+	}
+	return append(lines, body...)
 }
 
 func (f *function) rangeOverFunction(s *ast.RangeStmt, label string) []string {

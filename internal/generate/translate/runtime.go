@@ -32,7 +32,7 @@ var helpers = sync.OnceValue(func() []*item {
 	return all
 })
 
-// An intrinsic stands in for a function of package math. Outside that package the checked form is used, if there is one.
+// An intrinsic stands in for a function of package math or math/bits. Outside package math the checked form is used, if there is one.
 type intrinsic struct{ plain, checked string }
 
 var intrinsics = map[string]intrinsic{
@@ -48,6 +48,9 @@ var intrinsics = map[string]intrinsic{
 	"math.NaN":             {plain: "notANumber"},
 	"math.Round":           {plain: "roundAway"},
 	"math.RoundToEven":     {plain: "roundToEven"},
+	"math/bits.Len64":      {plain: "bitLength"},
+	"math/bits.Mul64":      {plain: "multiplyWide"},
+	"math/bits.Add64":      {plain: "addWide"},
 	"math.Float64frombits": {plain: "float64FromBits"},
 	"math.Float32frombits": {plain: "float32FromBits"},
 	"math.Float64bits":     {"float64Bits", "checkedFloat64Bits"},

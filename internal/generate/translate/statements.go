@@ -178,7 +178,7 @@ func (f *function) returnStatement(s *ast.ReturnStmt) []string {
 // isOwnVariable reports whether an expression is a variable that ends with the function, so that it can be given away.
 func (f *function) isOwnVariable(e ast.Expr) bool {
 	v := f.rootVariable(e)
-	return v != nil && v.Kind() == types.LocalVar && !f.usage(v).escapes()
+	return v != nil && v.Kind() == types.LocalVar && !f.usage(v).escapes() && !f.usage(v).borrowed
 }
 
 func (f *function) resultVariables() code {

@@ -2,8 +2,10 @@ package translate
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // anyTruth is the subject of a switch whose cases are conditions.
@@ -14,6 +16,8 @@ func (f *function) switchStatement(s *ast.SwitchStmt, label string) []string {
 	subject := anyTruth
 	test := func(e ast.Expr) code { return f.fullValue(e, f.typeOf(e)) }
 	switch {
+	case s.Tag == nil && isIfChain(s):
+		return scoped(opening, f.ifChain(s)...)
 	case s.Tag == nil:
 	case f.hasBasicCases(s):
 		t := f.typeOf(s.Tag)
@@ -38,6 +42,38 @@ func (f *function) switchStatement(s *ast.SwitchStmt, label string) []string {
 		}
 	}
 	return scoped(opening, f.cases(label, subject, s.Body, test, func(*ast.CaseClause) []string { return nil }))
+}
+
+// isIfChain reports whether a switch with no tag can be written with if and else.
+func isIfChain(s *ast.SwitchStmt) bool {
+	for node := range ast.Preorder(s.Body) {
+		if jump, ok := node.(*ast.BranchStmt); ok && jump.Tok != token.CONTINUE {
+			return false
+		}
+	}
+	last := len(s.Body.List) - 1
+	return last >= 0 && !slices.ContainsFunc(s.Body.List[:last], func(clause ast.Stmt) bool { return clause.(*ast.CaseClause).List == nil })
+}
+
+func (f *function) ifChain(s *ast.SwitchStmt) []string {
+	var branches []string
+	for _, each := range s.Body.List {
+		clause := each.(*ast.CaseClause)
+		var condition code
+		for i, e := range clause.List {
+			test := f.fullValue(e, f.typeOf(e))
+			if i > 0 {
+				test = infix(condition, "||", test)
+			}
+			condition = test
+		}
+		branch := braces(f.statements(clause.Body)...)
+		if clause.List != nil {
+			branch = "if (" + condition.text + ") " + branch
+		}
+		branches = append(branches, branch)
+	}
+	return []string{strings.Join(branches, " else ")}
 }
 
 // hasBasicCases reports whether JavaScript's own switch compares as Go's does.

@@ -20,6 +20,8 @@ type usage struct {
 	addressed bool
 	// captured is set if a function literal uses it, and assignedByClosure if one assigns it.
 	captured, assignedByClosure bool
+	// borrowed is set if it may be the very object that it is a copy of.
+	borrowed bool
 	// name is its name in TypeScript, once it is declared.
 	name string
 }

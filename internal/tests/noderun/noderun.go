@@ -43,7 +43,7 @@ func Check(t testing.TB, dir string) {
 // Run runs a file of a folder in Node, and returns what it printed.
 func Run(t testing.TB, dir, entry string) string {
 	t.Helper()
-	Output(t, dir, tool("esbuild"), entry, "--bundle", "--format=esm", "--sourcemap", "--log-level=error", "--outfile=run.mjs")
+	Output(t, dir, tool("esbuild"), entry, "--bundle", "--format=esm", "--platform=node", "--sourcemap", "--log-level=error", "--outfile=run.mjs")
 	return Output(t, dir, "node", "--enable-source-maps", "run.mjs")
 }
 

@@ -4,7 +4,7 @@
 import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import type { Client } from "tactus-netcode";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import type { Arena } from "../../../examples/arena/web/types.ts";
+import type { Arena } from "../../../examples/arena/web/game.ts";
 import { patience } from "./dots.ts";
 import { launchChromium, type Program, startGo } from "./harness.ts";
 

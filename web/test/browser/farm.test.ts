@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Client } from "tactus-netcode";
 import { expect, onTestFinished, test } from "vitest";
-import type { Farm } from "../../../examples/farm/web/types.ts";
+import type { Farm } from "../../../examples/farm/web/game.ts";
 import { patience } from "./dots.ts";
 import { launchChromium, startGo } from "./harness.ts";
 

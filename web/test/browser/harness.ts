@@ -37,6 +37,7 @@ export async function bundle(entry: string, name: string): Promise<string> {
     bundle: true,
     write: false,
     globalName: name,
+    tsconfig: join(root, "web/tsconfig.json"),
     footer: { js: `globalThis.${name} = ${name};` },
   });
   return outputFiles[0]!.text;

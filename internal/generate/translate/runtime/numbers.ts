@@ -82,19 +82,38 @@ export function bigToFloat32(x: bigint): number {
   return Math.fround(Number((x >> 11n) | (x & 0x7ffn ? 1n : 0n)) * 2048);
 }
 
+export function bitLength(x: bigint): number {
+  return x === 0n ? 0 : x.toString(2).length;
+}
+
+export function multiplyWide(a: bigint, b: bigint): [bigint, bigint] {
+  return [(a * b) >> 64n, uint64(a * b)];
+}
+
+export function addWide(a: bigint, b: bigint, carry: bigint): [bigint, bigint] {
+  return [uint64(a + b + carry), (a + b + carry) >> 64n];
+}
+
+export function compareBig(a: bigint, b: bigint): number {
+  return Number(a - b);
+}
+
 export function minBig(...values: bigint[]): bigint {
-  return values.reduce((a, b) => (b < a ? b : a));
+  return values.sort(compareBig)[0];
 }
 
 export function maxBig(...values: bigint[]): bigint {
-  return values.reduce((a, b) => (b > a ? b : a));
+  return values.sort(compareBig)[values.length - 1];
 }
 
 /** A page has times in milliseconds, to the microsecond. Go has them in nanoseconds. */
 export function fromMillis(millis: number): bigint {
-  return millis === 0 ? 0n : BigInt(Math.round(millis * 1000)) * 1000n;
+  const micros = Math.round(millis * 1000);
+  // For the first hundred days a number holds the nanoseconds exactly, and is faster.
+  return Math.abs(micros) < 9e12 ? BigInt(micros * 1000) : BigInt(micros) * 1000n;
 }
 
 export function toMillis(nanos: bigint): number {
-  return nanos === 0n ? 0 : Number(nanos / 1000n) / 1000;
+  const near = Number(nanos);
+  return (Math.abs(near) < 9e15 ? Math.trunc(near / 1000) + 0 : Number(nanos / 1000n)) / 1000;
 }

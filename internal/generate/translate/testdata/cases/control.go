@@ -290,3 +290,26 @@ func SameAfterNarrowing() int {
 func PanicsOnWrongType() int { return any("text").(int) }
 
 func PanicsOnRequest() { panic("stop") }
+
+func largest(all []vec) vec {
+	for _, v := range all {
+		return v
+	}
+	return vec{}
+}
+
+func SameRangeValuesAreCopies() (out []float64) {
+	array := [2]vec{{1, 2}, {3, 4}}
+	all := array[:]
+	for i, v := range all {
+		array[i].X = 10
+		out = append(out, v.X)
+	}
+	for i, v := range all {
+		all[i].scale(2)
+		out = append(out, v.X)
+	}
+	found := largest(all)
+	found.X = 0
+	return append(out, all[0].X)
+}

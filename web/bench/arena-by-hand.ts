@@ -1,15 +1,15 @@
-// The twin of ../move.go. A test replays steps that the Go server ran, so the two cannot drift apart.
+// The arena's steps as a person would write them, to measure the generated ones against.
 import type { Step } from "tactus-netcode";
-import type { Arena, Bolt, Level, Ship, Stick } from "./types.ts";
+import type { Arena, Bolt, Level, Ship, Stick } from "../../examples/arena/web/game.ts";
 
-export const shipRadius = 20;
-export const shipSpeed = 320;
+const shipRadius = 20;
+const shipSpeed = 320;
 const thrust = 2600;
 const dashSpeed = 1100;
 const boltSpeed = 720;
 const substeps = 4;
 
-export const cooldown = { beam: 400, bolt: 1200, dash: 1800 };
+const cooldown = { beam: 400, bolt: 1200, dash: 1800 };
 const boltLife = 1800;
 
 export function move(step: Step<Arena>, s: Ship, input: Stick): void {

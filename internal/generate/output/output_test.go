@@ -1,0 +1,198 @@
+package output_test
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/tactus-netcode/tactus/internal/generate/declared"
+	"github.com/tactus-netcode/tactus/internal/generate/output"
+	"github.com/tactus-netcode/tactus/internal/generate/output/testdata/odd"
+	"github.com/tactus-netcode/tactus/internal/generate/source"
+	"github.com/tactus-netcode/tactus/internal/generate/translate"
+	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/tests/noderun"
+	"github.com/tactus-netcode/tactus/internal/tests/randomsteps"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func read(t *testing.T, path ...string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(path...))
+	must(t, err)
+	return string(text)
+}
+
+func generate(t *testing.T, dir, out string) *output.Files {
+	t.Helper()
+	files, err := output.Generate(t.Context(), output.Options{Dir: dir, Out: out})
+	must(t, err)
+	return files
+}
+
+func TestGameWithOneOfEverythingPlaysAsInGo(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("other processors fuse multiply and add")
+	}
+	t.Parallel()
+	module := string(generate(t, "testdata/odd", "game.ts").Module)
+	dir := noderun.Folder(t, map[string]string{"game.ts": module, "main.js": fmt.Sprintf(`
+		import { readFileSync } from "node:fs";
+		import { replay } from %q;
+		import { steps } from "./game.ts";
+		const counts = replay(JSON.parse(readFileSync("schema.json")), new Uint8Array(readFileSync("steps")).buffer, steps);
+		console.log(JSON.stringify(counts));`, filepath.Join(noderun.Root(), "web", "test", "random-steps.ts"))})
+	must(t, randomsteps.Write(odd.Game, 2000, dir))
+	noderun.Check(t, dir)
+	if got := noderun.Run(t, dir, "main.js"); got != `{"stick":2000,"spark":2000}`+"\n" {
+		t.Errorf("replayed %s", got)
+	}
+	for _, want := range []string{
+		`schemaHash = "` + state.Hash(read(t, dir, "schema.json")), "export interface OddGame", "export interface Timer",
+		"export type Phase = number", "export const Idle = 0;", "export const reload = 1.5;",
+	} {
+		if !strings.Contains(module, want) {
+			t.Errorf("the module lacks %s", want)
+		}
+	}
+	if strings.Contains(module, "a secret") {
+		t.Error("the module has a string that only the server uses")
+	}
+}
+
+func TestGamesAreRefusedAtTheirLine(t *testing.T) {
+	t.Parallel()
+	program, err := source.Load(t.Context(), "testdata/refused")
+	must(t, err)
+	refuse := func(name string) string {
+		game, err := declared.Find(program, name)
+		if err == nil {
+			_, err = translate.New(program).Game(game)
+		}
+		return fmt.Sprint(err)
+	}
+	expectation := regexp.MustCompile(`\S // (\w+): (.*)`)
+	for i, line := range strings.Split(read(t, "testdata/refused/refused.go"), "\n") {
+		if want := expectation.FindStringSubmatch(line); want != nil {
+			got := refuse(want[1])
+			if !strings.HasPrefix(got, fmt.Sprintf("refused.go:%d: ", i+1)) || !strings.Contains(got, want[2]) {
+				t.Errorf("%s: want %q at line %d, got %s", want[1], want[2], i+1, got)
+			}
+		}
+	}
+	const chain = "\n\tmain.drift, reached from refused.go:25\n\tmain.Ship.isLucky, reached from refused.go:28\n\tway out: export the field"
+	if got := refuse("hidden"); !strings.Contains(got, chain) {
+		t.Errorf("got %s", got)
+	}
+	if got := refuse(""); !strings.Contains(got, `--game: the program has "hidden", "written"`) {
+		t.Errorf("with no game chosen: %s", got)
+	}
+}
+
+const tiny = `package main
+
+import "github.com/tactus-netcode/tactus"
+
+type Dot struct{ X float64 }
+
+const speed = 200
+
+var game = tactus.NewGame("tiny")
+var _ = tactus.NewMovingKind(game, "dot", glide)
+
+func glide(step *tactus.Step, dot *Dot) bool {
+	dot.X += speed * step.DT()
+	if dot.X > 1000 {
+		panic("lost")
+	}
+	return true
+}
+
+func main() {}
+`
+
+// outside writes a game as a module of its own, and returns its folder.
+func outside(t *testing.T, text string) string {
+	t.Helper()
+	// Tactus's own requirements cover the game's, so nothing has to be downloaded.
+	requirements := regexp.MustCompile(`(?m)^(module|tool) .*$`).ReplaceAllString(read(t, noderun.Root(), "go.mod"), "")
+	return noderun.Folder(t, map[string]string{
+		"main.go": text,
+		"go.sum":  read(t, noderun.Root(), "go.sum"),
+		"go.mod":  fmt.Sprintf("module tiny\nrequire %[1]s v0.0.0\nreplace %[1]s => %q\n%s", source.Tactus, noderun.Root(), requirements),
+	})
+}
+
+func generateOutside(t *testing.T, text string) *output.Files {
+	t.Helper()
+	dir := outside(t, text)
+	return generate(t, dir, filepath.Join(dir, "web", "game.ts"))
+}
+
+func TestOutputDependsOnTheSourceAloneAndItsHashOnTheMeaning(t *testing.T) {
+	t.Parallel()
+	hash := regexp.MustCompile(`stepsHash = "\w+"`)
+	first := generateOutside(t, tiny)
+	if again := generateOutside(t, tiny); !bytes.Equal(first.Module, again.Module) || !bytes.Equal(first.Map, again.Map) {
+		t.Error("the same game in another folder gives other files")
+	}
+	commented := strings.Replace(tiny, "func glide", "const unused = 1\n\n// glide has a comment.\nfunc glide", 1)
+	if !bytes.Equal(hash.Find(first.Module), hash.Find(generateOutside(t, commented).Module)) {
+		t.Error("a comment changes the steps' hash")
+	}
+	if bytes.Equal(hash.Find(first.Module), hash.Find(generateOutside(t, strings.Replace(tiny, "200", "201", 1)).Module)) {
+		t.Error("another speed leaves the steps' hash")
+	}
+}
+
+func TestStackTraceLeadsToTheGo(t *testing.T) {
+	t.Parallel()
+	dir := outside(t, tiny)
+	must(t, generate(t, dir, filepath.Join(dir, "web", "game.ts")).Write())
+	must(t, os.WriteFile(filepath.Join(dir, "main.js"), []byte(`import { steps } from "./web/game.ts";
+		try { steps.motions.dot({ dt: 1 }, { x: 999 }); } catch (error) { console.log(error.stack); }`), 0o644))
+	if stack := noderun.Run(t, dir, "main.js"); !strings.Contains(stack, "main.go:15:3") {
+		t.Errorf("the stack is %s", stack)
+	}
+}
+
+func TestCompileErrorsAndMissingGamesAreNamed(t *testing.T) {
+	t.Parallel()
+	for text, want := range map[string]string{
+		strings.Replace(tiny, "speed *", "sped *", 1): "main.go:13:11: undefined: sped",
+		"package main\nimport _ \"tiny/nowhere\"":     "tiny/nowhere",
+		"package main": "no game here",
+	} {
+		_, err := output.Generate(t.Context(), output.Options{Dir: outside(t, text), Out: "game.ts"})
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestPageThatIsNotBuiltYetIsNoObstacle(t *testing.T) {
+	t.Parallel()
+	text := strings.Replace(tiny, "type Dot", "import \"embed\"\n\n//go:embed web/dist\nvar page embed.FS\n\ntype Dot", 1)
+	if files := generateOutside(t, text); !bytes.Contains(files.Module, []byte("function glide")) {
+		t.Errorf("got %s", files.Module)
+	}
+}
+
+func TestServerLinksNoneOfTheTranslator(t *testing.T) {
+	t.Parallel()
+	linked := noderun.Output(t, noderun.Root(), "go", "list", "-deps", ".", "./server", "./client", "./netsim", "./cluster")
+	if found := regexp.MustCompile(`internal/generate/\w+|golang.org/x/tools|go/types`).FindString(linked); found != "" {
+		t.Errorf("a game links %s", found)
+	}
+}

@@ -1,0 +1,90 @@
+// Refused has one game for each refusal. The comment on the refused line gives the game and part of the message.
+package main
+
+import (
+	"os"
+	"slices"
+
+	"github.com/tactus-netcode/tactus"
+)
+
+type Ship struct {
+	X      float64
+	Items  []int `tactus:"len=4"`
+	secret float64
+}
+
+type Level struct {
+	Walls []float64 `tactus:"len=4"`
+}
+
+func main() { panic("generating must not run this") }
+
+var (
+	hidden = tactus.NewGame("hidden")
+	_      = tactus.NewMovingKind(hidden, "ship", drift)
+)
+
+func drift(_ *tactus.Step, s *Ship) bool { return s.isLucky() }
+
+func (s *Ship) isLucky() bool {
+	return s.secret > 0 // hidden: the field secret of main.Ship stays on the server
+}
+
+var (
+	written = tactus.NewGame("written")
+	level   = tactus.NewShared[Level](written, "level")
+	_       = tactus.NewMovingKind(written, "ship", func(step *tactus.Step, _ *Ship) bool { return dent(level.Get(step).Walls) })
+)
+
+func dent(walls []float64) bool {
+	walls[0]-- // written: write to the shared state "level"
+	return true
+}
+
+var (
+	sorted = tactus.NewGame("sorted")
+	maze   = tactus.NewShared[Level](sorted, "maze")
+	_      = tactus.NewMovingKind(sorted, "ship", func(step *tactus.Step, _ *Ship) bool {
+		slices.Sort(maze.Get(step).Walls) // sorted: write to the shared state "maze"
+		return true
+	})
+)
+
+var (
+	spawned = tactus.NewGame("spawned")
+	rocks   = tactus.NewKind[Level](spawned, "rock")
+	_       = tactus.NewMovingKind(spawned, "ship", func(step *tactus.Step, _ *Ship) bool {
+		return rocks.Spawn(step, Level{}) > 9 // spawned: is not the server's
+	})
+)
+
+var (
+	empty = tactus.NewGame("empty")
+	_     = tactus.NewMovingKind(empty, "ship", func(_ *tactus.Step, s *Ship) bool {
+		return s.Items == nil // empty: nil or empty
+	})
+)
+
+var (
+	zoned = tactus.NewGame("zoned")
+	_     = tactus.NewMovingKind(zoned, "ship", func(*tactus.Step, *Ship) bool {
+		return rocks.Len(nil) > 0 // zoned: tactus.Kind.Len cannot run in a page
+	})
+)
+
+var late = tactus.NewGame("late")
+
+func declare() {
+	tactus.NewEvent[Level](late, "shot") // late: only by running the program
+}
+
+var (
+	unnamed = tactus.NewGame("unnamed")
+	_       = tactus.NewEvent[Level](unnamed, os.Args[0]) // unnamed: not a constant
+)
+
+var (
+	unbounded = tactus.NewGame("unbounded")
+	_         = tactus.NewEvent[struct{ All []int }](unbounded, "all") // unbounded: needs a bound
+)
