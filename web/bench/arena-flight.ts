@@ -23,19 +23,19 @@ function time(move: typeof written.move, fly: typeof written.fly): number {
   const bolt: Bolt = { x: 100, y: 100, vx: 500, vy: 410, ship: 1, hue: 1, endsAt: 1e9 };
   const read = ((name: keyof typeof shared) => shared[name]) as Step<Arena>["shared"];
   const step = { dt: 1 / 30, now: 0, tick: 0, entity: 1, shared: read, emit() {}, spawn: () => 0, teleport() {} };
-  const start = performance.now();
+  const start = process.cpuUsage();
   for (; step.tick < ticks; step.tick++) {
     step.now += 33;
     const turn = step.tick >> 5;
     move(step, ship, { dx: (turn % 3) - 1, dy: (turn % 5) / 2 - 1, aim: turn % 6, beam: true, bolt: true, dash: true });
     fly(step, bolt);
   }
-  return ((performance.now() - start) * 1000) / ticks;
+  return process.cpuUsage(start).user / ticks;
 }
 
 let generated = Infinity;
 let byHand = Infinity;
-for (let round = 0; round < 10; round++) {
+for (let round = 0; round < 20; round++) {
   generated = Math.min(generated, time(steps.inputs.stick, steps.motions.bolt));
   byHand = Math.min(byHand, time(written.move, written.fly));
 }

@@ -7,7 +7,7 @@ import type { Step } from "tactus-netcode";
 export const schemaHash = "2ca0d58a0d2663b7";
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
-export const stepsHash = "a841405e82eca95b";
+export const stepsHash = "29d6c503ac15a301";
 
 /** The whole game: the type parameter of `Client` and `Step`. */
 export interface Arena {
@@ -814,13 +814,11 @@ function inRange(index: number, length: number): number {
 
 /** Converts a shared state once, since the client keeps the same object until the state changes. */
 function once<P extends object, G>(convert: (page: P) => G): (page: P) => G {
-  const converted = new WeakMap<P, G>();
+  let last: P;
+  let value: G;
   return (page) => {
-    let value = converted.get(page);
-    if (!value) {
-      value = convert(page);
-      converted.set(page, value);
-    }
+    if (page !== last) value = convert(page);
+    last = page;
     return value;
   };
 }
@@ -875,6 +873,10 @@ export const steps = {
   inputs: {
     stick: ($step: Step<Arena>, $entity: Ship, $input: Stick): void => {
       const $go = shipFromPage($entity);
+      const $old1 = $go.safeUntil;
+      const $old2 = $go.beamAt;
+      const $old3 = $go.boltAt;
+      const $old4 = $go.dashAt;
       move($step, $go, $input);
       $entity.x = $go.x;
       $entity.y = $go.y;
@@ -883,24 +885,26 @@ export const steps = {
       $entity.aim = $go.aim;
       $entity.hp = $go.hp;
       $entity.score = $go.score;
-      $entity.safeUntil = toMillis($go.safeUntil);
+      if ($go.safeUntil !== $old1) $entity.safeUntil = toMillis($go.safeUntil);
       $entity.away = $go.away;
-      $entity.beamAt = toMillis($go.beamAt);
-      $entity.boltAt = toMillis($go.boltAt);
-      $entity.dashAt = toMillis($go.dashAt);
+      if ($go.beamAt !== $old2) $entity.beamAt = toMillis($go.beamAt);
+      if ($go.boltAt !== $old3) $entity.boltAt = toMillis($go.boltAt);
+      if ($go.dashAt !== $old4) $entity.dashAt = toMillis($go.dashAt);
     },
   },
   motions: {
     bolt: ($step: Step<Arena>, $entity: Bolt): boolean => {
       const $go = boltFromPage($entity);
+      const $old1 = $go.ship;
+      const $old2 = $go.endsAt;
       const $alive = fly($step, $go);
       $entity.x = $go.x;
       $entity.y = $go.y;
       $entity.vx = $go.vx;
       $entity.vy = $go.vy;
-      $entity.ship = Number($go.ship);
+      if ($go.ship !== $old1) $entity.ship = Number($go.ship);
       $entity.hue = $go.hue;
-      $entity.endsAt = toMillis($go.endsAt);
+      if ($go.endsAt !== $old2) $entity.endsAt = toMillis($go.endsAt);
       return $alive;
     },
   },

@@ -43,7 +43,7 @@ func arithmetic(a code, operator token.Token, b code, t types.Type) code {
 	case operator == token.REM && small:
 		return call("modulo", a, b)
 	case operator == token.REM:
-		return code{a.within(product) + " % " + b.within(unary), product}
+		return infix(a, "%", b)
 	case operator == token.QUO && small && (isWord(t) || has(t, types.IsUnsigned)):
 		return call("quotient", a, b)
 	case operator == token.QUO && small:
@@ -192,6 +192,16 @@ func (f *function) operate(left code, operator token.Token, right ast.Expr, t ty
 	f.admitType(t)
 	if operator == token.SHL || operator == token.SHR {
 		return f.shifted(left, operator, right, t)
+	}
+	divisor := f.info.Types[right].Value
+	if divisor != nil && has(t, types.IsInteger) && !isBig(t) && constant.Sign(divisor) > 0 {
+		// Such a division can neither fail nor overflow. Adding zero turns -0 into 0.
+		switch operator {
+		case token.QUO:
+			return infix(call("Math.trunc", infix(left, "/", f.expression(right))), "+", named("0"))
+		case token.REM:
+			return infix(infix(left, "%", f.expression(right)), "+", named("0"))
+		}
 	}
 	return arithmetic(left, operator, f.expression(right), t)
 }

@@ -43,8 +43,8 @@ func (f *function) update(target ast.Expr, compute func(old code, t types.Type) 
 	p := f.place(target, keep)
 	old := p.get()
 	value := compute(old, f.typeOf(target))
-	// Where the new value is the old one, an operator and one operand, it can be written as in Go.
-	if rest, ok := strings.CutPrefix(value.text, old.text+" "); ok && p.direct && (value.binds == sum || value.binds == product) {
+	// A float64 needs no wrapping or rounding, so its statement can be written as in Go.
+	if rest, ok := strings.CutPrefix(value.text, old.text+" "); ok && p.direct && kindOf(f.typeOf(target)) == types.Float64 {
 		return append(lines, statementOf(loose("%s %c=%s", old, rest[0], rest[1:])))
 	}
 	return append(lines, statementOf(p.set(value)))

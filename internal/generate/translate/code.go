@@ -30,7 +30,7 @@ const (
 var precedences = map[string]precedence{
 	"||": logicalOr, "&&": logicalAnd, "|": bitwiseOr, "^": bitwiseXor, "&": bitwiseAnd,
 	"===": equality, "!==": equality, "<": relation, "<=": relation, ">": relation, ">=": relation,
-	"<<": shift, ">>": shift, ">>>": shift, "+": sum, "-": sum, "*": product, "/": product,
+	"<<": shift, ">>": shift, ">>>": shift, "+": sum, "-": sum, "*": product, "/": product, "%": product,
 }
 
 // A code is a TypeScript expression.

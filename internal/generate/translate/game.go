@@ -2,6 +2,8 @@ package translate
 
 import (
 	"fmt"
+	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/tactus-netcode/tactus/internal/generate/declared"
@@ -165,18 +167,34 @@ func (m *module) adapted(d *declared.Declaration) code {
 		return arrow(strings.Join(parameters, ", "), call(function, arguments...))
 	}
 	arguments[1] = named("$go")
-	lines := []string{"const $go = " + m.fromPage(named("$entity"), entity).text + ";", call(function, arguments...).text + ";"}
-	for _, f := range m.wireFields(entity) {
-		// A plain struct or array is the page's own, and has been changed in place.
-		if !m.isPlain(f.t) || !isAggregate(f.t) {
-			lines = append(lines, fmt.Sprintf("%s = %s;", named("$entity").member(f.name), m.toPage(arguments[1].member(f.name), f.t)))
-		}
-	}
+	run := call(function, arguments...).text + ";"
+	before, after := m.writeBack(entity)
 	if d.Sort != declared.Input {
-		lines[1] = "const $alive = " + lines[1]
-		lines = append(lines, "return $alive;")
+		run = "const $alive = " + run
+		after = append(after, "return $alive;")
 	}
+	lines := slices.Concat([]string{"const $go = " + m.fromPage(named("$entity"), entity).text + ";"}, before, []string{run}, after)
 	return loose("(%s): %s => %s", strings.Join(parameters, ", "), result, braces(lines...))
+}
+
+// writeBack returns the lines around a step that bring its changes from $go to $entity.
+func (m *module) writeBack(entity types.Type) (before, after []string) {
+	for _, f := range m.wireFields(entity) {
+		// A plain struct or array is the page's own, and is changed in place.
+		if m.isPlain(f.t) && isAggregate(f.t) {
+			continue
+		}
+		value := named("$go").member(f.name)
+		line := fmt.Sprintf("%s = %s;", named("$entity").member(f.name), m.toPage(value, f.t))
+		if isBig(f.t) {
+			// Converting a bigint takes far longer than comparing it.
+			old := fmt.Sprintf("$old%d", len(before)+1)
+			before = append(before, fmt.Sprintf("const %s = %s;", old, value))
+			line = fmt.Sprintf("if (%s !== %s) %s", value, old, line)
+		}
+		after = append(after, line)
+	}
+	return before, after
 }
 
 func (m *module) writeHashes(steps *item) {

@@ -40,7 +40,7 @@ func (n names) take(choices ...string) string {
 	free := func(name string) bool { return !n.global[name] && !n.local[name] }
 	name := ""
 	for _, choice := range choices {
-		name = firstFree(choice, free)
+		name = firstFree(identifier(choice), free)
 		if name == choice {
 			break
 		}
@@ -49,13 +49,17 @@ func (n names) take(choices ...string) string {
 	return name
 }
 
-func firstFree(base string, free func(string) bool) string {
-	base = strings.Map(func(r rune) rune {
+// identifier returns a Go name as one that JavaScript allows.
+func identifier(name string) string {
+	return strings.Map(func(r rune) rune {
 		if isPatternSyntax(r) {
 			return '_'
 		}
 		return r
-	}, base)
+	}, name)
+}
+
+func firstFree(base string, free func(string) bool) string {
 	name := base
 	for i := 2; !free(name); i++ {
 		name = base + strconv.Itoa(i)

@@ -105,8 +105,7 @@ func (m *module) render() *Module {
 
 // licenceNotice returns a comment of the kind that bundlers keep.
 func licenceNotice() string {
-	notice := "Parts of this file are translated from Go's standard library.\n\n" + strings.ReplaceAll(goLicence, "\r", "")
-	return strings.Replace(documentation(notice), "/**", "/*!", 1)
+	return "/*! Parts of this file are translated from Go.\n\n" + strings.ReplaceAll(goLicence, "\r", "") + "*/\n"
 }
 
 func (m *module) origin(line string) sourcemap.Origin {

@@ -20,7 +20,7 @@ func (f *function) temporary() string {
 // variable hides one from the very start of its block.
 func (f *function) nameVariable(v *types.Var) string {
 	u := f.usage(v)
-	u.name = firstFree(v.Name(), func(name string) bool {
+	u.name = firstFree(identifier(v.Name()), func(name string) bool {
 		return !f.names.global[name] && !slices.ContainsFunc(f.declared, func(other *types.Var) bool {
 			return f.usage(other).name == name && (other.Parent() == nil || v.Parent() == nil || isWithin(v.Parent(), other.Parent()))
 		})

@@ -48,7 +48,7 @@ export function makeSlice<T>(zero: () => T, length: number, room = length): Slic
 }
 
 export function mayAlias(): never {
-  throw new Error("a slice is used after an append to it, and Go leaves open whether the two share their elements");
+  throw new Error("a slice is used after append, which may or may not have moved it");
 }
 
 export function at<T>(s: Slice<T>, index: number): T {

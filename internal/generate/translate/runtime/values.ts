@@ -96,13 +96,11 @@ export function byteAt(bytes: string, index: number): number {
 
 /** Converts a shared state once, since the client keeps the same object until the state changes. */
 export function once<P extends object, G>(convert: (page: P) => G): (page: P) => G {
-  const converted = new WeakMap<P, G>();
+  let last: P;
+  let value: G;
   return (page) => {
-    let value = converted.get(page);
-    if (!value) {
-      value = convert(page);
-      converted.set(page, value);
-    }
+    if (page !== last) value = convert(page);
+    last = page;
     return value;
   };
 }

@@ -177,7 +177,7 @@ func SameEquality() []bool {
 	return []bool{a == b, p == &a, p == &b, [2]vec{a, b} != [2]vec{b, a}, vec{X: zero / zero} == vec{X: zero / zero}, any(a) == any(b), any(1) == any(int8(1))}
 }
 
-// ThrowsWriteAfterAppend: whether the two share
+// ThrowsWriteAfterAppend: used after append
 func ThrowsWriteAfterAppend() int {
 	s := append([]int(nil), 1, 2, 3)
 	t := append(s, 4)
@@ -185,7 +185,7 @@ func ThrowsWriteAfterAppend() int {
 	return s[0]
 }
 
-// ThrowsTwoAppends: whether the two share
+// ThrowsTwoAppends: used after append
 func ThrowsTwoAppends() (int, int) {
 	s := append([]int(nil), 1, 2, 3)
 	t := append(s, 4)
@@ -193,7 +193,7 @@ func ThrowsTwoAppends() (int, int) {
 	return t[3], u[3]
 }
 
-// ThrowsPointerAcrossAppend: whether the two share
+// ThrowsPointerAcrossAppend: used after append
 func ThrowsPointerAcrossAppend() float64 {
 	s := append([]body(nil), body{})
 	p := &s[0].path[1]

@@ -31,6 +31,8 @@ func operators[T integer]() (out []T) {
 		a++
 		a *= 3
 		a -= 100
+		out = append(out, a/7, a%7)
+		a %= 50
 		out = append(out, a)
 	}
 	return out
@@ -64,7 +66,7 @@ func SameConversions() (out []int64, floats []float64) {
 
 func SameInts() (out []int) {
 	for _, a := range []int{0, 5, -5, 1 << 40, -1<<40 - 3} {
-		out = append(out, -a, ^a, a<<4, a>>2, a>>70, a*0, a*-1)
+		out = append(out, -a, ^a, a<<4, a>>2, a>>70, a*0, a*-1, a/7, a%5)
 		for _, b := range []int{1, -1, 5, -9, 1<<35 + 1} {
 			out = append(out, a+b, a-b, a/b, a%b, a&b, a|b, a^b, a&^b)
 		}
