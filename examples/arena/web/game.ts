@@ -7,7 +7,7 @@ import type { Step } from "tactus-netcode";
 export const schemaHash = "2ca0d58a0d2663b7";
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
-export const stepsHash = "29d6c503ac15a301";
+export const stepsHash = "be6385ac6fadd003";
 
 /** The whole game: the type parameter of `Client` and `Step`. */
 export interface Arena {
@@ -306,37 +306,36 @@ function slide(s: GoShip, l: GoLevel): void {
   }
 }
 
-/*!
- * Parts of this file are translated from Go's standard library.
- *
- * Copyright 2009 The Go Authors.
- *
- * Redistribution and use in source and binary forms, with or without
- * modification, are permitted provided that the following conditions are
- * met:
- *
- *    * Redistributions of source code must retain the above copyright
- * notice, this list of conditions and the following disclaimer.
- *    * Redistributions in binary form must reproduce the above
- * copyright notice, this list of conditions and the following disclaimer
- * in the documentation and/or other materials provided with the
- * distribution.
- *    * Neither the name of Google LLC nor the names of its
- * contributors may be used to endorse or promote products derived from
- * this software without specific prior written permission.
- *
- * THIS SOFTWARE IS PROVIDED BY THE COPYRIGHT HOLDERS AND CONTRIBUTORS
- * "AS IS" AND ANY EXPRESS OR IMPLIED WARRANTIES, INCLUDING, BUT NOT
- * LIMITED TO, THE IMPLIED WARRANTIES OF MERCHANTABILITY AND FITNESS FOR
- * A PARTICULAR PURPOSE ARE DISCLAIMED. IN NO EVENT SHALL THE COPYRIGHT
- * OWNER OR CONTRIBUTORS BE LIABLE FOR ANY DIRECT, INDIRECT, INCIDENTAL,
- * SPECIAL, EXEMPLARY, OR CONSEQUENTIAL DAMAGES (INCLUDING, BUT NOT
- * LIMITED TO, PROCUREMENT OF SUBSTITUTE GOODS OR SERVICES; LOSS OF USE,
- * DATA, OR PROFITS; OR BUSINESS INTERRUPTION) HOWEVER CAUSED AND ON ANY
- * THEORY OF LIABILITY, WHETHER IN CONTRACT, STRICT LIABILITY, OR TORT
- * (INCLUDING NEGLIGENCE OR OTHERWISE) ARISING IN ANY WAY OUT OF THE USE
- * OF THIS SOFTWARE, EVEN IF ADVISED OF THE POSSIBILITY OF SUCH DAMAGE.
- */
+/*! Parts of this file are translated from Go.
+
+Copyright 2009 The Go Authors.
+
+Redistribution and use in source and binary forms, with or without
+modification, are permitted provided that the following conditions are
+met:
+
+   * Redistributions of source code must retain the above copyright
+notice, this list of conditions and the following disclaimer.
+   * Redistributions in binary form must reproduce the above
+copyright notice, this list of conditions and the following disclaimer
+in the documentation and/or other materials provided with the
+distribution.
+   * Neither the name of Google LLC nor the names of its
+contributors may be used to endorse or promote products derived from
+this software without specific prior written permission.
+
+THIS SOFTWARE IS PROVIDED BY THE COPYRIGHT HOLDERS AND CONTRIBUTORS
+"AS IS" AND ANY EXPRESS OR IMPLIED WARRANTIES, INCLUDING, BUT NOT
+LIMITED TO, THE IMPLIED WARRANTIES OF MERCHANTABILITY AND FITNESS FOR
+A PARTICULAR PURPOSE ARE DISCLAIMED. IN NO EVENT SHALL THE COPYRIGHT
+OWNER OR CONTRIBUTORS BE LIABLE FOR ANY DIRECT, INDIRECT, INCIDENTAL,
+SPECIAL, EXEMPLARY, OR CONSEQUENTIAL DAMAGES (INCLUDING, BUT NOT
+LIMITED TO, PROCUREMENT OF SUBSTITUTE GOODS OR SERVICES; LOSS OF USE,
+DATA, OR PROFITS; OR BUSINESS INTERRUPTION) HOWEVER CAUSED AND ON ANY
+THEORY OF LIABILITY, WHETHER IN CONTRACT, STRICT LIABILITY, OR TORT
+(INCLUDING NEGLIGENCE OR OTHERWISE) ARISING IN ANY WAY OUT OF THE USE
+OF THIS SOFTWARE, EVEN IF ADVISED OF THE POSSIBILITY OF SUCH DAMAGE.
+*/
 
 function hypot(p: number, q: number): number {
   const $1: number = Math.abs(p);
@@ -476,8 +475,8 @@ function trigReduce(x: number): [bigint, number] {
   const exp = int(int(int(Number(int64((ix >> 52n) & 2047n /* mask */))) - 1023 /* bias */) - 52 /* shift */);
   ix = ix & ~(9218868437227405312n /* mask << shift */);
   ix = ix | 4503599627370496n /* 1 << shift */;
-  const digit = quotient(uint(int(exp + 61)), 64);
-  const bitshift = modulo(uint(int(exp + 61)), 64);
+  const digit = Math.trunc(uint(int(exp + 61)) / 64) + 0;
+  const bitshift = uint(int(exp + 61)) % 64 + 0;
   const z0 = uint64(mPi4[inRange(digit, 20)] << BigInt(places(bitshift))) | (mPi4[inRange(uint(digit + 1), 20)] >> BigInt(places(placesBetween(64, bitshift))));
   const z1 = uint64(mPi4[inRange(uint(digit + 1), 20)] << BigInt(places(bitshift))) | (mPi4[inRange(uint(digit + 2), 20)] >> BigInt(places(placesBetween(64, bitshift))));
   const z2 = uint64(mPi4[inRange(uint(digit + 2), 20)] << BigInt(places(bitshift))) | (mPi4[inRange(uint(digit + 3), 20)] >> BigInt(places(placesBetween(64, bitshift))));
@@ -719,16 +718,6 @@ function uint64(x: bigint): bigint {
   return x & 0xffffffffffffffffn;
 }
 
-function quotient(a: number, b: number): number {
-  if (b === 0) throw new RangeError("integer divide by zero");
-  return Math.trunc(a / b) + 0;
-}
-
-function modulo(a: number, b: number): number {
-  if (b === 0) throw new RangeError("integer divide by zero");
-  return (a % b) + 0;
-}
-
 /** Every bit has gone after 64 places, so no shift needs more. */
 function places(count: number): number {
   if (count < 0) throw new RangeError("negative shift amount");
@@ -799,7 +788,7 @@ function sliceOf<T>(items: T[], exact = true): Slice<T> {
 }
 
 function mayAlias(): never {
-  throw new Error("a slice is used after an append to it, and Go leaves open whether the two share their elements");
+  throw new Error("a slice is used after append, which may or may not have moved it");
 }
 
 function at<T>(s: Slice<T>, index: number): T {

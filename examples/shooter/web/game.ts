@@ -7,7 +7,7 @@ import type { Step } from "tactus-netcode";
 export const schemaHash = "04e4bcfd09044e88";
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
-export const stepsHash = "9ff0c81975acafaa";
+export const stepsHash = "1dee1889048d8bd4";
 
 /** The whole game: the type parameter of `Client` and `Step`. */
 export interface Shooter {
@@ -106,11 +106,12 @@ export const steps = {
   inputs: {
     stick: ($step: Step<Shooter>, $entity: Ship, $input: Stick): void => {
       const $go = shipFromPage($entity);
+      const $old1 = $go.readyAt;
       move($step, $go, $input);
       $entity.x = $go.x;
       $entity.y = $go.y;
       $entity.score = $go.score;
-      $entity.readyAt = toMillis($go.readyAt);
+      if ($go.readyAt !== $old1) $entity.readyAt = toMillis($go.readyAt);
     },
   },
   motions: {},
