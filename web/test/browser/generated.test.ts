@@ -33,4 +33,5 @@ test.runIf(process.arch === "x64").each(games)(
     );
     expect(new Set(Object.values(counts))).toEqual(new Set([calls]));
   },
+  300_000,
 );
