@@ -181,7 +181,7 @@ func (l *loader) imported(by *packages.Package, path string) (*types.Package, er
 		return nil, err
 	}
 	defer file.Close()
-	data, err := gcexportdata.NewReader(file)
+	data, err := gcexportdata.NewReader(file) //nolint:staticcheck // Before Go 1.28 an export file is an archive.
 	if err != nil {
 		return nil, err
 	}
