@@ -39,6 +39,11 @@ func NewGame(name string) *Game { return handle.Cast[Game](game.New(name)) }
 // Name returns the game's name.
 func (g *Game) Name() string { return g.core().Name() }
 
+// SetStepsHash says which version of the steps and motions the program was built with, so that a client with another
+// is told: see [Replica.OnOutdated]. The Go file that `tactus generate` writes calls it. Call it only from an init
+// function, or before the game is in use.
+func (g *Game) SetStepsHash(hash string) { g.core().SetStepsHash(hash) }
+
 func (g *Game) core() *game.Game { return &g.inner }
 
 func declared[D any](noun, name string) func(D, error) D {

@@ -72,6 +72,10 @@ func (r *Replica) OnEnter(f func()) (remove func()) { return r.core().OnEnter(f)
 // is never lost.
 func (r *Replica) OnMissed(f func()) (remove func()) { return r.core().OnMissed(f) }
 
+// OnOutdated adds a callback for when the server turns out to have other steps than this client was built with. The
+// client plays on without prediction. A callback that is added later is called too. See [Game.SetStepsHash].
+func (r *Replica) OnOutdated(f func()) (remove func()) { return r.core().OnOutdated(f) }
+
 // OnSnapshot adds a callback for each snapshot, in order, as the render clock reaches it.
 func (r *Replica) OnSnapshot(f func(stats.Snapshot)) (remove func()) { return r.core().OnSnapshot(f) }
 

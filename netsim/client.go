@@ -10,6 +10,7 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/linkmodel"
 	"github.com/tactus-netcode/tactus/internal/order"
@@ -73,6 +74,7 @@ type Client struct {
 	w        *World
 	number   int // in the order of joining
 	account  string
+	game     *game.Game // of the release at which it joined
 	options  ClientOptions
 	core     *replica.Replica
 	nonces   *rand.PCG // one for each load
@@ -103,7 +105,7 @@ func (w *World) JoinWith(account string, l Link, o ClientOptions) *Client {
 		panic(fmt.Errorf("netsim: %w", err))
 	}
 	w.joined++
-	c := &Client{w: w, number: w.joined, account: account, options: o, machine: newMachine(w.now, w.rand, o)}
+	c := &Client{w: w, number: w.joined, account: account, game: w.rules.Game, options: o, machine: newMachine(w.now, w.rand, o)}
 	c.Link = &Path{client: c, params: l, seed: w.rand.Uint64()}
 	c.nonces = rand.NewPCG(c.Link.seed, nonceStream)
 	c.meter.from = w.now.Add(warmUp)
@@ -116,7 +118,7 @@ func (c *Client) load(saved []byte) {
 	o := c.options
 	// The saved bytes are the replica's own, so they cannot be refused.
 	c.core, _ = replica.New(replica.Options{
-		Game: c.w.rules.Game, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: saved, View: o.View, Lead: o.Lead, Seed: c.Link.seed,
+		Game: c.game, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: saved, View: o.View, Lead: o.Lead, Seed: c.Link.seed,
 		Nonce: c.nonces.Uint64(),
 	}, c.local())
 	c.finished = false

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/keylock"
@@ -29,6 +30,18 @@ func (w *World) Restart(downtime time.Duration) {
 	w.options.Start = w.options.Start.Add(downtime)
 	w.restarts++
 	w.openGate()
+}
+
+// Upgrade restarts the server with the rules of a new release. The clients that have joined keep the game that they
+// had, as pages that stay open do.
+func (w *World) Upgrade(rules tactus.Rules) error {
+	core, err := bindRules(rules, w.options.Store)
+	if err != nil {
+		return err
+	}
+	w.rules = core
+	w.Restart(0)
+	return nil
 }
 
 // A disk is what one zone has asked of the store, and the keys that it holds.

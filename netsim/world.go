@@ -80,22 +80,26 @@ const maxErrors = 16
 
 // New returns a world at time zero, with no zone open.
 func New(rules tactus.Rules, o Options) (*World, error) {
-	core, err := zone.RulesOf(rules)
-	if err != nil {
-		return nil, err
-	}
 	o.Start = cmp.Or(o.Start, time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))
 	if o.Store == nil {
 		o.Store = new(store.Memory)
 	}
-	if core.Game.Saves() {
-		if err := storekey.BindGame(context.Background(), o.Store, core.Game.Name()); err != nil {
-			return nil, err
-		}
+	core, err := bindRules(rules, o.Store)
+	if err != nil {
+		return nil, err
 	}
 	w := &World{rules: core, options: o, rand: rand.New(rand.NewPCG(o.Seed, 0x7ac705))}
 	w.openGate()
 	return w, nil
+}
+
+// bindRules checks a game's rules, and that the store is not another game's.
+func bindRules(rules tactus.Rules, s store.Store) (*zone.Rules, error) {
+	core, err := zone.RulesOf(rules)
+	if err != nil || !core.Game.Saves() {
+		return core, err
+	}
+	return core, storekey.BindGame(context.Background(), s, core.Game.Name())
 }
 
 // Elapsed returns the virtual time since the world began.

@@ -21,7 +21,10 @@ type Game struct {
 	profile  *Profile
 	dropped  []string // the saved kinds and shared states that it gives up
 
+	stepsHash string
+
 	once          sync.Once
+	fingerprints  *state.Fingerprints
 	schema, hash  string
 	viewed, exact []*state.Layout // by kind
 }
@@ -48,7 +51,7 @@ func FromSchema(schema string) (*Game, error) {
 	for _, d := range s.Messages {
 		g.addPayload(&g.messages, d)
 	}
-	g.once.Do(func() { g.freeze(schema) })
+	g.once.Do(func() { g.freeze(s, schema) })
 	return g, nil
 }
 
@@ -74,13 +77,22 @@ func (g *Game) Schema() string {
 		s := state.Schema{
 			Game: g.name, Kinds: sorted(g.kinds), Inputs: sorted(g.inputs), Events: sorted(g.events), Messages: sorted(g.messages),
 		}
-		g.freeze(s.JSON())
+		g.freeze(&s, s.JSON())
 	})
 	return g.schema
 }
 
 // Hash returns the hash of a frozen game's schema.
 func (g *Game) Hash() string { return g.hash }
+
+// Fingerprints returns those of a frozen game's declarations.
+func (g *Game) Fingerprints() *state.Fingerprints { return g.fingerprints }
+
+// StepsHash identifies the code of the game's steps and motions. It is empty if that is not known.
+func (g *Game) StepsHash() string { return g.stepsHash }
+
+// SetStepsHash must be called before another goroutine uses the game.
+func (g *Game) SetStepsHash(hash string) { g.stepsHash = hash }
 
 // ViewedLayouts returns, for each kind of a frozen game, the layout that every viewer is sent.
 func (g *Game) ViewedLayouts() []*state.Layout { return g.viewed }
@@ -90,7 +102,8 @@ func (g *Game) ExactLayouts() []*state.Layout { return g.exact }
 
 func (g *Game) frozen() bool { return g.schema != "" }
 
-func (g *Game) freeze(schema string) {
+func (g *Game) freeze(s *state.Schema, schema string) {
+	g.fingerprints = s.Fingerprints()
 	g.schema = schema
 	g.hash = state.Hash(schema)
 	for _, k := range g.kinds {

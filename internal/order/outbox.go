@@ -71,3 +71,13 @@ func (o *Outbox[T]) Forgotten() clock.MessageSequence {
 
 // Kept returns the messages that have not been acknowledged.
 func (o *Outbox[T]) Kept() []T { return values(o.kept.Items()) }
+
+// Each yields the messages kept, for the caller to change in ways that leave their size.
+func (o *Outbox[T]) Each(yield func(*T) bool) {
+	items := o.kept.Items()
+	for i := range items {
+		if !yield(&items[i].value) {
+			return
+		}
+	}
+}

@@ -42,11 +42,24 @@ func CheckHello(g *game.Game, h *wire.Hello) *wire.Goodbye {
 	case h.Game != "" && h.Game != g.Name():
 		return Final(CodeSchema, "the client was built for the game %.64q, and the server runs %q", h.Game, g.Name())
 	case h.SchemaHash != "" && h.SchemaHash != g.Hash():
-		why := Final(CodeSchema, "the client was built for another schema of the game %q", g.Name())
-		why.Schema = g.Schema()
-		return why
+		return checkDeclarations(g, h.Declarations)
 	}
 	return nil
+}
+
+// checkDeclarations decides on a client that was built for another schema.
+func checkDeclarations(g *game.Game, fingerprints []string) *wire.Goodbye {
+	why := Final(CodeSchema, "the client was built for another schema of the game %q", g.Name())
+	why.Schema = g.Schema()
+	if len(fingerprints) == 0 {
+		return why
+	}
+	difference := g.Fingerprints().Difference(fingerprints)
+	if difference == "" {
+		return nil
+	}
+	why.Reason += ": " + difference
+	return why
 }
 
 // FromMillis converts a duration from the wire.

@@ -29,6 +29,7 @@ type callbacks struct {
 	onStatus              listeners[func(Status)]
 	onInput               listeners[func()]
 	onEnter, onMissed     listeners[func()]
+	onOutdated            listeners[func()]
 	onSnapshot, onArrival listeners[func(stats.Snapshot)]
 	onChange              listenersBy[*game.Kind, ChangeFunc]
 	onEvent, onWithdrawn  listenersBy[*game.Payload, EventFunc]

@@ -72,6 +72,18 @@ func (c *messageChannel) hasUnacknowledged() bool { return len(c.unacknowledged(
 // resendAll is for a new connection.
 func (c *messageChannel) resendAll() { c.numbering.Outbox.Rewind() }
 
+// renumber gives the kept messages their types in another game, and reports whether that has them all.
+func (c *messageChannel) renumber(from, to *game.Game) bool {
+	for msg := range c.numbering.Outbox.Each {
+		p := findSame(to.Messages(), from.Messages()[msg.Type])
+		if p == nil {
+			return false
+		}
+		msg.Type = uint32(p.Index())
+	}
+	return true
+}
+
 func (c *messageChannel) oweAck() { c.numbering.OwesAck = true }
 
 // delivered returns the newest reliable message that has reached the game.

@@ -1,9 +1,10 @@
 package replica
 
 import (
+	"cmp"
+
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
-	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
@@ -171,7 +172,8 @@ func (r *Replica) end(why *wire.Goodbye) {
 
 func (r *Replica) receiveGoodbye(why wire.Goodbye) {
 	if why.Schema != "" && r.options.Game != nil {
-		why.Reason += ": " + state.Difference(r.game.Schema(), why.Schema)
+		// With both schemas at hand, the client can name the very field.
+		why.Reason = cmp.Or(r.schemaFault(why.Schema), why.Reason)
 	}
 	why.Schema = ""
 	if s := r.session; s != nil && why.Code == protocol.CodeShutdown {

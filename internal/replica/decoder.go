@@ -119,7 +119,7 @@ func sortedCopy(ids []uint64) []uint64 {
 }
 
 // decodeEvents checks a snapshot's events against the schema, and copies them out of the packet.
-func decodeEvents(g *game.Game, in *wire.Snapshot) (events []view.Event, err error) {
+func decodeEvents(g *serverGame, in *wire.Snapshot) (events []view.Event, err error) {
 	for _, e := range in.Events {
 		if int64(e.Type) >= int64(len(g.Events())) {
 			return nil, fmt.Errorf("event type %d, and the game has %d", e.Type, len(g.Events()))
@@ -133,7 +133,7 @@ func decodeEvents(g *game.Game, in *wire.Snapshot) (events []view.Event, err err
 			Time:     timeOf(&in.Anchor).Add(-time.Duration(min(e.AgeNs, maxEventAge))),
 			Revision: e.Revision,
 		}
-		events = append(events, view.Event{Type: eventType, Payload: slices.Clone(e.Payload), When: when, Cause: e.CauseSequence})
+		events = append(events, view.Event{Type: g.forClient(eventType), Payload: slices.Clone(e.Payload), When: when, Cause: e.CauseSequence})
 	}
 	return events, nil
 }

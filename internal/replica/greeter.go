@@ -113,6 +113,7 @@ func (r *Replica) nextHello() wire.Hello {
 	if g := r.options.Game; g != nil {
 		hello.Game = g.Name()
 		hello.SchemaHash = g.Hash()
+		hello.Declarations = g.Fingerprints().Texts()
 	}
 	return hello
 }

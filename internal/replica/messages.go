@@ -43,7 +43,7 @@ func (r *Replica) Send(p *game.Payload, payload []byte, at clock.Instant, done R
 	if err := protocol.CheckStamp(p, at.Sub(r.now)); err != nil {
 		return err
 	}
-	msg, datagram, err := r.messages.add(p, payload, stamp, done)
+	msg, datagram, err := r.messages.add(r.session.server.forServer(p), payload, stamp, done)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (r *Replica) receiveMessages(in *wire.ServerEnvelope) error {
 	}
 	for i := range in.Messages {
 		msg := &in.Messages[i]
-		p, isNew, err := protocol.CheckMessage(r.game, msg, r.messages.received)
+		p, isNew, err := protocol.CheckMessage(r.session.server.Game, msg, r.messages.received)
 		switch {
 		case err != nil:
 			return err
@@ -94,7 +94,7 @@ func (r *Replica) receiveMessages(in *wire.ServerEnvelope) error {
 		case isNew && msg.RequestID != 0:
 			r.queueDelivery(msg.MessageSequence, r.takeReply(msg))
 		case isNew:
-			r.queueDelivery(msg.MessageSequence, r.takeMessage(p, msg))
+			r.queueDelivery(msg.MessageSequence, r.takeMessage(r.session.server.forClient(p), msg))
 		}
 	}
 	return nil
@@ -166,6 +166,16 @@ func (r *Replica) resumeMessages(w *wire.Welcome) {
 	// The replies to the requests that the server has handled may be among what it discarded.
 	r.failRequests(r.messages.takeRequestsUpTo(w.DeliveredMessageSequence))
 	r.queueMissed()
+}
+
+// renumberMessages readies what was sent during a move for a server with another schema. If that one has changed or
+// removed any of them, they are all given up, since each is promised to arrive after those before it.
+func (r *Replica) renumberMessages(from, to *game.Game) {
+	renumbered := r.messages.renumber(from, to)
+	if !renumbered {
+		r.resetMessages()
+		r.queueMissed()
+	}
 }
 
 // resetMessages ends a session's messages and requests.

@@ -60,6 +60,7 @@ type Replica struct {
 	// What belongs to one session on the server.
 	session  *session // nil until the first welcome
 	messages *messageChannel
+	steps    stepsVersion
 
 	// What the game has set, which outlives a session.
 	controls                  *predict.Controls
@@ -125,7 +126,7 @@ func (r *Replica) runTicks(s *session) {
 		Link:    s.clock.estimator.Stats(),
 		Claim:   s.view.Claim(),
 		Playing: r.status == StatusPlaying,
-		Predict: r.prediction,
+		Predict: r.prediction && !r.steps.outdated,
 	}, r.controls)
 	r.queuePredictions(s)
 	switch {

@@ -15,6 +15,7 @@ import (
 // of the zone begins a new one, so no timing carries over.
 type session struct {
 	game     *game.Game
+	server   *serverGame
 	epoch    clock.Epoch
 	counters *stats.Client
 
@@ -158,7 +159,7 @@ func (s *session) accept(now clock.Instant, decoded scene.DecodedSnapshot, in *w
 
 // log adds a snapshot's events to the log, and reports whether they were new.
 func (s *session) log(now clock.Instant, in *wire.Snapshot, info stats.Snapshot) (isNew bool, err error) {
-	events, err := decodeEvents(s.game, in)
+	events, err := decodeEvents(s.server, in)
 	if err != nil {
 		return false, err
 	}

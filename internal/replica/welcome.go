@@ -29,14 +29,15 @@ func (r *Replica) receiveWelcome(epoch clock.Epoch, w *wire.Welcome) error {
 		return errors.New("a welcome resumes a session that the client did not have")
 	}
 
-	if g != r.game {
+	if r.options.Game == nil && g != r.game {
 		r.setGame(g)
 	}
-	if r.session != nil {
+	old := r.session
+	if old != nil {
 		r.counters.Reconnects++
 	}
 	if !w.Resumed || r.session == nil {
-		r.beginSession(epoch, schedule, w.AppliedSnapshotID)
+		r.beginSession(g, epoch, schedule, w.AppliedSnapshotID)
 	}
 	switch {
 	case w.Resumed:
@@ -45,7 +46,10 @@ func (r *Replica) receiveWelcome(epoch clock.Epoch, w *wire.Welcome) error {
 		// The client asked for its old session, and that is gone.
 		r.resetMessages()
 		r.queueMissed()
+	case old != nil && old.server.Game != g:
+		r.renumberMessages(old.server.Game, g)
 	}
+	r.compareSteps(w.StepsHash)
 	r.session.connect(schedule, w)
 	r.queuePredictions(r.session)
 	r.socket.welcome(w)
@@ -56,7 +60,7 @@ func (r *Replica) receiveWelcome(epoch clock.Epoch, w *wire.Welcome) error {
 	return nil
 }
 
-// gameOf returns the game that a welcome is for, or why the client cannot play it.
+// gameOf returns the game that a welcome declares, or why the client cannot play it.
 func (r *Replica) gameOf(w *wire.Welcome) (*game.Game, *wire.Goodbye) {
 	switch {
 	case w.Version != wire.Version:
@@ -66,7 +70,9 @@ func (r *Replica) gameOf(w *wire.Welcome) (*game.Game, *wire.Goodbye) {
 	case r.game != nil && r.game.Schema() == w.Schema:
 		return r.game, nil
 	case r.options.Game != nil:
-		return nil, protocol.Final(protocol.CodeSchema, "the server has another schema: %s", state.Difference(r.game.Schema(), w.Schema))
+		if fault := r.schemaFault(w.Schema); fault != "" {
+			return nil, protocol.Final(protocol.CodeSchema, "%s", fault)
+		}
 	}
 	g, err := game.FromSchema(w.Schema)
 	if err != nil {
@@ -75,13 +81,23 @@ func (r *Replica) gameOf(w *wire.Welcome) (*game.Game, *wire.Goodbye) {
 	return g, nil
 }
 
+// schemaFault says why the client's own game cannot be played with a server's schema, or is empty if it can.
+func (r *Replica) schemaFault(schema string) string {
+	difference := state.Difference(r.game.Schema(), schema)
+	if difference == "" {
+		return ""
+	}
+	return "the server has another schema: " + difference
+}
+
 // beginSession replaces the session. The game hears the end of the old one before it hears of the new.
-func (r *Replica) beginSession(epoch clock.Epoch, schedule clock.Schedule, applied clock.SnapshotID) {
+func (r *Replica) beginSession(server *game.Game, epoch clock.Epoch, schedule clock.Schedule, applied clock.SnapshotID) {
 	if old := r.session; old != nil {
 		r.callbacks.later(func() { r.deliverDeparture(old) })
 	}
 	r.session = &session{
 		game:      r.game,
+		server:    newServerGame(server, r.game),
 		epoch:     epoch,
 		counters:  r.counters,
 		clock:     serverClock{schedule: schedule},

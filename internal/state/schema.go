@@ -1,12 +1,10 @@
 package state
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"reflect"
 	"slices"
 )
 
@@ -108,41 +106,11 @@ func Index(list []Declaration, name string) int {
 type list struct {
 	noun         string
 	declarations []Declaration
+	// mayGrow says that a client can play on a server that has more of these, since it can skip them. It could neither
+	// draw an unknown kind nor steer with an unknown input.
+	mayGrow bool
 }
 
 func (s *Schema) lists() [4]list {
-	return [4]list{{"kind", s.Kinds}, {"input", s.Inputs}, {"event", s.Events}, {"message", s.Messages}}
-}
-
-// Difference names the first way in which a client's schema differs from a server's, both as JSON.
-func Difference(clientJSON, serverJSON string) string {
-	client, err := ParseSchema(clientJSON)
-	server, serverErr := ParseSchema(serverJSON)
-	if err := cmp.Or(err, serverErr); err != nil {
-		return err.Error()
-	}
-	for i, ours := range client.lists() {
-		theirs := server.lists()[i].declarations
-		for _, d := range slices.Concat(ours.declarations, theirs) {
-			a, b := Index(ours.declarations, d.Name), Index(theirs, d.Name)
-			switch {
-			case a < 0:
-				return fmt.Sprintf("the client lacks the %s %q", ours.noun, d.Name)
-			case b < 0:
-				return fmt.Sprintf("the server lacks the %s %q", ours.noun, d.Name)
-			case !reflect.DeepEqual(ours.declarations[a], theirs[b]):
-				return fmt.Sprintf("the %s %q differs%s", ours.noun, d.Name, differingField(ours.declarations[a].Type, theirs[b].Type))
-			}
-		}
-	}
-	return "the games' names differ"
-}
-
-func differingField(a, b *Type) string {
-	for _, f := range slices.Concat(a.Fields, b.Fields) {
-		if !reflect.DeepEqual(a.field(f.Name), b.field(f.Name)) {
-			return fmt.Sprintf(" in the field %q", f.Name)
-		}
-	}
-	return ""
+	return [4]list{{"kind", s.Kinds, false}, {"input", s.Inputs, false}, {"event", s.Events, true}, {"message", s.Messages, true}}
 }

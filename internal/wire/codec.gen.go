@@ -74,6 +74,7 @@ func (m *Hello) Reset() {
 	m.Attempt = 0
 	m.Reconnecting = false
 	m.Leave = false
+	m.Declarations = m.Declarations[:0]
 }
 
 // Append appends the encoding of m to b.
@@ -127,6 +128,9 @@ func (m *Hello) Append(b []byte) []byte {
 	if m.Leave {
 		b = appendBool(appendTag(b, 16, 0), m.Leave)
 	}
+	for _, v := range m.Declarations {
+		b = appendString(appendTag(b, 17, 2), v)
+	}
 	return b
 }
 
@@ -174,10 +178,14 @@ func (m *Hello) merge(b []byte) error {
 			m.Reconnecting = r.bool()
 		case 16<<3 | 0:
 			m.Leave = r.bool()
+		case 17<<3 | 2:
+			if r.room(len(m.Declarations), MaxHelloDeclarations) {
+				m.Declarations = append(m.Declarations, r.string())
+			}
 		}
 	}
 	if r.err != nil {
-		return r.blame("Hello", []string{1: "min_version", 2: "max_version", 3: "capabilities", 4: "game", 5: "schema_hash", 6: "zone", 7: "create_room", 8: "token", 9: "ticket", 10: "input_window_ms", 11: "reorder_grace_ms", 12: "resume", 13: "client_id", 14: "attempt", 15: "reconnecting", 16: "leave"})
+		return r.blame("Hello", []string{1: "min_version", 2: "max_version", 3: "capabilities", 4: "game", 5: "schema_hash", 6: "zone", 7: "create_room", 8: "token", 9: "ticket", 10: "input_window_ms", 11: "reorder_grace_ms", 12: "resume", 13: "client_id", 14: "attempt", 15: "reconnecting", 16: "leave", 17: "declarations"})
 	}
 	return nil
 }
@@ -738,6 +746,7 @@ func (m *Welcome) Reset() {
 	m.IntentSequence = 0
 	m.DiscardedMessageSequence = 0
 	m.OtherURLs = m.OtherURLs[:0]
+	m.StepsHash = ""
 }
 
 // Append appends the encoding of m to b.
@@ -803,6 +812,9 @@ func (m *Welcome) Append(b []byte) []byte {
 	for _, v := range m.OtherURLs {
 		b = appendString(appendTag(b, 20, 2), v)
 	}
+	if len(m.StepsHash) != 0 {
+		b = appendString(appendTag(b, 21, 2), m.StepsHash)
+	}
 	return b
 }
 
@@ -860,10 +872,12 @@ func (m *Welcome) merge(b []byte) error {
 			if r.room(len(m.OtherURLs), MaxWelcomeOtherURLs) {
 				m.OtherURLs = append(m.OtherURLs, r.string())
 			}
+		case 21<<3 | 2:
+			m.StepsHash = r.string()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Welcome", []string{1: "version", 2: "capabilities", 3: "zone", 4: "player_id", 5: "resume_secret", 6: "schema", 7: "schedule", 8: "input_window_ms", 9: "reorder_grace_ms", 10: "heartbeat_ms", 11: "timeout_ms", 12: "linger_ms", 13: "baseline_window", 14: "resumed", 15: "applied_snapshot_id", 16: "acknowledged_sequence", 17: "delivered_message_sequence", 18: "intent_sequence", 19: "discarded_message_sequence", 20: "other_urls"})
+		return r.blame("Welcome", []string{1: "version", 2: "capabilities", 3: "zone", 4: "player_id", 5: "resume_secret", 6: "schema", 7: "schedule", 8: "input_window_ms", 9: "reorder_grace_ms", 10: "heartbeat_ms", 11: "timeout_ms", 12: "linger_ms", 13: "baseline_window", 14: "resumed", 15: "applied_snapshot_id", 16: "acknowledged_sequence", 17: "delivered_message_sequence", 18: "intent_sequence", 19: "discarded_message_sequence", 20: "other_urls", 21: "steps_hash"})
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import "github.com/tactus-netcode/tactus/clock"
 // The most values that each repeated field may hold. Unmarshal refuses more, so a sender must keep to them.
 const (
 	MaxHelloCapabilities         = 64
+	MaxHelloDeclarations         = 4096
 	MaxReceiptMissingSnapshotIDs = 4096
 	MaxClientEnvelopeMessages    = 4096
 	MaxWelcomeCapabilities       = 64
@@ -62,6 +63,9 @@ type Hello struct {
 	Reconnecting bool
 	// The client has closed between two connections. It only wants the session of its resume or ticket to end.
 	Leave bool
+	// A fingerprint of each declaration behind schema_hash. With them, a server that has only added events,
+	// messages or requests accepts the client.
+	Declarations []string
 }
 
 // InputBatch is a message of the protocol.
@@ -207,6 +211,8 @@ type Welcome struct {
 	DiscardedMessageSequence clock.MessageSequence
 	// Other URLs that lead to this zone, for when this server is gone.
 	OtherURLs []string
+	// Identifies the code of the server's steps and motions. Empty means that it is not known.
+	StepsHash string
 }
 
 // Timestamp is a message of the protocol.

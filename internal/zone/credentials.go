@@ -117,6 +117,7 @@ func (c *credentials) welcome(e *env, hello *wire.Hello) *wire.Welcome {
 		PlayerID:       c.player,
 		ResumeSecret:   c.secret,
 		Schema:         rules.Game.Schema(),
+		StepsHash:      rules.Game.StepsHash(),
 		HasSchedule:    true,
 		Schedule:       wire.ScheduleOf(e.ticker.schedule),
 		InputWindowMs:  protocol.ToMillis(inputWindow(rules, hello)),

@@ -25,7 +25,11 @@ export function run(runs: number): number[] {
     return packet({ stateSnapshot: snapshotAt(i + 1, { entities: changes, baselineAge: Math.min(i, 1) }) });
   });
   return Array.from({ length: runs }, () => {
-    const r = new Replica(0 as Instant, {}, { url: "", clientId: 1, random: Math.random, onError: reportError });
+    const r = new Replica(
+      0 as Instant,
+      {},
+      { url: "", clientId: 1, random: Math.random, onError: reportError, warn: console.warn },
+    );
     const conn = new FakeConnection();
     r.connected(0 as Instant, conn, "");
     r.receive(0 as Instant, conn, packet({ welcome: welcomeTo(game) }));

@@ -236,6 +236,14 @@ export class Client<G extends Game = AnyGame> {
     return this.#replica.callbacks.onMissed.add(f);
   }
 
+  /**
+   * Adds a callback for when the server turns out to have other steps than this page was generated from: the place for
+   * `location.reload()`. The client plays on without prediction. A callback that is added later is called too.
+   */
+  onOutdated(f: () => void): Off {
+    return this.#replica.stepsVersion.onOutdated(f);
+  }
+
   /** Adds a callback for each snapshot, in order, as the render clock reaches it. */
   onSnapshot(f: (snapshot: SnapshotStats) => void): Off {
     return this.#replica.callbacks.onSnapshot.add(f);

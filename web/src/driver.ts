@@ -67,6 +67,7 @@ export class Driver {
       choosesTransport: this.#choosesTransport,
       random: Math.random,
       onError,
+      warn: (text) => console.warn(text),
     });
     try {
       if (saved) this.replica.restore(saved);

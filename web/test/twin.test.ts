@@ -7,7 +7,7 @@ import type { Instant } from "../src/clock/domains.ts";
 import type { Step } from "../src/game/types.ts";
 import type { Loose } from "../src/loose.ts";
 import type { Conn } from "../src/protocol/conn.ts";
-import { Replica } from "../src/replica/replica.ts";
+import { type JoinOptions, Replica } from "../src/replica/replica.ts";
 import { decode } from "../src/wire/codec.ts";
 import { ClientEnvelope } from "../src/wire/messages.ts";
 
@@ -80,10 +80,10 @@ class Twin {
   note = (...note: Loose[]) => void this.notes.push(plain(note));
 
   #calls: Record<string, (...args: Loose[]) => void> = {
-    load: (saved, schemaHash, clientId, at) => {
+    load: (saved, built, clientId, at) => {
       // Each episode starts the clock again.
       this.now = at;
-      this.load(bytesOf(saved), schemaHash, clientId);
+      this.load(bytesOf(saved), built, clientId);
     },
     dialled: () => {
       const dial = this.#r.dial(this.now);
@@ -122,7 +122,7 @@ class Twin {
     this.#r.dispatch(this.now);
   }
 
-  load(saved: Uint8Array, schemaHash: string, clientId: number) {
+  load(saved: Uint8Array, built: JoinOptions, clientId: number) {
     const { note } = this;
     // With the least back-off, it is ready to dial whenever Go's was.
     const host = {
@@ -130,9 +130,10 @@ class Twin {
       clientId,
       choosesTransport: true,
       random: () => 0,
+      warn: (text: string) => note("warned", text),
       onError: (error: unknown) => note("thrown", `${error}`),
     };
-    const r = new Replica(this.now, { schemaHash }, host);
+    const r = new Replica(this.now, built, host);
     r.restore(saved);
     r.steps.moves.set("stick", move);
     r.steps.motions.set("bolt", fly);
@@ -142,6 +143,7 @@ class Twin {
     });
     r.callbacks.onEnter.add(() => note("enter"));
     r.callbacks.onMissed.add(() => note("missed"));
+    r.stepsVersion.onOutdated(() => note("outdated"));
     r.callbacks.onSnapshot.add((s) => note("snapshot", s.id, s.repaired));
     r.callbacks.onArrival.add((s) => note("arrival", s.id));
     for (const kind of kinds)

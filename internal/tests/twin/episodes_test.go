@@ -42,6 +42,9 @@ var episodes = []episode{
 	{"another account during a move", anotherAccountDuringMove},
 	{"a renewed token during a move", renewedTokenDuringMove},
 	{"another token late in a move", anotherTokenLateInMove},
+	{"a release adds declarations", releaseAddsDeclarations},
+	{"a move leads to another release", moveLeadsToAnotherRelease},
+	{"a release changes the steps", releaseChangesSteps},
 	{"the zone closes", showsLastState(func(z *tactus.Zone, _ *tactus.Player) { z.Close("over") }, protocol.CodeClosed)},
 	{"a kick", showsLastState(func(_ *tactus.Zone, p *tactus.Player) { p.Kick("out") }, protocol.CodeKicked)},
 }

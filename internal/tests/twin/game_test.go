@@ -60,6 +60,8 @@ var (
 	}
 )
 
+func init() { game.SetStepsHash("first") }
+
 func move(step *tactus.Step, s *Ship, in Stick) {
 	s.VX = float64(in.DX) * level.Get(step).Speed
 	s.Aim = in.Aim

@@ -16,7 +16,6 @@ import (
 	declared "github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/replica"
-	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
@@ -78,6 +77,7 @@ func (c *recorder) load(saved []byte) {
 	})
 	r.OnEnter(func() { c.note("enter") })
 	r.OnMissed(func() { c.note("missed") })
+	r.OnOutdated(func() { c.note("outdated") })
 	r.OnSnapshot(func(s stats.Snapshot) { c.note("snapshot", s.ID, s.Repaired) })
 	r.OnArrival(func(s stats.Snapshot) { c.noteFirst("arrival", s.ID) })
 	ships.OnChange(r, changes[Ship](c, "ship"))
@@ -90,7 +90,8 @@ func (c *recorder) load(saved []byte) {
 	for _, name := range slices.Sorted(maps.Keys(messages)) {
 		messages[name].On(r, func(n Note, stamp tactus.Stamp[clock.Instant]) { c.note(name, n, stamp) })
 	}
-	c.call(func() {}, "load", saved, state.Hash(c.game.Schema()), c.loads+1, plain(c.local))
+	built := map[string]any{"schemaHash": c.game.Hash(), "declarations": c.game.Fingerprints().Texts(), "stepsHash": c.game.StepsHash()}
+	c.call(func() {}, "load", saved, built, c.loads+1, plain(c.local))
 }
 
 func (c *recorder) noteOutcome(reply Note, err error) {

@@ -91,17 +91,25 @@ func newRig(rules tactus.Rules, params linkspec.Link, seed uint64) (*rig, error)
 		return nil, err
 	}
 	g := &rig{params: params, seed: seed}
-	g.zone = zone.New(core, zone.Host{
-		Name: "main", Epoch: 7, Wall: 1_900_000_000_000,
+	g.openZone(core, 7)
+	g.recorder = &recorder{game: core.Game, local: clock.Instant(origin)}
+	g.load(nil)
+	return g, nil
+}
+
+// openZone takes the place of any zone that there was, whose connections then lead nowhere.
+func (g *rig) openZone(rules *zone.Rules, epoch clock.Epoch) {
+	for _, c := range g.conns {
+		c.admitted = nil
+	}
+	g.zone = zone.New(rules, zone.Host{
+		Name: "main", Epoch: epoch, Start: g.now, Wall: 1_900_000_000_000,
 		Secret: func() []byte {
 			g.secrets++
 			return fmt.Appendf(nil, "%016d", g.secrets)
 		},
 		Move: func(_ *zone.Player, to string) wire.Redirect { return wire.Redirect{Zone: to, Ticket: "ticket"} },
 	})
-	g.recorder = &recorder{game: core.Game, local: clock.Instant(origin)}
-	g.load(nil)
-	return g, nil
 }
 
 // step lets one quantum pass for everything but frames.

@@ -1,6 +1,7 @@
 import { Codec } from "../state/codec.ts";
 import { EXACT, INPUT, Layout, VIEWED } from "../state/layout.ts";
 import { type Declaration, parseSchema } from "../state/schema.ts";
+import type { Type } from "../state/type.ts";
 
 interface Declared {
   readonly name: string;
@@ -11,6 +12,7 @@ interface Declared {
 /** A type of entity, or a shared state. */
 export interface Kind extends Declared {
   readonly mode: Declaration["mode"];
+  readonly type: Type;
   /** What every player is sent. */
   readonly viewed: Layout;
   /** What the owner is sent. Both layouts put a field in the same slot, so this one can load a record of either. */
@@ -28,6 +30,8 @@ export interface Input extends Declared {
 export interface Payload extends Declared {
   readonly mode: Declaration["mode"];
   readonly stamped: boolean;
+  /** All that the schema says of it, as JSON. */
+  readonly declaration: string;
   readonly codec: Codec;
   /** Only a request has one. */
   readonly replyCodec: Codec | undefined;
@@ -42,12 +46,14 @@ export class Game {
   readonly events: readonly Payload[];
   readonly messages: readonly Payload[];
   #name: string;
+  #inputsJson: string;
 
   /** Throws if the schema is not valid. */
   constructor(schema: string) {
     const declared = parseSchema(schema);
     this.schema = schema;
     this.#name = declared.game;
+    this.#inputsJson = JSON.stringify(declared.inputs);
     this.kinds = declared.kinds.map(kindOf);
     this.inputs = declared.inputs.map(({ name, kind, type }, index) => ({
       name,
@@ -57,6 +63,11 @@ export class Game {
     }));
     this.events = declared.events.map(payloadOf);
     this.messages = declared.messages.map(payloadOf);
+  }
+
+  /** Whether what was set for this game's inputs holds for another's. */
+  hasSameInputs(other: Game): boolean {
+    return this.#inputsJson === other.#inputsJson;
   }
 
   kind(name: string): Kind {
@@ -96,9 +107,19 @@ export class Game {
 }
 
 function kindOf({ name, mode, type }: Declaration, index: number): Kind {
-  return { name, index, mode, viewed: new Layout(type, name, VIEWED), exact: new Layout(type, name, EXACT) };
+  return { name, index, mode, type, viewed: new Layout(type, name, VIEWED), exact: new Layout(type, name, EXACT) };
 }
 
-function payloadOf({ name, mode, type, reply, stamped = false }: Declaration, index: number): Payload {
-  return { name, index, mode, stamped, codec: new Codec(type, name), replyCodec: reply && new Codec(reply, name) };
+function payloadOf(declared: Declaration, index: number): Payload {
+  const { name, mode, type, reply, stamped = false } = declared;
+  const declaration = JSON.stringify(declared);
+  return {
+    name,
+    index,
+    mode,
+    stamped,
+    declaration,
+    codec: new Codec(type, name),
+    replyCodec: reply && new Codec(reply, name),
+  };
 }

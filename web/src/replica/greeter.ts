@@ -10,8 +10,10 @@ export interface HelloOptions {
   zone?: string;
   /** Without a `zone`, asks for a new one under a fresh room code, which `client.zone` then gives. */
   createRoom?: boolean;
-  /** The hash that `tactus types` writes. With it, a server that has another schema is refused. */
+  /** From a generated module. With it, a server that has another schema refuses the client. */
   schemaHash?: string;
+  /** From the same module. With them, a server that has only added events, messages or requests accepts it after all. */
+  declarations?: string[];
   /** Asks how far ahead of the server an input may be. The default is the server's. */
   inputWindow?: number;
   /** Asks how long to wait for a missing snapshot before asking for it again. The default is the server's. */
@@ -83,7 +85,7 @@ export class Greeter {
 
   /** Returns a new hello, without a token. */
   next(progress: Progress): Init<Hello> {
-    const { schemaHash, createRoom, inputWindow, reorderGrace } = this.#options;
+    const { schemaHash, declarations, createRoom, inputWindow, reorderGrace } = this.#options;
     this.#attempt += 1;
     return {
       minVersion: VERSION,
@@ -93,6 +95,7 @@ export class Greeter {
       attempt: this.#attempt,
       reconnecting: this.#reconnecting,
       schemaHash,
+      declarations,
       zone: this.#zone,
       createRoom: createRoom && !this.#zone,
       ticket: this.#ticket,

@@ -99,6 +99,23 @@ export class Messages {
     this.#channel.outbox.rewind();
   }
 
+  /**
+   * Readies what was sent during a move for a server with another schema. If that one has changed or removed any of them,
+   * it gives them all up and returns false, since each is promised to arrive after those before it.
+   */
+  renumber(from: Game, to: Game): boolean {
+    for (const message of this.#channel.outbox.kept) {
+      const { declaration } = from.messages[message.type!];
+      const same = to.messages.find((payload) => payload.declaration === declaration);
+      if (!same) {
+        this.reset();
+        return false;
+      }
+      message.type = same.index;
+    }
+    return true;
+  }
+
   /** Has the next flush send an acknowledgement, even if it says nothing new. */
   oweAck(): void {
     this.#channel.oweAck();

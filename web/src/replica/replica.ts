@@ -24,6 +24,7 @@ import { Greeter, type HelloOptions, type Progress } from "./greeter.ts";
 import { Leave } from "./leave.ts";
 import type { OnError } from "./listeners.ts";
 import { Messages, type Requester } from "./messages.ts";
+import { StepsVersion } from "./outdated.ts";
 import { Controls } from "./predict/predictor.ts";
 import { newReadings } from "./readings.ts";
 import { Reporter } from "./reports.ts";
@@ -40,6 +41,10 @@ export interface JoinOptions extends HelloOptions {
   lead?: LeadOptions;
   /** Ends the attempts to reconnect. The default is two minutes. */
   giveUpAfter?: number;
+  /** From `tactus generate`: the steps by their input, and the motions by their kind. */
+  steps?: { inputs: Record<string, Move<Loose, Loose, Loose>>; motions: Record<string, Motion<Loose, Loose>> };
+  /** From the same module. If the server's differs, prediction is off and `onOutdated` is called. */
+  stepsHash?: string;
 }
 
 /** What a driver gives a replica. */
@@ -47,6 +52,8 @@ export interface Host extends Omit<ConnectionOptions, "giveUpAfter"> {
   /** Is random, and new for each replica. */
   readonly clientId: number;
   readonly onError: OnError;
+  /** Tells the game's developer of something that the game does not handle. */
+  readonly warn: (text: string) => void;
 }
 
 /**
@@ -63,7 +70,9 @@ export class Replica {
   readonly steps = {
     moves: new Map<string, Move<AnyGame, Loose, Loose>>(),
     motions: new Map<string, Motion<AnyGame, Loose>>(),
+    generated: new Set<unknown>(),
   };
+  readonly stepsVersion: StepsVersion;
   #options: JoinOptions;
   #controls: Controls | undefined;
   #predicts = true;
@@ -98,6 +107,15 @@ export class Replica {
     this.#socket = this.#connection.socket;
     this.#greeter = new Greeter(host.clientId, options);
     this.#messages = new Messages(this.callbacks, this.#readings.counters);
+    this.stepsVersion = new StepsVersion(options.stepsHash, this.callbacks, host.warn);
+    for (const [input, move] of Object.entries(options.steps?.inputs ?? {})) {
+      this.steps.moves.set(input, move);
+      this.steps.generated.add(move);
+    }
+    for (const [kind, motion] of Object.entries(options.steps?.motions ?? {})) {
+      this.steps.motions.set(kind, motion);
+      this.steps.generated.add(motion);
+    }
   }
 
   get status(): Status {
@@ -330,7 +348,7 @@ export class Replica {
       controls: this.#controls!,
       viewClaim: view.claim,
       playing: this.status === "playing",
-      predicts: this.#predicts,
+      predicts: this.#predicts && !this.stepsVersion.isOutdated,
     });
     this.#reporter.queuePredictions(session);
     if (predictor.isExhausted) this.#end(new CloseError("exhausted", "the session's input sequence is used up"));
@@ -422,7 +440,8 @@ export class Replica {
       throw new MalformedError("a welcome resumes a session that the client did not have");
     }
 
-    if (this.#session) this.#readings.counters.reconnects += 1;
+    const old = this.#session;
+    if (old) this.#readings.counters.reconnects += 1;
     const session = welcome.resumed && own ? own : this.#beginSession(game, epoch, schedule, welcome.appliedSnapshotId);
     if (welcome.resumed) {
       const missed = this.#messages.resume(welcome);
@@ -431,7 +450,11 @@ export class Replica {
       // The client asked for its old session, and that is gone.
       this.#messages.reset();
       this.#reporter.queueMissed();
+    } else if (old && old.game !== game) {
+      const renumbered = this.#messages.renumber(old.game, game);
+      if (!renumbered) this.#reporter.queueMissed();
     }
+    this.stepsVersion.compare(welcome.stepsHash);
     session.connect(schedule, welcome);
     this.#reporter.queuePredictions(session);
     this.#connection.welcomed(epoch, welcome);
@@ -445,7 +468,7 @@ export class Replica {
     const old = this.#session;
     const { view, lead } = this.#options;
     if (old) this.callbacks.later(() => this.#reporter.deliverDeparture(old));
-    if (game !== old?.game) this.#controls = new Controls(game);
+    if (!old?.game.hasSameInputs(game)) this.#controls = new Controls(game);
     const options = { game, epoch, schedule, applied, steps: this.steps, view, lead };
     this.#session = new Session(this.#now, options, this.#readings);
     this.callbacks.later(() => this.callbacks.onEnter.call());

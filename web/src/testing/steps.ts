@@ -3,6 +3,7 @@ import type { AnyGame, Game, Motion, Move, Name, Part, Step } from "../game/type
 import type { Loose } from "../loose.ts";
 import { Reader } from "../state/bits.ts";
 import { Codec } from "../state/codec.ts";
+import { checkFields } from "../state/fields.ts";
 import { EXACT, type Form, INPUT, Layout, VIEWED } from "../state/layout.ts";
 import { load, readDelta } from "../state/record.ts";
 import { type Declaration, parseSchema, type Schema } from "../state/schema.ts";
@@ -101,6 +102,7 @@ function replay(schema: Schema, call: Call, shared: Packed[], f: Loose, toleranc
     },
   };
   const alive = f(step, entity, input);
+  checkFields(kind, entity);
 
   const fail = (fault?: string) => {
     if (fault) throw new Error(fault);

@@ -51,6 +51,8 @@ export interface Hello {
   reconnecting: boolean;
   /** The client has closed between two connections. It only wants the session of its resume or ticket to end. */
   leave: boolean;
+  /** A fingerprint of each declaration behind schema_hash. With them, a server that has only added events, messages or requests accepts the client. */
+  declarations: string[];
 }
 export const Hello: Descriptor<Hello> = {
   name: "Hello",
@@ -71,6 +73,7 @@ export const Hello: Descriptor<Hello> = {
     { number: 14, name: "attempt", type: "uint32" },
     { number: 15, name: "reconnecting", type: "bool" },
     { number: 16, name: "leave", type: "bool" },
+    { number: 17, name: "declarations", type: "string", maxCount: 4096 },
   ],
 };
 
@@ -289,6 +292,8 @@ export interface Welcome {
   discardedMessageSequence: MessageSequence;
   /** Other URLs that lead to this zone, for when this server is gone. */
   otherUrls: string[];
+  /** Identifies the code of the server's steps and motions. Empty means that it is not known. */
+  stepsHash: string;
 }
 export const Welcome: Descriptor<Welcome> = {
   name: "Welcome",
@@ -313,6 +318,7 @@ export const Welcome: Descriptor<Welcome> = {
     { number: 18, name: "intentSequence", type: "uint64" },
     { number: 19, name: "discardedMessageSequence", type: "uint64" },
     { number: 20, name: "otherUrls", type: "string", maxCount: 64 },
+    { number: 21, name: "stepsHash", type: "string" },
   ],
 };
 

@@ -34,6 +34,8 @@ export type { PredictorReport };
 export interface StepFunctions {
   readonly moves: ReadonlyMap<string, Move<AnyGame, Loose, Loose>>;
   readonly motions: ReadonlyMap<string, Motion<AnyGame, Loose>>;
+  /** Those of them that were translated from Go, which need no checking. */
+  readonly generated: ReadonlySet<unknown>;
 }
 
 export interface PredictorOptions {
@@ -283,12 +285,13 @@ export class Predictor {
       this.#lastInput = input;
       const effects =
         justSampled && queued?.tick === this.#timeline.tick ? this.#effectsOf(queued.sequence) : undefined;
-      this.#stepper.step(self, (step, entity) => move(step, entity, load(layout, input)), this.#context(), effects);
+      this.#stepper.step(self, (step, entity) => move(step, entity, load(layout, input)), this.#context(move), effects);
     }
   }
 
-  #context(): StepContext {
-    return { schedule: this.#timeline.schedule, state: this.#base.snapshot.viewed };
+  #context(f: unknown): StepContext {
+    const checksFields = !this.#steps.generated.has(f);
+    return { schedule: this.#timeline.schedule, state: this.#base.snapshot.viewed, checksFields };
   }
 
   /** Predicts the events and spawns of the current tick's input. */
@@ -317,7 +320,7 @@ export class Predictor {
       move: (body) => {
         const motion = motions.get(body.kind.name);
         while (motion && body.tick < until) {
-          const alive = this.#stepper.step(body, motion, this.#context());
+          const alive = this.#stepper.step(body, motion, this.#context(motion));
           if (!alive) return false;
         }
         return true;

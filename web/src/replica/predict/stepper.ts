@@ -5,6 +5,7 @@ import type { Game, Kind, Payload } from "../../game/game.ts";
 import type { EntityId, Step } from "../../game/types.ts";
 import type { Loose } from "../../loose.ts";
 import { SharedCache } from "../../scene/shared.ts";
+import { checkFields } from "../../state/fields.ts";
 import type { Frame } from "../../state/frame.ts";
 import { MARK_TELEPORTS } from "../../state/layout.ts";
 import { capture, copyOf, load } from "../../state/record.ts";
@@ -16,6 +17,8 @@ export interface StepContext {
   readonly schedule: Schedule;
   /** The newest known state, from which shared state is read. */
   readonly state: Frame;
+  /** The step was written by hand, so it may write a field that its entity lacks. */
+  readonly checksFields: boolean;
 }
 
 /** Takes what a step does beyond its own entity. */
@@ -43,7 +46,7 @@ export class Stepper {
   step(
     body: Body,
     f: (step: Step, entity: Loose) => unknown,
-    { schedule, state }: StepContext,
+    { schedule, state, checksFields }: StepContext,
     effects?: StepEffects,
   ): unknown {
     const game = this.#game;
@@ -65,6 +68,7 @@ export class Stepper {
     let result: unknown = true;
     try {
       result = f(step, entity);
+      if (checksFields) checkFields(body.kind, entity);
     } catch (error) {
       this.#report(error);
     }
