@@ -40,9 +40,13 @@ func NewGame(name string) *Game { return handle.Cast[Game](game.New(name)) }
 func (g *Game) Name() string { return g.core().Name() }
 
 // SetStepsHash says which version of the steps and motions the program was built with, so that a client with another
-// is told: see [Replica.OnOutdated]. The Go file that `tactus generate` writes calls it. Call it only from an init
-// function, or before the game is in use.
+// is told: see [Replica.OnOutdated]. It is for a game that does not use `tactus generate`, and any text will do. Call it
+// before the game is in use.
 func (g *Game) SetStepsHash(hash string) { g.core().SetStepsHash(hash) }
+
+// RegisterSteps is [Game.SetStepsHash] for the game that has a schema. The Go file that `tactus generate` writes calls
+// it. It may be called only from an init function.
+func RegisterSteps(schemaHash, stepsHash string) { game.RegisterSteps(schemaHash, stepsHash) }
 
 func (g *Game) core() *game.Game { return &g.inner }
 

@@ -17,7 +17,7 @@ func init() {
 
 type generateCommand struct {
 	Dir   string   `arg:"" optional:"" default:"." help:"The folder of the game's Go package."`
-	Out   string   `short:"o" required:"" placeholder:"FILE" help:"The module to write. Its source map goes beside it. If anything fails, both are left as they were."`
+	Out   string   `short:"o" required:"" placeholder:"FILE" help:"The module to write. Its source map goes beside it, and a small Go file in the game's package. If the translation fails, all are left as they were."`
 	Check bool     `help:"Write nothing, and fail if the files are out of date."`
 	Game  string   `placeholder:"NAME" help:"Which game, if the program declares several."`
 	Tags  []string `placeholder:"TAG" help:"The build tags that the server is built with."`

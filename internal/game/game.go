@@ -88,12 +88,6 @@ func (g *Game) Hash() string { return g.hash }
 // Fingerprints returns those of a frozen game's declarations.
 func (g *Game) Fingerprints() *state.Fingerprints { return g.fingerprints }
 
-// StepsHash identifies the code of the game's steps and motions. It is empty if that is not known.
-func (g *Game) StepsHash() string { return g.stepsHash }
-
-// SetStepsHash must be called before another goroutine uses the game.
-func (g *Game) SetStepsHash(hash string) { g.stepsHash = hash }
-
 // ViewedLayouts returns, for each kind of a frozen game, the layout that every viewer is sent.
 func (g *Game) ViewedLayouts() []*state.Layout { return g.viewed }
 

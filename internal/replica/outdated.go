@@ -10,6 +10,10 @@ type stepsVersion struct {
 
 // compareSteps takes the hash of a welcome. If either end's is not known, the steps count as the same.
 func (r *Replica) compareSteps(serverHash string) {
+	if r.options.Game == nil {
+		// A client that takes its schema from the server has no steps.
+		return
+	}
 	own := r.game.StepsHash()
 	outdated := own != "" && serverHash != "" && own != serverHash
 	if outdated == r.steps.outdated {

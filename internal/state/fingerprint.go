@@ -9,8 +9,12 @@ import (
 // MaxFingerprintBytes bounds the fingerprints in a hello, which leaves half of its frame for the rest.
 const MaxFingerprintBytes = 32 << 10
 
+// fingerprintDigits is short because each page carries its fingerprints. One is compared only with its namesake, so a
+// change goes unseen once in 2^32.
+const fingerprintDigits = 8
+
 // Fingerprints stand for a schema in a hello, so that a server with another schema can tell what differs. There is one
-// for the game's name and one for each declaration, written as "message chat 0123456789abcdef".
+// for the game's name and one for each declaration, written as "message chat 0123abcd".
 type Fingerprints struct {
 	all    []fingerprint
 	hashes map[label]string
@@ -28,10 +32,10 @@ type fingerprint struct {
 // Fingerprints returns those of a schema.
 func (s *Schema) Fingerprints() *Fingerprints {
 	f := &Fingerprints{hashes: map[label]string{}}
-	f.add(fingerprint{label: label{"game", s.Game}, hash: Hash(s.Game)})
+	f.add(fingerprint{label: label{"game", s.Game}, hash: Hash(s.Game)[:fingerprintDigits]})
 	for _, list := range s.lists() {
 		for _, d := range list.declarations {
-			f.add(fingerprint{label: label{list.noun, d.Name}, hash: d.Hash(), optional: list.mayGrow})
+			f.add(fingerprint{label: label{list.noun, d.Name}, hash: d.Hash()[:fingerprintDigits], optional: list.mayGrow})
 		}
 	}
 	return f

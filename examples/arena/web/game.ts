@@ -6,6 +6,24 @@ import type { Step } from "tactus-netcode";
 /** Identifies the schema that this module was written from. */
 export const schemaHash = "2ca0d58a0d2663b7";
 
+/** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
+export const declarations: string[] = [
+  "game arena 572e31f55b6ac1b1",
+  "kind bolt 3dcc2cd6bb63a807",
+  "kind level 1afecece39ed28ec",
+  "kind round 5ce45459fcbc2b89",
+  "kind ship 4c05071cc5635fce",
+  "input stick 82806d5217dd5db0",
+  "event hit a15c1e1c1b5cbdf0",
+  "event kill 4d99eceef51192c7",
+  "event rewind af30ab441e366e50",
+  "event shot 55d8301deb2bcb2b",
+  "message invite 4c58f5d6edab3da4",
+  "message line faaa16668f03d059",
+  "message rename 4b9b8697e4d5b9ef",
+  "message say 03b7d25821e2bd61",
+];
+
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
 export const stepsHash = "be6385ac6fadd003";
 
@@ -900,11 +918,8 @@ export const steps = {
 };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Arena>> {
-  const client = await connectTo<Arena>(url, { schemaHash, ...options });
-  client.motion("bolt", steps.motions.bolt);
-  client.input("stick", steps.inputs.stick);
-  return client;
+export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Arena>> {
+  return connectTo<Arena>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 
 //# sourceMappingURL=game.ts.map

@@ -6,6 +6,19 @@ import type { Step } from "tactus-netcode";
 /** Identifies the schema that this module was written from. */
 export const schemaHash = "8eae74d4f4401a1c";
 
+/** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
+export const declarations: string[] = [
+  "game farm c8cf701f30ad11d3",
+  "kind farmer 3361dce21b297d18",
+  "kind land 655ac17aff7e5355",
+  "kind plot 9ef85bb0d37d64e5",
+  "kind sky 5fcb58d92c36b573",
+  "input stick 2a32ef286f0be906",
+  "message tend c96acd74328ec103",
+  "message welcome 585707bb2b2c8e13",
+  "message wish 81a0bf3bee02dcb2",
+];
+
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
 export const stepsHash = "ceaa45decf4a6392";
 
@@ -213,10 +226,8 @@ export const steps = {
 };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Farm>> {
-  const client = await connectTo<Farm>(url, { schemaHash, ...options });
-  client.input("stick", steps.inputs.stick);
-  return client;
+export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Farm>> {
+  return connectTo<Farm>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 
 //# sourceMappingURL=game.ts.map

@@ -6,6 +6,13 @@ import type { Step } from "tactus-netcode";
 /** Identifies the schema that this module was written from. */
 export const schemaHash = "5d3d6edba8eca8af";
 
+/** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
+export const declarations: string[] = [
+  "game minimal a703788f83205662",
+  "kind dot 618ea6266d6253c5",
+  "input stick 5bc39efc5a95e6d4",
+];
+
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
 export const stepsHash = "aef48b7bf675f019";
 
@@ -42,10 +49,8 @@ function move(step: Step<Minimal>, dot: Dot, in2: Stick): void {
 export const steps = { inputs: { stick: move }, motions: {} };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Minimal>> {
-  const client = await connectTo<Minimal>(url, { schemaHash, ...options });
-  client.input("stick", steps.inputs.stick);
-  return client;
+export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Minimal>> {
+  return connectTo<Minimal>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 
 //# sourceMappingURL=game.ts.map

@@ -6,6 +6,14 @@ import type { Step } from "tactus-netcode";
 /** Identifies the schema that this module was written from. */
 export const schemaHash = "04e4bcfd09044e88";
 
+/** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
+export const declarations: string[] = [
+  "game shooter c3e8e999bf52bb9a",
+  "kind ship 3f157b3f05405e99",
+  "input stick 196474f0ae7f7c48",
+  "event shot 45ae555e2ec4edb8",
+];
+
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
 export const stepsHash = "1dee1889048d8bd4";
 
@@ -118,10 +126,8 @@ export const steps = {
 };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Shooter>> {
-  const client = await connectTo<Shooter>(url, { schemaHash, ...options });
-  client.input("stick", steps.inputs.stick);
-  return client;
+export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Shooter>> {
+  return connectTo<Shooter>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 
 //# sourceMappingURL=game.ts.map

@@ -156,6 +156,56 @@ func TestOutputDependsOnTheSourceAloneAndItsHashOnTheMeaning(t *testing.T) {
 	}
 }
 
+func TestServerIsBuiltWithTheHashOfTheModulesSteps(t *testing.T) {
+	t.Parallel()
+	// The game is declared in an init function that runs after the generated one, and main prints what it would send.
+	const late = `package main
+
+import "github.com/tactus-netcode/tactus"
+
+func init() {
+	game = tactus.NewGame("tiny")
+	tactus.NewMovingKind(game, "dot", glide)
+}
+`
+	const printing = `func main() {
+	w, _ := netsim.New(tactus.Rules{Game: game, Open: func(*tactus.Zone) tactus.Match { return match{} }}, netsim.Options{
+		OnPacket: func(p netsim.Packet) { fmt.Printf("%q", p.Bytes) },
+	})
+	w.Join("", netsim.Link{})
+	w.Run(1e8)
+}
+
+type match struct{}
+
+func (match) Join(*tactus.Zone, *tactus.Player) error { return nil }
+func (match) Tick(*tactus.Zone)                       {}`
+	dir := outside(t, strings.NewReplacer(
+		"type Dot", fmt.Sprintf("import %q\nimport %q\ntype Dot", "fmt", source.Tactus+"/netsim"),
+		`var game = tactus.NewGame("tiny")`, "var game *tactus.Game",
+		`var _ = tactus.NewMovingKind(game, "dot", glide)`, "",
+		"func main() {}", printing,
+	).Replace(tiny))
+	must(t, os.WriteFile(filepath.Join(dir, "world.go"), []byte(late), 0o644))
+	out := filepath.Join(dir, "web", "game.ts")
+	files := generate(t, dir, out)
+	must(t, files.Write())
+	must(t, generate(t, dir, out).Check())
+	hash := string(regexp.MustCompile(`stepsHash = "(\w+)"`).FindSubmatch(files.Module)[1])
+	if sent := noderun.Output(t, dir, "go", "run", "."); !strings.Contains(sent, hash) {
+		t.Errorf("the welcome lacks the hash %s: %s", hash, sent)
+	}
+
+	goPath := filepath.Join(dir, "steps.tiny.gen.go")
+	must(t, os.WriteFile(goPath, []byte("package main\n"), 0o644))
+	if err := files.Check(); !strings.Contains(fmt.Sprint(err), "steps.tiny.gen.go is out of date") {
+		t.Errorf("checking another Go file: %v", err)
+	}
+	if err := files.Write(); err == nil || read(t, goPath) != "package main\n" {
+		t.Errorf("a person's Go file was replaced, with the error %v", err)
+	}
+}
+
 func TestStackTraceLeadsToTheGo(t *testing.T) {
 	t.Parallel()
 	dir := outside(t, tiny)

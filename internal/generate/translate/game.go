@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tactus-netcode/tactus/internal/generate"
 	"github.com/tactus-netcode/tactus/internal/generate/declared"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
@@ -33,9 +34,12 @@ func (t *Translator) Game(g *declared.Game) (out *Module, err error) {
 	}
 	steps := m.writeSteps()
 	m.finish()
-	m.writeHashes(steps)
+	stepsHash := m.hashSteps(steps)
+	m.writeHashes(schema, stepsHash)
 	m.writeConnect()
-	return m.render(), nil
+	out = m.render()
+	out.StepsHash = stepsHash
+	return out, nil
 }
 
 func (m *module) markDeclaration(d *declared.Declaration, schema *state.Schema) {
@@ -197,30 +201,28 @@ func (m *module) writeBack(entity types.Type) (before, after []string) {
 	return before, after
 }
 
-func (m *module) writeHashes(steps *item) {
+// hashSteps covers the steps and all that they reach.
+func (m *module) hashSteps(steps *item) string {
 	var text []string
 	for _, it := range m.reached(func(it *item) bool { return it == steps }) {
 		if it.section != typeSection && it.section != importSection {
 			text = append(text, meaning(it.text))
 		}
 	}
+	return state.Hash(strings.Join(text, "\n"))
+}
+
+func (m *module) writeHashes(schema *state.Schema, stepsHash string) {
 	m.export(hashSection, "schemaHash", documentation("Identifies the schema that this module was written from.")+
 		"export const schemaHash = "+quote(state.Hash(m.game.Schema))+";")
+	m.export(hashSection, "declarations", generate.Declarations(schema))
 	m.export(hashSection, "stepsHash", documentation("Identifies the steps' code. Comments and positions in the Go have no part in it.")+
-		"export const stepsHash = "+quote(state.Hash(strings.Join(text, "\n")))+";")
+		"export const stepsHash = "+quote(stepsHash)+";")
 }
 
 func (m *module) writeConnect() {
 	game := m.wire.gameName
-	lines := []string{"const client = await connectTo<" + game + ">(url, { schemaHash, ...options });"}
-	for _, d := range m.stepped() {
-		if d.Sort == declared.Input {
-			lines = append(lines, fmt.Sprintf("client.input(%s, %s);", quote(d.Name), named("steps.inputs").member(d.Name)))
-		} else {
-			lines = append(lines, fmt.Sprintf("client.motion(%s, %s);", quote(d.Name), named("steps.motions").member(d.Name)))
-		}
-	}
 	m.export(entrySection, "connect", documentation("Joins the game as the npm package's `connect` does, with its steps and motions installed.")+
-		"export async function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<"+game+">> "+
-		braces(append(lines, "return client;")...))
+		"export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<"+game+">> "+
+		braces("return connectTo<"+game+">(url, { schemaHash, declarations, stepsHash, steps, ...options });"))
 }

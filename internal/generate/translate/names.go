@@ -15,7 +15,7 @@ const reserved = `arguments await break case catch class const continue debugger
 	any as async bigint boolean declare keyof never number object of readonly string symbol type unknown require exports
 	Array ArrayBuffer BigInt Boolean DataView Error Infinity JSON Map Math NaN Number Object Promise RangeError Record Set
 	String Symbol TextEncoder TypeError URL Uint8Array WeakMap globalThis
-	AnyGame Client ConnectOptions Step connect connectTo schemaHash steps stepsHash`
+	AnyGame Client ConnectOptions Step connect connectTo declarations schemaHash steps stepsHash`
 
 // names holds the names that are in use in a module.
 type names struct {

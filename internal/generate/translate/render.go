@@ -13,7 +13,9 @@ import (
 
 // A Module is a finished TypeScript module.
 type Module struct {
-	Text string
+	// StepsHash identifies the code of a game's steps. It is empty for plain functions.
+	StepsHash string
+	Text      string
 	// Origins says for each line which Go it came from, if that is in the main module. Its paths are absolute.
 	Origins []sourcemap.Origin
 }
