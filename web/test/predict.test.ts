@@ -25,7 +25,7 @@ class Rig {
   #now = 500;
 
   constructor(step = move) {
-    const steps = { moves: new Map([["stick", step]]), motions: new Map() };
+    const steps = { moves: new Map([["stick", step]]), motions: new Map(), generated: new Set() };
     this.predictor = new Predictor(0 as Instant, game, schedule, {
       steps,
       counters: this.counters,

@@ -8,20 +8,20 @@ export const schemaHash = "2ca0d58a0d2663b7";
 
 /** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
 export const declarations: string[] = [
-  "game arena 572e31f55b6ac1b1",
-  "kind bolt 3dcc2cd6bb63a807",
-  "kind level 1afecece39ed28ec",
-  "kind round 5ce45459fcbc2b89",
-  "kind ship 4c05071cc5635fce",
-  "input stick 82806d5217dd5db0",
-  "event hit a15c1e1c1b5cbdf0",
-  "event kill 4d99eceef51192c7",
-  "event rewind af30ab441e366e50",
-  "event shot 55d8301deb2bcb2b",
-  "message invite 4c58f5d6edab3da4",
-  "message line faaa16668f03d059",
-  "message rename 4b9b8697e4d5b9ef",
-  "message say 03b7d25821e2bd61",
+  "game arena 572e31f5",
+  "kind bolt 3dcc2cd6",
+  "kind level 1afecece",
+  "kind round 5ce45459",
+  "kind ship 4c05071c",
+  "input stick 82806d52",
+  "event hit a15c1e1c",
+  "event kill 4d99ecee",
+  "event rewind af30ab44",
+  "event shot 55d8301d",
+  "message invite 4c58f5d6",
+  "message line faaa1666",
+  "message rename 4b9b8697",
+  "message say 03b7d258",
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */

@@ -8,15 +8,15 @@ export const schemaHash = "8eae74d4f4401a1c";
 
 /** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
 export const declarations: string[] = [
-  "game farm c8cf701f30ad11d3",
-  "kind farmer 3361dce21b297d18",
-  "kind land 655ac17aff7e5355",
-  "kind plot 9ef85bb0d37d64e5",
-  "kind sky 5fcb58d92c36b573",
-  "input stick 2a32ef286f0be906",
-  "message tend c96acd74328ec103",
-  "message welcome 585707bb2b2c8e13",
-  "message wish 81a0bf3bee02dcb2",
+  "game farm c8cf701f",
+  "kind farmer 3361dce2",
+  "kind land 655ac17a",
+  "kind plot 9ef85bb0",
+  "kind sky 5fcb58d9",
+  "input stick 2a32ef28",
+  "message tend c96acd74",
+  "message welcome 585707bb",
+  "message wish 81a0bf3b",
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */

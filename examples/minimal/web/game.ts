@@ -8,9 +8,9 @@ export const schemaHash = "5d3d6edba8eca8af";
 
 /** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
 export const declarations: string[] = [
-  "game minimal a703788f83205662",
-  "kind dot 618ea6266d6253c5",
-  "input stick 5bc39efc5a95e6d4",
+  "game minimal a703788f",
+  "kind dot 618ea626",
+  "input stick 5bc39efc",
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */

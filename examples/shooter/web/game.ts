@@ -8,10 +8,10 @@ export const schemaHash = "04e4bcfd09044e88";
 
 /** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
 export const declarations: string[] = [
-  "game shooter c3e8e999bf52bb9a",
-  "kind ship 3f157b3f05405e99",
-  "input stick 196474f0ae7f7c48",
-  "event shot 45ae555e2ec4edb8",
+  "game shooter c3e8e999",
+  "kind ship 3f157b3f",
+  "input stick 196474f0",
+  "event shot 45ae555e",
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */

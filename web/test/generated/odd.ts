@@ -5,18 +5,18 @@ export const schemaHash = "c2a67efb739ae38a";
 
 /** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
 export const declarations: string[] = [
-  "game odd game 637076628e72b84e",
-  "kind map 1b461f2646781e74",
-  "kind odd-game f2202b6e43ad4ff2",
-  "kind ship 043e617ee00e3e71",
-  "kind ship pos 414b7b9009268b83",
-  "kind ship-pos e78f6af1bd79c4af",
-  "kind ship_pos 5d2be566fc797a87",
-  "input ship fe29aaa8c9e479a8",
-  "event ! 6a5c61d116cd30e0",
-  "event 3\n2\u20281 15c1fb697d56b286",
-  "event error 820b8b982cc422e8",
-  "message say 7de76f411b3a6b45",
+  "game odd game 63707662",
+  "kind map 1b461f26",
+  "kind odd-game f2202b6e",
+  "kind ship 043e617e",
+  "kind ship pos 414b7b90",
+  "kind ship-pos e78f6af1",
+  "kind ship_pos 5d2be566",
+  "input ship fe29aaa8",
+  "event ! 6a5c61d1",
+  "event 3\n2\u20281 15c1fb69",
+  "event error 820b8b98",
+  "message say 7de76f41",
 ];
 
 /** The whole game: the type parameter of `connect`. */
