@@ -1,0 +1,6 @@
+package dev
+
+import "syscall"
+
+// dieWithParent ends a program even if this one is killed outright.
+func dieWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGTERM }
