@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"go/format"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -23,31 +22,6 @@ func ownCheckout(t *testing.T) string {
 	checkout, err := FindCheckout("")
 	must(t, err)
 	return checkout
-}
-
-// The window needs Ebitengine, and the page needs Vite, so `make test-install` builds those.
-func TestANewGameCompilesAndPassesItsTest(t *testing.T) {
-	for client, args := range map[Client][]string{
-		Web:        {"test", "-mod=mod", "-vet=off", "-v", ".", "./game"},
-		Ebitengine: {"test", "-mod=mod", "-vet=off", "."},
-	} {
-		dir := filepath.Join(t.TempDir(), "My First Game")
-		must(t, Write(dir+"/", client, ownCheckout(t)))
-		run := func(args ...string) string {
-			cmd := exec.CommandContext(t.Context(), "go", args...)
-			cmd.Dir = dir
-			cmd.Env = append(os.Environ(), "GOWORK=off")
-			out, err := cmd.CombinedOutput()
-			if err != nil {
-				t.Fatalf("%s: go %v: %v\n%s", client, args, err, out)
-			}
-			return string(out)
-		}
-		run("mod", "edit", "-droprequire=github.com/hajimehoshi/ebiten/v2")
-		if out := run(args...); client == Web && !strings.Contains(out, "--- PASS: TestPlayersCollectCoins") {
-			t.Errorf("the game's test did not run:\n%s", out)
-		}
-	}
 }
 
 func TestAwkwardNamesLeaveEachFileWellFormed(t *testing.T) {

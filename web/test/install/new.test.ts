@@ -22,7 +22,13 @@ beforeAll(async () => {
   // npm tells the commands that it runs where its project is, which would lead them back into the checkout.
   vi.stubEnv("npm_config_local_prefix", undefined);
 });
-afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
+afterEach(async () => {
+  for (const page of browser.contexts().flatMap((context) => context.pages())) {
+    // A page that only closes keeps its seat for a while, which the next test would have to wait out.
+    await ask(page, "client.close()");
+    await page.close();
+  }
+});
 afterAll(() => Promise.all([browser?.close(), outside?.remove()]));
 
 async function open(url: string): Promise<Page> {
