@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/tactus-netcode/tactus/internal/cli/dev"
+	"github.com/tactus-netcode/tactus/internal/generate/output"
 )
 
 func init() {
@@ -52,6 +53,6 @@ func (d *devCommand) Run(ctx context.Context, cli *kong.Context) error {
 	signal.Notify(brokenPipes, syscall.SIGPIPE)
 	defer signal.Stop(brokenPipes)
 	return dev.Run(ctx, dev.Options{
-		Dir: d.Dir, Addr: d.Addr, Link: link, Windows: d.Windows, Generate: nil, Output: cli.Stdout,
+		Dir: d.Dir, Addr: d.Addr, Link: link, Windows: d.Windows, Generate: output.Generate, Output: cli.Stdout,
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/tactus-netcode/tactus/internal/generate/output"
 )
 
 // A project is where the parts of a game are. All paths are absolute, and empty for a part that the game lacks.
@@ -15,8 +17,7 @@ type project struct {
 	page   string // a Vite project
 	window string // the main package of a native client
 
-	// steps is the Go package that is translated, and module is the TypeScript file that it becomes.
-	steps, module string
+	generate output.Options // from the server's //go:generate line
 }
 
 var (
@@ -59,25 +60,51 @@ func readProject(root, source string) (project, error) {
 	if line == nil {
 		return p, nil
 	}
-	p.steps = root
-	previous := ""
-	for _, arg := range argument.FindAllString(line[1], -1) {
-		path := strings.Trim(arg, `"`)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(root, path)
-		}
-		switch {
-		case previous == "--out" || previous == "-out" || previous == "-o":
-			p.module = path
-		case !strings.HasPrefix(arg, "-"):
-			p.steps = path
-		}
-		previous = arg
-	}
-	if p.module == "" {
+	p.generate = readGenerateLine(root, line[1])
+	if p.generate.Out == "" {
 		return p, errors.New("the //go:generate line for `tactus generate` has no --out FILE")
 	}
 	return p, nil
+}
+
+// readGenerateLine reads the arguments of `tactus generate`, whose paths start at root.
+func readGenerateLine(root, args string) output.Options {
+	absolute := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(root, path)
+	}
+	o := output.Options{Dir: root}
+	flag := ""
+	for _, arg := range argument.FindAllString(args, -1) {
+		if strings.HasPrefix(arg, "-") {
+			flag = strings.TrimLeft(arg, "-")
+			continue
+		}
+		value := strings.Trim(arg, `"`)
+		switch flag {
+		case "out", "o":
+			o.Out = absolute(value)
+		case "game":
+			o.Game = value
+		case "tags":
+			o.Tags = append(o.Tags, strings.Split(value, ",")...)
+		default:
+			o.Dir = absolute(value)
+		}
+		flag = ""
+	}
+	return o
+}
+
+// goCommand returns the arguments for a go command that sees the files which the translator sees.
+func (p project) goCommand(verb string, args ...string) []string {
+	flags := []string{verb, "-buildvcs=false"}
+	if len(p.generate.Tags) > 0 {
+		flags = append(flags, "-tags="+strings.Join(p.generate.Tags, ","))
+	}
+	return append(flags, args...)
 }
 
 // sourceIn returns the text of a folder's Go files, but for its tests. It is not parsed, since it may not compile yet.

@@ -2,8 +2,11 @@ package dev
 
 import (
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/tactus-netcode/tactus/internal/generate/output"
 )
 
 const serverSource = "package main\nimport \"github.com/tactus-netcode/tactus/server\"\n"
@@ -15,7 +18,7 @@ func TestTheGameIsFoundFromItsSubfolders(t *testing.T) {
 	write(t, root, "web/package.json", "{}")
 	want := project{root: root, page: filepath.Join(root, "web"), window: filepath.Join(root, "window")}
 	for _, dir := range []string{".", "window", "web"} {
-		if got, err := findProject(filepath.Join(root, dir)); got != want {
+		if got, err := findProject(filepath.Join(root, dir)); !reflect.DeepEqual(got, want) {
 			t.Errorf("from %s: %+v, %v", dir, got, err)
 		}
 	}
@@ -28,15 +31,16 @@ func TestTheGameIsFoundFromItsSubfolders(t *testing.T) {
 
 func TestTheGenerateLineSaysWhatIsTranslated(t *testing.T) {
 	root := tempDir(t)
-	for line, want := range map[string][2]string{
-		"go tool tactus generate game --out web/a.ts":                                 {"game", "web/a.ts"},
-		"tactus generate --out=a.ts\r":                                                {".", "a.ts"},
-		`go run github.com/tactus-netcode/tactus/cmd/tactus generate -out "a b.ts" x`: {"x", "a b.ts"},
+	at := func(name string) string { return filepath.Join(root, name) }
+	for line, want := range map[string]output.Options{
+		"go tool tactus generate game --out web/a.ts":                {Dir: at("game"), Out: at("web/a.ts")},
+		"tactus generate --out=a.ts\r":                               {Dir: root, Out: at("a.ts")},
+		`go run example.com/tactus@v1 generate -o "a b.ts" x`:        {Dir: at("x"), Out: at("a b.ts")},
+		"tactus generate --game pong --tags=a,b -tags c x -out a.ts": {Dir: at("x"), Out: at("a.ts"), Game: "pong", Tags: []string{"a", "b", "c"}},
 	} {
 		write(t, root, "main.go", serverSource+"//go:generate "+line+"\n")
-		p, err := findProject(root)
-		if err != nil || p.steps != filepath.Join(root, want[0]) || p.module != filepath.Join(root, want[1]) {
-			t.Errorf("%s: %+v, %v", line, p, err)
+		if p, err := findProject(root); err != nil || !reflect.DeepEqual(p.generate, want) {
+			t.Errorf("%s: %+v, %v", line, p.generate, err)
 		}
 	}
 	write(t, root, "main.go", serverSource+"//go:generate tactus generate game\n")

@@ -30,7 +30,7 @@ func (p embedPattern) matches(path string) bool {
 
 // listSources asks Go, which answers for a game that does not compile too.
 func listSources(ctx context.Context, p project) (sources, error) {
-	args := []string{"list", "-e", "-deps", "-buildvcs=false", "-json=Dir,Module,EmbedPatterns,EmbedFiles", p.root}
+	args := p.goCommand("list", "-e", "-deps", "-json=Dir,Module,EmbedPatterns,EmbedFiles", p.root)
 	if p.window != "" {
 		args = append(args, p.window)
 	}
