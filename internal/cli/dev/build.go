@@ -29,15 +29,13 @@ type builder struct {
 	project  project
 	generate Generator
 	temp     string
-	// willWrite is told of each source file before the builder writes it.
-	willWrite func(path string)
 }
 
 func (b builder) build(ctx context.Context) (*build, error) {
 	result := new(build)
 	var err error
 	if b.project.generate.Out != "" {
-		result.generated, err = b.generate(ctx, b.project.generate)
+		result.generated, err = b.translate(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -57,6 +55,17 @@ func (b builder) build(ctx context.Context) (*build, error) {
 		return nil, err
 	}
 	return result, nil
+}
+
+// translate writes the generated Go, which gives the server the hash of its steps. It leaves the page as it is.
+func (b builder) translate(ctx context.Context) (*output.Files, error) {
+	files, err := b.generate(ctx, b.project.generate)
+	if err != nil {
+		return nil, err
+	}
+	aside := *files
+	aside.Path = filepath.Join(b.temp, filepath.Base(files.Path))
+	return files, aside.Write()
 }
 
 // compile builds the main package in the folder pkg, and returns the program's path.

@@ -84,7 +84,7 @@ func Run(ctx context.Context, o Options) error {
 
 	url := "http://" + net.JoinHostPort(dialHost(host), port)
 	l := loop{
-		builder: builder{project: p, generate: o.Generate, temp: temp, willWrite: w.ignore},
+		builder: builder{project: p, generate: o.Generate, temp: temp},
 		runner:  &runner{root: p.root, host: host, url: url, windows: o.Windows, behind: front.game, console: c},
 		watcher: w,
 		console: c,

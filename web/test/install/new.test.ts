@@ -157,6 +157,7 @@ describe("a web game", () => {
     console.log(`from a save to both pages playing: ${Math.round(performance.now() - began)} ms`);
     await expectSpeed(ada, bob, 411);
     await expectSpeed(bob, ada, 411);
+    expect(dev.output().match(/Building/g), "what a build generates calls for no other").toHaveLength(2);
   });
 
   test("plays on through a Go error and a refusal, and then takes a new field", async () => {
