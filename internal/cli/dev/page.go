@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// PrepareClient builds the TypeScript client in the folder web of a checkout, unless it is up to date. npm installs
+// PrepareClient builds the TypeScript client in the folder web of a checkout, as its source is now. npm installs
 // nothing for a package that it links to, so this installs the tools that build it.
 func PrepareClient(ctx context.Context, web string) error {
 	if needsInstall(web, "package-lock.json") {
