@@ -19,9 +19,9 @@ var (
 	notSlug  = regexp.MustCompile(`[^\pL\pN _-]`)
 
 	// compiled matches, for each language of a fence, the files that `make test` compiles.
-	compiled = map[string]*regexp.Regexp{"go": goFile, "golang": goFile, "ts": tsFile, "typescript": tsFile}
+	compiled = map[string]*regexp.Regexp{"go": goFile, "golang": goFile, "ts": tsFile, "tsx": tsFile, "typescript": tsFile}
 	goFile   = regexp.MustCompile(`\.go$`)
-	tsFile   = regexp.MustCompile(`^(web/src|web/test|examples)/.*\.ts$`)
+	tsFile   = regexp.MustCompile(`^(web/src|web/test|examples)/.*\.tsx?$`)
 )
 
 func docFaults(t *testing.T, tree fs.FS) (faults []string) {
