@@ -113,7 +113,11 @@ test("a function that is added twice is two callbacks", async () => {
 
 test("no callback runs inside receive, and one that is removed before the dispatch never does", () => {
   const now = 0 as Instant;
-  const replica = new Replica(now, {}, { url: "", clientId: 1, warn: console.warn, random: () => 0, onError: console.error });
+  const replica = new Replica(
+    now,
+    {},
+    { url: "", clientId: 1, warn: console.warn, random: () => 0, onError: console.error },
+  );
   const { callbacks } = replica;
   const heard: string[] = [];
   callbacks.onEnter.add(() => heard.push("enter"));
