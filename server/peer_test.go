@@ -60,6 +60,9 @@ func (p *peer) await(wanted func(*wire.ServerEnvelope) bool) *wire.ServerEnvelop
 		if wanted(&in) {
 			return &in
 		}
+		if in.HasGoodbye {
+			p.rig.t.Fatalf("the server said goodbye: %+v", in.Goodbye)
+		}
 	}
 	p.rig.t.Fatal("the envelope never came")
 	return nil

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -63,6 +64,10 @@ func listen(t testing.TB, rules tactus.Rules, o server.Options, l server.ListenO
 	r := &rig{t: t, log: new(syncBuffer)}
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.NewTextHandler(r.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	}
+	// A busy machine must not pass for a stuck game or a silent client.
+	for _, timeout := range []*time.Duration{&o.Limits.HookTimeout, &o.Limits.AuthTimeout, &o.Limits.HelloTimeout} {
+		*timeout = cmp.Or(*timeout, patience)
 	}
 	var err error
 	r.Server, err = server.New(rules, o)
