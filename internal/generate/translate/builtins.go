@@ -30,7 +30,7 @@ func (f *function) builtin(e *ast.CallExpr) code {
 		if f.info.Types[e.Args[0]].IsNil() {
 			break
 		}
-		f.noteCall(e, &effects{writes: f.contents(f.typeOf(e.Args[0]))})
+		f.noteModification(e)
 		return f.modify(name, e)
 	case "recover":
 		f.refuse("recover cannot be translated", "test for the trouble before it happens")
@@ -149,6 +149,13 @@ func (f *function) conversion(e ast.Expr, to types.Type) code {
 		return numericConversion(f.expression(e), from, to)
 	case has(to, types.IsString) != has(from, types.IsString):
 		f.refuseStringParts()
+	case is[*types.Slice](from) && is[*types.Array](to):
+		length := atom("%d", to.Underlying().(*types.Array).Len())
+		arguments := []code{call("leading", f.expression(e), length)}
+		if isAggregate(element(to)) {
+			arguments = append(arguments, named(f.copyFunction(element(to))))
+		}
+		return call("itemsOf", arguments...)
 	case !f.isHeldAlike(pointee(from), pointee(to)):
 		f.refuse("a "+goName(from)+" cannot be converted to "+goName(to), "copy its fields or elements one by one")
 	}

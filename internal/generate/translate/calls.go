@@ -2,6 +2,7 @@ package translate
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -194,9 +195,12 @@ func (f *function) methodValue(e *ast.SelectorExpr) code {
 	b := f.bindSelector(e)
 	f.usedAsValue(f.typeOf(e), b.effects)
 	method, _ := findMethod(f.typeOf(e.X), f.info.Selections[e].Obj())
-	for _, w := range f.graph.Variable(method.Origin().Signature().Recv()) {
-		f.effects.closures = append(f.effects.closures, w.Pos)
-	}
+	f.effects.closures = append(f.effects.closures, func() (changes []token.Pos) {
+		for _, w := range f.graph.Variable(method.Origin().Signature().Recv()) {
+			changes = append(changes, w.Pos)
+		}
+		return changes
+	})
 	receiver := f.copied(b.receiver, b.of)
 	if isInterface(b.of) {
 		receiver = call("nonNil", receiver)

@@ -29,8 +29,9 @@ type effects struct {
 	calls  []*effects
 	// unknown is set while not all that it calls has been found.
 	unknown bool
-	// closures holds where the closures that it makes change their captured variables.
-	closures []token.Pos
+	// closures has a search for each closure that it makes, for where that changes its captured variables. The search is
+	// slow, and matters only to the initialiser of a package variable.
+	closures []func() []token.Pos
 }
 
 // hazards holds what is known of the whole module's effects.
@@ -124,11 +125,11 @@ func (m *module) contents(container types.Type) []location {
 	return m.leaves(anyElement, element(container))
 }
 
-// noteWrite records an assignment, unless it is to the function's own variable.
+// noteWrite records an assignment, unless it is private to the function.
 func (f *function) noteWrite(target ast.Expr) {
-	if v := f.rootVariable(target); v == nil || !encloses(f.node, v.Pos()) {
+	if !f.isPrivate(target) {
 		f.effects.writes = append(f.effects.writes, f.locations(target)...)
-	} else if f.usage(v).addressed {
+	} else if v := f.rootVariable(target); v == nil || f.usage(v).addressed {
 		f.exposed = append(f.exposed, f.locations(target)...)
 	}
 }
@@ -140,6 +141,21 @@ func (f *function) effectsOf(statements []ast.Stmt) ([]string, *effects) {
 	calls := len(f.effects.calls)
 	lines := f.statements(statements)
 	return lines, &effects{writes: slices.Concat(f.effects.writes[writes:], f.exposed[exposed:]), calls: f.effects.calls[calls:]}
+}
+
+// noteModification records a call of append, copy, clear or delete.
+func (f *function) noteModification(n *ast.CallExpr) {
+	container := n.Args[0]
+	e := &effects{writes: f.contents(f.typeOf(container))}
+	switch {
+	case nameIn(n.Fun).Name == "append" && f.hasNoRoom(container):
+	case f.allocates(container, func(*types.Var) bool { return false }):
+	case f.leadsToPrivate(container):
+		f.calls[n] = e
+		f.exposed = append(f.exposed, e.writes...)
+	default:
+		f.noteCall(n, e)
+	}
 }
 
 func (f *function) noteCall(n *ast.CallExpr, e *effects) {

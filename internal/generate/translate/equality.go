@@ -45,7 +45,7 @@ func (f *function) comparedWithNil(value code, operator string, t types.Type) co
 	}
 	switch {
 	case !is[*types.Slice](t):
-		return infix(value, operator, named("nil"))
+		return infix(f.notLiteral(value, t), operator, named("nil"))
 	case operator == "!==":
 		return prefix("!", call("isNilSlice", value))
 	}

@@ -3,6 +3,7 @@ package translate
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ type function struct {
 	effects   *effects
 	// targets are the statements around the present one that a break can leave.
 	targets []*target
-	// exposed holds its writes to its own variables, where a pointer or a slice may see them.
+	// exposed holds its writes to its own variables and allocations, where a pointer or a slice may see them.
 	exposed []location
 	// unused is the last call whose result was thrown away.
 	unused *ast.CallExpr
@@ -224,7 +225,7 @@ func (f *function) closure(n *ast.FuncLit) (code, *effects) {
 	inner.signature = f.info.TypeOf(n).(*types.Signature)
 	head, body := inner.definition(n.Body)
 	f.at = n.Pos()
-	f.effects.closures = append(f.effects.closures, f.stateChanges(n)...)
+	f.effects.closures = append(f.effects.closures, func() []token.Pos { return f.stateChanges(n) })
 	return loose("%s => %s", head, body), inner.effects
 }
 

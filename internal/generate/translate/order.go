@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
 
 // A read is an operand that is loaded from memory.
@@ -76,10 +78,26 @@ func (o *ordering) load(e ast.Expr, before token.Pos) {
 	if tv := o.info.Types[e]; tv.Value != nil || tv.IsType() {
 		return
 	}
-	if v := o.rootVariable(e); v == nil || o.usage(v).escapes() {
-		o.note(e, o.locations(e), before)
-	}
+	o.note(e, o.changeable(e), before)
 	o.operands(e, before)
+}
+
+// changeable returns the memory that an operand is loaded from, as far as a call could change it.
+func (o *ordering) changeable(e ast.Expr) []location {
+	whole := o.storage(e)
+	if v, ok := o.info.Uses[nameIn(whole)].(*types.Var); ok && !v.IsField() && (source.IsGlobal(v) || !o.usage(v).escapes()) {
+		return nil
+	}
+	switch n := whole.(type) {
+	case *ast.CallExpr, *ast.CompositeLit, *ast.TypeAssertExpr:
+		return nil
+	case *ast.IndexExpr:
+		if is[*types.Map](o.typeOf(n.X)) {
+			// A map's entry is written as a whole.
+			return o.locations(n)
+		}
+	}
+	return o.locations(e)
 }
 
 func (o *ordering) note(e ast.Expr, locations []location, before token.Pos) {

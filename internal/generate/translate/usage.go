@@ -22,6 +22,8 @@ type usage struct {
 	captured, assignedByClosure bool
 	// borrowed is set if it may be the very object that it is a copy of.
 	borrowed bool
+	// given is set if it may refer to memory that its function did not allocate.
+	given bool
 	// name is its name in TypeScript, once it is declared.
 	name string
 }
@@ -72,17 +74,27 @@ func (f *function) survey(root, in ast.Node) {
 		case *ast.Ident:
 			f.surveyName(n, in, targets[n])
 		case *ast.AssignStmt:
-			for _, target := range n.Lhs {
+			for i, target := range n.Lhs {
 				assign(target)
+				f.surveyValue(target, valueOf(i, len(n.Lhs), n.Rhs))
+			}
+		case *ast.ValueSpec:
+			for i, name := range n.Names {
+				if len(n.Values) > 0 {
+					f.surveyValue(name, valueOf(i, len(n.Names), n.Values))
+				}
 			}
 		case *ast.IncDecStmt:
 			assign(n.X)
 		case *ast.RangeStmt:
 			assign(n.Key)
 			assign(n.Value)
+			f.surveyValue(n.Key, nil)
+			f.surveyValue(n.Value, nil)
 		case *ast.CaseClause:
 			if v, ok := f.info.Implicits[n].(*types.Var); ok {
 				f.usage(v).owner = in
+				f.usage(v).given = true
 			}
 		case ast.Expr:
 			if v := f.rootVariable(f.addressedBy(n)); v != nil {
@@ -131,19 +143,9 @@ func (f *function) addressedBy(e ast.Expr) ast.Expr {
 
 // rootVariable returns the local variable that an expression is, or is a part of, or nil.
 func (f *function) rootVariable(e ast.Expr) *types.Var {
-	switch n := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		if v, ok := f.info.ObjectOf(n).(*types.Var); ok && !v.IsField() && v.Kind() != types.PackageVar {
-			return v
-		}
-	case *ast.SelectorExpr:
-		if path := f.fieldPath(n); path != nil && !crossesPointer(f.typeOf(n.X), path[:len(path)-1]) {
-			return f.rootVariable(n.X)
-		}
-	case *ast.IndexExpr:
-		if is[*types.Array](f.typeOf(n.X)) {
-			return f.rootVariable(n.X)
-		}
+	name, _ := f.storage(e).(*ast.Ident)
+	if v, ok := f.info.ObjectOf(name).(*types.Var); ok && !v.IsField() && v.Kind() != types.PackageVar {
+		return v
 	}
 	return nil
 }

@@ -131,7 +131,7 @@ func (m *module) compared(a code, operator string, b code, t types.Type) code {
 		same = call(m.boxedEqualFunction(), a, b)
 	case is[*types.Pointer](t):
 		m.needIdentity(t)
-		fallthrough
+		return infix(m.notLiteral(a, t), operator, m.notLiteral(b, t))
 	default:
 		return infix(a, operator, b)
 	}
@@ -139,6 +139,14 @@ func (m *module) compared(a code, operator string, b code, t types.Type) code {
 		return prefix("!", same)
 	}
 	return same
+}
+
+// notLiteral hides that a pointer is a new object, which TypeScript does not let be compared.
+func (m *module) notLiteral(pointer code, t types.Type) code {
+	if strings.HasPrefix(pointer.text, "{") || strings.HasPrefix(pointer.text, "[") {
+		return pointer.as(m.tsType(t))
+	}
+	return pointer
 }
 
 func (m *module) equal(a, b code, t types.Type) code { return m.compared(a, "===", b, t) }

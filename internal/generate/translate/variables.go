@@ -153,9 +153,11 @@ func holdsCode(t types.Type, seen map[types.Type]bool) bool {
 // refuseStatefulClosures refuses a closure that is made once, before main, and remembers something from call to call.
 func (m *module) refuseStatefulClosures(initialiser *effects) {
 	for e := range initialiser.all() {
-		if len(e.closures) > 0 {
-			m.at = e.closures[0]
-			m.refuse("a function that is kept in a package variable changes what it has captured", variableWayOut)
+		for _, search := range e.closures {
+			if changes := search(); len(changes) > 0 {
+				m.at = changes[0]
+				m.refuse("a function that is kept in a package variable changes what it has captured", variableWayOut)
+			}
 		}
 	}
 }

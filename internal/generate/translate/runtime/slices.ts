@@ -103,6 +103,12 @@ export function reslice<T>(s: Slice<T>, low: number, high = s.length, most?: num
   return { ...s, offset: s.offset + low, length: high - low, capacity: end - low, exact };
 }
 
+/** Returns the first elements, for a conversion to an array. Spare capacity does not count. */
+export function leading<T>(s: Slice<T>, length: number): Slice<T> {
+  if (s.length < length) throw new RangeError(`cannot convert a slice of length ${s.length} to an array of ${length}`);
+  return { ...s, length };
+}
+
 /** Returns the elements in an array of their own. */
 export function itemsOf<T, U = T>(s: Slice<T>, convert?: (item: T) => U): U[] {
   const items: U[] = [];

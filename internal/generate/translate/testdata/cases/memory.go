@@ -226,3 +226,18 @@ func PanicsOnNilMap() {
 	var m map[int]int
 	m[1] = 1
 }
+
+func SameSliceToArray() []float64 {
+	s := []vec{{1, 2}, {3, 4}, {5, 6}}
+	a := [2]vec(s[1:])
+	s[1].X = 9
+	a[1].Y = 8
+	return []float64{a[0].X, s[2].Y, float64(len(a))}
+}
+
+func PanicsShortSliceToArray() [2]float64 { return [2]float64(make([]float64, 1, 4)) }
+
+func SameComparisonWithNewPointer() []bool {
+	p := &vec{1, 2}
+	return []bool{p == &vec{1, 2}, &[1]int{1} != nil}
+}
