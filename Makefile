@@ -44,7 +44,7 @@ check-generated: dist
 
 # Long runs in virtual time have one goroutine, so the race detector would only make them ten times slower. The linter
 # has done the vetting.
-VIRTUAL := /(clock|playout|internal/(linkmodel|tests/(scenario|savetest)|cli/(sim|probe)))$$
+VIRTUAL := /(clock|playout|internal/(linkmodel|tests/(scenario|savetest|randomgo)|cli/(sim|probe)))$$
 # Under the race detector, 500 clients and their server in one process need more than two cores.
 STORM := TestFiveHundredClientsReconnectAtOnce
 # Tests on real sockets mostly wait, so more of them run at once than a small machine has cores.
