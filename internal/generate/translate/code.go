@@ -3,6 +3,8 @@ package translate
 import (
 	"fmt"
 	"go/token"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -105,7 +107,41 @@ func list(codes []code) string {
 	for i, c := range codes {
 		texts[i] = c.text
 	}
-	return strings.Join(texts, ", ")
+	return strings.Join(separable(texts), ", ")
+}
+
+// separable puts a < b in parentheses where a comma will follow. TypeScript would try to read what comes after it as
+// more type arguments of a, up to any later >.
+func separable(parts []string) []string {
+	parts = slices.Clone(parts)
+	for i := range len(parts) - 1 {
+		if hasOpenAngle(parts[i]) {
+			parts[i] = "(" + parts[i] + ")"
+		}
+	}
+	return parts
+}
+
+var stringLiterals = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+
+// hasOpenAngle reports whether an expression has the operator < or << outside all of its brackets.
+func hasOpenAngle(text string) bool {
+	if !strings.Contains(text, "< ") {
+		return false
+	}
+	text = stringLiterals.ReplaceAllString(text, "")
+	depth := 0
+	for i, r := range text {
+		switch {
+		case strings.ContainsRune("([{", r):
+			depth++
+		case strings.ContainsRune(")]}", r):
+			depth--
+		case depth == 0 && strings.HasPrefix(text[i:], "< "):
+			return true
+		}
+	}
+	return false
 }
 
 // maxInline is the longest list that is written on one line.
@@ -113,6 +149,9 @@ const maxInline = 90
 
 // enclose writes the parts of an object or an array, on one line if they are short.
 func enclose(open string, parts []string, end string) code {
+	if open == "[" {
+		parts = separable(parts)
+	}
 	inline := strings.Join(parts, ", ")
 	switch {
 	case len(parts) == 0:

@@ -24,7 +24,7 @@ func (f *function) composite(e *ast.CompositeLit) code {
 		var entries []string
 		for _, each := range e.Elts {
 			pair := each.(*ast.KeyValueExpr)
-			entries = append(entries, fmt.Sprintf("[%s, %s]", f.mapKey(pair.Key, u), f.value(pair.Value, u.Elem())))
+			entries = append(entries, fmt.Sprintf("[%s]", list([]code{f.mapKey(pair.Key, u), f.value(pair.Value, u.Elem())})))
 		}
 		value = atom("new %s(%s)", f.structuralType(u), enclose("[", entries, "]"))
 	}

@@ -176,6 +176,11 @@ func (m *module) boxedEqualFunction() string {
 				if !types.Comparable(t) {
 					return ""
 				}
+				if contains(t, lacksIdentity) {
+					// To refuse would stop every comparison of interfaces, though this type may never meet one.
+					message := quote("two values of " + goName(t) + " cannot be compared")
+					return "if ($other?.type !== $self.type) return false;\nthrow new TypeError(" + message + ");"
+				}
 				same := m.equal(m.unboxed(self, t), m.unboxed(named("$other"), t), t)
 				return "return " + infix(loose("$other?.type === $self.type"), "&&", same).text + ";"
 			},

@@ -153,9 +153,14 @@ func (m *module) equal(a, b code, t types.Type) code { return m.compared(a, "===
 
 // needIdentity refuses a pointer type whose values are not the same object exactly when Go finds them equal.
 func (m *module) needIdentity(t types.Type) {
-	if !isAggregate(pointee(t)) || !contains(pointee(t), func(part types.Type) bool { return !isAggregate(part) }) {
+	if lacksIdentity(t) {
 		m.refuse("two values of "+goName(t)+" cannot be compared", "compare what they point to, or point to structs that have fields")
 	}
+}
+
+func lacksIdentity(t types.Type) bool {
+	hasData := contains(pointee(t), func(part types.Type) bool { return !isAggregate(part) })
+	return is[*types.Pointer](t) && !(isAggregate(pointee(t)) && hasData)
 }
 
 func (m *module) equalFunction(t types.Type) string {

@@ -313,3 +313,12 @@ func SameRangeValuesAreCopies() (out []float64) {
 	found.X = 0
 	return append(out, all[0].X)
 }
+
+func firstIf(condition bool, v any) bool { return condition && v != nil }
+
+func lengthOf(s []int32) int32 { return int32(len(s)) }
+
+func SameLessThanBeforeComma() []bool {
+	a, b := int32(1), int32(2)
+	return []bool{a < b, firstIf(a < b, lengthOf([]int32{a})), firstIf(b < a, lengthOf([]int32{b}))}
+}

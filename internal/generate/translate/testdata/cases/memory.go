@@ -241,3 +241,14 @@ func SameComparisonWithNewPointer() []bool {
 	p := &vec{1, 2}
 	return []bool{p == &vec{1, 2}, &[1]int{1} != nil}
 }
+
+func SameInterfacesBesideBoxedScalarPointer() []bool {
+	var a, b any = new(float64), int32(1)
+	return []bool{a == b, b == any(int32(1))}
+}
+
+// ThrowsScalarPointersInInterfaces: cannot be compared
+func ThrowsScalarPointersInInterfaces() bool {
+	var v vec
+	return any(&v.X) == any(&v.X)
+}
