@@ -42,16 +42,16 @@ check-generated: dist
 	for game in arena farm minimal shooter; do go tool tactus generate examples/$$game --out examples/$$game/web/game.ts --check || exit; done
 	scripts/bundle.sh --check
 
-# Long runs in virtual time have one goroutine, so the race detector would only make them ten times slower. The linter
-# has done the vetting.
-VIRTUAL := /(clock|playout|internal/(linkmodel|tests/(scenario|savetest|randomgo)|cli/(sim|probe)))$$
+# These are long runs on one goroutine, so the race detector would only make them ten times slower. The linter has done
+# the vetting.
+SERIAL := /(clock|playout|internal/(generate/[a-z]+|linkmodel|savecodec|tests/(scenario|savetest|randomgo)|cli/(sim|probe)))$$
 # Under the race detector, 500 clients and their server in one process need more than two cores.
 STORM := TestFiveHundredClientsReconnectAtOnce
 # Tests on real sockets mostly wait, so more of them run at once than a small machine has cores.
 test-go: $(NPM)
-	go test -vet=off -race -parallel 8 -skip $(STORM) $$(go list ./... | grep -Ev '$(VIRTUAL)')
+	go test -vet=off -race -parallel 8 -skip $(STORM) $$(go list ./... | grep -Ev '$(SERIAL)')
 	go test -vet=off -run $(STORM) ./server
-	go test -vet=off $$(go list ./... | grep -E '$(VIRTUAL)')
+	go test -vet=off $$(go list ./... | grep -E '$(SERIAL)')
 	go -C bench test -vet=off ./...
 	go -C tools test -count=1 ./...
 
