@@ -65,7 +65,7 @@ describe("a new module, with the packed client in a new Vite project", () => {
       cd page
       npm init -y && npm pkg set type=module
       npm install ../tactus-netcode-*.tgz vite@8 typescript@7
-      cp "$COPY/examples/minimal/web/main.ts" .
+      cp "$COPY/examples/minimal/web/main.ts" "$COPY/examples/minimal/web/game.ts" .
       sed s/bundle.js/main.ts/ "$COPY/examples/minimal/web/index.html" >index.html
       npx vite build --outDir ../game/web
 
@@ -86,7 +86,8 @@ describe("a new module, with the packed client in a new Vite project", () => {
   test("type-checks, with every entry point and without Node's types", async () => {
     const imports = 'export * as panel from "tactus-netcode/panel"; export * as t from "tactus-netcode/testing";';
     await writeFile(join(outside.dir, "page/entries.ts"), imports);
-    await sh("cd page && npx tsc --noEmit --strict --target es2022 --module preserve main.ts entries.ts");
+    const flags = "--noEmit --strict --target es2022 --module preserve --allowImportingTsExtensions";
+    await sh(`cd page && npx tsc ${flags} main.ts entries.ts`);
   });
 
   test("has the licence", () => sh('cmp "$COPY/LICENSE" page/node_modules/tactus-netcode/LICENSE'));
