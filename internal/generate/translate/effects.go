@@ -135,11 +135,11 @@ func (f *function) noteWrite(target ast.Expr) {
 }
 
 // effectsOf translates some statements, and returns their effects too.
-func (f *function) effectsOf(statements []ast.Stmt) ([]string, *effects) {
+func (f *function) effectsOf(translate func() []string) ([]string, *effects) {
 	writes := len(f.effects.writes)
 	exposed := len(f.exposed)
 	calls := len(f.effects.calls)
-	lines := f.statements(statements)
+	lines := translate()
 	return lines, &effects{writes: slices.Concat(f.effects.writes[writes:], f.exposed[exposed:]), calls: f.effects.calls[calls:]}
 }
 

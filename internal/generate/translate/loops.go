@@ -185,7 +185,7 @@ func (f *function) iteration(s *ast.RangeStmt, targets []ast.Expr, counter code,
 		}
 		return f.converted(item, itemType, to)
 	})...)
-	body, effects := f.effectsOf(s.Body.List)
+	body, effects := f.effectsOf(func() []string { return f.statements(s.Body.List) })
 	if borrows {
 		if f.mayChange(effects, itemType) {
 			item = f.copied(item, itemType)
@@ -195,11 +195,23 @@ func (f *function) iteration(s *ast.RangeStmt, targets []ast.Expr, counter code,
 	return append(lines, body...)
 }
 
+// onlyYields reports whether an iterator is known to run nothing but the body of its own loop. Any other counts as
+// running that of every loop with the same types.
+func (f *function) onlyYields(iterator ast.Expr) bool {
+	n, ok := ast.Unparen(iterator).(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	called, _ := f.staticFunction(n.Fun)
+	return called != nil && called.Pkg().Path() == "slices"
+}
+
 func (f *function) rangeOverFunction(s *ast.RangeStmt, label string) []string {
 	iterator := f.fullValue(s.X, f.typeOf(s.X))
 	yield := f.typeOf(s.X).Underlying().(*types.Signature).Params().At(0).Type().Underlying().(*types.Signature)
-	f.effects.calls = append(f.effects.calls, f.dynamicEffects(f.typeOf(s.X)))
-	f.usedAsValue(yield, f.effects)
+	if !f.onlyYields(s.X) {
+		f.effects.calls = append(f.effects.calls, f.dynamicEffects(f.typeOf(s.X)))
+	}
 
 	c := &callback{exit: f.temporary()}
 	var parameters []string
@@ -213,7 +225,7 @@ func (f *function) rangeOverFunction(s *ast.RangeStmt, label string) []string {
 		parameters = append(parameters, name+": "+f.tsType(t))
 		values = append(values, named(name))
 	}
-	body := f.within(&target{label: label, isLoop: true, callback: c}, func() []string {
+	iteration := func() []string {
 		lines := []string{fmt.Sprintf(`if (%s) throw new Error("an iterator went on after its loop had ended");`, c.exit)}
 		places := f.places(targets, &lines)
 		lines = append(lines, f.store(targets, places, func(i int, to types.Type) code {
@@ -221,7 +233,9 @@ func (f *function) rangeOverFunction(s *ast.RangeStmt, label string) []string {
 			return f.converted(f.copied(values[i], from), from, to)
 		})...)
 		return append(append(lines, f.statements(s.Body.List)...), "return true;")
-	})
+	}
+	body, effects := f.effectsOf(func() []string { return f.within(&target{label: label, isLoop: true, callback: c}, iteration) })
+	f.usedAsValue(yield, effects)
 	lines := []string{"let " + c.exit + ": number = 0;"}
 	if c.result != "" {
 		lines = append(lines, fmt.Sprintf("let %s!: %s;", c.result, f.resultType(f.substitution.tuple(f.signature.Results()))))

@@ -71,3 +71,19 @@ func RefusedFieldOfEntryBesideCall() float64 {
 	m := map[int]vec{0: {1, 2}}
 	return m[0].X + replaceEntry(m) // RefusedFieldOfEntryBesideCall: Go leaves open
 }
+
+func backwardSum(s []uint16) (sum uint16) {
+	for _, n := range slices.Backward(s) {
+		sum += n
+	}
+	return sum
+}
+
+func SameReadBesideCallThatRangesOverFunction() uint16 { return raisedSum([]uint16{1, 2}) }
+
+func raisedSum(s []uint16) uint16 {
+	for i, n := range slices.Backward(s) {
+		s[i] = n + 4
+	}
+	return backwardSum(s) + s[0]
+}
