@@ -108,11 +108,9 @@ func TestBlocksKeepOrderInLittleMoreThanTheirBytes(t *testing.T) {
 
 func TestFramesThatAreNeverFinishedShareOneBound(t *testing.T) {
 	everyPath(t, func(t *testing.T, s setup) {
-		r := newRig(t, s)
 		pool := budget.NewPool(MaxClientFrame + 8<<10)
-		r.mu.Lock()
-		r.limits.unfinished = pool
-		r.mu.Unlock()
+		s.unfinished = pool
+		r := newRig(t, s)
 		// begin sends so much of a frame of 65,535 bytes.
 		begin := func(size int) inbox {
 			switch c := r.dial(t, r.url, s.kind).(type) {

@@ -4,6 +4,7 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"log"
@@ -15,6 +16,8 @@ import (
 	"time"
 
 	"go.uber.org/goleak"
+
+	"github.com/tactus-netcode/tactus/internal/budget"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -38,6 +41,9 @@ type accepted struct {
 
 // setup says how a rig differs from a plain one.
 type setup struct {
+	// unfinished takes the place of the server's pool for frames that are still arriving.
+	unfinished *budget.Pool
+
 	kind    Kind
 	secure  bool
 	foreign bool // the listener is not this package's
@@ -79,6 +85,7 @@ func newRig(t testing.TB, s setup) *rig {
 	s.server.Accept = func(request *http.Request, conn Conn) { r.accepted <- accepted{conn, request} }
 	s.server.Logger = slog.New(slog.DiscardHandler)
 	r.Server = must(NewServer(s.server))
+	r.limits.unfinished = cmp.Or(s.unfinished, r.limits.unfinished)
 	if s.foreign {
 		tcp = tcp.(listener).Listener
 	}
