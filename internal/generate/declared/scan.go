@@ -121,7 +121,7 @@ func (s *scanner) markCertain(e ast.Expr) {
 
 // variable returns the package variable that an expression names, or nil.
 func (s *scanner) variable(e ast.Expr) *types.Var {
-	if v, ok := s.program.Info.ObjectOf(lastName(e)).(*types.Var); ok && source.IsGlobal(v) {
+	if v, ok := s.program.Info.ObjectOf(source.NameIn(e)).(*types.Var); ok && source.IsGlobal(v) {
 		return v
 	}
 	return nil
@@ -168,19 +168,9 @@ func (s *scanner) callee(call *ast.CallExpr) string {
 func calleeName(call *ast.CallExpr) *ast.Ident {
 	switch f := ast.Unparen(call.Fun).(type) {
 	case *ast.IndexExpr:
-		return lastName(f.X)
+		return source.NameIn(f.X)
 	case *ast.IndexListExpr:
-		return lastName(f.X)
+		return source.NameIn(f.X)
 	}
-	return lastName(call.Fun)
-}
-
-func lastName(e ast.Expr) *ast.Ident {
-	switch n := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		return n
-	case *ast.SelectorExpr:
-		return n.Sel
-	}
-	return nil
+	return source.NameIn(call.Fun)
 }

@@ -125,3 +125,14 @@ func (p *Program) index(declaration ast.Decl) {
 		}
 	}
 }
+
+// NameIn returns the name that an expression is, with or without a package, or nil.
+func NameIn(e ast.Expr) *ast.Ident {
+	switch n := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return n
+	case *ast.SelectorExpr:
+		return n.Sel
+	}
+	return nil
+}

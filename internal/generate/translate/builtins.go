@@ -6,13 +6,15 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
 
 func (f *function) builtin(e *ast.CallExpr) code {
 	if f.isSpread(e) {
 		f.refuseSpread()
 	}
-	name := nameIn(e.Fun).Name
+	name := source.NameIn(e.Fun).Name
 	switch name {
 	case "len", "cap":
 		return f.size(name, e.Args[0])
@@ -35,7 +37,7 @@ func (f *function) builtin(e *ast.CallExpr) code {
 	case "recover":
 		f.refuse("recover cannot be translated", "test for the trouble before it happens")
 	}
-	if builtin := f.info.Uses[nameIn(e.Fun)]; builtin.Pkg() != nil {
+	if builtin := f.info.Uses[source.NameIn(e.Fun)]; builtin.Pkg() != nil {
 		f.refuseForeign(builtin)
 	}
 	f.refuse("the built-in function "+name+" cannot be translated", onServer)

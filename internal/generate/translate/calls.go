@@ -18,11 +18,11 @@ func (f *function) staticFunction(e ast.Expr) (*types.Func, []types.Type) {
 	case *ast.IndexListExpr:
 		e = n.X
 	}
-	function, ok := f.info.Uses[nameIn(e)].(*types.Func)
+	function, ok := f.info.Uses[source.NameIn(e)].(*types.Func)
 	if !ok || function.Signature().Recv() != nil {
 		return nil, nil
 	}
-	return function, f.substitution.list(f.info.Instances[nameIn(e)].TypeArgs)
+	return function, f.substitution.list(f.info.Instances[source.NameIn(e)].TypeArgs)
 }
 
 func (f *function) call(e *ast.CallExpr) code {

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
 
 const maxSafeInteger = 1<<53 - 1
@@ -70,7 +72,7 @@ const maxNote = 40
 // the Go beside it.
 func (f *function) constant(e ast.Expr, value constant.Value) code {
 	literal := f.literal(value, f.typeOf(e))
-	if c, ok := f.info.Uses[nameIn(e)].(*types.Const); ok && f.constants[c] != nil {
+	if c, ok := f.info.Uses[source.NameIn(e)].(*types.Const); ok && f.constants[c] != nil {
 		f.constants[c].item.exported = true
 		if f.constants[c].literal == literal.text {
 			return named(f.constants[c].item.name)
@@ -92,17 +94,6 @@ func (f *function) namesConstant(e ast.Expr) bool {
 		}
 	}
 	return false
-}
-
-// nameIn returns the name that an expression is, with or without a package, or nil.
-func nameIn(e ast.Expr) *ast.Ident {
-	switch n := ast.Unparen(e).(type) {
-	case *ast.Ident:
-		return n
-	case *ast.SelectorExpr:
-		return n.Sel
-	}
-	return nil
 }
 
 // An exportedConstant is one of the game's, as a page sees it.

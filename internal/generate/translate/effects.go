@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"iter"
 	"slices"
+
+	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
 
 // A location stands for all places in memory of one name and type, such as the field X of every Vec.
@@ -148,7 +150,7 @@ func (f *function) noteModification(n *ast.CallExpr) {
 	container := n.Args[0]
 	e := &effects{writes: f.contents(f.typeOf(container))}
 	switch {
-	case nameIn(n.Fun).Name == "append" && f.hasNoRoom(container):
+	case source.NameIn(n.Fun).Name == "append" && f.hasNoRoom(container):
 	case f.allocates(container, func(*types.Var) bool { return false }):
 	case f.leadsToPrivate(container):
 		f.calls[n] = e

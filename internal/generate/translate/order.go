@@ -85,7 +85,7 @@ func (o *ordering) load(e ast.Expr, before token.Pos) {
 // changeable returns the memory that an operand is loaded from, as far as a call could change it.
 func (o *ordering) changeable(e ast.Expr) []location {
 	whole := o.storage(e)
-	if v, ok := o.info.Uses[nameIn(whole)].(*types.Var); ok && !v.IsField() && (source.IsGlobal(v) || !o.usage(v).escapes()) {
+	if v, ok := o.info.Uses[source.NameIn(whole)].(*types.Var); ok && !v.IsField() && (source.IsGlobal(v) || !o.usage(v).escapes()) {
 		return nil
 	}
 	switch n := whole.(type) {
@@ -173,7 +173,7 @@ func (o *ordering) call(n *ast.CallExpr, before token.Pos) token.Pos {
 		o.made = append(o.made, n)
 	}
 	if o.info.Types[n.Fun].IsBuiltin() {
-		name := nameIn(n.Fun).Name
+		name := source.NameIn(n.Fun).Name
 		for _, argument := range n.Args {
 			t := o.typeOf(argument)
 			if name == "len" && is[*types.Map](t) || (name == "append" || name == "copy") && is[*types.Slice](t) && o.isCopiedFrom(n, argument) {
@@ -190,7 +190,7 @@ func (o *ordering) call(n *ast.CallExpr, before token.Pos) token.Pos {
 
 // isCopiedFrom reports whether an argument of append or copy is the source of the new elements.
 func (o *ordering) isCopiedFrom(n *ast.CallExpr, argument ast.Expr) bool {
-	return argument != n.Args[0] && (n.Ellipsis.IsValid() || nameIn(n.Fun).Name == "copy")
+	return argument != n.Args[0] && (n.Ellipsis.IsValid() || source.NameIn(n.Fun).Name == "copy")
 }
 
 // hasCall reports whether evaluating an expression could do anything but compute a value.
@@ -199,7 +199,7 @@ func (f *function) hasCall(e ast.Expr) bool {
 	ast.Inspect(e, func(node ast.Node) bool {
 		if n, ok := node.(*ast.CallExpr); ok && f.info.Types[n].Value == nil {
 			callee := f.info.Types[n.Fun]
-			found = found || !callee.IsType() && !(callee.IsBuiltin() && slices.Contains([]string{"len", "cap", "min", "max"}, nameIn(n.Fun).Name))
+			found = found || !callee.IsType() && !(callee.IsBuiltin() && slices.Contains([]string{"len", "cap", "min", "max"}, source.NameIn(n.Fun).Name))
 		}
 		_, isLiteral := node.(*ast.FuncLit)
 		return !isLiteral

@@ -127,7 +127,7 @@ func (f *function) address(operand ast.Expr) code {
 	for _, l := range f.locations(e) {
 		f.hazards.addressed[l] = true
 	}
-	if v, ok := f.info.Uses[nameIn(e)].(*types.Var); ok && source.IsGlobal(v) {
+	if v, ok := f.info.Uses[source.NameIn(e)].(*types.Var); ok && source.IsGlobal(v) {
 		// Nothing writes to it, so a copy will do.
 		return f.allocated(f.variable(v), t)
 	}
@@ -175,7 +175,7 @@ func (f *function) place(target ast.Expr, keep keeper) place {
 	f.at = e.Pos()
 	f.noteWrite(e)
 	t := f.typeOf(e)
-	if v, ok := f.info.ObjectOf(nameIn(e)).(*types.Var); ok && !v.IsField() {
+	if v, ok := f.info.ObjectOf(source.NameIn(e)).(*types.Var); ok && !v.IsField() {
 		return f.placeAt(f.variable(v), t)
 	}
 	switch n := e.(type) {

@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+
+	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
 
 // Memory that a call allocates is private to it: its caller cannot have been about to read it, nor have lent it. So a
@@ -65,7 +67,7 @@ func (f *function) allocates(e ast.Expr, test func(*types.Var) bool) bool {
 			return is[*types.Slice](f.typeOf(n)) && f.allocates(n.Args[0], test)
 		}
 		if f.info.Types[n.Fun].IsBuiltin() {
-			name := nameIn(n.Fun).Name
+			name := source.NameIn(n.Fun).Name
 			return name == "make" || name == "new" || name == "append" && f.allocates(n.Args[0], test)
 		}
 		called, _ := f.staticFunction(n.Fun)

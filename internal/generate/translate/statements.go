@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"strings"
+
+	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
 
 func (f *function) statements(all []ast.Stmt) []string {
@@ -62,7 +64,7 @@ func (f *function) statement(statement ast.Stmt, label string) []string {
 }
 
 func (f *function) expressionStatement(e ast.Expr) []string {
-	if n, ok := ast.Unparen(e).(*ast.CallExpr); ok && f.info.Types[n.Fun].IsBuiltin() && nameIn(n.Fun).Name == "panic" {
+	if n, ok := ast.Unparen(e).(*ast.CallExpr); ok && f.info.Types[n.Fun].IsBuiltin() && source.NameIn(n.Fun).Name == "panic" {
 		return f.panicked(n)
 	}
 	line := f.discarded(e)

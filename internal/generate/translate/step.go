@@ -5,6 +5,7 @@ import (
 	"go/types"
 
 	"github.com/tactus-netcode/tactus/internal/generate/declared"
+	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
 
 // stepMethod translates a call of a method of Step.
@@ -32,7 +33,7 @@ func (f *function) declarationCall(e *ast.CallExpr, selector *ast.SelectorExpr) 
 	if f.game == nil || name != "tactus.Shared.Get" && name != "tactus.Event.Emit" && name != "tactus.Kind.Spawn" {
 		f.refuseForeign(method)
 	}
-	v, _ := f.info.Uses[nameIn(selector.X)].(*types.Var)
+	v, _ := f.info.Uses[source.NameIn(selector.X)].(*types.Var)
 	d := f.game.Held(v)
 	if d == nil {
 		f.refuse("which declaration of this game "+types.ExprString(selector.X)+" holds is known only by running the program",

@@ -6,6 +6,8 @@ import (
 	"go/token"
 	"go/types"
 	"strings"
+
+	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
 
 // A usage says what a function does with one of its variables.
@@ -157,7 +159,7 @@ func (f *function) takenBranch(n *ast.IfStmt) (taken ast.Stmt, known bool) {
 	if value == nil {
 		return nil, false
 	}
-	c := f.info.Uses[nameIn(n.Cond)]
+	c := f.info.Uses[source.NameIn(n.Cond)]
 	assembly := c != nil && c.Pkg() != nil && c.Pkg().Path() == "math" && strings.HasPrefix(c.Name(), "haveArch")
 	if constant.BoolVal(value) && !assembly {
 		return n.Body, true
