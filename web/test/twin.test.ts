@@ -73,6 +73,7 @@ function snap(got: Loose, want: Loose): Loose {
 class Twin {
   #r!: Replica;
   #conn!: Conn;
+  #offInput!: () => void;
   now = 0 as Instant;
   #congested = false;
   notes: Loose[][] = [];
@@ -96,6 +97,14 @@ class Twin {
     poll: () => this.#r.poll(this.now),
     frame: () => this.frame(),
     input: ([dx, aim, fire, dash]) => this.#r.setInput(this.#r.session!.game.input("stick"), { dx, aim, fire, dash }),
+    onInput: (stick) => {
+      this.#offInput = this.#r.callbacks.onInput.add(() => {
+        this.note("onInput");
+        this.#calls.input(stick);
+      });
+    },
+    offInput: () => this.#offInput(),
+    closeOnInput: () => this.#r.callbacks.onInput.add(() => this.#r.close()),
     send: (name, n) => this.send(name, n),
     prediction: (on) => this.#r.setPrediction(on),
     interpolation: (on) => this.#r.setInterpolation(on),

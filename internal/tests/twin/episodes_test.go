@@ -37,6 +37,8 @@ var episodes = []episode{
 	{"hellos", hellosAreMarked},
 	{"closing between connections", closesBetweenConnections},
 	{"closing before the first welcome", closesBeforeWelcome},
+	{"inputs set in OnInput", setsInputsInOnInput},
+	{"closing in OnInput", closesInOnInput},
 	{"an unknown outcome", unknownOutcome},
 	{"another account", anotherAccount},
 	{"another account during a move", anotherAccountDuringMove},
