@@ -20,23 +20,17 @@ test.runIf(process.arch === "x64").each(games)(
   300_000,
 );
 
-test("the arena's generated code adds under 5 kB to a page, gzipped", async () => {
-  const page = async (...external: string[]) => {
-    const { outputFiles } = await build({
-      entryPoints: [join(root, "examples/arena/web/main.ts")],
-      bundle: true,
-      minify: true,
-      format: "esm",
-      external: ["tactus-netcode", ...external],
-      write: false,
-    });
-    return outputFiles[0];
-  };
-  const whole = await page();
-  const without = await page("*/game.ts");
-  expect(whole.text).toContain("The Go Authors");
-  expect(without.text).not.toContain("The Go Authors");
-  const added = gzipSync(whole.contents).length - gzipSync(without.contents).length;
-  console.log(`the module adds ${added} bytes`);
-  expect(added).toBeLessThan(5000);
+test("the arena's generated module is under 5 kB, minified and gzipped", async () => {
+  const { outputFiles } = await build({
+    entryPoints: [join(root, "examples/arena/web/game.ts")],
+    bundle: true,
+    minify: true,
+    format: "esm",
+    external: ["tactus-netcode"],
+    write: false,
+  });
+  expect(outputFiles[0].text).toContain("The Go Authors");
+  const { length } = gzipSync(outputFiles[0].contents);
+  console.log(`the module is ${length} bytes`);
+  expect(length).toBeLessThan(5000);
 });

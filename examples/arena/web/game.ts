@@ -25,7 +25,7 @@ export const declarations: string[] = [
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
-export const stepsHash = "be6385ac6fadd003";
+export const stepsHash = "d3a30929a73cd132";
 
 /** The whole game: the type parameter of `Client` and `Step`. */
 export interface Arena {
@@ -451,7 +451,7 @@ function cos(x: number): number {
   let y: number = 0;
   let z: number = 0;
   if (x >= 536870912 /* reduceThreshold */) {
-    const $1 = trigReduce(x);
+    const $1 = reduceAngle(x);
     j = $1[0];
     z = $1[1];
   } else {
@@ -483,52 +483,6 @@ function cos(x: number): number {
   return y;
 }
 
-function trigReduce(x: number): [bigint, number] {
-  let j: bigint = 0n;
-  let z: number = 0;
-  if (x < 0.7853981633974483 /* PI4 */) {
-    return [0n, x];
-  }
-  let ix = float64Bits(x);
-  const exp = int(int(int(Number(int64((ix >> 52n) & 2047n /* mask */))) - 1023 /* bias */) - 52 /* shift */);
-  ix = ix & ~(9218868437227405312n /* mask << shift */);
-  ix = ix | 4503599627370496n /* 1 << shift */;
-  const digit = Math.trunc(uint(int(exp + 61)) / 64) + 0;
-  const bitshift = uint(int(exp + 61)) % 64 + 0;
-  const z0 = uint64(mPi4[inRange(digit, 20)] << BigInt(places(bitshift))) | (mPi4[inRange(uint(digit + 1), 20)] >> BigInt(places(placesBetween(64, bitshift))));
-  const z1 = uint64(mPi4[inRange(uint(digit + 1), 20)] << BigInt(places(bitshift))) | (mPi4[inRange(uint(digit + 2), 20)] >> BigInt(places(placesBetween(64, bitshift))));
-  const z2 = uint64(mPi4[inRange(uint(digit + 2), 20)] << BigInt(places(bitshift))) | (mPi4[inRange(uint(digit + 3), 20)] >> BigInt(places(placesBetween(64, bitshift))));
-  const $1 = multiplyWide(z2, ix);
-  const z2hi: bigint = $1[0];
-  const $2 = multiplyWide(z1, ix);
-  const z1hi: bigint = $2[0];
-  const z1lo: bigint = $2[1];
-  const z0lo = uint64(z0 * ix);
-  const $3 = addWide(z1lo, z2hi, 0n);
-  const lo: bigint = $3[0];
-  const c: bigint = $3[1];
-  const $4 = addWide(z0lo, z1hi, c);
-  let hi: bigint = $4[0];
-  j = hi >> 61n;
-  hi = uint64(hi << 3n) | (lo >> 61n);
-  const lz = uint(bitsLeadingZeros64(hi));
-  const e = BigInt(uint(1023 /* bias */ - uint(lz + 1)));
-  hi = uint64(hi << BigInt(places(uint(lz + 1)))) | (lo >> BigInt(places(placesBetween(64, uint(lz + 1)))));
-  hi = hi >> 12n;
-  hi = hi | uint64(e << 52n);
-  z = float64FromBits(hi);
-  if ((j & 1n) === 1n) {
-    j = uint64(j + 1n);
-    j = j & 7n;
-    z -= 1;
-  }
-  return [j, z * 0.7853981633974483 /* PI4 */];
-}
-
-function bitsLeadingZeros64(x: bigint): number {
-  return int(64 - bitLength(x));
-}
-
 function sin(x: number): number {
   if (x === 0 || Number.isNaN(x)) {
     return x;
@@ -544,7 +498,7 @@ function sin(x: number): number {
   let y: number = 0;
   let z: number = 0;
   if (x >= 536870912 /* reduceThreshold */) {
-    const $1 = trigReduce(x);
+    const $1 = reduceAngle(x);
     j = $1[0];
     z = $1[1];
   } else {
@@ -714,16 +668,22 @@ function isInfinite(x: number, direction: number): boolean {
   return (direction >= 0 && x === Infinity) || (direction <= 0 && x === -Infinity);
 }
 
-/** An int is 64 bits in Go and a number here, so it throws where the two would part. It is never -0. */
-function int(x: number): number {
-  if (Math.abs(x) > Number.MAX_SAFE_INTEGER) throw new RangeError("an int has passed 2^53: use int64");
-  return x + 0;
-}
+/** The digits of 4/π, with 1,216 bits after the point. */
+const fourOverPi =
+  0x145f306dc9c882a53f84eafa3ea69bb81b6c52b3278872083fca2c757bd778ac36e48dc74849ba5c00c925dd413a32439fc3bd63962534e7dd1046bea5d768909d338e04d68befc827323ac7306a673e93908bf177bf250763ff12fffbc0b301fde5e2316b414da3eda6cfd9e4f96136e9e8c7ecd3cbfd45aea4f758fd7cbe2f67a0e73ef14a525d4d7f6bf623f1aba10ac06608df8f6d757n;
 
-/** A uint throws where Go's would wrap round, or pass 2^53. */
-function uint(x: number): number {
-  if (x < 0 || x > Number.MAX_SAFE_INTEGER) throw new RangeError("a uint has left 0 to 2^53: use uint64");
-  return x + 0;
+/** Splits a huge angle into eighths of a turn and a rest. Go does this in words of 64 bits, and a bigint needs none. */
+function reduceAngle(x: number): [bigint, number] {
+  const bits = float64Bits(x);
+  const mantissa = (bits & 0xfffffffffffffn) | 0x10000000000000n;
+  // The 128 bits that matter of x * 4/π: three before the point, and the fraction.
+  const product = ((fourOverPi >> (2102n - (bits >> 52n))) * mantissa) >> 64n;
+  const eighths = (product >> 125n) & 7n;
+  const fraction = uint64(product >> 61n);
+  const length = BigInt(fraction.toString(2).length);
+  const digits = uint64(fraction << (65n - length)) | (uint64(product) >> (length - 1n));
+  const rest = float64FromBits(((958n + length) << 52n) | (digits >> 12n));
+  return eighths & 1n ? [(eighths + 1n) & 7n, (rest - 1) * (Math.PI / 4)] : [eighths, rest * (Math.PI / 4)];
 }
 
 /** Wraps by a mask, since BigInt.asIntN can abort Node 20. */
@@ -736,33 +696,11 @@ function uint64(x: bigint): bigint {
   return x & 0xffffffffffffffffn;
 }
 
-/** Every bit has gone after 64 places, so no shift needs more. */
-function places(count: number): number {
-  if (count < 0) throw new RangeError("negative shift amount");
-  return Math.min(count, 64);
-}
-
-function placesBetween(a: number, b: number): number {
-  return a < b ? 64 : a - b;
-}
-
 /** Converts a float to an integer from `least` up to but not `limit`. Outside those, Go's result is the processor's. */
 function truncate(x: number, least: number, limit: number): number {
   const whole = Math.trunc(x) + 0;
   if (!(whole >= least && whole < limit)) throw new RangeError(`${x} is out of range for its integer type`);
   return whole;
-}
-
-function bitLength(x: bigint): number {
-  return x === 0n ? 0 : x.toString(2).length;
-}
-
-function multiplyWide(a: bigint, b: bigint): [bigint, bigint] {
-  return [(a * b) >> 64n, uint64(a * b)];
-}
-
-function addWide(a: bigint, b: bigint, carry: bigint): [bigint, bigint] {
-  return [uint64(a + b + carry), (a + b + carry) >> 64n];
 }
 
 /** A page has times in milliseconds, to the microsecond. Go has them in nanoseconds. */
@@ -831,29 +769,6 @@ function once<P extends object, G>(convert: (page: P) => G): (page: P) => G {
 }
 
 const sharedLevel = /* @__PURE__ */ once(levelFromPage);
-
-const mPi4: bigint[] = [
-  1n,
-  5040379952546458195n,
-  17892431488136887169n,
-  13169980181085364355n,
-  18204331823439776451n,
-  7946843935494350272n,
-  905889640498799673n,
-  18175356263134875261n,
-  15061281708168349961n,
-  15220161563773041794n,
-  8296664548579374057n,
-  4109744767560208502n,
-  4607516669194743839n,
-  16023283104648321598n,
-  15739233654134936430n,
-  11424645774684705882n,
-  16883842788696515318n,
-  8795094592981902804n,
-  15561835991111744016n,
-  12395701187267450711n,
-];
 
 const _sin: number[] = [
   1.5896230157654656e-10,

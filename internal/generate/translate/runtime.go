@@ -48,6 +48,7 @@ var intrinsics = map[string]intrinsic{
 	"math.NaN":             {plain: "notANumber"},
 	"math.Round":           {plain: "roundAway"},
 	"math.RoundToEven":     {plain: "roundToEven"},
+	"math.trigReduce":      {plain: "reduceAngle"},
 	"math/bits.Len64":      {plain: "bitLength"},
 	"math/bits.Mul64":      {plain: "multiplyWide"},
 	"math/bits.Add64":      {plain: "addWide"},

@@ -76,3 +76,21 @@ export function roundToEven(x: number): number {
 export function notSubnormal(x: number): void {
   if (x > 0 && x < 2.2250738585072014e-308) throw new RangeError(`Go's logarithm of ${x} depends on the processor`);
 }
+
+/** The digits of 4/π, with 1,216 bits after the point. */
+export const fourOverPi =
+  0x145f306dc9c882a53f84eafa3ea69bb81b6c52b3278872083fca2c757bd778ac36e48dc74849ba5c00c925dd413a32439fc3bd63962534e7dd1046bea5d768909d338e04d68befc827323ac7306a673e93908bf177bf250763ff12fffbc0b301fde5e2316b414da3eda6cfd9e4f96136e9e8c7ecd3cbfd45aea4f758fd7cbe2f67a0e73ef14a525d4d7f6bf623f1aba10ac06608df8f6d757n;
+
+/** Splits a huge angle into eighths of a turn and a rest. Go does this in words of 64 bits, and a bigint needs none. */
+export function reduceAngle(x: number): [bigint, number] {
+  const bits = float64Bits(x);
+  const mantissa = (bits & 0xfffffffffffffn) | 0x10000000000000n;
+  // The 128 bits that matter of x * 4/π: three before the point, and the fraction.
+  const product = ((fourOverPi >> (2102n - (bits >> 52n))) * mantissa) >> 64n;
+  const eighths = (product >> 125n) & 7n;
+  const fraction = uint64(product >> 61n);
+  const length = BigInt(fraction.toString(2).length);
+  const digits = uint64(fraction << (65n - length)) | (uint64(product) >> (length - 1n));
+  const rest = float64FromBits(((958n + length) << 52n) | (digits >> 12n));
+  return eighths & 1n ? [(eighths + 1n) & 7n, (rest - 1) * (Math.PI / 4)] : [eighths, rest * (Math.PI / 4)];
+}

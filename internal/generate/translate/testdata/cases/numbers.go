@@ -121,6 +121,19 @@ func SameMath() (out []float64) {
 	return out
 }
 
+func SameHugeAngles() (out []float64) {
+	// No float64 lies nearer to a multiple of π/2 than the first.
+	angles := []float64{math.Ldexp(6381956970095103, 797), math.Ldexp(6381956970095103, 796), 1 << 29, math.MaxFloat64}
+	random := rand.New(rand.NewPCG(3, 4))
+	for exponent := 29; exponent < 1024; exponent++ {
+		angles = append(angles, math.Ldexp(1+random.Float64(), exponent), math.Ldexp(math.Pi/4, exponent), float64(exponent<<20)*math.Pi)
+	}
+	for _, x := range angles {
+		out = append(out, math.Sin(x), math.Cos(-x), math.Tan(x))
+	}
+	return out
+}
+
 func SameLogarithms() (out []float64) {
 	for _, x := range samples() {
 		if x <= 0 || x > 1e-305 {
