@@ -32,6 +32,7 @@ type Zone struct {
 	Heartbeats        uint64 `help:"Heartbeats sent to clients that had no snapshot to get."`
 	Repairs           uint64 `help:"Lost snapshots whose events were sent again."`
 	FullSyncs         uint64 `help:"Times that a client was sent the whole world because its lost events could no longer be resent."`
+	CrossingOverflows uint64 `help:"Snapshots that named as many entities entering or leaving the view as one can."`
 	OvertakenReceipts uint64 `help:"Receipts (acknowledgements of snapshots) that arrived after a newer one."`
 	RepeatedRepairs   uint64 `help:"Requests for a repair that was already on its way, which are normal and are not answered."`
 

@@ -27,6 +27,24 @@ func TestCrossingTheViewIsToldApartFromSpawning(t *testing.T) {
 	}
 }
 
+func TestMoreCrossingsThanASnapshotCanNameAreCounted(t *testing.T) {
+	for _, count := range []int{4000, 5000} {
+		s := newStageWith(t, tactus.Settings{ViewRadius: 50}, netsim.Options{})
+		for range count {
+			rocks.Spawn(s.zone, Rock{X: 500})
+		}
+		c := s.Join("ada", usual)
+		s.Run(sec)
+		s.players["ada"].LookAt(500, 0)
+		s.Run(2 * sec)
+		seen := len(maps.Collect(rocks.View(c.Replica())))
+		overflows := s.zone.Stats().CrossingOverflows
+		if seen != count || (overflows > 0) != (count > 4096) {
+			t.Errorf("%d of %d rocks are seen, after %d overflows", seen, count, overflows)
+		}
+	}
+}
+
 func TestTheGamesOwnRuleDecidesWhatIsSeen(t *testing.T) {
 	s := newStage(t)
 	rocks.VisibleIf(s.zone, func(p *tactus.Player, _ tactus.ID, r *Rock) bool { return r.Name == p.Account() })

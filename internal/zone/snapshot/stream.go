@@ -249,6 +249,9 @@ func (s *Stream) WriteSnapshot(p *Packer, m *Moment, v View, acked clock.InputSe
 	s.writeRest(p, m, snapshot)
 	s.baselines.noteCrossings(id, v)
 	writeCrossings(snapshot, s.baselines.crossings)
+	if len(s.baselines.crossings) == maxCrossings {
+		p.stats.CrossingOverflows++
+	}
 	p.writeState(snapshot, v.Sight, v.Owned, base)
 	s.baselines.add(id, m, v)
 	s.noteSent(m.Now, id)
