@@ -68,8 +68,8 @@ func (r *Replica) OnStatus(f func(Status)) (remove func()) {
 // and times of the one before have lost their meaning.
 func (r *Replica) OnEnter(f func()) (remove func()) { return r.core().OnEnter(f) }
 
-// OnMissed adds a callback for when events or messages may have been lost for good, as after a long absence. State
-// is never lost.
+// OnMissed adds a callback for when events or messages may have been lost for good, as after a long absence. That
+// includes the client's own reliable messages, if it moves or closes before they are acknowledged. State is never lost.
 func (r *Replica) OnMissed(f func()) (remove func()) { return r.core().OnMissed(f) }
 
 // OnOutdated adds a callback for when the server turns out to have other steps than this client was built with. The

@@ -171,7 +171,8 @@ func (c *Client) Err() (err error) {
 }
 
 // Close leaves the zone for good, also between two connections. The client is closed at once. Close returns when the
-// server has been told, or after a few seconds of trying, so the program may then exit.
+// server has been told, or after a few seconds of trying, so the program may then exit. If a reliable message has not
+// been acknowledged yet, it first calls the callbacks of [tactus.Replica.OnMissed].
 func (c *Client) Close() {
 	c.end(c.core.Close)
 	<-c.released.Done()

@@ -156,6 +156,9 @@ func (r *Replica) end(why *wire.Goodbye) {
 	r.dialer.cancelNext()
 	r.ended = why
 	r.status = StatusClosed
+	if r.messages.hasUndelivered() {
+		r.callbacks.later(r.callbacks.missed)
+	}
 	s := r.session
 	if s == nil || why.Code == protocol.CodeLeft {
 		r.resetMessages()

@@ -26,6 +26,8 @@ func (r *Replica) Suspend() []byte {
 			Outbox:    r.messages.unacknowledged(),
 		}
 		b = saved.Append(nil)
+		// The next client sends them, so they are not lost.
+		r.resetMessages()
 	}
 	r.end(protocol.Final(protocol.CodeLeft, "the client was suspended"))
 	return b

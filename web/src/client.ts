@@ -231,7 +231,10 @@ export class Client<G extends Game = AnyGame> {
     return this.#replica.callbacks.onEnter.add(f);
   }
 
-  /** Adds a callback for when events or messages may have been lost, as after a long absence. State never is. */
+  /**
+   * Adds a callback for when events or messages may have been lost, as after a long absence. That includes the client's
+   * own reliable messages, if it moves or closes before they are acknowledged. State is never lost.
+   */
   onMissed(f: () => void): Off {
     return this.#replica.callbacks.onMissed.add(f);
   }

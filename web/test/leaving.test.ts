@@ -2,7 +2,8 @@
 
 import { getEventListeners } from "node:events";
 import { describe, expect, test, vi } from "vitest";
-import { type ConnectOptions, connect } from "../src/index.ts";
+import type { MessageSequence } from "../src/clock/domains.ts";
+import { type Client, type ConnectOptions, connect } from "../src/index.ts";
 import { dial } from "../src/transport/dial.ts";
 import { snapshotAt } from "./fake.ts";
 import { admit, conns, currentPage, entities, fire, join, last, loadPage, pass, stored, url } from "./page.ts";
@@ -124,6 +125,37 @@ describe("closing between two connections", () => {
     await pass(3000);
     expect([conns.length, last().closed, vi.getTimerCount()]).toEqual([2, true, 0]);
   });
+});
+
+test.each<[string, (client: Client) => unknown, string[]]>([
+  ["is closed", (client) => client.close(), ["missed", "closed"]],
+  [
+    "is closed between two connections",
+    (client) => {
+      last().onClose!("lost");
+      client.close();
+    },
+    ["reconnecting", "missed", "closed"],
+  ],
+  ["is kicked", () => last().deliver({ goodbye: { code: "kicked" } }), ["missed", "closed"]],
+  [
+    "is closed after the acknowledgement",
+    (client) => {
+      last().deliver({ messageAck: { deliveredMessageSequence: 1 as MessageSequence } });
+      client.close();
+    },
+    ["closed"],
+  ],
+  ["is suspended", (client) => client.suspend(), ["closed"]],
+])("a client that sends a message and %s hears whether it may be lost", async (_, end, expected) => {
+  const client = await join();
+  const heard: string[] = [];
+  client.onMissed(() => heard.push("missed"));
+  client.onStatus((status) => heard.push(status));
+  client.send("chat", { x: 1 });
+  end(client);
+  await pass(3000);
+  expect(heard).toEqual(expected);
 });
 
 test("a page gets a last frame with the last state, before it hears that the client has closed", async () => {

@@ -106,3 +106,42 @@ func TestAClientHearsThatAMoveOvertookItsMessage(t *testing.T) {
 		}
 	}
 }
+
+func TestAClientThatEndsHearsOfItsUnacknowledgedMessage(t *testing.T) {
+	for name, test := range map[string]struct {
+		end    func(*stage, *netsim.Client)
+		cut    bool
+		missed int
+	}{
+		"closed between connections": {cut: true, missed: 1, end: func(s *stage, c *netsim.Client) {
+			s.Run(15 * sec)
+			c.Close()
+		}},
+		"closed before it notices the outage": {cut: true, missed: 1, end: func(_ *stage, c *netsim.Client) { c.Close() }},
+		"given up":                            {cut: true, missed: 1, end: func(s *stage, _ *netsim.Client) { s.Run(150 * sec) }},
+		"kicked":                              {missed: 1, end: func(s *stage, _ *netsim.Client) { s.players["ada"].Kick("no") }},
+		"closed after the acknowledgement": {end: func(s *stage, c *netsim.Client) {
+			s.Run(sec)
+			c.Close()
+		}},
+		"reloaded": {cut: true, end: func(_ *stage, c *netsim.Client) { c.Reload() }},
+	} {
+		s := newStage(t)
+		c := s.Join("ada", usual)
+		s.Run(sec)
+		r := c.Replica()
+		missed := 0
+		r.OnMissed(func() { missed++ })
+		if test.cut {
+			c.Link.Cut(300 * sec)
+		}
+		if err := letter.Send(r, Note{}); err != nil {
+			t.Fatal(err)
+		}
+		test.end(s, c)
+		s.Run(sec)
+		if r.Status() != tactus.Closed || missed != test.missed {
+			t.Errorf("%s: %v after %d calls of OnMissed, want %d", name, r.Status(), missed, test.missed)
+		}
+	}
+}

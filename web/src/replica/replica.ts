@@ -296,6 +296,8 @@ export class Replica {
   /** Closes the replica without leaving the zone, and returns what `save` does. */
   suspend(): Uint8Array | undefined {
     const saved = this.save();
+    // The next client sends them, so they are not lost.
+    if (saved) this.#messages.reset();
     if (!this.ended) this.#end(new CloseError("left", "the client was suspended"));
     return saved;
   }
@@ -513,6 +515,7 @@ export class Replica {
     const { callbacks } = this;
     const session = this.#session;
     this.#connection.end(why);
+    if (this.#messages.hasUndelivered) callbacks.later(() => callbacks.onMissed.call());
     if (!session || why.code === "left") {
       this.#messages.reset();
       callbacks.queueStatus("closed");
