@@ -6,7 +6,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
-// The errors of messages and requests.
+// The errors of messages, requests, commits and posts.
 var (
 	// ErrRefused matches, by [errors.Is], the error that a request's handler returned. That keeps its own text.
 	ErrRefused = replica.ErrRefused
@@ -23,6 +23,8 @@ var (
 	ErrPlayerLeft = zone.ErrPlayerLeft
 	// ErrNotSaved matches the error of a [Zone.Commit] for what is never saved.
 	ErrNotSaved = zone.ErrNotSaved
+	// ErrZoneEnded says that a function was posted to a zone that has ended, or has begun to close.
+	ErrZoneEnded = zone.ErrEnded
 )
 
 // A CloseError says why a client was refused or has closed.

@@ -61,9 +61,10 @@ func (z *Zone) Players() iter.Seq[*Player] {
 	}
 }
 
-// Post has the zone run f between two ticks. It is the one method that other goroutines may call. Once the zone has
-// ended, f never runs.
-func (z *Zone) Post(f func(z *Zone)) { z.core().Post(func() { f(z) }) }
+// Post has the zone run f between two ticks. It is the one method that other goroutines may call. It returns
+// [ErrZoneEnded] once the zone has begun to close. Otherwise f runs before the zone's last save, unless the zone fails
+// first, as by a panic. Like any change, f's is durable only after a [Zone.Commit].
+func (z *Zone) Post(f func(z *Zone)) error { return z.core().Post(func() { f(z) }) }
 
 // Close ends the zone when the calling hook returns. The reason goes to its players, after the state as it is then, and
 // the events, replies and reliable messages so far. One that is offline gets all that if it returns within

@@ -59,21 +59,18 @@ type claim struct{ release func() }
 
 func (z *zoneRunner) saves(to admission.Destination) *zone.Saves {
 	w := z.w
+	reserve, cancel := w.gate.Reserver(to)
+	z.claims = append(z.claims, &claim{cancel})
 	return &zone.Saves{
-		Store: w.gate.Store(), Locks: z, Every: w.options.SaveEvery, Room: to.Name == "", Reserve: w.gate.Reserver(to, z.holdUntilCrash),
+		Store: w.gate.Store(), Locks: z, Every: w.options.SaveEvery, Room: to.Name == "", Reserve: reserve,
 		Go:   func(work func(context.Context)) { z.calls = append(z.calls, storeCall{w.now.Add(w.storeDelay), work}) },
 		Wake: func() { z.inbox.Push(func() {}) },
 	}
 }
 
-// Acquire implements [zone.Locks].
+// Acquire is the world's table of keys. It remembers each claim, so that a crash can end it.
 func (z *zoneRunner) Acquire(key string, h keylock.Holder) (release func()) {
-	return z.holdUntilCrash(z.w.locks.Acquire(key, h))
-}
-
-// holdUntilCrash remembers a claim, so that a crash can end it. The zone ends it with the result.
-func (z *zoneRunner) holdUntilCrash(release func()) func() {
-	c := &claim{release}
+	c := &claim{z.w.locks.Acquire(key, h)}
 	z.claims = append(z.claims, c)
 	return func() {
 		z.claims = slices.DeleteFunc(z.claims, func(o *claim) bool { return o == c })

@@ -20,6 +20,7 @@ type zoneRunner struct {
 	w     *World
 	core  *zone.Zone
 	conns []*conn
+	posts *zone.Posts
 
 	inbox     order.Queue[func()] // what came while it was busy
 	busyUntil clock.Instant
@@ -67,6 +68,7 @@ func (z *zoneRunner) crash() {
 		c.zone = nil
 		c.serverEnd().Close()
 	}
+	z.posts.Discard()
 	z.powerOff()
 	z.w.forget(z)
 }
@@ -109,11 +111,12 @@ func (w *World) open(to admission.Destination) *zoneRunner {
 		name = admission.NewRoomCode(w.rand)
 	}
 	z := &zoneRunner{w: w}
+	z.posts = zone.NewPosts(func() { z.inbox.Push(func() { z.core.RunPosted(w.now) }) })
 	z.core = zone.New(w.rules, zone.Host{
 		Name: name, Epoch: clock.Epoch(w.rand.Uint32() | 1),
 		Start: w.now, Wall: clock.WallMillisOf(w.options.Start.Add(w.Elapsed())), Seed: [32]byte(w.bytes(32)),
 		Secret: func() []byte { return w.bytes(16) },
-		Post:   func(f func()) { z.inbox.Push(func() { z.core.RunPosted(w.now, f) }) },
+		Posts:  z.posts,
 		Notify: func(n zone.Notice) { w.notice(name, n) },
 		Move:   w.gate.Move,
 		Input:  z.input,

@@ -1,35 +1,12 @@
 package server
 
 import (
-	"errors"
-	"fmt"
-
-	"github.com/tactus-netcode/tactus/internal/handle"
-
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
 )
-
-// ErrNoZone says that no zone of that name is open.
-var ErrNoZone = errors.New("no such zone is open")
-
-// Post has an open zone run f between two ticks, on its own goroutine, and returns without waiting. If the zone ends
-// first, f never runs. The error is [ErrNoZone], or says that the zone is over [Limits.InboxBytes].
-func (s *Server) Post(zone string, f func(*tactus.Zone)) error {
-	z := s.findTyped(zone)
-	switch {
-	case z == nil:
-		return fmt.Errorf("%w: %q", ErrNoZone, zone)
-	case z.inbox.full():
-		s.count(func(st *Stats) { st.InboxOverflows++ })
-		return fmt.Errorf("the zone %q is not keeping up: its inbox is full", z.name)
-	}
-	z.post(func() { f(handle.Cast[tactus.Zone](z.core)) })
-	return nil
-}
 
 // CreateRoom opens a zone under a new room code, as for a matchmaker. Like any other, it closes once it has been empty
 // for [tactus.Settings.CloseAfter].

@@ -80,7 +80,7 @@ func (z *zoneRunner) notify(n zone.Notice) {
 		level = slog.LevelDebug
 	case zone.TicksDropped, zone.BadState, zone.SaveCarried, zone.SendRefused, zone.Unhandled:
 		level = slog.LevelWarn
-	case zone.SaveFailed, zone.SaveAbandoned, zone.LoadFailed, zone.LateProfile:
+	case zone.SaveFailed, zone.SaveAbandoned, zone.LoadFailed, zone.LateProfile, zone.PostsDropped:
 		level = slog.LevelError
 	case zone.Panicked:
 		level = slog.LevelError

@@ -45,8 +45,10 @@ func (z *zoneRunner) newSaves(to destination) *zone.Saves {
 	if !s.rules.Game.Saves() {
 		return nil
 	}
+	reserve, cancel := s.gate.Reserver(to.Destination)
+	context.AfterFunc(z.life, cancel)
 	return &zone.Saves{
-		Store: s.gate.Store(), Locks: z, Every: s.options.SaveEvery, Room: to.room, Reserve: s.gate.Reserver(to.Destination, z.holdUntilGivenUp),
+		Store: s.gate.Store(), Locks: z, Every: s.options.SaveEvery, Room: to.room, Reserve: reserve,
 		Go: z.callStore, Wake: z.inbox.signal,
 	}
 }

@@ -89,7 +89,9 @@ func (s *Server) watchRound() {
 func (z *zoneRunner) giveUp() {
 	s := z.server
 	z.stuck.Store(true)
+	unrun := z.posts.Discard()
 	s.log.add(slog.LevelError, "zone is stuck", slog.String("zone", z.name), slog.Uint64("epoch", uint64(z.epoch)),
+		slog.Int("posts_dropped", unrun),
 		slog.String("detail", fmt.Sprintf("the game's code has not returned for %v\n%s", s.options.Limits.HookTimeout, z.stack())))
 
 	var seated []*connection

@@ -25,6 +25,7 @@ type zoneRunner struct {
 	name         string
 	epoch        clock.Epoch
 	inbox        inbox
+	posts        *zone.Posts
 	place        clusterapi.Place
 	opener       netip.Prefix
 	saves        *zone.Saves // nil for a game that saves nothing
@@ -60,6 +61,7 @@ func (s *Server) newZone(to destination) *zoneRunner {
 		inbox: inbox{limit: s.options.Limits.InboxBytes, wake: make(chan struct{}, 1)}, done: make(chan struct{}),
 	}
 	z.life, z.kill = context.WithCancel(s.stopped)
+	z.posts = zone.NewPosts(func() { z.inbox.addTask(func() { z.core.RunPosted(realtime.Now()) }) })
 	z.saves = z.newSaves(to)
 	z.releaseLease = z.watchLease()
 	return z
@@ -74,13 +76,10 @@ func secret() []byte {
 func (z *zoneRunner) host() zone.Host {
 	return zone.Host{
 		Name: z.name, Epoch: z.epoch, Start: realtime.Now(), Wall: clock.WallMillisOf(time.Now()),
-		Seed: [32]byte(secret()), Secret: secret, Post: z.post, Notify: z.notify, Move: z.server.gate.Move, Saves: z.saves,
+		Seed: [32]byte(secret()), Secret: secret, Posts: z.posts, Notify: z.notify, Move: z.server.gate.Move, Saves: z.saves,
 		OtherURLs: z.server.otherURLs, Queued: z.server.queued, Progress: &z.progress,
 	}
 }
-
-// post runs f between two ticks, where a panic ends this zone alone.
-func (z *zoneRunner) post(f func()) { z.inbox.addTask(func() { z.core.RunPosted(realtime.Now(), f) }) }
 
 func (z *zoneRunner) run() {
 	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("zone", z.name, "epoch", fmt.Sprint(z.epoch))))

@@ -83,27 +83,18 @@ func (g *Gate) CheckStore(ctx context.Context) error {
 }
 
 // Reserver returns the [zone.Saves.Reserve] of a zone that is opened for a destination. A zone may die without ending
-// its reservation, so each is passed through hold: the driver then calls release itself, unless the result has been.
-func (g *Gate) Reserver(to Destination, hold func(release func()) func()) func(context.Context) (func(used bool), *wire.Goodbye) {
+// its reservation, so the driver calls cancel once the zone is gone, however that came about.
+func (g *Gate) Reserver(to Destination) (reserve func(context.Context) (func(used bool), *wire.Goodbye), cancel func()) {
 	switch {
 	case to.By == ByGame:
-		return nil
+		return nil, func() {}
 	case to.By == ByMove || to.Name == zone.DefaultName:
 		// The game chose the name.
-		return func(context.Context) (func(bool), *wire.Goodbye) { return func(bool) {}, nil }
+		return func(context.Context) (func(bool), *wire.Goodbye) { return func(bool) {}, nil }, func() {}
 	}
-	return func(ctx context.Context) (func(bool), *wire.Goodbye) {
-		if why := g.quota.reserve(ctx, g.options.Now()); why != nil {
-			return nil, why
-		}
-		release := hold(g.quota.release)
-		return func(used bool) {
-			if used {
-				g.quota.noteSaved()
-			}
-			release()
-		}, nil
-	}
+	r := &reservation{quota: g.quota}
+	reserve = func(ctx context.Context) (func(bool), *wire.Goodbye) { return r.end, r.begin(ctx, g.options.Now()) }
+	return reserve, func() { r.end(false) }
 }
 
 // RefusedSavedZones counts the zones that clients could not add to the store.

@@ -84,3 +84,40 @@ func (q *zoneQuota) count(ctx context.Context) (int, error) {
 	}
 	return saved, nil
 }
+
+// A reservation is one zone's room in the quota. It may be ended more than once, and even before it has begun.
+type reservation struct {
+	quota *zoneQuota
+
+	mu          sync.Mutex
+	held, ended bool
+}
+
+func (r *reservation) begin(ctx context.Context, now clock.Instant) *wire.Goodbye {
+	refusal := r.quota.reserve(ctx, now)
+	if refusal != nil {
+		return refusal
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.ended {
+		r.quota.release()
+	} else {
+		r.held = true
+	}
+	return nil
+}
+
+// end gives the room back. With used, the zone has been saved, and counts as that from now on.
+func (r *reservation) end(used bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if used {
+		r.quota.noteSaved()
+	}
+	if r.held {
+		r.quota.release()
+	}
+	r.held = false
+	r.ended = true
+}

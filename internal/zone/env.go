@@ -30,6 +30,9 @@ type env struct {
 func (e *env) init(rules *Rules, host Host) {
 	e.rules = rules
 	e.host = host
+	if host.Posts == nil {
+		e.host.Posts = NewPosts(func() {})
+	}
 	e.ticker = newTicker(rules.Rate, host.Start, host.Wall)
 	e.packer = snapshot.NewPacker(snapshot.Options{
 		Epoch: host.Epoch, Heartbeat: rules.Heartbeat, MaxRewind: rules.MaxRewind, BytesPerSecond: rules.BytesPerSecond,

@@ -25,8 +25,8 @@ type Host struct {
 	Secret func() []byte
 	// OtherURLs returns what else leads to this zone.
 	OtherURLs func() []string
-	// Post is safe for concurrent use, and has the driver pass f to [Zone.RunPosted].
-	Post func(f func())
+	// Posts holds the functions that other goroutines have for the zone.
+	Posts *Posts
 	// Notify hears what is worth a log record.
 	Notify func(Notice)
 	// Move returns what sends a player who has left on to another zone. It is called once the player's profile is

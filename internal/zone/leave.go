@@ -57,6 +57,12 @@ func (z *Zone) applyDeferred() {
 		// The last of the game's code has returned.
 		z.env.usedGuestProfile = false
 		if z.status.closing != nil {
+			// What was posted in time runs while the players are still here, and is part of the last save.
+			waiting := z.env.host.Posts.close()
+			if waiting {
+				z.runOldestPost()
+				continue
+			}
 			z.captureLastStates(z.status.closing, z.roster.players)
 		}
 		p := z.roster.find(func(p *Player) bool { return p.session.life.phase == leaving || p.session.life.phase == dropped })

@@ -32,6 +32,7 @@ const (
 	SendRefused  What = "message not sent"
 	Unhandled    What = "message not handled"
 	LateProfile  What = "profile used after its player left"
+	PostsDropped What = "posted functions never ran"
 	Panicked     What = "game code panicked"
 	Closed       What = "zone closed"
 

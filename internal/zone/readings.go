@@ -53,9 +53,6 @@ func (z *Zone) Close(reason string) {
 	z.status.closing = protocol.Final(protocol.CodeClosed, "%s", reason)
 }
 
-// Post has the driver run f between two ticks. It is safe for concurrent use.
-func (z *Zone) Post(f func()) { z.env.host.Post(f) }
-
 // Players returns the players, in the order in which they joined.
 func (z *Zone) Players() []*Player { return z.roster.players }
 

@@ -85,15 +85,6 @@ func (z *Zone) Run(now clock.Instant, f func()) {
 	}
 }
 
-// RunPosted is Run for a function that the game has posted. What that changes is saved, even in a new world that no
-// player has joined yet.
-func (z *Zone) RunPosted(now clock.Instant, f func()) {
-	z.Run(now, func() {
-		z.storage.establish()
-		f()
-	})
-}
-
 // recoverPanic ends the zone if the game's code has panicked. Its state can no longer be trusted, so no hook runs
 // again and nothing more is saved.
 func (z *Zone) recoverPanic() {
@@ -245,6 +236,7 @@ func (z *Zone) end(why *wire.Goodbye) {
 		call(p.unreserve)
 	}
 	z.roster.players = nil
+	z.discardPosts()
 	z.env.notify(Closed, why.Reason)
 }
 
