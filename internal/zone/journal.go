@@ -1,9 +1,7 @@
 package zone
 
 import (
-	"reflect"
 	"slices"
-	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/savecodec"
@@ -19,17 +17,12 @@ type joinJournal struct {
 	lastID state.ID
 
 	// values are the persistent entities and the profiles that Join has reached, as they were.
-	values    []savedValue
+	values    savecodec.Checkpoint
 	despawned []*entity
 	owners    []formerOwner
 	// controlled has the persistent entities that the player has taken control of. They become its account's only once
 	// Join has let it in.
 	controlled []*entity
-}
-
-type savedValue struct {
-	at     unsafe.Pointer
-	before reflect.Value
 }
 
 // A formerOwner is who had an entity before Join gave it away. The input is nil unless that player controlled it.
@@ -39,14 +32,18 @@ type formerOwner struct {
 	input  *game.Input
 }
 
-func (j *joinJournal) rememberValue(t *savecodec.Type, value unsafe.Pointer) {
-	j.values = append(j.values, savedValue{at: value, before: t.Clone(value)})
+// rememberProfile leaves out that of the player who is joining, which a refusal discards.
+func (j *joinJournal) rememberProfile(t *savecodec.Type, p *Player) {
+	if p.id != j.player && p.journaledFor != j.player {
+		p.journaledFor = j.player
+		j.values.Add(t, p.profile)
+	}
 }
 
 func (j *joinJournal) rememberEntity(e *entity) {
 	if e.kind.Saved != nil && e.id <= j.lastID && e.journaledFor != j.player {
 		e.journaledFor = j.player
-		j.rememberValue(e.kind.Saved, e.value)
+		j.values.Add(e.kind.Saved, e.value)
 	}
 }
 
@@ -95,9 +92,7 @@ func (w *world) undoJoin() {
 		e.lastValue = nil
 		w.table(e.kind).live++
 	}
-	for _, v := range slices.Backward(j.values) {
-		reflect.NewAt(v.before.Type(), v.at).Elem().Set(v.before)
-	}
+	j.values.Restore()
 	for _, former := range slices.Backward(j.owners) {
 		former.restore(w)
 	}

@@ -40,6 +40,8 @@ type Player struct {
 	// profile is nil for a guest, until the game asks for it.
 	profile      unsafe.Pointer
 	savesProfile bool
+	// journaledFor is the last player whose Join has copied the profile.
+	journaledFor uint64
 }
 
 // ID returns a number that no other player has in this run of the zone.
@@ -182,8 +184,8 @@ func (p *Player) Profile(declared *game.Profile) unsafe.Pointer {
 		reportLateProfile(p.env, p.identity.Account, "fetched")
 		return declared.Saved.Clone(p.profile).Addr().UnsafePointer()
 	}
-	if j := p.world.journal; j != nil && j.player != p.id {
-		j.rememberValue(declared.Saved, p.profile)
+	if p.world.journal != nil {
+		p.world.journal.rememberProfile(declared.Saved, p)
 	}
 	if !p.savesProfile {
 		p.env.usedGuestProfile = true

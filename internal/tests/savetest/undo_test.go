@@ -84,3 +84,68 @@ func TestARefusedJoinLeavesAPlayerWhatItControls(t *testing.T) {
 	closedWith(t, g.visit("bob", ""), "refused", "banned")
 	equal(t, "ada's entity", ada.Entity(), body)
 }
+
+func TestWhatTheGameKeptStillLeadsIntoTheWorldAfterARefusal(t *testing.T) {
+	type (
+		bed  struct{ Seeds []int }
+		farm struct {
+			Beds  []bed          `tactus:"-"`
+			Sheds map[string]bed `tactus:"-"`
+		}
+	)
+	game := tactus.NewGame("kept")
+	farms := tactus.NewShared[farm](game, "farm").Persist()
+	w, err := netsim.New(tactus.Rules{Game: game, Open: tactus.OnJoin(func(z *tactus.Zone, _ *tactus.Player) error {
+		f := farms.Get(z)
+		f.Beds[0].Seeds[0] = 99
+		f.Beds[0].Seeds = nil
+		f.Beds = append(f.Beds, bed{})
+		f.Sheds["north"].Seeds[0] = 99
+		f.Sheds["south"] = bed{}
+		f.Sheds = nil
+		return errors.New("no")
+	})}, netsim.Options{})
+	check(t, err)
+	f := farms.Get(w.Zone(""))
+	f.Beds = []bed{{Seeds: []int{1}}}
+	f.Sheds = map[string]bed{"north": {Seeds: []int{2}}}
+	first := &f.Beds[0]
+	sheds := f.Sheds
+	seeds := sheds["north"].Seeds
+
+	c := w.Join("ada", link)
+	w.Run(time.Second)
+	closedWith(t, c, "refused", "no")
+	equal(t, "after the refusal", fmt.Sprint(*f), "{[{[1]}] map[north:{[2]}]}")
+	first.Seeds[0] = 3
+	seeds[0] = 4
+	sheds["east"] = bed{}
+	equal(t, "after writes through what was kept", fmt.Sprint(*f), "{[{[3]}] map[east:{[]} north:{[4]}]}")
+}
+
+func TestARefusalUndoesAnEntityFromWhenJoinFetchedIt(t *testing.T) {
+	g := newGrove(t)
+	g.visit("ada", "")
+	z := g.Zone("")
+	host := g.player(t, "main")
+	keptPurse := purses.Get(host)
+	fetched := trees.Spawn(z, tree{})
+	keptFetched := trees.Get(z, fetched)
+	keptOnly := trees.Get(z, trees.Spawn(z, tree{}))
+	g.join = func(*tactus.Zone, *tactus.Player) error {
+		keptOnly.Height = 1
+		trees.Get(z, fetched).Height++
+		keptFetched.Height++
+		for range 3 {
+			purses.Get(host).Coins++
+			keptPurse.Coins++
+		}
+		return errors.New("no")
+	}
+	for _, account := range []string{"bob", "cy"} {
+		closedWith(t, g.visit(account, ""), "refused", "no")
+		equal(t, "an entity that was not fetched", keptOnly.Height, 1)
+		equal(t, "one that was", keptFetched.Height, 0)
+		equal(t, "a profile that was", keptPurse.Coins, 0)
+	}
+}
