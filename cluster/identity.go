@@ -33,27 +33,27 @@ func (b *bus) vanished() error {
 }
 
 // mayCreate makes one attempt to check that the stream of saves exists, or that there is no sign that it ever did.
-func (b *bus) mayCreate(ctx context.Context) error {
+func (b *bus) mayCreate(ctx context.Context) (isNew bool, err error) {
 	// A first node makes the stream of saves before the directory. Looking in the other order keeps a cluster that is
 	// being created from seeming to have lost its saves.
-	_, err := withTimeout(ctx, callTimeout, func(ctx context.Context) (*nats.Msg, error) {
+	_, err = withTimeout(ctx, callTimeout, func(ctx context.Context) (*nats.Msg, error) {
 		return b.conn.RequestWithContext(ctx, b.openSubject(), nil)
 	})
 	openElsewhere := err == nil
 	directory, err := b.findStream(ctx, b.directoryName())
 	if err != nil {
-		return err
+		return false, err
 	}
 	saves, err := b.findStream(ctx, b.savesName())
 	switch {
 	case err != nil || saves != nil:
-		return err
+		return false, err
 	case directory != nil || openElsewhere:
-		return b.vanished()
+		return false, b.vanished()
 	case b.MustExist:
-		return final{fmt.Errorf("this NATS account has no cluster named %q", b.Name)}
+		return false, final{fmt.Errorf("this NATS account has no cluster named %q", b.Name)}
 	}
-	return nil
+	return true, nil
 }
 
 // identify makes one attempt to learn the stream's ID, and gives one to a stream that never had one.

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"errors"
+	"log/slog"
 	"net/http"
 	"strings"
 	"sync"
@@ -185,6 +186,20 @@ func TestRunningNodeRemembersAClusterThatNATSHasLostWhole(t *testing.T) {
 	}
 	if _, err := o.js.Stream(t.Context(), savesStream); !errors.Is(err, jetstream.ErrStreamNotFound) {
 		t.Errorf("a refused node left a stream: %v", err)
+	}
+}
+
+func TestOnlyTheCreationOfAClusterIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	url := natstest.Start(t)
+	for _, creates := range []bool{true, false} {
+		var log strings.Builder
+		s, err := OpenStore(t.Context(), Options{NATS: url, Logger: slog.New(slog.NewTextHandler(&log, nil))})
+		must(t, err)
+		s.Close()
+		if strings.Contains(log.String(), "created a new cluster") != creates {
+			t.Errorf("it creates the cluster: %v; and logs %q", creates, log.String())
+		}
 	}
 }
 

@@ -68,7 +68,12 @@ func OpenStore(ctx context.Context, options Options) (*Store, error) {
 
 func (s *Store) open(ctx context.Context) (err error) {
 	b := s.bus
-	if err := retry(ctx, func() error { return b.mayCreate(ctx) }); err != nil {
+	var isNew bool
+	err = retry(ctx, func() (err error) {
+		isNew, err = b.mayCreate(ctx)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	s.saves, err = b.openStream(ctx, b.Name+".saves.", jetstream.StreamConfig{
@@ -85,6 +90,9 @@ func (s *Store) open(ctx context.Context) (err error) {
 		if err := retry(ctx, func() error { return step(ctx) }); err != nil {
 			return err
 		}
+	}
+	if isNew {
+		b.Logger.Warn("created a new cluster; if it had saves, NATS has lost them, so stop the nodes and restore a backup", "name", b.Name)
 	}
 	_, err = b.conn.Subscribe(b.openSubject(), func(m *nats.Msg) {
 		_ = m.Respond(nil) // it fails only on a connection that is down
