@@ -2,6 +2,7 @@ package tactus
 
 import (
 	"reflect"
+	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/savecodec"
@@ -10,7 +11,7 @@ import (
 // Persist has the kind saved with its zone, and returns it. Entities keep their IDs, so references to them hold.
 //
 // A persistent entity is saved whether or not a player controls it, and stays when that player leaves. It then has no
-// owner, and [Kind.LastControlled] finds it again. What follows a player from zone to zone goes in a [Profile].
+// owner, and [Kind.Avatar] finds it again. What follows a player from zone to zone goes in a [Profile].
 //
 // Every field is saved by name, unless tagged transient. Persist panics if one cannot be, as a pointer or a tick cannot.
 // Saved data that the game does not declare is written back as it was, until the game names it as dropped.
@@ -42,9 +43,17 @@ func (g *Game) DropSaved(names ...string) {
 	}
 }
 
+// Avatar returns the entity that [Kind.LastControlled] finds, or else spawns fresh as the player's. Call it in Join.
+//
+// A guest has no account to come back with. So its avatar is not saved, and is despawned after its Leave, unless an
+// account has taken control of it. Nothing is spawned for a player who has left.
+func (k *Kind[T]) Avatar(p *Player, fresh T) ID {
+	return p.core().Avatar(k.core, unsafe.Pointer(&fresh))
+}
+
 // LastControlled returns the entity of a persistent kind that the player's account last controlled in this zone, even
 // before a restart. It is not ok for a guest, or if the entity has since been despawned or controlled by someone else.
-// Call it in Join, and spawn an avatar only if it is not ok. It panics if the kind is not persistent.
+// It panics if the kind is not persistent.
 func (k *Kind[T]) LastControlled(p *Player) (id ID, ok bool) {
 	id = p.core().LastControlled(k.core)
 	return id, id != 0

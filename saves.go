@@ -36,5 +36,5 @@ func (z *Zone) Timeline() save.Timeline { return z.core().Timeline() }
 // Done runs once, on the zone's goroutine, and may run after the zone has closed; after a panic it does not. A write
 // that fails is retried meanwhile. Every error matches [ErrOutcomeUnknown], so it can be a request's reply. It also
 // matches [ErrNotSaved] if the zone saves neither its world nor any profile, or if the calling code has used a guest's
-// profile.
+// profile, or handles a message of a guest who controls its [Kind.Avatar].
 func (z *Zone) Commit(done func(error)) { z.core().Commit(done) }

@@ -100,8 +100,8 @@ func (z *Zone) deliver(at clock.Instant, p *Player, msg *wire.Message) {
 	}
 	switch handle := z.handlers[msg.Type]; {
 	case handle != nil:
-		// The game may have kept a pointer to a guest's profile.
-		e.usedGuestProfile = p.profile != nil && !p.savesProfile
+		// The game may have kept a pointer to a guest's profile, and is likely to change its avatar.
+		e.usedGuestProfile = p.profile != nil && !p.savesProfile || p.controlsGuestAvatar()
 		handle(incoming)
 		e.usedGuestProfile = false
 	case incoming.Reply != nil:

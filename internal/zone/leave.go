@@ -156,11 +156,13 @@ func (z *Zone) captureLastStates(why *wire.Goodbye, players []*Player) {
 	}
 }
 
-// dismiss takes a player out of the zone, and with it the entity that it controls, unless that is persistent.
+// dismiss takes a player out of the zone, and with it the entity that it controls, unless that is persistent. A guest's
+// avatars go too.
 func (z *Zone) dismiss(p *Player) {
 	if p.body != nil && p.body.kind.Saved == nil {
 		z.world.despawn(p.body)
 	}
+	z.world.despawnGuestAvatars(p.id)
 	for len(p.owned) > 0 {
 		z.world.setOwner(p.owned[len(p.owned)-1], nil)
 	}

@@ -110,7 +110,7 @@ func (p *Player) Release() {
 // LastControlled returns the entity of a persistent kind that the player's account last controlled, or zero.
 func (p *Player) LastControlled(k *game.Kind) state.ID {
 	if k.Saved == nil {
-		panic(fmt.Sprintf("tactus: LastControlled needs a persistent kind, and %q is not one", k.Name))
+		panic(fmt.Sprintf("tactus: Avatar and LastControlled need a persistent kind, and %q is not one", k.Name))
 	}
 	return p.world.lastControlled(k, p.id, p.identity.Account)
 }

@@ -17,7 +17,7 @@ var (
 	errZoneEnded     = &commitError{text: "the zone has ended"}
 	errCommitBacklog = &commitError{text: fmt.Sprintf("%d calls of Commit are waiting for the store", saver.MaxCallbacks)}
 	errNothingSaved  = &commitError{text: "the zone saves neither its world nor any profile", cause: ErrNotSaved}
-	errGuestProfile  = &commitError{text: "a guest's profile is never saved", cause: ErrNotSaved}
+	errGuestProfile  = &commitError{text: "a guest's profile and avatar are never saved", cause: ErrNotSaved}
 	errJoinRefused   = &commitError{text: "the join was refused, and nothing of it is saved", cause: ErrNotSaved}
 )
 

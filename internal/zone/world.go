@@ -20,6 +20,8 @@ type world struct {
 
 	// controllers remembers which account last controlled each persistent entity.
 	controllers savecodec.Controllers
+	// guestAvatars has each entity whose guest is set, and some that are gone.
+	guestAvatars []*entity
 	// carried is what the world's save held and the game does not declare. It is nil in a new world.
 	carried *savecodec.Carried
 	// journal is nil outside the game's Join.
@@ -44,6 +46,8 @@ type entity struct {
 	// cause is the owner's input whose step spawned it, or zero. causeIndex counts those of its kind from that step.
 	cause      clock.InputSequence
 	causeIndex uint64
+	// guest is the player whose avatar it is, if that has no account.
+	guest uint64
 	// journaledFor is the last player whose Join has copied it.
 	journaledFor uint64
 }

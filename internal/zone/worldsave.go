@@ -20,7 +20,7 @@ func (w *world) encode(out *savecodec.Writer, version uint64) []byte {
 		default:
 			out.Kind(k.Name, k.Saved)
 			for _, e := range w.tables[i].entities {
-				if e.value != nil {
+				if e.value != nil && e.guest == 0 {
 					out.Entity(uint64(e.id), e.value)
 				}
 			}
@@ -78,6 +78,7 @@ func (w *world) noteControl(player uint64, account string, e *entity) {
 	case w.journal != nil && w.journal.player == player:
 		w.journal.controlled = append(w.journal.controlled, e)
 	default:
+		e.passOn(player, account)
 		w.controllers.Set(e.kind.Name, account, uint64(e.id))
 		w.controllers.Sweep(w.hasDespawned)
 	}

@@ -31,11 +31,7 @@ func (in *inn) join(z *tactus.Zone, p *tactus.Player) error {
 	if in.instead != nil {
 		return in.instead(z, p)
 	}
-	id, ok := avatars.LastControlled(p)
-	if !ok {
-		id = avatars.Spawn(z, avatar{})
-	}
-	sticks.Control(p, id)
+	sticks.Control(p, avatars.Avatar(p, avatar{}))
 	return nil
 }
 
@@ -103,4 +99,89 @@ func TestARefusedJoinLeavesEveryAccountItsAvatar(t *testing.T) {
 	equal(t, "ada's", in.stay("ada"), ada)
 	equal(t, "bob's", in.stay("bob"), bob)
 	check(t, in.Err())
+}
+
+func TestGuestsLeaveNoAvatarsBehind(t *testing.T) {
+	in := newInn(t)
+	in.stay("ada")
+	for range 3 {
+		in.stay("")
+	}
+	equal(t, "after three guests", avatars.Len(in.Zone("")), 1)
+
+	guest := in.Join("", link)
+	in.Run(time.Second)
+	equal(t, "asking again", avatars.Avatar(in.last, avatar{}), in.last.Entity())
+	in.Zone("").Commit(nil)
+	in.Run(time.Second)
+	in.Restart(time.Hour)
+	in.Run(15 * time.Second)
+	equal(t, "the guest is back", guest.Replica().Status(), tactus.Playing)
+	equal(t, "after a crash", avatars.Len(in.Zone("")), 2)
+	check(t, in.Err())
+}
+
+func TestAGuestsAvatarPassesToWhoeverTakesControlOfIt(t *testing.T) {
+	for account, want := range map[string]int{"ada": 1, "": 0} {
+		in := newInn(t)
+		guest := in.Join("", link)
+		in.Run(time.Second)
+		id := in.last.Entity()
+		in.instead = func(_ *tactus.Zone, p *tactus.Player) error {
+			sticks.Control(p, id)
+			return nil
+		}
+		heir := in.Join(account, link)
+		in.Run(time.Second)
+		guest.Close()
+		in.Run(time.Second)
+		equal(t, "once the first has left", avatars.Len(in.Zone("")), 1)
+		heir.Close()
+		in.Run(time.Second)
+		equal(t, "once both have", avatars.Len(in.Zone("")), want)
+		in.Zone("").Commit(nil)
+		in.Run(time.Second)
+		in.Restart(time.Hour)
+		equal(t, "after a restart", avatars.Len(in.Zone("")), want)
+	}
+}
+
+func TestAGuestThatDrivesAPersistentEntityLeavesItThere(t *testing.T) {
+	in := newInn(t)
+	in.instead = func(z *tactus.Zone, p *tactus.Player) error {
+		sticks.Control(p, avatars.Spawn(z, avatar{}))
+		return nil
+	}
+	in.stay("")
+	equal(t, "entities", avatars.Len(in.Zone("")), 1)
+}
+
+func TestCommitFailsForAGuestsAvatar(t *testing.T) {
+	game := tactus.NewGame("gym")
+	bodies := tactus.NewKind[avatar](game, "body").Persist()
+	walk := tactus.NewInput(game, "walk", bodies, func(*tactus.Step, *avatar, stick) {})
+	train := tactus.NewRequest[stick, stick](game, "train")
+	var committed error
+	w, err := netsim.New(tactus.Rules{Game: game, Open: func(z *tactus.Zone) tactus.Match {
+		train.Handle(z, func(p *tactus.Player, _ stick) (stick, error) {
+			bodies.Get(z, p.Entity()).X++
+			z.Commit(func(err error) { committed = err })
+			return stick{}, nil
+		})
+		return tactus.OnJoin(func(_ *tactus.Zone, p *tactus.Player) error {
+			walk.Control(p, bodies.Avatar(p, avatar{}))
+			return nil
+		})(z)
+	}}, netsim.Options{})
+	check(t, err)
+	for account, want := range map[string]error{"ada": nil, "": tactus.ErrNotSaved} {
+		committed = errPending
+		c := w.Join(account, link)
+		w.Run(time.Second)
+		train.Send(c.Replica(), stick{}, nil)
+		w.Run(time.Second)
+		if !errors.Is(committed, want) {
+			t.Errorf("for %q the commit ended with %v", account, committed)
+		}
+	}
 }
