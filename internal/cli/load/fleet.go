@@ -180,17 +180,18 @@ func (b *bot) play(ctx context.Context) {
 	defer b.Close()
 	// Every join ends just as a tick is sent. A random wait spreads the bots' frames out, as real players' are.
 	time.Sleep(rand.N(time.Second / FPS))
-	_ = b.Run(ctx, FPS, b.frame) // Read reports a client that has closed
+	b.OnInput(b.setInputs)
+	_ = b.Run(ctx, FPS, func(*tactus.Replica) { b.frames++ }) // Read reports a client that has closed
 }
 
-func (b *bot) frame(r *tactus.Replica) {
-	if b.frames%holdFrames == 0 {
-		core := handle.Cast[replica.Replica](r)
-		for _, in := range core.Game().Inputs() {
-			record := in.Layout.NewRecord()
-			in.Layout.Randomise(record, rand.Float64)
-			core.SetInputRecord(in, record)
-		}
+func (b *bot) setInputs(r *tactus.Replica) {
+	if b.frames%holdFrames != 0 {
+		return
 	}
-	b.frames++
+	core := handle.Cast[replica.Replica](r)
+	for _, in := range core.Game().Inputs() {
+		record := in.Layout.NewRecord()
+		in.Layout.Randomise(record, rand.Float64)
+		core.SetInputRecord(in, record)
+	}
 }

@@ -101,8 +101,8 @@ describe("a new module, with the packed client in a new Vite project", () => {
 
       const client = await connect(process.argv[2], { WebSocket });
       const stick = client.input("stick");
+      client.onInput(() => stick.set({ dx: 0, dy: 1 }));
       client.onFrame(() => {
-        stick.set({ dx: 0, dy: 1 });
         if (!(client.viewOf("dot", client.entity)?.y > 300)) return;
         console.log("arrived");
         client.close();
