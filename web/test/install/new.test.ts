@@ -238,12 +238,23 @@ describe("a web game", () => {
     expect(await outside.sh("ls tmp")).not.toContain("tactus-dev");
   });
 
-  test("passes its test, and its README builds one binary that plays", async () => {
+  test("passes its test, and its README builds one binary, whose open pages hear of the next release", async () => {
     const release = await releaseCommands(dir);
-    await outside.sh(`cd "My Game" && go vet ./... && go test ./...\n${release}\nmv bin ../release && rm -r web`);
+    await outside.sh(`cd "My Game" && go vet ./... && go test ./...\n${release}\nmv bin ../release`);
+    await setSpeed("123");
+    await outside.sh(`cd "My Game"\n${release}\nmv bin ../next && rm -r web`);
     const game = await start("./server", ["-addr=127.0.0.1:0"], join(outside.dir, "release"));
     onTestFinished(() => game.stop());
     const page = await open(game.url);
+    await expect.poll(() => page.textContent("#status"), patience).toContain("Take the coins");
+
+    await game.stop("SIGINT");
+    await expect.poll(() => page.textContent("#status"), patience).toContain("Reconnecting");
+    const next = await start("./server", [`-addr=${new URL(game.url).host}`], join(outside.dir, "next"));
+    onTestFinished(() => next.stop());
+    await expect.poll(() => page.textContent("#status"), patience).not.toContain("Reconnecting");
+    expect(await page.textContent("#status")).toContain("Reload the page");
+    await page.reload();
     await expect.poll(() => page.textContent("#status"), patience).toContain("Take the coins");
   });
 });
