@@ -1,77 +1,102 @@
-import { readFile } from "node:fs/promises";
+// Follows docs/guide.md in a game from `tactus new`. The guide quotes the finished files, which are in ./guide and in
+// Go's internal/tests/guide.
+
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Page } from "playwright-core";
-import { expect, onTestFinished, test } from "vitest";
-import { cyan, orange, patience } from "../browser/dots.ts";
-import { launchChromium, start } from "../browser/harness.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { launchChromium, root, start } from "../browser/harness.ts";
 import { goOutside } from "./outside.ts";
 
-/** Turns the guide into one script: its commands, and a command to write each file that it says to. */
-function scriptOf(guide: string): string {
-  const steps = [...guide.matchAll(/([\s\S]*?)^```(\w+)\n([\s\S]*?)^```$/gm)].map(([, prose, language, code]) => {
-    if (language === "sh") return code;
-    const file = /Put this in `(.+?)`/.exec(prose)?.[1];
-    if (!file) throw new Error(`the guide does not say where to put this:\n${code}`);
-    return `cat >${file} <<'END'\n${code}END\n`;
-  });
-  return steps.join("");
+const patience = { timeout: 120_000, interval: 50 };
+
+/** A block of code in the guide, with the text that leads up to it. */
+interface Block {
+  prose: string;
+  language: string;
+  code: string;
 }
 
-/** Returns the middle of the ship of a colour, or null. Its score, in the same colour, is too thin to count. */
-const shipOn = (page: Page, colour: number[]) =>
-  page.evaluate((colour) => {
-    const { data, width, height } = document.querySelector("canvas")!.getContext("2d")!.getImageData(0, 0, 800, 500);
-    const painted = (at: number) => data[4 * at + 3] === 255 && colour.every((value, i) => data[4 * at + i] === value);
-    for (let at = 0; at < width * height; at++) {
-      if (painted(at) && [12, -12, 12 * width, -12 * width].every((by) => painted(at + by))) {
-        return { x: at % width, y: Math.floor(at / width) };
-      }
-    }
-    return null;
-  }, colour);
+function blocksOf(guide: string): Block[] {
+  const matches = [...guide.matchAll(/([\s\S]*?)^```(\w+)\n([\s\S]*?)^```$/gm)];
+  return matches.map(([, prose, language, code]) => ({ prose, language, code }));
+}
 
-/** Returns the scores that the next frame draws. */
-const scoresOn = (page: Page) =>
-  page.evaluate(async () => {
-    const scores: string[] = [];
-    const pen = document.querySelector("canvas")!.getContext("2d")!;
-    pen.fillText = (text) => scores.push(text);
-    await new Promise(requestAnimationFrame);
-    return scores;
-  });
+const linesOf = (text: string) => text.split("\n").map((line) => line.trim());
 
-test("the guide, followed word for word, ends in a game that plays and passes its test", async () => {
+/** Puts each part of a change in the place of the lines from its first to its last, which the file must have. */
+function applyChange(file: string, change: string): string {
+  const lines = linesOf(file);
+  for (const part of change.trim().split("\n// ...\n").map(linesOf)) {
+    const first = lines.indexOf(part[0]);
+    const last = lines.indexOf(part.at(-1)!, first);
+    if (first < 0 || last < 0) throw new Error(`the file has no place for this:\n${part.join("\n")}`);
+    lines.splice(first, last - first + 1, ...part);
+  }
+  return lines.join("\n");
+}
+
+/** Writes or changes the file that a block is for, if it is for one. */
+async function edit(dir: string, { prose, code }: Block): Promise<void> {
+  const [, verb, name] = /(Put this in|^In) `([\w/]+\.\w+)`/m.exec(prose) ?? [];
+  if (!name) return;
+  const path = join(dir, name);
+  const text = verb === "In" ? applyChange(await readFile(path, "utf8"), code) : code;
+  const finished = await readFile(join(root, /<!-- from: (\S+) -->/.exec(prose)![1]), "utf8");
+  expect(linesOf(text), `${name} is what the guide quotes from`).toEqual(linesOf(finished));
+  await writeFile(path, text);
+}
+
+/** Evaluates an expression, which is undefined while the page loads or reloads. */
+const ask = <T>(page: Page, expression: string) => page.evaluate<T>(expression).catch(() => undefined);
+
+const own = 'client.viewOf("player", client.entity)';
+const other = '[...client.view("player")].find(([id]) => id !== client.entity)[1]';
+
+test("the guide, followed word for word, ends in a game that plays, passes its test and ships", async () => {
   const [outside, browser] = await Promise.all([goOutside(), launchChromium()]);
   onTestFinished(async () => void (await Promise.all([browser.close(), outside.remove()])));
-  const script = scriptOf(await readFile(join(outside.copy, "docs/guide.md"), "utf8"))
-    .replace("/path/to/the/checkout", '"$COPY"')
-    // That would never return, so the server is started below.
-    .replace(/^go run \.$/m, "go build");
-  expect(await outside.sh(script)).toContain("--- PASS: TestShotsHitOnAMobileLink");
+  vi.stubEnv("GOWORK", "off");
+  vi.stubEnv("NO_COLOR", "1");
+  // npm tells the commands that it runs where its project is, which would lead them back into the checkout.
+  vi.stubEnv("npm_config_local_prefix", undefined);
+  const blocks = blocksOf(await readFile(join(root, "docs/guide.md"), "utf8"));
+  const [begin, check, release] = blocks.filter(({ language }) => language === "sh").map(({ code }) => code);
+  const dir = join(outside.dir, "coins");
 
-  const game = await start("./shooter", ["-addr=127.0.0.1:0"], join(outside.dir, "shooter"));
-  onTestFinished(() => game.stop());
+  // The commands that never return are started apart, each on a free port.
+  await outside.sh(`cd "$COPY"\n${begin.replace(/^go tool tactus dev$/m, "")}`);
+  // The edits come first, so that no rebuild can interrupt the play.
+  for (const block of blocks) await edit(dir, block);
+  const dev = await start("go", ["tool", "tactus", "dev", "--addr=0"], dir);
+  onTestFinished(() => dev.stop("SIGINT"));
+
   const [ada, bob] = [await browser.newPage(), await browser.newPage()];
-  await ada.goto(game.url);
-  await expect.poll(() => shipOn(ada, cyan), patience).not.toBeNull();
+  for (const page of [ada, bob]) await page.goto(dev.url);
+  for (const page of [ada, bob]) await expect.poll(() => ask(page, `!!${own}.gun && !!${other}`), patience).toBe(true);
 
-  // Nobody starts this near the top, so there Ada is clear of Bob.
-  const climb = async () => {
-    await ada.keyboard.press("KeyW", { delay: 40 });
-    return (await shipOn(ada, cyan))?.y ?? 0;
-  };
-  await expect.poll(climb, patience).toBeLessThan(70);
-  await bob.goto(game.url);
-  await expect.poll(() => shipOn(ada, orange), patience).not.toBeNull();
-
-  const scored = async (page: Page) => (await scoresOn(page)).some((score) => score !== "0");
+  // Ada may have started on a coin.
+  const before = await ada.evaluate<number>(`${own}.score`);
   const shoot = async () => {
-    await ada.click("canvas", { position: (await shipOn(ada, orange))! });
-    return scored(bob);
+    await ada.click("canvas", { position: await ada.evaluate<{ x: number; y: number }>(other) });
+    return ask<number>(bob, `${other}.score`);
   };
-  await expect.poll(shoot, patience).toBe(true);
+  await bob.evaluate(`document.querySelector("canvas").getContext("2d").stroke = function () {
+    globalThis.sawBeam ||= this.strokeStyle === "#ffffff";
+  }; undefined`);
+  await expect.poll(shoot, patience).toBeGreaterThan(before + 2);
+  await expect.poll(() => ask(bob, "globalThis.sawBeam"), patience).toBe(true);
 
+  const entity = await ada.evaluate("client.entity");
   await ada.reload();
-  await expect.poll(() => scored(ada), patience).toBe(true);
-  expect(await scoresOn(ada), "the same two ships").toHaveLength(2);
+  await expect.poll(() => ask(ada, `${own}.score`), patience).toBeGreaterThan(before + 2);
+  expect(await ada.evaluate("client.entity")).toBe(entity);
+  await dev.stop("SIGINT");
+
+  expect(await outside.sh(`cd coins\n${check}`)).toContain("--- PASS: TestShotsHitOnAMobileLink");
+  await outside.sh(`cd coins\n${release.replace(/^bin\/server$/m, "")}`);
+  const game = await start("bin/server", ["-addr=127.0.0.1:0"], dir);
+  onTestFinished(() => game.stop());
+  await ada.goto(game.url);
+  await expect.poll(() => ada.textContent("#status"), patience).toContain("Take the coins");
 });
