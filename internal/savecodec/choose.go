@@ -19,18 +19,21 @@ func planInto(s *savedSection, at *stage) *candidate {
 	return c
 }
 
-// choose returns the stage that a row of a section is loaded into. A shared state's row has the ID 0.
+// choose returns the route by which a row of a section is loaded. A shared state's row has the ID 0.
 //
 // It tries the current struct, and the old struct of each migration that the row has not been through. Of those that
 // can hold the save, it keeps the closest fits, and then takes the earliest in the chain of migrations. It refuses a row
 // that may already be past that migration.
-func (t *Type) choose(s *savedSection, id uint64) (*stage, error) {
+func (t *Type) choose(s *savedSection, id uint64) (*route, error) {
 	current := planInto(s, t.current)
 	var holding, fits, misfits []*candidate
 	if current.err == nil {
 		holding = append(holding, current)
 	}
 	for _, m := range t.migrations {
+		if s.history.mayMistake(m, id) {
+			return nil, eitherSideError(s, m)
+		}
 		if s.history.isPast(m, id) {
 			continue
 		}
@@ -72,7 +75,12 @@ func (t *Type) choose(s *savedSection, id uint64) (*stage, error) {
 	if row.judge(t, first) == eitherSide {
 		return nil, eitherSideError(s, first.stage)
 	}
-	return first.stage, nil
+	rt, err := newRoute(s, first.stage)
+	if err != nil {
+		return nil, err
+	}
+	rt.rivals, err = row.rivalRoutes(t, first, fits)
+	return rt, err
 }
 
 // accountsFor reports whether the stage declares or drops a saved field.
@@ -177,10 +185,7 @@ func (r *router) routeOf(id uint64) (*route, error) {
 	if r.routes[i] != nil {
 		return r.routes[i], nil
 	}
-	first, err := r.typ.choose(r.section, id)
-	if err != nil {
-		return nil, err
-	}
-	r.routes[i], err = newRoute(r.section, first)
-	return r.routes[i], err
+	rt, err := r.typ.choose(r.section, id)
+	r.routes[i] = rt
+	return rt, err
 }

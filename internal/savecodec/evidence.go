@@ -51,11 +51,7 @@ func newEvidence(s *savedSection, id uint64, stages []*candidate) *evidence {
 // release that writes one, so it is never from a release that was rolled back.
 func (e *evidence) judge(t *Type, old *candidate) verdict {
 	h := e.section.history
-	if h == nil || old.stage.isCurrent() || h.wasWrittenBy(old.stage) {
-		return beforeMigration
-	}
-	// A chain is retired from its start, so a release that had an earlier migration had not retired this one.
-	if slices.ContainsFunc(t.migrations, func(m *stage) bool { return m.leadsTo(old.stage) && e.id < h.Past[m.id] }) {
+	if h == nil || old.stage.isCurrent() || h.wasWrittenBy(old.stage) || e.hadEarlierMigration(t, old.stage) {
 		return beforeMigration
 	}
 	result := beforeMigration
@@ -65,6 +61,12 @@ func (e *evidence) judge(t *Type, old *candidate) verdict {
 		}
 	}
 	return result
+}
+
+// hadEarlierMigration reports whether the row is past a migration that leads to a stage. A chain is retired from its
+// start, so the release that had that migration had not retired this stage's.
+func (e *evidence) hadEarlierMigration(t *Type, old *stage) bool {
+	return slices.ContainsFunc(t.migrations, func(m *stage) bool { return m.leadsTo(old) && e.id < e.section.history.Past[m.id] })
 }
 
 // compare weighs a migration's old struct against one later struct of its chain.
@@ -140,6 +142,6 @@ func eitherSideError(s *savedSection, m *stage) error {
 		names = append(names, f.name)
 	}
 	return fmt.Errorf("%w: its fields %v may be from before the migration from %v, or from a later release that retired "+
-		"that migration; if it is older, add the fields that %[3]v lacks to it; if it is later, run that release, or "+
-		"take the migration out of this one", ErrAmbiguous, names, m)
+		"that migration; if it is older, give a migration from exactly the struct that wrote it, with its tags and its "+
+		"earlier migrations; if it is later, run that release, or take the migration out of this one", ErrAmbiguous, names, m)
 }

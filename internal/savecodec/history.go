@@ -25,6 +25,10 @@ type history struct {
 	// Carried has the paths of the fields that the writer carried and did not declare. Each maps to an entity ID, and
 	// only the entities below that have a value in the field.
 	Carried map[string]uint64
+	// Dropped has the paths of the fields that the writer named as dropped.
+	Dropped []string
+	// Returned says that the game came back to the writer's struct after a migration from it.
+	Returned bool
 }
 
 // everyEntity is above every entity's ID.
@@ -57,24 +61,28 @@ func mustDescribe[T any]() *node {
 func (t *Type) newHistory() *history {
 	h := &history{
 		Was: t.was, Renamed: map[string][]string{}, Struct: t.current.fingerprint,
-		Past: map[uint64]uint64{}, Carried: map[string]uint64{},
+		Past: map[uint64]uint64{}, Carried: map[string]uint64{}, Returned: t.current.id != t.current.fingerprint,
 	}
-	h.addRenamings(t.current.root, "")
+	h.addFormerNames(t.current.root, "")
 	for _, m := range t.migrations {
 		h.Past[m.id] = everyEntity
 	}
 	return h
 }
 
-func (h *history) addRenamings(n *node, prefix string) {
+// addFormerNames notes the fields that a type has renamed or dropped.
+func (h *history) addFormerNames(n *node, prefix string) {
 	for n.elem != nil {
 		n = n.elem
+	}
+	for _, name := range n.dropped {
+		h.Dropped = append(h.Dropped, prefix+name)
 	}
 	for _, f := range n.fields {
 		if len(f.was) > 0 {
 			h.Renamed[prefix+f.name] = f.was
 		}
-		h.addRenamings(f.node, prefix+f.name+".")
+		h.addFormerNames(f.node, prefix+f.name+".")
 	}
 }
 
@@ -89,6 +97,7 @@ func (t *Type) historyAfter(loaded []*savedSection, leftovers map[uint64]*leftov
 		if s.history == nil {
 			continue
 		}
+		h.Returned = h.Returned || s.history.Returned && s.history.Struct == h.Struct
 		// A game that has migrated the save is the later release. It may have gone back to a struct that it once
 		// migrated from. That old migration is then forgotten, so that a future one from the same struct will run.
 		for id, below := range s.history.Past {
@@ -119,6 +128,12 @@ func (h *history) addCarried(id uint64, l *leftover, n *node, prefix string) {
 // isPast reports whether a row has been through a migration or a later one, or was made by a game that had it.
 func (h *history) isPast(m *stage, id uint64) bool {
 	return h != nil && !m.isCurrent() && (id < h.Past[m.id] || h.isPast(m.next, id))
+}
+
+// mayMistake reports whether a migration may be a new one from a struct that the game has returned to. If the chain has
+// lost the way there and back, it has the same ID as the first migration from that struct, which the row is past.
+func (h *history) mayMistake(m *stage, id uint64) bool {
+	return h.wasWrittenBy(m) && h.Returned && m.id == m.fingerprint && id < h.Past[m.id] && id >= h.Past[m.next.id]
 }
 
 // wasWrittenBy reports whether a migration's old struct wrote the section.

@@ -212,7 +212,12 @@ func (t *Type) readRows(s *savedSection, leftovers map[uint64]*leftover) ([]Enti
 			return nil, err
 		}
 		s.migrated = s.migrated || !rt.first.isCurrent()
+		start := r.rest
 		left := rt.read(r, row.Value)
+		rival := rt.disagreeingRival(start, root, row.Value)
+		if rival != nil && r.err == nil {
+			return nil, eitherSideError(s, rival.first)
+		}
 		if left != nil {
 			leftovers[row.ID] = left
 		}

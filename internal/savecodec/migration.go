@@ -108,6 +108,7 @@ type route struct {
 	first    *stage
 	plans    []*plan         // one for each stage
 	consumed map[*shape]bool // the saved fields that leave nothing to carry
+	rivals   []*route        // other ways in which the rows could be meant
 }
 
 func newRoute(s *savedSection, first *stage) (*route, error) {

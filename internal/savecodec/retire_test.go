@@ -131,3 +131,64 @@ func TestAMigrationThatKeepsItsFieldsIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAGameThatWentBackToItsOldFieldsDoesNotMigrateAgain(t *testing.T) {
+	const cause = "a later release that retired"
+	type dropsGems struct {
+		Gold int `tactus:"dropped=Gems"`
+	}
+	refuses[purse2](t, saveOf(t, dropsGems{500}), ErrAmbiguous, cause, toCents)
+	// It may go back to just some of them, and inside a list.
+	type leveled struct{ Gold, Level int }
+	fromLeveled := Migrate(func(old leveled) purse2 { return purse2{Gold: 100 * old.Gold} })
+	refuses[purse2](t, saveOf(t, dropsGems{500}), ErrAmbiguous, cause, fromLeveled)
+	inLists := Migrate(func(old box[[]purse1]) box[[]purse2] { return box[[]purse2]{[]purse2{{Gold: 100 * old.V[0].Gold}}} })
+	refuses[box[[]purse2]](t, saveOf(t, box[[]dropsGems]{[]dropsGems{{500}}}), ErrAmbiguous, cause, inLists)
+	// A migration that changes none of the fields that it keeps may run.
+	loadsAs(t, dropsGems{500}, purse2{500, 1}, Migrate(func(old purse1) purse2 { return purse2{old.Gold, 1} }))
+	// If Gems is an old name that has come back, the old struct says so.
+	loadsAs(t, dropsGems{5}, purse2{Gold: 500}, Migrate(func(old dropsGems) purse2 { return purse2{Gold: 100 * old.Gold} }))
+
+	// A migration back looks the same as a roll-back over one, unless its chain keeps the migration that it reverses.
+	sellGems := func(old purse2) purse1 { return purse1{old.Gold + old.Gems} }
+	refuses[purse2](t, saveOf(t, purse1{503}, Migrate(sellGems)), ErrAmbiguous, cause, toCents)
+	data := saveOf(t, purse2{500, 3}, toCents)
+	refuses[purse1](t, data, ErrAmbiguous, "its earlier migrations", Migrate(sellGems))
+	finds(t, &data, purse1{503}, Migrate(sellGems, toCents))
+	finds(t, &data, purse2{Gold: 503}, toCents)
+	finds(t, &data, purse1{503}, Migrate(sellGems, toCents))
+}
+
+func TestAnOldSaveWithTodaysFieldsIsNotLoadedUnmigrated(t *testing.T) {
+	const cause = "may be from before the migration"
+	merge := func(old purse2) purse1 { return purse1{100*old.Gold + old.Gems} }
+	oldest := saveOf(t, purse1{5})
+	refuses[purse1](t, oldest, ErrAmbiguous, cause, Migrate(merge))
+	// The same goes for the fields of a struct in the middle of a chain.
+	refuses[box[int]](t, oldest, ErrAmbiguous, cause, Migrate(func(old purse1) box[int] { return box[int]{old.Gold} }, Migrate(merge)))
+
+	// There is nothing to decide if the migration would change nothing, or the save has a note of it.
+	loadsAs(t, purse1{5}, purse1{5}, Migrate(func(old purse2) purse1 { return purse1{old.Gold + 10*old.Gems} }))
+	noted := saveOf(t, purse1{500}, Migrate(merge))
+	finds(t, &noted, purse1{500}, Migrate(merge))
+	released := undated(t, purse1{500})
+	finds(t, &released, purse1{500}, Migrate(merge))
+
+	// The remedy.
+	chain := Migrate(merge, Migrate(func(old purse1) purse2 { return purse2{Gold: old.Gold} }))
+	finds(t, &oldest, purse1{500}, chain)
+	finds(t, &oldest, purse1{500}, chain)
+	finds(t, &noted, purse1{500}, chain)
+}
+
+func TestANewMigrationFromAStructThatCameBackIsNotSkipped(t *testing.T) {
+	back := Migrate(func(old purse2) purse1 { return purse1{old.Gold + old.Gems} }, toCents)
+	double := func(old purse1) purse3 { return purse3{Gold: 2 * old.Gold} }
+	data := saveOf(t, purse1{500}, back)
+	finds(t, &data, purse1{500})
+	refuses[purse3](t, data, ErrAmbiguous, "its earlier migrations", Migrate(double))
+	for range 2 {
+		finds(t, &data, purse3{Gold: 1000}, Migrate(double, back))
+		finds(t, &data, purse1{1000}, back)
+	}
+}
