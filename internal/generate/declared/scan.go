@@ -29,7 +29,7 @@ func scan(program *source.Program) *scanner {
 		assignments: map[*types.Var]int{},
 	}
 	for _, pkg := range program.Packages {
-		if pkg.Library {
+		if pkg.Library || pkg.Outside {
 			continue
 		}
 		for _, file := range pkg.Files {

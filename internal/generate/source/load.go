@@ -41,16 +41,21 @@ func Load(ctx context.Context, dir string, tags ...string) (*Program, error) {
 	if len(tags) > 0 {
 		config.BuildFlags = []string{"-tags=" + strings.Join(tags, ",")}
 	}
-	roots, err := packages.Load(config, ".")
+	rootID, importers, err := findImporters(*config)
 	if err != nil {
 		return nil, err
 	}
-	if len(roots) != 1 {
-		return nil, fmt.Errorf("%s holds no Go package", dir)
+	roots, err := packages.Load(config, append(importers, ".")...)
+	if err != nil {
+		return nil, err
 	}
-	l := newLoader(roots[0])
+	i := slices.IndexFunc(roots, func(listed *packages.Package) bool { return listed.ID == rootID })
+	if i < 0 {
+		return nil, fmt.Errorf("the package in %s changed while it was read", dir)
+	}
+	l := newLoader(roots[i])
 	// An export file refers to the types of its imports, so those that come from source have to be there first.
-	for listed := range packages.Postorder(roots) {
+	for listed := range packages.Postorder([]*packages.Package{l.root}) {
 		if !l.fromSource[listed] {
 			continue
 		}
@@ -59,8 +64,21 @@ func Load(ctx context.Context, dir string, tags ...string) (*Program, error) {
 		}
 	}
 	l.program.Root = l.program.Packages[len(l.program.Packages)-1]
+	l.checkImporters(roots)
 	return l.program, nil
 }
+
+// checkImporters reads the packages that import the root, with those of the same module that they import.
+func (l *loader) checkImporters(roots []*packages.Package) {
+	for listed := range packages.Postorder(roots) {
+		if !l.fromSource[listed] && isLocal(listed) && !l.isLibrary(listed) {
+			// One that does not compile is in no running server, so it is left out.
+			_ = l.check(listed)
+		}
+	}
+}
+
+func isLocal(listed *packages.Package) bool { return listed.Module != nil && listed.Module.Main }
 
 type loader struct {
 	program    *Program
@@ -131,7 +149,8 @@ func (l *loader) check(listed *packages.Package) error {
 		Dir:      listed.Dir,
 		Standard: listed != l.root && isStandard(listed),
 		Library:  l.isLibrary(listed),
-		Local:    listed == l.root || listed.Module != nil && listed.Module.Main,
+		Local:    listed == l.root || isLocal(listed),
+		Outside:  !l.fromSource[listed],
 	}
 	for _, name := range listed.CompiledGoFiles {
 		file, err := parser.ParseFile(l.program.Fset, name, nil, parser.ParseComments|parser.SkipObjectResolution)

@@ -15,7 +15,7 @@ import (
 // Tactus is the import path of the root package.
 const Tactus = "github.com/tactus-netcode/tactus"
 
-// A Program is a package and what it imports.
+// A Program is a package, what it imports, and the packages of its module that import it.
 type Program struct {
 	Fset *token.FileSet
 	// Info covers all of Packages.
@@ -39,6 +39,8 @@ type Package struct {
 	Standard, Library bool
 	// Local is set for the packages of the main module.
 	Local bool
+	// Outside is set for one that the root does not import. It is read only for what it may write.
+	Outside bool
 }
 
 // Package returns a package, or nil if it was not read from source.
