@@ -18,8 +18,11 @@ var readers = regexp.MustCompile(`^(\(?\*?(log|log/slog|strings|strconv|errors|m
 	`reflect\.DeepEqual|encoding/json\.Marshal|\(\*encoding/json\.Encoder\)|maps\.(All|Clone|Equal|Keys|Values)|sort\.Search|` +
 	`slices\.(All|Backward|BinarySearch|Chunk|Clone|Collect|Compare|Concat|Contains|Equal|Index|IsSorted|Max|Min|Repeat|Sorted|Values))`)
 
+// fillers matches the exceptions among those, which fill an argument.
+var fillers = regexp.MustCompile(`\.(Append\w*|Read|ReadAt|As)$`)
+
 // copiers matches those whose result shares nothing with an argument but its elements.
-var copiers = regexp.MustCompile(`^(slices\.(Clone|Repeat)|maps\.Clone)$`)
+var copiers = regexp.MustCompile(`^(slices\.(Clone|Concat|Repeat)|maps\.Clone)$`)
 
 func (g *Graph) call(n *ast.CallExpr) {
 	if g.info.Types[n.Fun].IsType() {
@@ -118,7 +121,8 @@ func (g *Graph) isRead(f *types.Func) bool {
 }
 
 func isReader(f *types.Func) bool {
-	return readers.MatchString(f.FullName()) || strings.HasPrefix(f.Pkg().Path(), source.Tactus)
+	name := f.FullName()
+	return readers.MatchString(name) && !fillers.MatchString(name) || strings.HasPrefix(f.Pkg().Path(), source.Tactus)
 }
 
 // library reads a call of a function whose body is not part of the graph.
@@ -129,8 +133,12 @@ func (g *Graph) library(f *types.Func, n *ast.CallExpr) {
 		if !isReader(f) {
 			g.write(from, n)
 		}
-		if !copiers.MatchString(f.FullName()) {
+		if !copiers.MatchString(f.FullName()) || n.Ellipsis.IsValid() {
 			g.flow(from, n)
+		}
+		if f.FullName() == "slices.Chunk" {
+			// Its iterator yields parts of the slice itself.
+			g.flow(from, g.stored(arguments, t))
 		}
 		if f.Pkg().Path() == source.Tactus {
 			// A zone keeps what is spawned, and hands out pointers to it.
