@@ -10,8 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/internal/generate/declared"
 	"github.com/tactus-netcode/tactus/internal/generate/output"
+	"github.com/tactus-netcode/tactus/internal/generate/output/testdata/football"
 	"github.com/tactus-netcode/tactus/internal/generate/output/testdata/odd"
 	"github.com/tactus-netcode/tactus/internal/generate/source"
 	"github.com/tactus-netcode/tactus/internal/generate/translate"
@@ -41,23 +43,35 @@ func generate(t *testing.T, dir, out string) *output.Files {
 	return files
 }
 
-func TestGameWithOneOfEverythingPlaysAsInGo(t *testing.T) {
+// replay checks that a game's module does what its Go does, and returns it with the folder of the recording.
+func replay(t *testing.T, folder string, game *tactus.Game, wantCounts string) (module, dir string) {
+	t.Helper()
 	if runtime.GOARCH != "amd64" {
 		t.Skip("other processors fuse multiply and add")
 	}
-	t.Parallel()
-	module := string(generate(t, "testdata/odd", "game.ts").Module)
-	dir := noderun.Folder(t, map[string]string{"game.ts": module, "main.js": fmt.Sprintf(`
+	module = string(generate(t, folder, "game.ts").Module)
+	dir = noderun.Folder(t, map[string]string{"game.ts": module, "main.js": fmt.Sprintf(`
 		import { readFileSync } from "node:fs";
 		import { replay } from %q;
 		import { steps } from "./game.ts";
 		const counts = replay(JSON.parse(readFileSync("schema.json")), new Uint8Array(readFileSync("steps")).buffer, steps);
 		console.log(JSON.stringify(counts));`, filepath.Join(noderun.Root(), "web", "test", "random-steps.ts"))})
-	must(t, randomsteps.Write(odd.Game, 2000, dir))
+	must(t, randomsteps.Write(game, 2000, dir))
 	noderun.Check(t, dir)
-	if got := noderun.Run(t, dir, "main.js"); got != `{"stick":2000,"spark":2000}`+"\n" {
+	if got := noderun.Run(t, dir, "main.js"); got != wantCounts+"\n" {
 		t.Errorf("replayed %s", got)
 	}
+	return module, dir
+}
+
+func TestOrdinaryGamePlaysAsInGo(t *testing.T) {
+	t.Parallel()
+	replay(t, "testdata/football", football.Game, `{"pad":2000,"ball":2000}`)
+}
+
+func TestGameWithOneOfEverythingPlaysAsInGo(t *testing.T) {
+	t.Parallel()
+	module, dir := replay(t, "testdata/odd", odd.Game, `{"stick":2000,"spark":2000}`)
 	for _, want := range []string{
 		`schemaHash = "` + state.Hash(read(t, dir, "schema.json")), "export interface OddGame", "export interface Timer",
 		"export type Phase = number", "export const Idle = 0;", "export const reload = 1.5;",
@@ -71,11 +85,12 @@ func TestGameWithOneOfEverythingPlaysAsInGo(t *testing.T) {
 	}
 }
 
-func TestGamesAreRefusedAtTheirLine(t *testing.T) {
-	t.Parallel()
-	program, err := source.Load(t.Context(), "testdata/refused")
+// checkRefusals tries each game that a comment names in a package of testdata. It returns a function that tries any.
+func checkRefusals(t *testing.T, pkg string) (refuse func(game string) string) {
+	t.Helper()
+	program, err := source.Load(t.Context(), filepath.Join("testdata", pkg))
 	must(t, err)
-	refuse := func(name string) string {
+	refuse = func(name string) string {
 		game, err := declared.Find(program, name)
 		if err == nil {
 			_, err = translate.New(program).Game(game)
@@ -83,14 +98,25 @@ func TestGamesAreRefusedAtTheirLine(t *testing.T) {
 		return fmt.Sprint(err)
 	}
 	expectation := regexp.MustCompile(`\S // (\w+): (.*)`)
-	for i, line := range strings.Split(read(t, "testdata/refused/refused.go"), "\n") {
+	for i, line := range strings.Split(read(t, "testdata", pkg, pkg+".go"), "\n") {
 		if want := expectation.FindStringSubmatch(line); want != nil {
 			got := refuse(want[1])
-			if !strings.HasPrefix(got, fmt.Sprintf("refused.go:%d: ", i+1)) || !strings.Contains(got, want[2]) {
+			if !strings.HasPrefix(got, fmt.Sprintf("%s.go:%d: ", pkg, i+1)) || !strings.Contains(got, want[2]) {
 				t.Errorf("%s: want %q at line %d, got %s", want[1], want[2], i+1, got)
 			}
 		}
 	}
+	return refuse
+}
+
+func TestStepCannotReadWhatStaysOnTheServer(t *testing.T) {
+	t.Parallel()
+	checkRefusals(t, "hidden")
+}
+
+func TestGamesAreRefusedAtTheirLine(t *testing.T) {
+	t.Parallel()
+	refuse := checkRefusals(t, "refused")
 	const chain = "\n\tmain.drift, reached from refused.go:25\n\tmain.Ship.isLucky, reached from refused.go:28\n\tway out: export the field"
 	if got := refuse("hidden"); !strings.Contains(got, chain) {
 		t.Errorf("got %s", got)
@@ -214,6 +240,70 @@ func TestStackTraceLeadsToTheGo(t *testing.T) {
 		try { steps.motions.dot({ dt: 1 }, { x: 999 }); } catch (error) { console.log(error.stack); }`), 0o644))
 	if stack := noderun.Run(t, dir, "main.js"); !strings.Contains(stack, "main.go:15:3") {
 		t.Errorf("the stack is %s", stack)
+	}
+}
+
+func TestIntegerThatCannotTravelIsNotRounded(t *testing.T) {
+	t.Parallel()
+	dir := outside(t, strings.NewReplacer("X float64", "X float64; Seed uint64", "return true", "dot.Seed = dot.Seed<<50 + 1; return true").Replace(tiny))
+	must(t, generate(t, dir, filepath.Join(dir, "game.ts")).Write())
+	must(t, os.WriteFile(filepath.Join(dir, "main.js"), []byte(`import { steps } from "./game.ts";
+		for (const seed of [7, 8]) {
+			const dot = { x: 0, seed };
+			try { steps.motions.dot({ dt: 1 }, dot); console.log(dot.seed); } catch (error) { console.log(error.message); }
+		}`), 0o644))
+	if got := noderun.Run(t, dir, "main.js"); got != "7881299347898369\n9007199254740993 cannot travel: it has passed 2^53\n" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestLoopVariableThatOldGoSharesIsRefused(t *testing.T) {
+	t.Parallel()
+	const loop = "for i := 0; i < 2; i++ { func() { dot.X += float64(i) }() }; return true"
+	dir := outside(t, "//go:build go1.21\n\n"+strings.Replace(tiny, "return true", loop, 1))
+	_, err := output.Generate(t.Context(), output.Options{Dir: dir, Out: "game.ts"})
+	if !strings.Contains(fmt.Sprint(err), "main.go:19: before Go 1.22 all iterations share the variable i") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFilesAreChosenByTheServersBuildTags(t *testing.T) {
+	t.Parallel()
+	dir := outside(t, strings.Replace(tiny, "const speed = 200", "", 1))
+	for name, file := range map[string]string{
+		"slow.go": "//go:build !fast && !wasm\n\npackage main\n\nconst speed = 1",
+		"fast.go": "//go:build fast && !wasm\n\npackage main\n\nconst speed = 2",
+		"page.go": "//go:build wasm\n\npackage main\n\nconst speed = 3",
+	} {
+		must(t, os.WriteFile(filepath.Join(dir, name), []byte(file), 0o644))
+	}
+	for want, tags := range map[string][]string{"speed = 1;": nil, "speed = 2;": {"fast"}} {
+		files, err := output.Generate(t.Context(), output.Options{Dir: dir, Out: "game.ts", Tags: tags})
+		must(t, err)
+		if !bytes.Contains(files.Module, []byte(want)) {
+			t.Errorf("with the tags %v the module lacks %s", tags, want)
+		}
+	}
+}
+
+func TestWriteByAPackageThatImportsTheGameIsFound(t *testing.T) {
+	t.Parallel()
+	dir := outside(t, `package main
+		import "tiny/flags"
+		func main() { flags.Define() }`)
+	add := func(name, text string) {
+		must(t, os.MkdirAll(filepath.Join(dir, name), 0o777))
+		must(t, os.WriteFile(filepath.Join(dir, name, name+".go"), []byte(text), 0o644))
+	}
+	add("game", strings.NewReplacer("package main", "package game", "const speed", "var Speed float64", "speed *", "Speed *").Replace(tiny))
+	add("unfinished", `package unfinished; import "tiny/game"; var _ string = game.Speed`)
+	add("flags", `package flags; import "tiny/game"; func Define() { println(game.Speed) }`)
+	generate(t, filepath.Join(dir, "game"), "game.ts")
+
+	add("flags", `package flags; import ("flag"; "tiny/game"); func Define() { flag.Float64Var(&game.Speed, "speed", 1, "") }`)
+	_, err := output.Generate(t.Context(), output.Options{Dir: filepath.Join(dir, "game"), Out: "game.ts"})
+	if !strings.Contains(fmt.Sprint(err), "Speed may be written at ../flags/flags.go:1") {
+		t.Errorf("got %v", err)
 	}
 }
 

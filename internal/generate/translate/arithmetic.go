@@ -131,7 +131,7 @@ func (f *function) unary(e *ast.UnaryExpr) code {
 	case token.AND:
 		return f.address(e.X)
 	case token.ARROW:
-		f.refuse("a channel cannot be translated", "use a slice")
+		f.refuseChannel()
 	case token.NOT:
 		return prefix("!", f.expression(e.X))
 	case token.SUB:
@@ -193,6 +193,11 @@ func (f *function) operate(left code, operator token.Token, right ast.Expr, t ty
 	if operator == token.SHL || operator == token.SHR {
 		return f.shifted(left, operator, right, t)
 	}
+	if operator == token.AND && kindOf(t) == types.Uint {
+		if cleared, ok := f.complemented(right); ok {
+			return bitwise(left, token.AND_NOT, cleared, t)
+		}
+	}
 	divisor := f.info.Types[right].Value
 	if divisor != nil && has(t, types.IsInteger) && !isBig(t) && constant.Sign(divisor) > 0 {
 		// Such a division can neither fail nor overflow. Adding zero turns -0 into 0.
@@ -204,6 +209,21 @@ func (f *function) operate(left code, operator token.Token, right ast.Expr, t ty
 		}
 	}
 	return arithmetic(left, operator, f.expression(right), t)
+}
+
+// complemented translates the x of a uint that is written ^x. That is far beyond 2^53, though flags & ^x is not.
+func (f *function) complemented(e ast.Expr) (x code, ok bool) {
+	n, isUnary := ast.Unparen(e).(*ast.UnaryExpr)
+	if !isUnary || n.Op != token.XOR {
+		return code{}, false
+	}
+	if value := f.info.Types[e].Value; value != nil {
+		if isSafeInteger(value) {
+			return code{}, false
+		}
+		return f.literal(constant.UnaryOp(token.XOR, constant.ToInt(value), 64), f.typeOf(e)), true
+	}
+	return f.expression(n.X), true
 }
 
 // numericConversion converts between integers and floats.

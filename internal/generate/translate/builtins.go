@@ -113,7 +113,7 @@ func (f *function) modify(name string, e *ast.CallExpr) code {
 // itemsOf returns copies of a slice's elements, so that it may overlap the slice that they go to.
 func (f *function) itemsOf(e ast.Expr, t types.Type) code {
 	if has(f.typeOf(e), types.IsString) {
-		f.refuseStringParts()
+		return f.stringItems(e, element(t))
 	}
 	if isAggregate(element(t)) {
 		return call("itemsOf", f.borrowed(e, t), named(f.copyFunction(element(t))))
@@ -121,17 +121,19 @@ func (f *function) itemsOf(e ast.Expr, t types.Type) code {
 	return call("itemsOf", f.borrowed(e, t))
 }
 
-// panicked translates a call of panic. No step can recover, so the value serves only as a message.
-func (f *function) panicked(e *ast.CallExpr) []string {
-	argument := e.Args[0]
-	if value := f.info.Types[argument].Value; value != nil && value.Kind() == constant.String {
-		return []string{"throw new Error(" + quote(strings.ToValidUTF8(constant.StringVal(value), "?")) + ");"}
+// isPanic reports whether an expression is a call of panic.
+func (f *function) isPanic(e ast.Expr) bool {
+	n, ok := e.(*ast.CallExpr)
+	return ok && f.info.Types[n.Fun].IsBuiltin() && source.NameIn(n.Fun).Name == "panic"
+}
+
+// panicked translates a call of panic. No step can recover, so the value is not computed, and may come from package fmt.
+func (f *function) panicked(e *ast.CallExpr) string {
+	message := "panic: " + types.ExprString(e.Args[0])
+	if value := f.info.Types[e.Args[0]].Value; value != nil && value.Kind() == constant.String {
+		message = strings.ToValidUTF8(constant.StringVal(value), "?")
 	}
-	throw := "throw new Error(" + quote("panic: "+types.ExprString(argument)) + ");"
-	if f.isLibrary(e.Pos()) || f.info.Types[argument].IsNil() {
-		return []string{throw}
-	}
-	return []string{f.discarded(argument), throw}
+	return "throw new Error(" + quote(message) + ");"
 }
 
 // conversion translates T(e).
@@ -142,13 +144,15 @@ func (f *function) conversion(e ast.Expr, to types.Type) code {
 	case f.info.Types[e].IsNil() || isInterface(to) || isStep(to):
 		return f.borrowed(e, to)
 	case has(to, types.IsNumeric) && f.info.Types[e].Value != nil && !has(from, types.IsFloat|types.IsInteger):
-		f.refuse("a complex number cannot be translated", "use a struct of two floats")
+		f.refuseComplex()
 	case has(to, types.IsNumeric) && has(from, types.IsNumeric):
 		if value := f.info.Types[e].Value; value != nil {
 			// Only a conversion to a type parameter gets here: any other is a constant itself.
 			return f.literal(value, to)
 		}
 		return numericConversion(f.expression(e), from, to)
+	case has(from, types.IsString) && is[*types.Slice](to):
+		return call("sliceOf", f.stringItems(e, element(to)), named("false"))
 	case has(to, types.IsString) != has(from, types.IsString):
 		f.refuseStringParts()
 	case is[*types.Slice](from) && is[*types.Array](to):

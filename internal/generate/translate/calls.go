@@ -34,6 +34,9 @@ func (f *function) call(e *ast.CallExpr) code {
 		return f.builtin(e)
 	}
 	if function, arguments := f.staticFunction(callee); function != nil {
+		if value, ok := f.libraryCall(e, function, arguments); ok {
+			return value
+		}
 		target := f.instance(function, arguments)
 		f.noteStaticCall(e, target.effects, nil)
 		return call(target.name, f.arguments(e)...)
@@ -147,10 +150,11 @@ func (m *module) bind(value code, t types.Type, like types.Object) binding {
 	case isPointer && !takesPointer(method):
 		b.of = pointee(b.of)
 		b.receiver = dereferenced(b.receiver, b.of)
-	case !isPointer && takesPointer(method) && !isAggregate(b.of):
-		b.receiver = m.embeddedPointer(value, t, path)
-		fallthrough
 	case !isPointer && takesPointer(method):
+		// A struct or an array is its own pointer.
+		if !isAggregate(b.of) {
+			b.receiver = m.embeddedPointer(value, t, path)
+		}
 		b.of = types.NewPointer(b.of)
 	}
 	b.effects = target.effects

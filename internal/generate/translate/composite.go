@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"iter"
 	"slices"
 )
 
@@ -47,33 +48,63 @@ func (f *function) structLiteral(e *ast.CompositeLit, t types.Type) code {
 	if len(e.Elts) == 0 {
 		return f.zero(t)
 	}
-	s := t.Underlying().(*types.Struct)
-	given := map[int]code{}
-	var written []field
-	for i, each := range e.Elts {
-		if pair, ok := each.(*ast.KeyValueExpr); ok {
-			i = slices.IndexFunc(slices.Collect(s.Fields()), func(v *types.Var) bool { return v.Name() == pair.Key.(*ast.Ident).Name })
-			each = pair.Value
-		}
-		if part, ok := f.fieldAt(t, i); ok {
-			given[i] = f.value(each, part.t)
-			written = append(written, part)
-		} else if f.hasCall(each) {
-			f.refuse("the field "+s.Field(i).Name()+" stays on the server, but its value here calls a function", "make the call in a statement of its own")
-		}
-	}
-	fields := f.fields(t)
 	// Objects with their fields in one order are faster, so another is kept only where it could matter.
-	if slices.ContainsFunc(e.Elts, f.hasCall) {
-		omitted := slices.DeleteFunc(fields, func(part field) bool { return given[part.index] != code{} })
-		fields = append(written, omitted...)
-	}
-	return f.object(fields, func(part field) code {
-		if value, ok := given[part.index]; ok {
-			return value
+	keepsOrder := slices.ContainsFunc(e.Elts, f.hasCall)
+	given := map[int]code{}
+	var members []string
+	for i, each := range fieldValues(e, t.Underlying().(*types.Struct)) {
+		part, kept := f.fieldAt(t, i)
+		if kept {
+			given[i] = f.value(each, part.t)
 		}
-		return f.zero(part.t)
-	})
+		switch {
+		case kept && keepsOrder:
+			members = append(members, property(part.name)+": "+given[i].text)
+		case !kept && f.hasCall(each):
+			// A page has no such field, but the call may have effects.
+			members = append(members, "...(void "+f.expression(each).within(unary)+", {})")
+		}
+	}
+	for _, part := range f.fields(t) {
+		value, isGiven := given[part.index]
+		if !isGiven {
+			value = f.zero(part.t)
+		}
+		if !isGiven || !keepsOrder {
+			members = append(members, property(part.name)+": "+value.text)
+		}
+	}
+	return enclose("{", members, "}")
+}
+
+// fieldValues yields the values of a struct's literal in the order in which they are written, with their fields' indexes.
+func fieldValues(e *ast.CompositeLit, s *types.Struct) iter.Seq2[int, ast.Expr] {
+	return func(yield func(int, ast.Expr) bool) {
+		for i, value := range e.Elts {
+			if pair, ok := value.(*ast.KeyValueExpr); ok {
+				i = slices.IndexFunc(slices.Collect(s.Fields()), func(v *types.Var) bool { return v.Name() == pair.Key.(*ast.Ident).Name })
+				value = pair.Value
+			}
+			if !yield(i, value) {
+				return
+			}
+		}
+	}
+}
+
+// droppedValues returns those that a literal gives to fields which a page does not have, and that call nothing.
+func (f *function) droppedValues(e *ast.CompositeLit) []ast.Expr {
+	s, ok := pointee(f.typeOf(e)).Underlying().(*types.Struct)
+	if !ok {
+		return nil
+	}
+	var dropped []ast.Expr
+	for i, value := range fieldValues(e, s) {
+		if _, kept := f.fieldAt(s, i); !kept && !f.hasCall(value) {
+			dropped = append(dropped, value)
+		}
+	}
+	return dropped
 }
 
 // elements returns the array for a literal of an array or a slice, which has at least a length.

@@ -31,7 +31,7 @@ func (m *module) literal(value constant.Value, t types.Type) code {
 		text = constant.ToInt(value).ExactString() + "n"
 	case has(t, types.IsInteger):
 		if !isSafeInteger(value) {
-			m.refuse(fmt.Sprintf("%s is too large for an %s in a page, where it is exact up to 2^53", value, goName(t)),
+			m.refuse(fmt.Sprintf("%s is too large for a page, where the type %s is exact up to 2^53", value, goName(t)),
 				"use int64 or uint64, or a smaller constant such as math.MaxInt32")
 		}
 		text = constant.ToInt(value).ExactString()

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
@@ -16,7 +17,12 @@ type location struct {
 	name string
 	// of numbers the underlying type.
 	of int
+	// inside names the field that holds the struct, as Pos does in ship.Pos.X. It is empty if that is not known.
+	inside string
 }
+
+// anywhere returns the location inside any field.
+func (l location) anywhere() location { return location{name: l.name, of: l.of} }
 
 // The names of locations that are neither a variable nor a field.
 const (
@@ -81,16 +87,28 @@ func (m *module) leaves(name string, t types.Type) []location {
 	case *types.Struct:
 		var all []location
 		for _, f := range m.fields(t) {
-			all = append(all, m.leaves(fieldLocation(u, f.index), f.t)...)
+			all = append(all, m.fieldLeaves(name, u, f.index)...)
 		}
 		return all
 	}
-	return []location{{name, m.id(t.Underlying())}}
+	return []location{{name: name, of: m.id(t.Underlying())}}
 }
+
+// fieldLeaves returns the locations that make up one field of a struct. The holder names the struct's own location.
+func (m *module) fieldLeaves(holder string, s *types.Struct, index int) []location {
+	t := s.Field(index).Type()
+	all := m.leaves(fieldLocation(s, index), t)
+	if !isAggregate(t) && strings.HasPrefix(holder, fieldPrefix) {
+		all[0].inside = holder
+	}
+	return all
+}
+
+const fieldPrefix = "field "
 
 // fieldLocation names a field alike in all structs whose pointers can be converted to each other.
 func fieldLocation(s *types.Struct, index int) string {
-	name := fmt.Sprint("field ", index, " of")
+	name := fmt.Sprint(fieldPrefix, index, " of")
 	for v := range s.Fields() {
 		name += " " + v.Name()
 	}
@@ -106,8 +124,9 @@ func (f *function) locations(e ast.Expr) []location {
 		}
 	case *ast.SelectorExpr:
 		if path := f.fieldPath(n); path != nil {
-			owner := pointee(typeAlong(f.typeOf(n.X), path[:len(path)-1])).Underlying().(*types.Struct)
-			return f.leaves(fieldLocation(owner, path[len(path)-1]), f.typeOf(n))
+			last := len(path) - 1
+			owner := pointee(typeAlong(f.typeOf(n.X), path[:last])).Underlying().(*types.Struct)
+			return f.fieldLeaves(f.holder(n.X, path[:last]), owner, path[last])
 		}
 	case *ast.IndexExpr:
 		if container := pointee(f.typeOf(n.X)); !is[*types.Basic](container) && !is[*types.Signature](container) {
@@ -119,10 +138,25 @@ func (f *function) locations(e ast.Expr) []location {
 	return nil
 }
 
+// holder names the field that holds the struct at the end of a path from an expression, or returns "" if it is not known.
+func (f *function) holder(e ast.Expr, path []int) string {
+	t := f.typeOf(e)
+	if is[*types.Pointer](typeAlong(t, path)) {
+		return ""
+	}
+	if last := len(path) - 1; last >= 0 {
+		return fieldLocation(pointee(typeAlong(t, path[:last])).Underlying().(*types.Struct), path[last])
+	}
+	if n, ok := ast.Unparen(e).(*ast.SelectorExpr); ok && f.fieldPath(n) != nil {
+		return f.holder(n.X, f.fieldPath(n))
+	}
+	return ""
+}
+
 // contents returns the locations inside an array, slice or map.
 func (m *module) contents(container types.Type) []location {
 	if is[*types.Map](container) {
-		return []location{{anyEntry, m.id(container.Underlying())}}
+		return []location{{name: anyEntry, of: m.id(container.Underlying())}}
 	}
 	return m.leaves(anyElement, element(container))
 }
@@ -173,7 +207,7 @@ func (m *module) mayChange(e *effects, t types.Type) bool {
 			return true
 		}
 		for _, w := range each.writes {
-			if slices.ContainsFunc(parts, func(p location) bool { return p == w || w == location{anyPointee, p.of} }) {
+			if slices.ContainsFunc(parts, func(p location) bool { return p.anywhere() == w.anywhere() || w.name == anyPointee && w.of == p.of }) {
 				return true
 			}
 		}
@@ -186,5 +220,8 @@ func (m *module) overlap(a, b location) bool {
 	if b.name == anyPointee {
 		a, b = b, a
 	}
-	return a == b || a.of == b.of && a.name == anyPointee && m.hazards.addressed[b]
+	if a.inside != b.inside && a.inside != "" && b.inside != "" {
+		return false
+	}
+	return a.anywhere() == b.anywhere() || a.of == b.of && a.name == anyPointee && m.hazards.addressed[b.anywhere()]
 }

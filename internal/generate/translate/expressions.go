@@ -1,11 +1,8 @@
 package translate
 
 import (
-	"fmt"
 	"go/ast"
-	"go/constant"
 	"go/types"
-	"strings"
 )
 
 // expression translates an expression. A struct or an array is not copied.
@@ -198,22 +195,4 @@ func (f *function) sliced(e *ast.SliceExpr) code {
 		}
 	}
 	return call("reslice", arguments...)
-}
-
-func (m *module) refuseStringParts() {
-	m.refuse("a string can be copied, joined, measured and compared, but not taken apart or made from numbers",
-		"use numbers or an array of bytes")
-}
-
-// byteOf indexes a constant string, as package math/bits does for its tables.
-func (f *function) byteOf(e *ast.IndexExpr) code {
-	table := f.info.Types[e.X].Value
-	if table == nil {
-		f.refuseStringParts()
-	}
-	var escaped strings.Builder
-	for _, b := range []byte(constant.StringVal(table)) {
-		fmt.Fprintf(&escaped, `\x%02x`, b)
-	}
-	return atom(`byteAt("%s", %s)`, escaped.String(), f.number(e.Index))
 }

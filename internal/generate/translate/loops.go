@@ -90,7 +90,7 @@ func (f *function) rangeStatement(s *ast.RangeStmt, label string) []string {
 	case is[*types.Map](t):
 		f.refuse("ranging over a map cannot be translated, since Go's order is random", waysOut["maps"])
 	case has(t, types.IsString):
-		f.refuseStringParts()
+		return f.rangeOverString(s, label)
 	case is[*types.Signature](t):
 		return f.rangeOverFunction(s, label)
 	}

@@ -68,9 +68,25 @@ func (o *ordering) isOrdered(r read, c *ast.CallExpr) bool {
 	if encloses(c, at) && r.operand.End() <= c.End() || r.before.IsValid() && r.before <= c.End() {
 		return true
 	}
+	if origin := resultUnder(r.operand); origin != nil && o.calls[origin] != nil && c.End() <= origin.End() {
+		return true
+	}
 	return slices.ContainsFunc(o.logical, func(n *ast.BinaryExpr) bool {
 		return encloses(n, at) && encloses(n, c.Lparen) && encloses(n.X, at) != encloses(n.X, c.Lparen)
 	})
+}
+
+// resultUnder returns the call of f().X or *f(), which must have returned before its result is followed, or else nil.
+func resultUnder(e ast.Expr) *ast.CallExpr {
+	switch n := ast.Unparen(e).(type) {
+	case *ast.SelectorExpr:
+		return resultUnder(n.X)
+	case *ast.StarExpr:
+		return resultUnder(n.X)
+	case *ast.CallExpr:
+		return n
+	}
+	return nil
 }
 
 // load notes an expression whose value is used.

@@ -133,7 +133,7 @@ func (m *module) toPage(value code, t types.Type) code {
 	case isTime(t):
 		return call("toMillis", value)
 	case isBig(t):
-		return call("Number", value)
+		return call("toNumber", value)
 	case is[*types.Struct](t):
 		return call(m.toPageFunction(t), value)
 	}

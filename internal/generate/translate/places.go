@@ -125,7 +125,7 @@ func (f *function) address(operand ast.Expr) code {
 		return f.access(e, lending)
 	}
 	for _, l := range f.locations(e) {
-		f.hazards.addressed[l] = true
+		f.hazards.addressed[l.anywhere()] = true
 	}
 	if v, ok := f.info.Uses[source.NameIn(e)].(*types.Var); ok && source.IsGlobal(v) {
 		// Nothing writes to it, so a copy will do.
@@ -178,11 +178,11 @@ func (f *function) place(target ast.Expr, keep keeper) place {
 	if v, ok := f.info.ObjectOf(source.NameIn(e)).(*types.Var); ok && !v.IsField() {
 		return f.placeAt(f.variable(v), t)
 	}
+	if operands := f.serverOperands(e); operands != nil {
+		return f.serverPlace(e, operands, keep)
+	}
 	switch n := e.(type) {
 	case *ast.SelectorExpr:
-		if f.staysOnServer(n) {
-			return f.serverPlace(n, keep)
-		}
 		owner, of, index := f.owner(n, editing)
 		return f.placeAt(f.along(keep(owner), of, []int{index}), t)
 	case *ast.IndexExpr:
@@ -196,22 +196,6 @@ func (m *module) placeAt(at code, t types.Type) place {
 		get:    func() code { return at },
 		set:    func(value code) code { return m.assigned(at, value, t) },
 		direct: !isAggregate(t),
-	}
-}
-
-func (f *function) staysOnServer(e *ast.SelectorExpr) bool {
-	path := f.fieldPath(e)
-	_, kept := f.fieldAt(pointee(typeAlong(f.typeOf(e.X), path[:len(path)-1])), path[len(path)-1])
-	return !kept
-}
-
-// serverPlace returns a field that stays on the server. No step can read it, so what one assigns to it is dropped.
-func (f *function) serverPlace(e *ast.SelectorExpr, keep keeper) place {
-	owner, of, index := f.owner(e, reading)
-	owner = keep(owner)
-	return place{
-		get: func() code { return f.along(owner, of, []int{index}) },
-		set: func(value code) code { return loose("void [%s, %s]", owner, value) },
 	}
 }
 

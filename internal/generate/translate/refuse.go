@@ -65,10 +65,10 @@ var waysOut = map[string]string{
 	"reflect":      "use generics or a type switch",
 	"unsafe":       "use plain fields, or math.Float64bits",
 	"sort":         "use package slices",
-	"maps":         "keep the keys in a slice, and range over that",
+	"maps":         "range over slices.Sorted(maps.Keys(m)), or keep the keys in a slice",
 }
 
-const randomWayOut = "compute the number from step.Tick and a seed in the entity, or draw it in the match's Tick"
+const randomWayOut = "compute the number from step.Tick and a uint32 seed in the entity, or draw it in the match's Tick"
 
 // admit refuses a function or variable that a page does not have.
 func (m *module) admit(object types.Object) {
@@ -95,9 +95,15 @@ func (m *module) isLibraryOf(path string) bool {
 func (m *module) refuseForeign(object types.Object) {
 	wayOut, ok := waysOut[object.Pkg().Path()]
 	if !ok {
-		wayOut = onServer
+		wayOut = "write what you need of it in the game's own code; or " + onServer
 	}
 	m.refuse(displayName(object)+" cannot run in a page", wayOut)
+}
+
+func (m *module) refuseChannel() { m.refuse("a channel cannot be translated", "use a slice") }
+
+func (m *module) refuseComplex() {
+	m.refuse("a complex number cannot be translated", "use a struct of two floats")
 }
 
 // displayName returns a name such as math.Sin or arena.Level.blocks.

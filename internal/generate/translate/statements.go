@@ -5,8 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"strings"
-
-	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
 
 func (f *function) statements(all []ast.Stmt) []string {
@@ -59,13 +57,13 @@ func (f *function) statement(statement ast.Stmt, label string) []string {
 	case *ast.DeferStmt:
 		f.refuse("defer cannot be translated", "make the call before each return")
 	}
-	f.refuse("a channel cannot be translated", "use a slice")
+	f.refuseChannel()
 	return nil
 }
 
 func (f *function) expressionStatement(e ast.Expr) []string {
-	if n, ok := ast.Unparen(e).(*ast.CallExpr); ok && f.info.Types[n.Fun].IsBuiltin() && source.NameIn(n.Fun).Name == "panic" {
-		return f.panicked(n)
+	if n, ok := ast.Unparen(e).(*ast.CallExpr); ok && f.isPanic(n) {
+		return []string{f.panicked(n)}
 	}
 	line := f.discarded(e)
 	f.checkOrder(e)

@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"fmt"
 	"go/types"
 	"strings"
 
@@ -54,26 +53,6 @@ func (m *module) fieldAt(t types.Type, index int) (f field, ok bool) {
 	return field{}, false
 }
 
-func (m *module) mustField(t types.Type, index int) field {
-	f, ok := m.fieldAt(t, index)
-	if !ok {
-		name := t.Underlying().(*types.Struct).Field(index).Name()
-		m.refuse(fmt.Sprintf("the field %s of %s stays on the server, so a page cannot read it", name, goName(t)),
-			`export the field, and tag it "owner" if other players must not see it`)
-	}
-	return f
-}
-
-// needAllFields refuses a struct that has a field which stays on the server.
-func (m *module) needAllFields(t types.Type) {
-	s := t.Underlying().(*types.Struct)
-	for i := range s.NumFields() {
-		if s.Field(i).Name() != "_" {
-			m.mustField(t, i)
-		}
-	}
-}
-
 // tsType returns the TypeScript type of a Go value inside a step.
 func (m *module) tsType(t types.Type) string {
 	t = types.Unalias(t)
@@ -111,9 +90,9 @@ func (m *module) admitType(t types.Type) {
 	n, isNamed := t.(*types.Named)
 	switch {
 	case is[*types.Chan](t):
-		m.refuse("a channel cannot be translated", "use a slice")
+		m.refuseChannel()
 	case has(t, types.IsComplex):
-		m.refuse("a complex number cannot be translated", "use a struct of two floats")
+		m.refuseComplex()
 	case kindOf(t) == types.UnsafePointer:
 		m.refuse("package unsafe cannot run in a page", waysOut["unsafe"])
 	case !isNamed || !is[*types.Struct](t) || m.wire.travels[m.id(t)]:

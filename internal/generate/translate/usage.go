@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/tactus-netcode/tactus/internal/generate/source"
@@ -53,12 +54,16 @@ func (f *function) survey(root, in ast.Node) {
 			f.usage(v).assignedByClosure = f.usage(v).assignedByClosure || !encloses(in, v.Pos())
 		}
 	}
+	var dropped []ast.Expr
 	var visit func(node ast.Node) bool
 	visit = func(node ast.Node) bool {
-		if e, ok := node.(ast.Expr); ok && f.info.Types[e].Value != nil {
+		// What is not translated uses no variable.
+		if e, ok := node.(ast.Expr); ok && (f.info.Types[e].Value != nil || f.isPanic(e) || slices.Contains(dropped, e)) {
 			return false
 		}
 		switch n := node.(type) {
+		case *ast.CompositeLit:
+			dropped = append(dropped, f.droppedValues(n)...)
 		case *ast.FuncLit:
 			if n != in {
 				f.survey(n, n)
@@ -155,7 +160,7 @@ func (f *function) rootVariable(e ast.Expr) *types.Var {
 // takenBranch returns the branch, or nil, of an if statement whose condition is constant. Package math is read as for a
 // processor for which it has no assembly.
 func (f *function) takenBranch(n *ast.IfStmt) (taken ast.Stmt, known bool) {
-	value := f.info.Types[n.Cond].Value
+	value := f.decidedValue(n.Cond)
 	if value == nil {
 		return nil, false
 	}
@@ -165,4 +170,21 @@ func (f *function) takenBranch(n *ast.IfStmt) (taken ast.Stmt, known bool) {
 		return n.Body, true
 	}
 	return n.Else, true
+}
+
+// decidedValue returns the value of a condition that is constant, or that a constant cuts short as in debug && f(). It
+// returns nil for any other.
+func (f *function) decidedValue(condition ast.Expr) constant.Value {
+	if value := f.info.Types[condition].Value; value != nil {
+		return value
+	}
+	n, ok := ast.Unparen(condition).(*ast.BinaryExpr)
+	if !ok || n.Op != token.LAND && n.Op != token.LOR {
+		return nil
+	}
+	left := f.decidedValue(n.X)
+	if left == nil || constant.BoolVal(left) != (n.Op == token.LOR) {
+		return nil
+	}
+	return left
 }

@@ -1,5 +1,7 @@
 // The functions of package math that have no pure Go form, or a far slower one.
 
+import { uint64 } from "./numbers.ts";
+
 export const floatBytes = /* @__PURE__ */ new DataView(/* @__PURE__ */ new ArrayBuffer(8));
 
 export function float64Bits(x: number): bigint {

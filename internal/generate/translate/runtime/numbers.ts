@@ -106,6 +106,13 @@ export function maxBig(...values: bigint[]): bigint {
   return values.sort(compareBig)[values.length - 1];
 }
 
+/** An int64 or a uint64 travels as a number, which would round a larger one. */
+export function toNumber(x: bigint): number {
+  const near = Number(x);
+  if (!Number.isSafeInteger(near)) throw new RangeError(`${x} cannot travel: it has passed 2^53`);
+  return near;
+}
+
 /** A page has times in milliseconds, to the microsecond. Go has them in nanoseconds. */
 export function fromMillis(millis: number): bigint {
   const micros = Math.round(millis * 1000);

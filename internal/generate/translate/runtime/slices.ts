@@ -139,6 +139,16 @@ export function append<T>(s: Slice<T>, items: T[], elements?: Elements<T>): Slic
   return grown;
 }
 
+/** Does what slices.Insert does. */
+export function insertItems<T>(s: Slice<T>, index: number, inserted: Slice<T>, elements?: Elements<T>): Slice<T> {
+  const items = itemsOf(inserted, elements?.copy);
+  const moved = itemsOf(reslice(s, index), elements?.copy);
+  if (items.length === 0) return s;
+  const grown = append(s, itemsOf(inserted, elements?.copy), elements);
+  copyItems(reslice(grown, index), items.concat(moved), elements);
+  return grown;
+}
+
 export function nextGeneration<T>(s: Slice<T>, length: number, elements?: Elements<T>): Slice<T> {
   const { array } = s;
   if (s.generation < array.generation) mayAlias();

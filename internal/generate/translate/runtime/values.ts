@@ -1,4 +1,4 @@
-// Go's pointers, interfaces, maps and strings.
+// Go's pointers, interfaces and maps.
 
 /** Go's nil, which fits any type. */
 export const nil = null as never;
@@ -65,33 +65,13 @@ export function deleteEntry<K>(map: Map<K, unknown>, key: K): void {
   map?.delete(key);
 }
 
+/** Returns an iterator over a map's keys, in an order that is not Go's. */
+export function keysOf<K>(map: Map<K, unknown>): (visit: (key: K) => boolean) => void {
+  return (visit) => Array.from(map?.keys() ?? []).every(visit);
+}
+
 export function convertMap<K, V, L, W>(map: Map<K, V>, key: (k: K) => L, value: (v: V) => W): Map<L, W> {
   return new Map(Array.from(map ?? [], ([k, v]) => [key(k), value(v)]));
-}
-
-export function utf8(text: string): Uint8Array {
-  return new TextEncoder().encode(text);
-}
-
-/** Go orders strings by their bytes, and JavaScript by their UTF-16 units. */
-export function compareStrings(a: string, b: string): number {
-  const x = utf8(a);
-  const y = utf8(b);
-  const first = x.findIndex((byte, i) => byte !== y[i]);
-  return first < 0 || first >= y.length ? x.length - y.length : x[first] - y[first];
-}
-
-export function minString(...values: string[]): string {
-  return values.reduce((a, b) => (compareStrings(b, a) < 0 ? b : a));
-}
-
-export function maxString(...values: string[]): string {
-  return values.reduce((a, b) => (compareStrings(b, a) > 0 ? b : a));
-}
-
-/** Indexes a constant string, which is written with one character for each byte. */
-export function byteAt(bytes: string, index: number): number {
-  return bytes.charCodeAt(inRange(index, bytes.length));
 }
 
 /** Converts a shared state once, since the client keeps the same object until the state changes. */

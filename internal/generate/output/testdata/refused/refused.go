@@ -88,3 +88,42 @@ var (
 	unbounded = tactus.NewGame("unbounded")
 	_         = tactus.NewEvent[struct{ All []int }](unbounded, "all") // unbounded: needs a bound
 )
+
+var (
+	chosen  = tactus.NewGame("chosen")
+	bangs   = tactus.NewEvent[Level](chosen, "bang")
+	effects = []*tactus.Event[Level]{bangs}
+	_       = tactus.NewMovingKind(chosen, "ship", func(step *tactus.Step, _ *Ship) bool {
+		effects[0].Emit(step, Level{}) // chosen: which declaration of this game effects[0] holds
+		return true
+	})
+)
+
+var (
+	boxed = tactus.NewGame("boxed")
+	_     = tactus.NewMovingKind(boxed, "ship", func(step *tactus.Step, _ *Ship) bool {
+		return any(step) != nil // boxed: a Step cannot be put into an interface
+	})
+)
+
+var (
+	asserted = tactus.NewGame("asserted")
+	_        = tactus.NewMovingKind(asserted, "ship", func(step *tactus.Step, _ *Ship) bool {
+		_, isStep := tactus.Scope(step).(*tactus.Step) // asserted: cannot tell what else a Scope
+		return isStep
+	})
+)
+
+var captured = tactus.NewGame("captured")
+
+func init() {
+	speed := float64(len(os.Args))
+	tactus.NewMovingKind(captured, "ship", func(_ *tactus.Step, s *Ship) bool {
+		return s.X < speed // captured: a variable of the function that declares the step
+	})
+}
+
+var (
+	optioned = tactus.NewGame("optioned")
+	_        = tactus.NewMessage[Level](optioned, "map", tactus.MessageOptions{Stamped: len(os.Args) > 1}) // optioned: a literal of constants
+)

@@ -87,3 +87,65 @@ func raisedSum(s []uint16) uint16 {
 	}
 	return backwardSum(s) + s[0]
 }
+
+type particle struct{ position, velocity vec }
+
+func (p *particle) accelerate() float64 {
+	p.velocity.X++
+	return p.velocity.X
+}
+
+func (p *particle) reset() float64 {
+	*p = particle{}
+	return 1
+}
+
+func SameReadBesideCallThatChangesAnotherField() float64 {
+	p := &particle{}
+	p.position.X += p.accelerate()
+	p.position = p.position.plus(vec{p.accelerate(), 1})
+	return p.position.X
+}
+
+func RefusedReadOfTheFieldThatChanges() vec {
+	p := &particle{}
+	return p.velocity.plus(vec{p.accelerate(), 1}) // RefusedReadOfTheFieldThatChanges: leaves open
+}
+
+func RefusedReadThroughPointerToTheField() float64 {
+	p := &particle{}
+	v := &p.velocity
+	return v.X + p.accelerate() // RefusedReadThroughPointerToTheField: leaves open
+}
+
+func RefusedReadThroughFieldThatPoints() float64 {
+	p := &particle{}
+	view := &struct{ of *vec }{&p.velocity}
+	return view.of.X + p.accelerate() // RefusedReadThroughFieldThatPoints: leaves open
+}
+
+func RefusedReadBesideWriteThroughPointer() float64 {
+	p := &particle{}
+	return p.position.X + p.position.move() // RefusedReadBesideWriteThroughPointer: leaves open
+}
+
+func RefusedReadBesideWriteOfTheWhole() float64 {
+	p := &particle{}
+	return p.position.X + p.reset() // RefusedReadBesideWriteOfTheWhole: leaves open
+}
+
+func (v *vec) doubled() *vec {
+	v.scale(2)
+	return v
+}
+
+func SameReadOfACallsResult() float64 {
+	v := &vec{1, 2}
+	x := v.doubled().doubled().X
+	return x + (*v.doubled()).Y
+}
+
+func RefusedReadOfAResultBesideALaterCall() float64 {
+	v := &vec{1, 2}
+	return v.doubled().X + v.doubled().Y // RefusedReadOfAResultBesideALaterCall: leaves open
+}

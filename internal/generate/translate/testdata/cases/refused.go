@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"sort"
+	"strconv"
 	"time"
 	"unsafe"
 )
@@ -70,17 +71,12 @@ func RefusedMapRange() {
 }
 
 func RefusedInsideALibrary() []int {
-	return slices.Insert([]int{1}, 0, 2) // RefusedInsideALibrary: slices.Insert
+	return slices.Replace([]int{1}, 0, 1, 2) // RefusedInsideALibrary: slices.Replace
 }
 
 func RefusedComplex() bool {
 	c := 1i // RefusedComplex: complex
 	return c == 0
-}
-
-func RefusedStringIndex() byte {
-	s := "abc"
-	return s[1] // RefusedStringIndex: not taken apart
 }
 
 func RefusedHugeInt() int {
@@ -211,3 +207,66 @@ func RefusedSetByLinker() string {
 }
 
 func RefusedStatefulClosure() int { return nextTicket() }
+
+var (
+	chunked  = []int16{1, 2}
+	digits   = []byte{0}
+	shallow  = []*particle{{}}
+	original = []uint32{2, 1}
+)
+
+func throughTheLibrary() {
+	for chunk := range slices.Chunk(chunked, 1) {
+		chunk[0] = 3
+	}
+	strconv.AppendInt(digits[:0], 7, 10)
+	slices.Concat(shallow, shallow)[0].position.X = 1
+}
+
+func RefusedWrittenThroughChunk() int16 {
+	return chunked[0] // RefusedWrittenThroughChunk: may be written
+}
+
+func RefusedFilledByLibrary() byte {
+	return digits[0] // RefusedFilledByLibrary: may be written
+}
+
+func RefusedWrittenThroughShallowCopy() float64 {
+	return shallow[0].position.X // RefusedWrittenThroughShallowCopy: may be written
+}
+
+func SameSortingACopy() ([]uint32, []uint32) {
+	both := slices.Concat(original, original)
+	slices.Sort(both)
+	return both, original
+}
+
+func RefusedReceive() int {
+	return <-make(chan int) // RefusedReceive: channel
+}
+
+func RefusedPrint() {
+	println() // RefusedPrint: built-in function println
+}
+
+func RefusedWallClock() bool {
+	var start time.Time // RefusedWallClock: time.Time
+	return start.IsZero()
+}
+
+func bounds() (int, int) { return 1, 2 }
+
+func RefusedResultsAsVariadicArguments() int {
+	return total(bounds()) // RefusedResultsAsVariadicArguments: results of one call
+}
+
+func RefusedResultsAsBuiltinArguments() int {
+	return max(bounds()) // RefusedResultsAsBuiltinArguments: results of one call
+}
+
+func wrap[T any](value T) any {
+	type box struct{ value T } // RefusedTypeInGenericFunction: inside a generic function
+	return box{value}
+}
+
+func RefusedTypeInGenericFunction() any { return wrap(1) }
