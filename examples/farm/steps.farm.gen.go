@@ -5,4 +5,4 @@ package farm
 import "github.com/tactus-netcode/tactus"
 
 // The server tells each client which steps it was built with, so that one with other steps knows that it is out of date.
-func init() { tactus.RegisterSteps("8eae74d4f4401a1c", "ceaa45decf4a6392") }
+func init() { tactus.RegisterSteps("8eae74d4f4401a1c", "f31ca60ad4a14b26") }

@@ -25,7 +25,7 @@ export const declarations: string[] = [
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
-export const stepsHash = "d3a30929a73cd132";
+export const stepsHash = "60c210ffcdf51f32";
 
 /** The whole game: the type parameter of `Client` and `Step`. */
 export interface Arena {
@@ -603,7 +603,7 @@ interface GoShot {
 }
 
 function shotToPage($v: GoShot): Shot {
-  return { ship: Number($v.ship), x: $v.x, y: $v.y, aim: $v.aim, at: toMillis($v.at) };
+  return { ship: toNumber($v.ship), x: $v.x, y: $v.y, aim: $v.aim, at: toMillis($v.at) };
 }
 
 function boltToPage($v: GoBolt): Bolt {
@@ -612,7 +612,7 @@ function boltToPage($v: GoBolt): Bolt {
     y: $v.y,
     vx: $v.vx,
     vy: $v.vy,
-    ship: Number($v.ship),
+    ship: toNumber($v.ship),
     hue: $v.hue,
     endsAt: toMillis($v.endsAt),
   };
@@ -701,6 +701,13 @@ function truncate(x: number, least: number, limit: number): number {
   const whole = Math.trunc(x) + 0;
   if (!(whole >= least && whole < limit)) throw new RangeError(`${x} is out of range for its integer type`);
   return whole;
+}
+
+/** An int64 or a uint64 travels as a number, which would round a larger one. */
+function toNumber(x: bigint): number {
+  const near = Number(x);
+  if (!Number.isSafeInteger(near)) throw new RangeError(`${x} cannot travel: it has passed 2^53`);
+  return near;
 }
 
 /** A page has times in milliseconds, to the microsecond. Go has them in nanoseconds. */
@@ -824,7 +831,7 @@ export const steps = {
       $entity.y = $go.y;
       $entity.vx = $go.vx;
       $entity.vy = $go.vy;
-      if ($go.ship !== $old1) $entity.ship = Number($go.ship);
+      if ($go.ship !== $old1) $entity.ship = toNumber($go.ship);
       $entity.hue = $go.hue;
       if ($go.endsAt !== $old2) $entity.endsAt = toMillis($go.endsAt);
       return $alive;

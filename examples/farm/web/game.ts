@@ -20,7 +20,7 @@ export const declarations: string[] = [
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
-export const stepsHash = "ceaa45decf4a6392";
+export const stepsHash = "f31ca60ad4a14b26";
 
 /** The whole game: the type parameter of `Client` and `Step`. */
 export interface Farm {
@@ -207,6 +207,13 @@ function isInfinite(x: number, direction: number): boolean {
   return (direction >= 0 && x === Infinity) || (direction <= 0 && x === -Infinity);
 }
 
+/** An int64 or a uint64 travels as a number, which would round a larger one. */
+function toNumber(x: bigint): number {
+  const near = Number(x);
+  if (!Number.isSafeInteger(near)) throw new RangeError(`${x} cannot travel: it has passed 2^53`);
+  return near;
+}
+
 /** The steps by their input, and the motions by their kind. */
 export const steps = {
   inputs: {
@@ -219,7 +226,7 @@ export const steps = {
       $entity.hue = $go.hue;
       $entity.seeds = $go.seeds;
       $entity.pumpkins = $go.pumpkins;
-      if ($go.wishAt !== $old1) $entity.wishAt = Number($go.wishAt);
+      if ($go.wishAt !== $old1) $entity.wishAt = toNumber($go.wishAt);
     },
   },
   motions: {},
