@@ -85,11 +85,12 @@ func (g *Gate) CheckStore(ctx context.Context) error {
 // Reserver returns the [zone.Saves.Reserve] of a zone that is opened for a destination. A zone may die without ending
 // its reservation, so the driver calls cancel once the zone is gone, however that came about.
 func (g *Gate) Reserver(to Destination) (reserve func(context.Context) (func(used bool), *wire.Goodbye), cancel func()) {
+	name, _ := ParseName(to.Name)
 	switch {
 	case to.By == ByGame:
 		return nil, func() {}
-	case to.By == ByMove || to.Name == zone.DefaultName:
-		// The game chose the name.
+	case to.By == ByMove && name.Code == "" || to.Name == zone.DefaultName:
+		// The game chose the name. A code may instead be that of a room which has closed, and anyone can make rooms.
 		return func(context.Context) (func(bool), *wire.Goodbye) { return func(bool) {}, nil }, func() {}
 	}
 	r := &reservation{quota: g.quota}

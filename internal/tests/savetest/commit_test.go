@@ -93,7 +93,7 @@ func TestAZoneThatPanickedIsNotSaved(t *testing.T) {
 	g := newGrove(t)
 	g.visit("ada", "a")
 	z, before := g.Zone("a"), g.disk.record("zone/a")
-	z.Post(func(z *tactus.Zone) {
+	_ = z.Post(func(z *tactus.Zone) {
 		sky.Get(z).Rain, purses.Get(g.player(t, "a")).Coins = 1, 1
 		z.Commit(func(error) { t.Error("the game's code ran after its panic") })
 		panic("oops")
@@ -106,7 +106,7 @@ func TestAZoneThatPanickedIsNotSaved(t *testing.T) {
 
 func TestAZoneDoesNotReopenBeforeItsLastSave(t *testing.T) {
 	for name, end := range map[string]func(*grove){
-		"close":    func(g *grove) { g.Zone("a").Post(func(z *tactus.Zone) { z.Close("over") }) },
+		"close":    func(g *grove) { _ = g.Zone("a").Post(func(z *tactus.Zone) { z.Close("over") }) },
 		"shutdown": func(g *grove) { g.Drain("a") },
 	} {
 		g := newGrove(t)

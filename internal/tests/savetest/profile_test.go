@@ -20,7 +20,7 @@ func TestAMoveWaitsForTheCommitOfZoneAndProfile(t *testing.T) {
 		c := g.visit("ada", "a")
 		g.disk.fail, g.disk.commits = errors.New("no space left on device"), nil
 		p := g.player(t, "a")
-		g.Zone("a").Post(func(z *tactus.Zone) {
+		_ = g.Zone("a").Post(func(z *tactus.Zone) {
 			purses.Get(p).Coins = 5
 			p.Move("b")
 			if closes {

@@ -120,7 +120,7 @@ func TestCommitFailsForWhatIsNotSaved(t *testing.T) {
 				})
 			}
 			if o.Later {
-				z.Post(sell)
+				_ = z.Post(sell)
 			} else {
 				sell(z)
 			}
@@ -212,4 +212,25 @@ func TestANewWorldThatRefusesUntilItIsReadyGetsReady(t *testing.T) {
 	closedWith(t, g.visit("ada", "a"), "refused", "being made")
 	g.Run(3 * time.Second)
 	equal(t, "a later join", g.visit("ada", "a").Replica().Status(), tactus.Playing)
+}
+
+func TestMovesBackToRoomsThatHaveClosedAddOnlySoManyZones(t *testing.T) {
+	g := newGrove(t, func(r *tactus.Rules, o *netsim.Options) {
+		r.CloseAfter = time.Second
+		o.SavedZones = 3
+	})
+	for range 6 {
+		c := g.JoinWith("", link, netsim.ClientOptions{CreateRoom: true, FPS: 10})
+		g.Run(time.Second)
+		g.player(t, c.Replica().Zone()).Move("cave")
+		g.Run(time.Minute)
+		p := g.player(t, "cave")
+		p.Move(p.From())
+		g.Run(2 * time.Second)
+		c.Close()
+		g.Run(time.Minute)
+	}
+	saved, err := g.disk.Keys(t.Context(), "zone/")
+	check(t, err)
+	equal(t, "zones saved", len(saved), 3)
 }

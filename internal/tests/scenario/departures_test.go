@@ -96,7 +96,7 @@ func TestAClientHearsThatAMoveOvertookItsMessage(t *testing.T) {
 			t.Fatal(err)
 		}
 		s.Run(50 * ms)
-		s.zone.Post(func(*tactus.Zone) { s.players["ada"].Move("cave") })
+		_ = s.zone.Post(func(*tactus.Zone) { s.players["ada"].Move("cave") })
 		if err := test.send(c.Replica()); err != nil {
 			t.Fatal(err)
 		}

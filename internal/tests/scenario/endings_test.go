@@ -38,10 +38,10 @@ func TestTheLastStateArrivesBeforeTheGoodbye(t *testing.T) {
 						finish(z)
 					}
 				case "between ticks":
-					s.zone.Post(finish)
+					_ = s.zone.Post(finish)
 				default:
 					c.Link.Cut(15 * sec)
-					s.zone.Post(finish)
+					_ = s.zone.Post(finish)
 				}
 				s.Run(12 * sec)
 				if when == "reloading" {
@@ -190,7 +190,7 @@ func TestAZoneThatKicksAndClosesShowsTheStateBeforeAnyLeave(t *testing.T) {
 	s.Join("bob", usual)
 	s.Run(sec)
 	s.onLeave = func(z *tactus.Zone, _ *tactus.Player) { level.Get(z).Jammed = true }
-	s.zone.Post(func(z *tactus.Zone) {
+	_ = s.zone.Post(func(z *tactus.Zone) {
 		s.players["bob"].Kick("you lost")
 		z.Close("ada won")
 	})

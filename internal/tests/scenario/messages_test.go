@@ -120,7 +120,7 @@ func TestARequestGetsItsReplyOrItsError(t *testing.T) {
 		if n.N < 0 {
 			reply(Note{}, errors.New("<b>no</b> credit"))
 		}
-		s.zone.Post(func(*tactus.Zone) { reply(Note{N: n.N + 1}, nil) })
+		_ = s.zone.Post(func(*tactus.Zone) { reply(Note{N: n.N + 1}, nil) })
 	})
 	if reply, err := ask(Note{N: 1}); reply.N != 2 || err != nil {
 		t.Errorf("got %v, %v", reply, err)

@@ -162,7 +162,7 @@ func TestAnAccountThatJoinsAgainTakesItsPlayerOver(t *testing.T) {
 func TestAPanicEndsOneZoneOnly(t *testing.T) {
 	for name, arm := range map[string]func(*stage, *netsim.Client){
 		"in a tick": func(s *stage, _ *netsim.Client) { s.onTick = func(*tactus.Zone) { panic("boom") } },
-		"in a post": func(s *stage, _ *netsim.Client) { s.zone.Post(func(*tactus.Zone) { panic("boom") }) },
+		"in a post": func(s *stage, _ *netsim.Client) { _ = s.zone.Post(func(*tactus.Zone) { panic("boom") }) },
 		"in a join": func(s *stage, _ *netsim.Client) {
 			s.onJoin = func(*tactus.Zone, *tactus.Player) { panic("boom") }
 			s.Join("cy", usual)
@@ -297,7 +297,7 @@ func TestAReplyIsNotPushedOutByLaterMessages(t *testing.T) {
 	s.Run(sec)
 	buy.Handle(s.zone, func(p *tactus.Player, _ Note) (Note, error) {
 		c.Link.Reset()
-		s.zone.Post(func(*tactus.Zone) {
+		_ = s.zone.Post(func(*tactus.Zone) {
 			for range 2000 {
 				_ = letter.SendTo(p, Note{})
 			}
