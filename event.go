@@ -25,7 +25,8 @@ func NewEvent[T any](g *Game, name string) *Event[T] {
 }
 
 // Emit records an event. From a zone it goes to every player. From a step it goes to those who see the stepped
-// entity, and the player whose input it was gets it at once, as a prediction.
+// entity, and its owner gets it at once, as a prediction. From the function of [NewWorldStep] it goes to every player,
+// and each predicts it.
 //
 // A value that cannot travel is logged and counted, and is not emitted.
 func (e *Event[T]) Emit(in Simulation, event T) { in.emit(e.core, unsafe.Pointer(&event)) }
@@ -37,11 +38,11 @@ func (e *Event[T]) EmitTo(p *Player, event T) {
 
 // EmitAbout records an event for the players who see an entity. It may have despawned in this tick: the event
 // then goes to those who saw it last and, unless its kind has a [Kind.VisibleIf], to those near where it ended.
-func (e *Event[T]) EmitAbout(z *Zone, id ID, event T) {
-	z.core().EmitAbout(id, e.core, unsafe.Pointer(&event))
+func (e *Event[T]) EmitAbout(in Simulation, id ID, event T) {
+	in.anyEntities().EmitAbout(id, e.core, unsafe.Pointer(&event))
 }
 
-// A Cause says where an event came from. It is zero for one that no step emitted.
+// A Cause says where an event came from. It is zero for one that no entity's own step or motion emitted.
 type Cause struct {
 	// Player owns the stepped entity, or is nil.
 	Player *Player
@@ -65,7 +66,7 @@ type Occurrence struct {
 	Time clock.NetworkTime
 	// Revision rises with each event of the zone. It is zero in a prediction.
 	Revision clock.Revision
-	// Predicted says that the client's own step emitted it. The server's copy will not fire again.
+	// Predicted says that the client's prediction emitted it. The server's copy will not fire again.
 	Predicted bool
 }
 
@@ -74,7 +75,8 @@ func (e *Event[T]) On(r *Replica, f func(event T, when Occurrence)) (remove func
 	return r.core().OnEvent(e.core, e.listener(f))
 }
 
-// OnWithdrawn adds a client's callback for a predicted event that did not happen on the server.
+// OnWithdrawn adds a client's callback for a predicted event that did not happen on the server. One that happened a few
+// ticks apart, or with other floats, stands. If any other field was wrong, the server's event fires in its place.
 func (e *Event[T]) OnWithdrawn(r *Replica, f func(event T, when Occurrence)) (remove func()) {
 	return r.core().OnWithdrawn(e.core, e.listener(f))
 }

@@ -3,6 +3,7 @@ package tactus
 import (
 	"iter"
 	"reflect"
+	"time"
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/game"
@@ -32,28 +33,34 @@ func NewMovingKind[T any](g *Game, name string, motion func(step *Step, entity *
 	return k
 }
 
-// Spawn adds an entity. One that a step spawns belongs to the stepped entity's owner, whose client shows it at once;
-// on that client the ID is provisional, so a step should not store it.
+// Spawn adds an entity. One that a step spawns belongs to the stepped entity's owner, whose client shows it at once.
+// There its ID is provisional until the server's is known. The step may store that ID, or put it in an event.
 func (k *Kind[T]) Spawn(in Simulation, entity T) ID { return in.spawn(k.core, unsafe.Pointer(&entity)) }
 
 // Despawn removes an entity, if it is there. It is safe while ranging over [Kind.All].
-func (k *Kind[T]) Despawn(z *Zone, id ID) { z.core().Despawn(k.core, id) }
+func (k *Kind[T]) Despawn(in Simulation, id ID) { in.entities(k.core).Despawn(k.core, id) }
 
 // Get returns an entity to read and change, or nil if there is none of this kind.
-func (k *Kind[T]) Get(z *Zone, id ID) *T { return (*T)(z.core().Get(k.core, id)) }
+func (k *Kind[T]) Get(in Simulation, id ID) *T { return (*T)(in.entities(k.core).Get(k.core, id)) }
 
-// All yields the entities to read and change, oldest first.
-func (k *Kind[T]) All(z *Zone) iter.Seq2[ID, *T] {
+// All yields the entities to read and change, oldest first. It leaves out those that are spawned meanwhile.
+func (k *Kind[T]) All(in Simulation) iter.Seq2[ID, *T] {
 	return func(yield func(ID, *T) bool) {
-		z.core().Each(k.core, func(id ID, v unsafe.Pointer) bool { return yield(id, (*T)(v)) })
+		entities := in.entities(k.core)
+		for slot := range entities.Slots(k.core) {
+			id, value := entities.At(k.core, slot)
+			if value != nil && !yield(id, (*T)(value)) {
+				return
+			}
+		}
 	}
 }
 
 // Len returns the number of entities.
-func (k *Kind[T]) Len(z *Zone) int { return z.core().Len(k.core) }
+func (k *Kind[T]) Len(in Simulation) int { return in.entities(k.core).Len(k.core) }
 
 // Teleport says that an entity jumps in this tick, so that it is not drawn in between.
-func (k *Kind[T]) Teleport(z *Zone, id ID) { z.core().Teleport(k.core, id) }
+func (k *Kind[T]) Teleport(in Simulation, id ID) { in.entities(k.core).TeleportEntity(k.core, id) }
 
 // SetOwner gives an entity to a player, or with nil to nobody. Its owner always sees it, exact and with the fields
 // tagged owner. The entity outlasts its owner, unless that player controls it.
@@ -80,7 +87,8 @@ func (k *Kind[T]) SeenAt(z *Zone, v View) iter.Seq2[ID, T] {
 	}
 }
 
-// View yields the entities as a client should draw them in this frame: its own predicted, and the rest interpolated.
+// View yields the entities as a client should draw them in this frame: its own and the members of the world step
+// predicted, and the rest interpolated.
 func (k *Kind[T]) View(r *Replica) iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		var entity, zero T
@@ -111,6 +119,18 @@ func (k *Kind[T]) OnChange(r *Replica, f func(c Change, entity T)) (remove func(
 	})
 }
 
+// OnCorrection adds a callback for each time that the server's state has visibly changed a client's prediction of an
+// entity. The size is how far it moved, by its axes or else by all its lerp fields.
+func (k *Kind[T]) OnCorrection(r *Replica, f func(id ID, size float64)) (remove func()) {
+	return r.core().OnCorrection(k.core, f)
+}
+
+// SetCorrectionFade says how long a client takes to fade 95% of a correction out of what it draws. The default is
+// 240 ms, and zero shows each at once.
+func (k *Kind[T]) SetCorrectionFade(r *Replica, d time.Duration) {
+	r.core().SetCorrectionFade(k.core, d)
+}
+
 // A Change says that an entity has appeared in a client's view, or disappeared from it.
 type Change struct {
 	ID  ID
@@ -122,7 +142,7 @@ type Change struct {
 // Why is the cause of a [Change].
 type Why string
 
-// The causes of a change. The first four take effect on the render clock.
+// The causes of a change. The first four take effect on the render clock, unless the entity is predicted.
 const (
 	Spawned   Why = "spawned"
 	Despawned Why = "despawned"
@@ -130,8 +150,8 @@ const (
 	// client has just joined or moved on from.
 	Entered Why = "entered"
 	Left    Why = "left"
-	// Predicted is the client's own spawn, under a provisional ID. It is later Confirmed, and takes the server's ID,
-	// or Withdrawn.
+	// Predicted is a spawn that the client has predicted, under a provisional ID. It is later Confirmed, and takes the
+	// server's ID, or Withdrawn, which says that it never happened.
 	Predicted Why = "predicted"
 	Confirmed Why = "confirmed"
 	Withdrawn Why = "withdrawn"
@@ -145,6 +165,6 @@ func NewShared[T any](g *Game, name string) *Shared[T] {
 	return &Shared[T]{declared[*game.Kind]("shared state", name)(g.core().DeclareKind(name, state.Shared, reflect.TypeFor[T]()))}
 }
 
-// Get returns the state. Change it only through a [Zone]. A client's steps see the newest that has arrived, rounded
-// like any viewer's, and its frames see it on the render clock.
+// Get returns the state. Change it only through a [Zone] or, if it is a member, in the world step. A client's steps see
+// the newest that has arrived, and its frames see it on the render clock. Both see a member as it is predicted.
 func (s *Shared[T]) Get(in Scope) *T { return (*T)(in.shared(s.core)) }

@@ -1,6 +1,8 @@
 package tactus
 
 import (
+	"time"
+
 	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -25,6 +27,15 @@ func (p *Player) Account() string { return p.core().Identity().Account }
 
 // From returns the zone that moved the player here, or "" if it came by itself.
 func (p *Player) From() string { return p.core().Identity().From }
+
+// IsBot reports whether the player is from [Zone.AddBot]. A bot is a guest with no connection, and whatever is sent to
+// it is dropped.
+func (p *Player) IsBot() bool { return p.core().IsBot() }
+
+// SinceInput returns how long the player's client has sent no input. A playing client sends one each tick, whether or
+// not a key is down, so a large value means a hidden tab or a lost link, long before [Settings.Timeout]. It is zero for
+// a bot, and until the player has been given an entity.
+func (p *Player) SinceInput() time.Duration { return p.core().SinceInput() }
 
 // Connected reports whether the player has a connection now.
 func (p *Player) Connected() bool { return p.core().Connected() }

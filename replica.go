@@ -50,7 +50,7 @@ func (r *Replica) Zone() string { return r.core().Zone() }
 // PlayerID returns the [Player.ID] that the client has in its zone.
 func (r *Replica) PlayerID() uint64 { return r.core().PlayerID() }
 
-// Entity returns the entity that the player controls, or zero.
+// Entity returns the entity that the player controls, or zero. [Kind.ViewOf] has it.
 func (r *Replica) Entity() ID { return r.core().Controlled() }
 
 // OnInput adds a callback that runs in each frame, just before inputs are sampled. It is the place to read the keys and
@@ -95,19 +95,25 @@ func (r *Replica) ServerTime() (t clock.NetworkTime, ok bool) { return r.core().
 // RenderTime returns the moment that this frame draws. It is not ok before the first snapshot.
 func (r *Replica) RenderTime() (t clock.NetworkTime, ok bool) { return r.core().RenderTime() }
 
+// PredictedTime returns the moment that this frame's prediction has reached. Count down with it to a time that a step
+// compares with [Step.Now], and the count ends as the step acts. While nothing is predicted it is [Replica.RenderTime].
+func (r *Replica) PredictedTime() (t clock.NetworkTime, ok bool) { return r.core().PredictedTime() }
+
 // Wall returns the server's UTC now, for the time left of a long cooldown. The client's own calendar plays no part.
 func (r *Replica) Wall() (w clock.WallMillis, ok bool) { return r.core().Wall() }
 
-// TimeOf returns the network time of a tick, by the schedule that the server sent.
+// TimeOf returns the network time of a tick, by the schedule that the server sent. It is not ok for a tick from before
+// the last two changes of rate, so store a time, and not a tick, for anything that lasts.
 func (r *Replica) TimeOf(tick clock.Tick) (t clock.NetworkTime, ok bool) {
 	schedule, ok := r.core().Schedule()
-	if !ok {
+	if !ok || !schedule.Covers(tick) {
 		return 0, false
 	}
 	return schedule.TimeOf(tick), true
 }
 
-// Since returns how long ago a tick was on the server. For one to come, that is minus the time until it.
+// Since returns how long ago a tick was on the server. For one to come, that is minus the time until it. It is not
+// ok where [Replica.TimeOf] is not.
 func (r *Replica) Since(tick clock.Tick) (d time.Duration, ok bool) {
 	return r.since(tick, r.ServerTime)
 }
@@ -119,17 +125,18 @@ func (r *Replica) SinceDrawn(tick clock.Tick) (d time.Duration, ok bool) {
 
 func (r *Replica) since(tick clock.Tick, read func() (clock.NetworkTime, bool)) (time.Duration, bool) {
 	now, ok := read()
-	if !ok {
+	then, known := r.TimeOf(tick)
+	if !ok || !known {
 		return 0, false
 	}
-	then, _ := r.TimeOf(tick)
 	return now.Sub(then), true
 }
 
 // ResetView sends the render clock to where it should be, at the next frame.
 func (r *Replica) ResetView() { r.core().ResetView() }
 
-// SetPrediction switches prediction off, or on again. Without it the player's own entity is drawn like the rest.
+// SetPrediction switches prediction off, or on again. Without it the player's own entity, and the members of the
+// world step, are drawn like the rest.
 func (r *Replica) SetPrediction(on bool) { r.core().SetPrediction(on) }
 
 // SetInterpolation switches interpolation off, or on again. Without it each snapshot is drawn as it arrives.

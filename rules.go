@@ -46,8 +46,12 @@ type Settings struct {
 	ReorderGrace time.Duration
 	// InputWindow is how far ahead of the server an input may be. The default is 1 s.
 	InputWindow time.Duration
-	// InputGrace is how long a tick waits for a late input before it is filled. The default is 250 ms.
+	// InputGrace is how long a tick waits for a late input before it is filled. The world step does not wait, and
+	// repeats a player's last input for this long. The default is 250 ms.
 	InputGrace time.Duration
+	// InputDelay is how many ticks a client waits before it predicts with an input, from 0 to 15. Each makes the
+	// corrections of a world step smaller, and the controls that much slower. The default is none.
+	InputDelay int
 	// MaxRewind caps lag compensation. The default is 500 ms.
 	MaxRewind time.Duration
 }
@@ -59,7 +63,7 @@ type Match interface {
 	// Join hears of a new player. An error refuses it, and is the reason that its client is given. What Join spawned
 	// is then despawned, and what it changed in the profiles and persistent state that it fetched is taken back.
 	Join(z *Zone, p *Player) error
-	// Tick runs once a tick, after the players' inputs and the motions, and before the snapshots.
+	// Tick runs once a tick, after the players' inputs, the motions and the world step, and before the snapshots.
 	Tick(z *Zone)
 }
 

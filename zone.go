@@ -51,9 +51,20 @@ func (z *Zone) Cutscene(after time.Duration) playout.Cutscene {
 }
 
 // Players yields the players in the order in which they joined, those whose connection has dropped included.
-func (z *Zone) Players() iter.Seq[*Player] {
+// It leaves out the bots.
+func (z *Zone) Players() iter.Seq[*Player] { return eachPlayer(z.core().Players) }
+
+// AddBot adds a player that has no client. Give it an entity with [Input.Control], and its input with [Input.SetFor].
+// No hook is called for a bot, it takes none of [Settings.MaxPlayers], and it does not keep the zone open.
+// [Player.Kick] removes it. A zone holds at most 4,096 bots, and one more panics.
+func (z *Zone) AddBot() *Player { return handle.Cast[Player](z.core().AddBot()) }
+
+// Bots yields the bots, oldest first.
+func (z *Zone) Bots() iter.Seq[*Player] { return eachPlayer(z.core().Bots) }
+
+func eachPlayer(list func() []*zone.Player) iter.Seq[*Player] {
 	return func(yield func(*Player) bool) {
-		for _, p := range z.core().Players() {
+		for _, p := range list() {
 			if !yield(handle.Cast[Player](p)) {
 				return
 			}
@@ -86,3 +97,5 @@ func (z *Zone) TimeOf(v View) clock.NetworkTime { return z.core().TimeOf(v.inner
 func (z *Zone) shared(k *game.Kind) unsafe.Pointer            { return z.core().Shared(k) }
 func (z *Zone) emit(p *game.Payload, v unsafe.Pointer)        { z.core().Emit(p, v) }
 func (z *Zone) spawn(k *game.Kind, v unsafe.Pointer) state.ID { return z.core().Spawn(k, v) }
+func (z *Zone) entities(*game.Kind) game.Entities             { return z.core() }
+func (z *Zone) anyEntities() game.Entities                    { return z.core() }

@@ -34,6 +34,9 @@ func (s Schedule) Change(at Tick, rate int) Schedule {
 	return Schedule{Before: s.paceOf(at), After: Pace{Tick: at, Time: s.TimeOf(at), Rate: rate}}
 }
 
+// Covers reports whether the schedule knows the time of a tick. It has forgotten the rates before Before.
+func (s Schedule) Covers(t Tick) bool { return t >= s.Before.Tick }
+
 // RateAt returns the rate of the interval that ends with tick t.
 func (s Schedule) RateAt(t Tick) int { return s.paceOf(t).Rate }
 

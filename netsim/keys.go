@@ -20,26 +20,37 @@ type keyMeter struct {
 	// setWhileDrawing says that the game last set its input after a frame's sampling, and so a frame before the next.
 	setWhileDrawing bool
 	readAt          [maxUnsettled]clock.Instant // by sequence, wrapping round
-	unseen          order.Queue[ranInput]
+	// unpredicted inputs wait for their delay. unseen ones have run on the server, and wait for the render clock.
+	unpredicted, unseen order.Queue[timedInput]
 }
 
-// A ranInput has run on the server, and waits for the render clock.
-type ranInput struct {
+// A timedInput is when the keys of an input were read, and the tick that it counts in.
+type timedInput struct {
 	readAt clock.Instant
 	tick   clock.Tick
 }
 
 func (k *keyMeter) inputSet(whileDrawing bool) { k.setWhileDrawing = whileDrawing }
 
-// sampled notes a new input. One that is predicted shows in the frame that samples it.
-func (k *keyMeter) sampled(now, lastFrameAt clock.Instant, sequence clock.InputSequence, predicted bool) {
+// sampled notes a new input for a tick.
+func (k *keyMeter) sampled(now, lastFrameAt clock.Instant, sequence clock.InputSequence, tick clock.Tick) {
 	readAt := now
 	if k.setWhileDrawing {
 		readAt = lastFrameAt
 	}
 	k.readAt[sequence%maxUnsettled] = readAt
-	if predicted && readAt > k.from {
-		k.own.show(readAt, now)
+	if readAt > k.from && k.unpredicted.Len() < maxUnsettled {
+		k.unpredicted.Push(timedInput{readAt: readAt, tick: tick})
+	}
+}
+
+// predicted notes a frame that draws the player's entity with the inputs up to a tick, or with zero unpredicted.
+func (k *keyMeter) predicted(now clock.Instant, tick clock.Tick) {
+	for k.unpredicted.Len() > 0 && (tick == 0 || k.unpredicted.Items()[0].tick <= tick) {
+		input := k.unpredicted.Pop()
+		if tick != 0 {
+			k.own.show(input.readAt, now)
+		}
 	}
 }
 
@@ -48,7 +59,7 @@ func (k *keyMeter) ran(sequence clock.InputSequence, tick clock.Tick) {
 	readAt := k.readAt[sequence%maxUnsettled]
 	// The keys of an input that is left out count with the next.
 	if readAt > k.from && k.unseen.Len() < maxUnsettled {
-		k.unseen.Push(ranInput{readAt: readAt, tick: tick})
+		k.unseen.Push(timedInput{readAt: readAt, tick: tick})
 	}
 }
 
@@ -66,7 +77,8 @@ func (k *keyMeter) skipTo(at clock.Instant) {
 	k.from = max(k.from, at)
 	k.own.shownUpTo = 0
 	k.other.shownUpTo = 0
-	k.unseen = order.Queue[ranInput]{}
+	k.unpredicted = order.Queue[timedInput]{}
+	k.unseen = order.Queue[timedInput]{}
 }
 
 func (k *keyMeter) reset(now clock.Instant) {

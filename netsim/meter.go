@@ -35,18 +35,19 @@ type meter struct {
 
 // lastFrame has the readings of the frame before, which the next is compared with.
 type lastFrame struct {
-	at                         clock.Instant // zero if the session has had none
-	render                     clock.NetworkTime
-	resets, snaps, corrections uint64
+	at            clock.Instant // zero if the session has had none
+	render        clock.NetworkTime
+	resets, snaps uint64
 }
 
 type sums struct {
-	frames, bad, backward, held int
-	viewDelay, inputDelay       float64
-	inputs, ran, punctual       int
-	packets, lost               int
-	errors, trips               histogram
-	resets, snaps, corrections  uint64
+	frames, bad, backward, held      int
+	viewDelay, inputDelay            float64
+	inputs, ran, punctual            int
+	packets, lost                    int
+	errors, trips                    histogram
+	resets, snaps, corrections       uint64
+	correctionSum, largestCorrection float64
 }
 
 // ServerTime returns the true network time of the client's zone. It is not ok until the client has been in one.
@@ -59,11 +60,19 @@ func (c *Client) ServerTime() (t clock.NetworkTime, ok bool) {
 
 func (m *meter) watch(c *Client) {
 	m.session = nil
-	m.last.corrections = 0
 	c.core.AddTap(replica.Tap{
-		InputSet: func() { m.keys.inputSet(c.drawing) },
-		Sampled:  func(sequence clock.InputSequence, tick clock.Tick) { m.sampled(c, sequence, tick) },
+		InputSet:  func() { m.keys.inputSet(c.drawing) },
+		Sampled:   func(sequence clock.InputSequence, tick clock.Tick) { m.sampled(c, sequence, tick) },
+		Corrected: func(size float64) { m.corrected(c.w.now, size) },
 	})
+}
+
+func (m *meter) corrected(now clock.Instant, size float64) {
+	if now >= m.from {
+		m.sums.corrections++
+		m.sums.correctionSum += size
+		m.sums.largestCorrection = max(m.sums.largestCorrection, size)
+	}
 }
 
 func (m *meter) sampled(c *Client, sequence clock.InputSequence, tick clock.Tick) {
@@ -75,7 +84,7 @@ func (m *meter) sampled(c *Client, sequence clock.InputSequence, tick clock.Tick
 	m.sampledAt[sequence%maxUnsettled] = c.w.now
 	m.unsettled.Push(tick)
 	m.settle()
-	m.keys.sampled(c.w.now, m.last.at, sequence, c.core.Predicting())
+	m.keys.sampled(c.w.now, m.last.at, sequence, tick)
 }
 
 // followSession notices that the client has begun another session.
@@ -148,6 +157,7 @@ func (m *meter) frame(c *Client) {
 	if c.core.Controlled() == 0 {
 		m.keys.skipTo(now)
 	}
+	m.keys.predicted(now, c.core.Predicted())
 	m.keys.drawn(now, newestTickShown(c.core, render, s.Quiet))
 	if now >= m.from && m.last.at != 0 {
 		m.sums.frames++
@@ -157,9 +167,8 @@ func (m *meter) frame(c *Client) {
 		m.sums.addClockError(estimate.Sub(truth).Abs(), within)
 		m.sums.resets += s.View.Resets - m.last.resets
 		m.sums.snaps += s.Pacer.Snaps - m.last.snaps
-		m.sums.corrections += s.Corrections - m.last.corrections
 	}
-	m.last = lastFrame{at: now, render: render, resets: s.View.Resets, snaps: s.Pacer.Snaps, corrections: s.Corrections}
+	m.last = lastFrame{at: now, render: render, resets: s.View.Resets, snaps: s.Pacer.Snaps}
 }
 
 // addSpeed counts a frame in which the render time moved by so much.

@@ -41,15 +41,19 @@ type Report struct {
 
 	// Resets are of the render clock, Snaps of the pacer, and Corrections of the prediction.
 	Resets, Snaps, Corrections uint64
+	// MeanCorrection and LargestCorrection are how far those moved their entities, in the game's units. For one kind's,
+	// use its OnCorrection.
+	MeanCorrection, LargestCorrection float64
 }
 
 // String gives the report in one line.
 func (r Report) String() string {
 	const digits = 10 * time.Microsecond
-	return fmt.Sprintf("seed %d: view delay %v, %.2f%% of %d frames bad; input delay %v, %.2f%% of %d late; key to own screen %v, to another's %v; clock error p99 %v, bound held %.2f%%; %d resets, %d snaps, %d corrections",
+	return fmt.Sprintf("seed %d: view delay %v, %.2f%% of %d frames bad; input delay %v, %.2f%% of %d late; key to own screen %v, to another's %v; clock error p99 %v, bound held %.2f%%; %d resets, %d snaps, %d corrections (mean %.3g, largest %.3g)",
 		r.Seed, r.ViewDelay.Round(digits), 100*r.BadFrames, r.Frames, r.InputDelay.Round(digits), 100*r.LateInputs, r.Inputs,
 		r.KeyToOwnScreen.Round(digits), r.KeyToOtherScreen.Round(digits),
-		r.ClockErrorP99.Round(digits), 100*r.ClockBoundHeld, r.Resets, r.Snaps, r.Corrections)
+		r.ClockErrorP99.Round(digits), 100*r.ClockBoundHeld, r.Resets, r.Snaps, r.Corrections,
+		r.MeanCorrection, r.LargestCorrection)
 }
 
 // ResetReport starts the client's report afresh from now.
@@ -74,5 +78,6 @@ func (c *Client) Report() Report {
 		KeyToOwnScreen: c.meter.keys.own.mean(), KeyToOtherScreen: c.meter.keys.other.mean(),
 		ClockErrorP99: s.errors.percentile(99), ClockBoundHeld: mean(float64(s.held), s.frames),
 		Resets: s.resets, Snaps: s.snaps, Corrections: s.corrections,
+		MeanCorrection: mean(s.correctionSum, int(s.corrections)), LargestCorrection: s.largestCorrection,
 	}
 }

@@ -37,8 +37,13 @@ type Client struct {
 	ForeignPackets uint64
 
 	// Inputs were sampled, LateInputs reached the server after their tick, and Corrections counts the times that
-	// the server's state differed visibly from the predicted one.
+	// the server's state visibly changed the prediction of the player's entity, or of a member of the world step.
 	Inputs, LateInputs, Corrections uint64
+	// CorrectionSum adds up how far those moved their entities, in the game's units, and LargestCorrection is the most.
+	CorrectionSum, LargestCorrection float64
+	// Replays counts the times that prediction started again from the server's state, and ReplayedTicks what it ran
+	// again. PostponedReplays waited a frame, to keep the cost of the world step down.
+	Replays, ReplayedTicks, PostponedReplays uint64
 	// Withdrawn counts predicted events and spawns that the server did not confirm.
 	Withdrawn uint64
 

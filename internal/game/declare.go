@@ -57,13 +57,20 @@ type Kind struct {
 // IsShared reports whether the kind is a shared state, of which a zone has exactly one entity.
 func (k *Kind) IsShared() bool { return k.Mode == state.Shared }
 
+func (k *Kind) layOut() {
+	viewed, exact := k.Forms()
+	k.Viewed = state.NewLayout(k.Type, viewed)
+	k.Exact = state.NewLayout(k.Type, exact)
+}
+
 // An Input is a type of input, with the step function that applies it to an entity.
 type Input struct {
 	Declared
 	// Target is the kind of entity that it steps.
 	Target *Kind
-	Layout *state.Layout
-	// Step is nil on a client that has only the schema.
+	// Relayed is the layout in which other players get it, if its target is a member of the world step.
+	Layout, Relayed *state.Layout
+	// Step is nil on a client that has only the schema, and may be for a member of the world step.
 	Step func(s *Step, entity, input unsafe.Pointer)
 }
 
@@ -152,11 +159,8 @@ func describe[T declarer](g *Game, siblings []T, name string, t reflect.Type, us
 }
 
 func (g *Game) addKind(d state.Declaration) *Kind {
-	k := &Kind{
-		Declared: Declared{Declaration: d, game: g, index: len(g.kinds)},
-		Viewed:   state.NewLayout(d.Type, state.Viewed),
-		Exact:    state.NewLayout(d.Type, state.Exact),
-	}
+	k := &Kind{Declared: Declared{Declaration: d, game: g, index: len(g.kinds)}}
+	k.layOut()
 	g.kinds = append(g.kinds, k)
 	return k
 }
@@ -166,6 +170,7 @@ func (g *Game) addInput(d state.Declaration, k *Kind) *Input {
 		Declared: Declared{Declaration: d, game: g, index: len(g.inputs)},
 		Target:   k,
 		Layout:   state.NewLayout(d.Type, state.Input),
+		Relayed:  state.NewLayout(d.Type, state.Relayed),
 	}
 	g.inputs = append(g.inputs, in)
 	return in

@@ -19,7 +19,8 @@ type Game struct {
 	events   []*Payload
 	messages []*Payload
 	profile  *Profile
-	dropped  []string // the saved kinds and shared states that it gives up
+	world    func(*Step) // the world step, or nil
+	dropped  []string    // the saved kinds and shared states that it gives up
 
 	stepsHash string
 
@@ -27,6 +28,7 @@ type Game struct {
 	fingerprints  *state.Fingerprints
 	schema, hash  string
 	viewed, exact []*state.Layout // by kind
+	members       []*Kind
 }
 
 // New returns a game with no declarations.
@@ -103,6 +105,9 @@ func (g *Game) freeze(s *state.Schema, schema string) {
 	for _, k := range g.kinds {
 		g.viewed = append(g.viewed, k.Viewed)
 		g.exact = append(g.exact, k.Exact)
+		if k.Member {
+			g.members = append(g.members, k)
+		}
 	}
 }
 

@@ -28,6 +28,7 @@ type Step struct {
 	now    clock.NetworkTime
 	dt     float64
 	entity state.ID
+	world  World // nil outside the world step
 }
 
 // NewStep returns the step of an entity for a tick.
@@ -47,5 +48,13 @@ func (s *Step) Now() clock.NetworkTime { return s.now }
 // DT returns that tick's length in seconds.
 func (s *Step) DT() float64 { return s.dt }
 
-// Entity returns the entity being stepped.
+// Entity returns the entity being stepped, which is zero in the world's function.
 func (s *Step) Entity() state.ID { return s.entity }
+
+// Teleport implements [Effects]. It panics in the world's function, which has no entity.
+func (s *Step) Teleport() {
+	if s.entity == 0 {
+		panic("tactus: the world step has no entity of its own: call the Teleport of a kind")
+	}
+	s.Effects.Teleport()
+}

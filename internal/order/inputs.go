@@ -103,6 +103,16 @@ func (w *Inputs[T]) Next(span Span, maxFill int64) (Turn[T], bool) {
 	return Turn[T]{Tick: w.Stepped}, true
 }
 
+// Waiting yields the inputs that wait for the ticks after this one, until a tick has none.
+func (w *Inputs[T]) Waiting(after clock.Tick, yield func(*T) bool) {
+	items := w.queue.Items()
+	for i := range items {
+		if items[i].tick != after.Add(int64(i)+1) || !yield(&items[i].value) {
+			return
+		}
+	}
+}
+
 // Abandon acknowledges everything taken in without running it.
 func (w *Inputs[T]) Abandon() {
 	w.Acked = w.Newest

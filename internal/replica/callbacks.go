@@ -7,6 +7,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/scene"
+	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
@@ -32,6 +33,7 @@ type callbacks struct {
 	onOutdated            listeners[func()]
 	onSnapshot, onArrival listeners[func(stats.Snapshot)]
 	onChange              listenersBy[*game.Kind, ChangeFunc]
+	onCorrection          listenersBy[*game.Kind, func(state.ID, float64)]
 	onEvent, onWithdrawn  listenersBy[*game.Payload, EventFunc]
 	onMessage             listenersBy[*game.Payload, MessageFunc]
 
@@ -112,6 +114,12 @@ func (c *callbacks) change(k *game.Kind, change scene.Change, pose scene.Pose) {
 	}
 }
 
+func (c *callbacks) correction(k *game.Kind, id state.ID, size float64) {
+	for f := range c.onCorrection.of(k).all {
+		f(id, size)
+	}
+}
+
 func (c *callbacks) event(p *game.Payload, payload []byte, when scene.Occurrence) {
 	for f := range c.onEvent.of(p).all {
 		f(payload, when)
@@ -156,6 +164,12 @@ func (r *Replica) OnArrival(f func(stats.Snapshot)) (remove func()) {
 func (r *Replica) OnChange(k *game.Kind, f ChangeFunc) (remove func()) {
 	k.MustBeIn(r.game)
 	return r.callbacks.onChange.add(k, f)
+}
+
+// OnCorrection adds a callback for each correction of an entity of a kind, with how far that moved it.
+func (r *Replica) OnCorrection(k *game.Kind, f func(id state.ID, size float64)) (remove func()) {
+	k.MustBeIn(r.game)
+	return r.callbacks.onCorrection.add(k, f)
 }
 
 // OnEvent adds a callback for an event.

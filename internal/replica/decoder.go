@@ -10,7 +10,6 @@ import (
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/protocol"
-	"github.com/tactus-netcode/tactus/internal/replica/view"
 	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
@@ -119,7 +118,7 @@ func sortedCopy(ids []uint64) []uint64 {
 }
 
 // decodeEvents checks a snapshot's events against the schema, and copies them out of the packet.
-func decodeEvents(g *serverGame, in *wire.Snapshot) (events []view.Event, err error) {
+func decodeEvents(g *serverGame, in *wire.Snapshot) (events []scene.Event, err error) {
 	for _, e := range in.Events {
 		if int64(e.Type) >= int64(len(g.Events())) {
 			return nil, fmt.Errorf("event type %d, and the game has %d", e.Type, len(g.Events()))
@@ -133,7 +132,11 @@ func decodeEvents(g *serverGame, in *wire.Snapshot) (events []view.Event, err er
 			Time:     timeOf(&in.Anchor).Add(-time.Duration(min(e.AgeNs, maxEventAge))),
 			Revision: e.Revision,
 		}
-		events = append(events, view.Event{Type: g.forClient(eventType), Payload: slices.Clone(e.Payload), When: when, Cause: e.CauseSequence})
+		event := scene.Event{Type: g.forClient(eventType), Payload: slices.Clone(e.Payload), When: when}
+		if e.Predictable {
+			event.StepTick = when.Tick.Add(-int64(e.LateTicks))
+		}
+		events = append(events, event)
 	}
 	return events, nil
 }

@@ -3,6 +3,7 @@ package replica
 import (
 	"unsafe"
 
+	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -29,13 +30,18 @@ func (r *Replica) viewClaim() protocol.ViewClaim {
 	return r.session.view.Claim()
 }
 
-// Controlled returns the entity that the player controls, by the newest snapshot, or zero.
+// Controlled returns the entity that the player controls, which Pose has, or zero.
 func (r *Replica) Controlled() state.ID {
 	if r.session == nil {
 		return 0
 	}
-	return r.session.predictor.Controlled()
+	return r.session.controlled()
 }
 
-// Predicting reports whether the controlled entity is drawn with the newest input already applied.
-func (r *Replica) Predicting() bool { return r.session != nil && r.session.predictor.Predicting() }
+// Predicted returns the newest tick whose input the controlled entity is drawn with, or zero if it is not predicted.
+func (r *Replica) Predicted() clock.Tick {
+	if r.session == nil {
+		return 0
+	}
+	return r.session.predictor.Predicted()
+}

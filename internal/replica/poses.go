@@ -30,36 +30,41 @@ func (r *Replica) Shared(k *game.Kind) unsafe.Pointer {
 	if r.session == nil {
 		return k.NewValue()
 	}
+	if predicted := r.session.predictor.Shared(k); predicted != nil {
+		return predicted
+	}
 	return r.session.view.Shared(k)
 }
 
-// each yields the view's entities, with any prediction in their place, and then the predicted spawns.
+// each yields the view's entities, with any prediction in their place, and then those that only prediction has.
 func (s *session) each(k *game.Kind, yield func(state.ID, scene.Pose) bool) {
 	more := s.view.Each(k, func(id state.ID, viewed scene.Pose) bool {
-		if s.predictor.IsSpawn(id) {
-			return true
-		}
-		return yield(id, s.preferPredicted(id, viewed))
+		pose, drawn := s.predictor.Pose(k, id, viewed, true)
+		return !drawn || yield(id, pose)
 	})
 	if more {
-		s.predictor.EachSpawn(k, yield)
+		s.predictor.EachUnviewed(k, func(id state.ID) bool { return s.view.Has(k, id) }, yield)
 	}
 }
 
 func (s *session) pose(k *game.Kind, id state.ID) (scene.Pose, bool) {
-	if s.predictor.IsSpawn(id) {
-		return s.predictor.SpawnPose(k, id)
-	}
-	viewed, ok := s.view.Pose(k, id)
-	if !ok {
-		return scene.Pose{}, false
-	}
-	return s.preferPredicted(id, viewed), true
+	viewed, isViewed := s.view.Pose(k, id)
+	return s.predictor.Pose(k, id, viewed, isViewed)
 }
 
-func (s *session) preferPredicted(id state.ID, viewed scene.Pose) scene.Pose {
-	if predicted, ok := s.predictor.Pose(id); ok {
-		return predicted
+// controlled returns the entity that the player controls. Until that is drawn, it is the one before.
+func (s *session) controlled() state.ID {
+	newest := s.predictor.Controlled()
+	if newest.Input == nil || s.isDrawn(newest) {
+		return newest.Entity
 	}
-	return viewed
+	if viewed := s.view.Current().Control(s.game); viewed.Input != nil && s.isDrawn(viewed) {
+		return viewed.Entity
+	}
+	return 0
+}
+
+func (s *session) isDrawn(c scene.Control) bool {
+	_, drawn := s.pose(c.Input.Target, c.Entity)
+	return drawn
 }

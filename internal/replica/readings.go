@@ -59,6 +59,17 @@ func (r *Replica) RenderTime() (clock.NetworkTime, bool) {
 	return frame.Time, frame.Started
 }
 
+// PredictedTime returns the moment that prediction has reached, or without any the render clock's.
+func (r *Replica) PredictedTime() (clock.NetworkTime, bool) {
+	if r.session == nil {
+		return 0, false
+	}
+	if t, ok := r.session.predictor.Time(); ok {
+		return t, true
+	}
+	return r.RenderTime()
+}
+
 // NewestTime returns the time of the newest snapshot that has arrived.
 func (r *Replica) NewestTime() (clock.NetworkTime, bool) {
 	if r.session == nil {

@@ -127,8 +127,10 @@ func (r *Replica) runTicks(s *session) {
 		Claim:   s.view.Claim(),
 		Playing: r.status == StatusPlaying,
 		Predict: r.prediction && !r.steps.outdated,
-	}, r.controls)
-	r.queuePredictions(s)
+	}, r.controls, s.view)
+	for input, ok := s.predictor.NextSampled(); ok; input, ok = s.predictor.NextSampled() {
+		r.taps.sampled(input.Sequence, input.Tick)
+	}
 	switch {
 	case err != nil:
 		r.end(protocol.Final(protocol.CodeExhausted, "%v", err))
@@ -137,15 +139,18 @@ func (r *Replica) runTicks(s *session) {
 	}
 }
 
-// draw works out every pose before it tells the game anything, so that a callback sees the whole frame.
+// draw works out every pose before it tells the game anything, so that a callback sees the whole frame. A
+// predicted entity appears before the frame's events, and disappears after them.
 func (r *Replica) draw(s *session) {
 	drawn := s.view.Draw(r.now, r.interpolation)
 	if !drawn {
 		return
 	}
-	s.predictor.Draw(s.view.Frame().Elapsed)
+	s.predictor.Draw(s.view.Frame().Elapsed, r.controls, s.view)
+	r.deliverPredictions(s)
 	r.deliverView(s)
-	r.handOverSpawns(s)
+	s.predictor.Retire(s.view, true)
+	r.deliverPredictions(s)
 }
 
 // Dispatch runs the callbacks that do not wait for the render clock: arrivals, messages, replies and changes of status.
@@ -160,6 +165,12 @@ func (r *Replica) Pending() bool { return r.callbacks.queue.Len() > 0 }
 
 // SetPrediction switches prediction on or off.
 func (r *Replica) SetPrediction(on bool) { r.prediction = on }
+
+// SetCorrectionFade says how long it takes for 95% of a kind's correction to fade.
+func (r *Replica) SetCorrectionFade(k *game.Kind, d time.Duration) {
+	k.MustBeIn(r.game)
+	r.controls.SetFade(k, d)
+}
 
 // SetInterpolation switches between the render clock and drawing each snapshot as it arrives.
 func (r *Replica) SetInterpolation(on bool) { r.interpolation = on }

@@ -11,31 +11,29 @@ import (
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
-// This file merges the reports of the view and the predictor into callbacks. What the player's own step has shown ahead
-// of time is not shown again when the render clock gets to the server's copy.
+// This file merges the reports of the view and the predictor into callbacks. What prediction has shown ahead of
+// time is not shown again when the render clock gets to the server's copy.
 
-// allInputs is a sequence beyond every input.
-const allInputs clock.InputSequence = math.MaxUint32
+// lastTick is beyond every tick.
+const lastTick clock.Tick = math.MaxInt64
 
-// queuePredictions queues the callbacks for the predictor's reports.
-func (r *Replica) queuePredictions(s *session) {
+// deliverPredictions runs the callbacks for the predictor's reports. It is only called from Frame or Dispatch.
+func (r *Replica) deliverPredictions(s *session) {
 	for {
 		report, ok := s.predictor.NextReport()
 		if !ok {
 			return
 		}
-		switch report.What {
-		case predict.InputSampled:
-			r.taps.sampled(report.Sequence, report.Tick)
+		switch event := &report.Event; report.What {
 		case predict.EventPredicted:
-			event := report.Event
-			r.callbacks.later(func() { r.callbacks.event(event.Type, event.Payload, event.When) })
+			r.callbacks.event(event.Type, event.Payload, event.When)
 		case predict.EventWithdrawn:
-			event := report.Event
-			r.callbacks.later(func() { r.callbacks.withdrawn(event.Type, event.Payload, event.When) })
-		case predict.SpawnChanged:
-			changed := report
-			r.callbacks.later(func() { r.callbacks.change(changed.Kind, changed.Change, changed.Pose) })
+			r.callbacks.withdrawn(event.Type, event.Payload, event.When)
+		case predict.EntityChanged:
+			r.callbacks.change(report.Kind, report.Change, report.Pose)
+		case predict.Corrected:
+			r.callbacks.correction(report.Kind, report.Change.ID, report.Size)
+			r.taps.corrected(report.Size)
 		}
 	}
 }
@@ -55,7 +53,7 @@ func (r *Replica) deliverView(s *session) {
 		case view.EventsMissed:
 			r.queueMissed()
 		case view.LogEmpty:
-			r.withdrawEvents(s, s.quietAck)
+			r.withdrawEvents(s, s.quietStepped)
 		}
 	}
 }
@@ -64,12 +62,17 @@ func (r *Replica) deliverEntry(s *session, entry *view.Entry) {
 	r.counters.Snapshot = entry.Info
 	r.callbacks.snapshot(entry.Info)
 	for _, event := range entry.Events {
-		wasPredicted := s.predictor.ConfirmEvent(event.Type, event.Cause)
-		if !wasPredicted {
+		wasHeard := s.predictor.Confirm(event)
+		if !wasHeard {
+			// A wrong prediction of it is withdrawn first.
+			r.deliverPredictions(s)
 			r.callbacks.event(event.Type, event.Payload, event.When)
 		}
 	}
-	r.withdrawEvents(s, entry.Acked)
+	if entry.FullSync {
+		s.predictor.Forgive(entry.Stepped)
+	}
+	r.withdrawEvents(s, entry.Stepped)
 }
 
 func (r *Replica) deliverChanges(s *session, changes *view.Changes) {
@@ -78,21 +81,16 @@ func (r *Replica) deliverChanges(s *session, changes *view.Changes) {
 			continue
 		}
 		changes.Each(k, func(c scene.Change, pose scene.Pose) {
-			if !s.predictor.IsSpawn(c.ID) {
+			if !s.predictor.Claims(c.ID) {
 				r.callbacks.change(k, c, pose)
 			}
 		})
 	}
 }
 
-func (r *Replica) withdrawEvents(s *session, upTo clock.InputSequence) {
-	s.predictor.WithdrawEvents(upTo)
-	r.queuePredictions(s)
-}
-
-func (r *Replica) handOverSpawns(s *session) {
-	s.predictor.HandOver(s.view.Current())
-	r.queuePredictions(s)
+func (r *Replica) withdrawEvents(s *session, stepped clock.Tick) {
+	s.predictor.Withdraw(stepped)
+	r.deliverPredictions(s)
 }
 
 // queueMissed tells the game that events or messages may be lost.
@@ -111,7 +109,7 @@ func (r *Replica) deliverRestOfLog(s *session) {
 // entities have left.
 func (r *Replica) deliverDeparture(s *session) {
 	r.deliverRestOfLog(s)
-	r.withdrawEvents(s, allInputs)
+	r.withdrawEvents(s, lastTick)
 	for _, k := range s.game.Kinds() {
 		r.deliverAllLeft(s, k)
 	}
@@ -126,10 +124,11 @@ func (r *Replica) deliverAllLeft(s *session, k *game.Kind) {
 
 // deliverFinalState shows the server's last state in place of every prediction, for a client that has been closed.
 func (r *Replica) deliverFinalState(s *session) {
-	s.predictor.Stop()
-	r.queuePredictions(s)
+	s.predictor.Stop(s.view)
+	r.deliverPredictions(s)
 	s.view.DrawFinal()
 	r.deliverView(s)
-	r.withdrawEvents(s, allInputs)
-	r.handOverSpawns(s)
+	r.withdrawEvents(s, lastTick)
+	s.predictor.Retire(s.view, false)
+	r.deliverPredictions(s)
 }

@@ -26,9 +26,9 @@ type session struct {
 	predictor *predict.Predictor
 	updates   updateTimer
 
-	// quietAck is the newest input that a heartbeat of a quiet zone has acknowledged. No snapshot will come for it, so
-	// its predicted events are withdrawn once the log is empty.
-	quietAck clock.InputSequence
+	// quietStepped is the last tick for which a heartbeat of a quiet zone says that the player was stepped. No snapshot
+	// will come for it, so the events predicted until then are withdrawn once the log is empty.
+	quietStepped clock.Tick
 }
 
 // connect begins each connection of the session, the first too.
@@ -36,7 +36,7 @@ func (s *session) connect(schedule clock.Schedule, w *wire.Welcome) {
 	s.setSchedule(schedule)
 	s.updates.configure(w)
 	s.decoder.restart(w.BaselineWindow)
-	s.predictor.Restart(w.AcknowledgedSequence)
+	s.predictor.Connect(w.AcknowledgedSequence, w.InputDelayTicks)
 }
 
 // setSchedule ignores a schedule with no change of rate, and one that a later one has overtaken.
@@ -75,8 +75,8 @@ func (s *session) receiveHeartbeat(now clock.Instant, h *wire.Heartbeat) error {
 	if isNewest && isUnchanged && s.decoder.hasBaseline() {
 		// The newest state still holds, so this heartbeat is as good as a snapshot.
 		s.view.Heartbeat(now, timeOf(&h.Anchor))
-		s.predictor.Rebase(s.decoder.newest, h.Anchor.ServerTickID, &h.Inputs)
-		s.quietAck = h.Inputs.AcknowledgedSequence
+		s.predictor.Hold(h.Anchor.ServerTickID, &h.Inputs)
+		s.quietStepped = steppedTick(&h.Anchor, &h.Inputs)
 	}
 	return nil
 }
@@ -118,11 +118,11 @@ func (s *session) receiveSnapshot(now clock.Instant, in *wire.Snapshot, size int
 		s.predictor.Acknowledge(now, &in.Inputs)
 	}
 	if decoded.Exists() {
-		s.accept(now, decoded, in)
+		err = s.accept(now, decoded, in)
 	} else if logged {
 		s.counters.LateSnapshots++
 	}
-	return arrival{info: info, logged: logged, accepted: decoded.Exists()}, nil
+	return arrival{info: info, logged: logged, accepted: decoded.Exists()}, err
 }
 
 // receiveBootstrap takes the state that comes with a welcome, unless other state has come first.
@@ -137,8 +137,7 @@ func (s *session) receiveBootstrap(now clock.Instant, in *wire.Snapshot) (arriva
 	}
 	decoded.Tick = 0
 	decoded.Time = 0
-	s.accept(now, decoded, in)
-	return arrival{accepted: true}, nil
+	return arrival{accepted: true}, s.accept(now, decoded, in)
 }
 
 // receiveRepair takes the events of a snapshot that was lost.
@@ -150,11 +149,11 @@ func (s *session) receiveRepair(now clock.Instant, in *wire.Snapshot, size int) 
 }
 
 // accept makes a decoded snapshot the newest state, for baselines, the view and prediction alike.
-func (s *session) accept(now clock.Instant, decoded scene.DecodedSnapshot, in *wire.Snapshot) {
+func (s *session) accept(now clock.Instant, decoded scene.DecodedSnapshot, in *wire.Snapshot) error {
 	s.decoder.keep(decoded)
 	s.view.Add(now, decoded, in.UnchangedUntilTick, s.clock.schedule)
-	s.predictor.Rebase(decoded, decoded.Tick, &in.Inputs)
 	s.updates.oweReceipt(now)
+	return s.predictor.Rebase(decoded, in)
 }
 
 // log adds a snapshot's events to the log, and reports whether they were new.
@@ -163,17 +162,26 @@ func (s *session) log(now clock.Instant, in *wire.Snapshot, info stats.Snapshot)
 	if err != nil {
 		return false, err
 	}
-	entry := view.Entry{Info: info, Acked: in.Inputs.AcknowledgedSequence, FullSync: in.FullSync, Events: events}
+	entry := view.Entry{Info: info, Stepped: steppedTick(&in.Anchor, &in.Inputs), FullSync: in.FullSync, Events: events}
 	isNew = s.view.Log(s.clock.serverTime(now), entry)
 	switch {
 	case !isNew:
 		s.counters.DuplicateSnapshots++
+		return false, nil
 	case info.Repaired:
 		s.counters.Repairs++
 	default:
 		s.counters.Snapshots++
 	}
-	return isNew, nil
+	for _, event := range events {
+		s.predictor.Expect(event)
+	}
+	return true, nil
+}
+
+// steppedTick returns the last tick for which the server had stepped the player, as of an anchor.
+func steppedTick(a *wire.Anchor, report *wire.InputReport) clock.Tick {
+	return a.ServerTickID.Add(-int64(report.OpenTicks))
 }
 
 func describe(now clock.Instant, in *wire.Snapshot, size int) stats.Snapshot {

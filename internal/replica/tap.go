@@ -11,6 +11,8 @@ type Tap struct {
 	InputSet func()
 	// Sampled hears of each input in the frame that samples it.
 	Sampled func(sequence clock.InputSequence, tick clock.Tick)
+	// Corrected hears of each correction, with how far it moved an entity.
+	Corrected func(size float64)
 	// Updating sees each envelope of inputs, receipt and ping before it leaves. It may add a ping where there is
 	// none. The replica ignores the answer to one whose ID is [FirstToolPing] or more.
 	Updating func(*wire.ClientEnvelope)
@@ -38,6 +40,14 @@ func (all taps) sampled(sequence clock.InputSequence, tick clock.Tick) {
 	for _, t := range all {
 		if t.Sampled != nil {
 			t.Sampled(sequence, tick)
+		}
+	}
+}
+
+func (all taps) corrected(size float64) {
+	for _, t := range all {
+		if t.Corrected != nil {
+			t.Corrected(size)
 		}
 	}
 }

@@ -51,7 +51,6 @@ func (r *Replica) receiveWelcome(epoch clock.Epoch, w *wire.Welcome) error {
 	}
 	r.compareSteps(w.StepsHash)
 	r.session.connect(schedule, w)
-	r.queuePredictions(r.session)
 	r.socket.welcome(w)
 	r.dialer.welcomed(w.OtherURLs)
 	r.greeter.welcomed(w, r.dialer.url)

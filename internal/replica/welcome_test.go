@@ -34,7 +34,7 @@ func TestAWrongSchemaIsNamedToTheField(t *testing.T) {
 
 func TestAWelcomeThatDoesNotSuitChangesNothing(t *testing.T) {
 	for code, edit := range map[string]func(*wire.Welcome){
-		protocol.CodeVersion:    func(w *wire.Welcome) { w.Version = 2 },
+		protocol.CodeVersion:    func(w *wire.Welcome) { w.Version = wire.Version + 1 },
 		protocol.CodeCapability: func(w *wire.Welcome) { w.Capabilities = nil },
 		protocol.CodeSchema:     func(w *wire.Welcome) { w.Schema = (&state.Schema{Game: "rig"}).JSON() },
 		protocol.CodeMalformed:  func(w *wire.Welcome) { w.Schedule.Before.Rate = 0 },

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
@@ -46,4 +47,13 @@ type Occurrence struct {
 	Time      clock.NetworkTime
 	Revision  clock.Revision
 	Predicted bool
+}
+
+// An Event is one that the server has emitted, or that a client has predicted.
+type Event struct {
+	Type    *game.Payload
+	Payload []byte
+	When    Occurrence
+	// StepTick is that of the step which emitted it, if the client predicts that step, or zero.
+	StepTick clock.Tick
 }

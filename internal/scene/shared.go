@@ -26,15 +26,20 @@ func NewSharedCache(g *game.Game) *SharedCache {
 
 // Get returns a shared state as a frame has it. The struct must not be written to.
 func (c *SharedCache) Get(k *game.Kind, viewed *state.Frame) unsafe.Pointer {
-	cached := &c.byKind[k.IndexIn(c.game)]
 	record := k.Viewed.Zero()
-	if table := &viewed.Tables[k.Index()]; len(table.IDs) > 0 {
+	if table := &viewed.Tables[k.IndexIn(c.game)]; len(table.IDs) > 0 {
 		record = table.Row(0)
 	}
-	if cached.value == nil || !cached.record.Equal(record) {
-		*cached = unpacked{record: k.Viewed.NewRecord(), value: k.NewValue()}
-		cached.record.Set(record)
-		k.Viewed.Load(cached.value, record)
+	return c.Of(k, Pose{Layout: k.Viewed, Record: record})
+}
+
+// Of is Get for a pose. The poses of one kind must all have the same layout.
+func (c *SharedCache) Of(k *game.Kind, pose Pose) unsafe.Pointer {
+	cached := &c.byKind[k.Index()]
+	if cached.value == nil || !cached.record.Equal(pose.Record) {
+		*cached = unpacked{record: pose.Layout.NewRecord(), value: k.NewValue()}
+		cached.record.Set(pose.Record)
+		pose.Load(cached.value)
 	}
 	return cached.value
 }

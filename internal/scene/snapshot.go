@@ -2,6 +2,7 @@ package scene
 
 import (
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
@@ -34,4 +35,30 @@ func (s DecodedSnapshot) Retain() DecodedSnapshot {
 func (s DecodedSnapshot) Release() {
 	s.Viewed.Release()
 	s.Owned.Release()
+}
+
+// A Control is the entity that a player steers, with its type of input and its exact state. The zero value is none.
+type Control struct {
+	Entity state.ID
+	Input  *game.Input
+	Record state.Record
+}
+
+// Control returns what the snapshot has its player steer.
+func (s DecodedSnapshot) Control(g *game.Game) Control {
+	if !s.Exists() {
+		return Control{}
+	}
+	inputs := g.Inputs()
+	for kind := range s.Owned.Tables {
+		table := &s.Owned.Tables[kind]
+		for i, id := range table.IDs {
+			// The mark is one more than the input's index. Zero, for no input, wraps round to beyond the list.
+			index := table.Layout.Mark(table.Row(i), state.MarkControl) - 1
+			if index < uint64(len(inputs)) && inputs[index].Target.Index() == kind {
+				return Control{Entity: id, Input: inputs[index], Record: table.Row(i)}
+			}
+		}
+	}
+	return Control{}
 }

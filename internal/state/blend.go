@@ -61,35 +61,6 @@ func (l *Layout) Coast(dst Record, seconds float64) {
 	}
 }
 
-// Differs reports whether two exact records are further apart than viewers could tell: by over one step, or by more
-// than rounding in a float that has no step.
-func (l *Layout) Differs(a, b Record) bool {
-	for i := range l.leaves {
-		f := &l.leaves[i]
-		if f.mark {
-			break
-		}
-		if f.blob != nil {
-			if a.Blobs[f.slot] != b.Blobs[f.slot] {
-				return true
-			}
-			continue
-		}
-		apart := a.Nums[f.slot] - b.Nums[f.slot]
-		allowed := 0.0
-		if f.blend == Angle {
-			apart = wrapAngle(apart)
-		}
-		if f.stepsPerUnit == 0 {
-			allowed = max(f.step, 1e-6*max(1, math.Abs(a.Nums[f.slot])))
-		}
-		if math.Abs(apart) > allowed {
-			return true
-		}
-	}
-	return false
-}
-
 // Absorb adds a correction to an entity's visual offset, so that it is still drawn in the same place when its record
 // changes from before to after. The caller then decays the offset. A teleport clears it.
 func (l *Layout) Absorb(offset []float64, before, after Record) {

@@ -57,7 +57,7 @@ func TestDiffersIgnoresWhatViewersCannotTell(t *testing.T) {
 		{ship{Orders: []string{""}}, true},
 	} {
 		other := capture(t, l, c.other)
-		l.SetMark(other, MarkCause, 7)
+		l.SetMark(other, MarkControl, 7)
 		if l.Differs(l.Zero(), other) != c.want {
 			t.Errorf("%+v differs from zero: %v", c.other, !c.want)
 		}

@@ -20,22 +20,22 @@ type Codec struct {
 }
 
 // NewCodec returns the codec of a payload.
-func NewCodec(t *Type) *Codec { return newCodec(t, false, true) }
+func NewCodec(t *Type) *Codec { return newCodec(t, declared, true) }
 
-func newCodec(t *Type, exact, enforceRange bool) *Codec {
+func newCodec(t *Type, p precision, enforceRange bool) *Codec {
 	c := &Codec{typ: t, enforceRange: enforceRange}
 	switch t.Kind {
 	case Bool, Int, Float:
-		c.number = numberOf(t, exact)
+		c.number = numberOf(t, p)
 	case Struct:
 		for _, f := range t.Fields {
-			c.fields = append(c.fields, newCodec(f, exact, enforceRange))
+			c.fields = append(c.fields, newCodec(f, p, enforceRange))
 		}
 	case Map:
-		c.key = newCodec(t.Key, exact, enforceRange)
-		c.elem = newCodec(t.Elem, exact, enforceRange)
+		c.key = newCodec(t.Key, p, enforceRange)
+		c.elem = newCodec(t.Elem, p, enforceRange)
 	case Array, Slice:
-		c.elem = newCodec(t.Elem, exact, enforceRange)
+		c.elem = newCodec(t.Elem, p, enforceRange)
 	}
 	return c
 }

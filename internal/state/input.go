@@ -34,6 +34,20 @@ func (l *Layout) Neutralise(r Record) {
 	_, _ = l.Enforce(r) // cannot fail: a held field has been enforced before, and the rest are zero
 }
 
+// Fade turns another player's last known input into the guess at it some milliseconds later. A field with fade= falls
+// evenly to zero, and any other stays as it was.
+func (l *Layout) Fade(r Record, ageMillis float64) {
+	for i := range l.leaves {
+		switch f := &l.leaves[i]; {
+		case f.fade == nil:
+		case ageMillis >= *f.fade:
+			f.copy(r, l.zero)
+		case f.blob == nil && !f.boolean:
+			r.Nums[f.slot], _ = f.round(r.Nums[f.slot] * (1 - ageMillis / *f.fade)) // cannot fail: it only shrinks
+		}
+	}
+}
+
 // Rises reports whether a field marked press is down in next and was up in last.
 func (l *Layout) Rises(next, last Record) bool {
 	for i := range l.leaves {

@@ -13,18 +13,35 @@ type Form int
 const (
 	// Viewed is what everyone sees of an entity: quantised, and with its owner fields left at zero.
 	Viewed Form = iota
-	// Exact is what an entity's owner gets: every field, at full precision.
+	// Exact is what an entity's owner gets, and everyone of a shared state: every field, at full precision.
 	Exact
+	// MemberViewed and MemberExact replace those two for the members of a world step. They differ only in the owner
+	// fields, since every client starts the step from them. Floats that have a step are on a far finer grid.
+	MemberViewed
+	MemberExact
 	// Input is quantised, and held inside each field's range.
 	Input
+	// Relayed is an input as other players get it, without its owner fields.
+	Relayed
 )
+
+var forms = [...]struct {
+	precision precision
+	public    bool // it leaves out the owner fields
+	marks     int
+}{
+	Viewed:       {declared, true, 1},
+	Exact:        {whole, false, markCount},
+	MemberViewed: {gridded, true, 1},
+	MemberExact:  {gridded, false, markCount},
+	Input:        {declared, false, 0},
+	Relayed:      {declared, true, 0},
+}
 
 // Marks are integers that the engine keeps after an entity's own fields. A viewed record has only the first.
 const (
-	MarkTeleports  = iota // counts teleports
-	MarkControl           // one more than the index of the input that steps the entity, or zero
-	MarkCause             // the sequence of the input whose step spawned it, or zero
-	MarkCauseIndex        // how many entities of its kind that step had spawned before it
+	MarkTeleports = iota // counts teleports
+	MarkControl          // one more than the index of the input that steps the entity, or zero
 	markCount
 )
 
@@ -33,6 +50,7 @@ const (
 type Layout struct {
 	leaves      []leaf // in wire order
 	blended     []leaf // those that are interpolated
+	gridded     []leaf // those that Snap rounds
 	nums, blobs int    // how many slots of each sort a record has
 	firstMark   int    // the slot of the first mark, which counts teleports
 	axes        [2]int // the slots of the position's x and y, or -1
@@ -48,8 +66,11 @@ type leaf struct {
 	offset             uintptr // in the Go struct
 	path               string  // its name in errors
 	blend              string
-	velocity           int     // the slot of its declared velocity, or -1
-	step               float64 // as declared, even in a form that is not quantised
+	velocity           int      // the slot of its declared velocity, or -1
+	step               float64  // as declared, even in a form that is not quantised
+	entity             bool     // it refers to an entity
+	float              bool     // as declared
+	fade               *float64 // of an input, or nil
 	mark               bool
 	owner, press, hold bool
 }
@@ -59,16 +80,19 @@ func NewLayout(t *Type, form Form) *Layout {
 	l := &Layout{axes: [2]int{-1, -1}}
 	l.flatten(t, form, leaf{velocity: -1})
 	l.firstMark = l.nums
-	for range map[Form]int{Viewed: 1, Exact: markCount}[form] {
+	for range forms[form].marks {
 		l.leaves = append(l.leaves, leaf{number: number{stepsPerUnit: 1}, slot: l.nums, mark: true})
 		l.nums++
 	}
-	if form == Viewed {
+	if forms[form].public {
 		l.leaves = slices.DeleteFunc(l.leaves, func(f leaf) bool { return f.owner })
 	}
 	for _, f := range l.leaves {
 		if f.blend != "" {
 			l.blended = append(l.blended, f)
+		}
+		if f.truncates {
+			l.gridded = append(l.gridded, f)
 		}
 	}
 	l.zero = l.NewRecord()
@@ -80,6 +104,7 @@ func (l *Layout) flatten(t *Type, form Form, at leaf) {
 	at.owner = at.owner || t.Owner
 	at.press = at.press || t.Press
 	at.hold = at.hold || t.Hold
+	at.fade = cmp.Or(t.Fade, at.fade)
 	switch t.Kind {
 	case Struct:
 		l.flattenFields(t, form, at)
@@ -93,15 +118,18 @@ func (l *Layout) flatten(t *Type, form Form, at leaf) {
 			l.flatten(t.Elem, form, element)
 		}
 	case String, Slice, Map:
-		at.blob = newCodec(t, form == Exact, form == Input)
+		// What lies inside a slice or map is never on a grid.
+		at.blob = newCodec(t, min(forms[form].precision, whole), form == Input || form == Relayed)
 		at.slot = l.blobs
 		l.leaves = append(l.leaves, at)
 		l.blobs++
 	default:
-		at.number = numberOf(t, form == Exact)
+		at.number = numberOf(t, forms[form].precision)
 		at.slot = l.nums
 		at.blend = t.Blend
 		at.step = t.Step
+		at.entity = t.Unit == EntityUnit
+		at.float = t.Kind == Float
 		if i := slices.Index([]string{"x", "y"}, t.axis); i >= 0 && !at.owner {
 			l.axes[i] = at.slot
 		}

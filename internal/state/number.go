@@ -17,24 +17,61 @@ type number struct {
 	single       bool    // a float32
 	wraps        bool    // an angle, brought into -π to π
 	nanos        bool    // nanoseconds in Go, milliseconds here
+	truncates    bool    // it is rounded towards zero, as on a member's grid
 	stepsPerUnit float64 // steps in 1, or zero for a float that travels whole
 	low, high    float64 // the declared range
 }
 
-func numberOf(t *Type, exact bool) number {
-	n := number{boolean: t.Kind == Bool, single: t.Single, low: math.Inf(-1), high: math.Inf(1)}
+// A precision says how finely numbers travel.
+type precision int
+
+const (
+	// declared is by each field's own step.
+	declared precision = iota
+	// whole keeps every bit of a float, and every nanosecond of a time.
+	whole
+	// gridded is whole, but for the floats that have a member's grid.
+	gridded
+)
+
+// A member's grid is its field's step, halved gridHalvings times. It stops at finestGrid, which leaves a range of a
+// million units either way.
+const (
+	gridHalvings = 14
+	finestGrid   = 1e-9
+)
+
+// gridSlack is the share by which a value may fall short of a point of the grid, and still count as on it. Without it
+// the error of arithmetic such as x+a-a would move a body at rest.
+const gridSlack = 1e-12
+
+// hasGrid leaves out a float32, which could not hold the grid's values, and angles, which may grow without bound.
+func (t *Type) hasGrid() bool {
+	return t.Kind == Float && t.Step != 0 && !t.Single && t.Blend != Angle && t.Blend != Quat
+}
+
+func gridStepsPerUnit(step float64) float64 {
+	stepsPerUnit := 1 / step
+	for i := 0; i < gridHalvings && 2*stepsPerUnit <= 1/finestGrid; i++ {
+		stepsPerUnit *= 2
+	}
+	return stepsPerUnit
+}
+
+func numberOf(t *Type, p precision) number {
+	n := number{boolean: t.Kind == Bool, single: t.Single, nanos: t.Kind == Int && t.Step != 0, low: math.Inf(-1), high: math.Inf(1)}
 	if t.goType != nil {
 		n.goKind = t.goType.Kind()
 	}
 	switch {
-	case t.Kind == Float && (exact || t.Step == 0):
-		// It is not quantised.
-	case t.Step == 0:
+	case t.Kind != Float && t.Step == 0:
 		n.stepsPerUnit = 1
-	default:
+	case p == gridded && t.hasGrid():
+		n.stepsPerUnit = gridStepsPerUnit(t.Step)
+		n.truncates = true
+	case p == declared && t.Step != 0:
 		n.stepsPerUnit = 1 / t.Step
 		n.wraps = t.Blend == Angle
-		n.nanos = t.Kind == Int
 	}
 	if t.Range != nil {
 		n.low, n.high = t.Range[0], t.Range[1]
@@ -67,7 +104,7 @@ func (n *number) load(p unsafe.Pointer) float64 {
 		return float64(*(*int32)(p))
 	case reflect.Int64:
 		if n.nanos {
-			return float64(*(*int64)(p)/1000) / 1000
+			return n.toMillis(*(*int64)(p))
 		}
 		return float64(*(*int64)(p))
 	case reflect.Uint:
@@ -101,14 +138,32 @@ func (n *number) store(p unsafe.Pointer, v float64) {
 		*(*int32)(p) = int32(int64(v))
 	default:
 		if n.nanos {
-			*(*int64)(p) = n.steps(v) * 1000
+			*(*int64)(p) = n.toNanos(v)
 		} else {
 			*(*int64)(p) = int64(v)
 		}
 	}
 }
 
-// round returns the nearest value that the wire can carry. Halves go up, negative ones too.
+// toMillis keeps whole microseconds of a time that is quantised. A float64 of milliseconds holds every nanosecond of
+// the others for 99 days, and whole milliseconds for 18 years.
+func (n *number) toMillis(nanos int64) float64 {
+	if n.stepsPerUnit != 0 {
+		return float64(nanos/1000) / 1000
+	}
+	return float64(nanos) / 1e6
+}
+
+func (n *number) toNanos(millis float64) int64 {
+	if n.stepsPerUnit != 0 {
+		return n.steps(millis) * 1000
+	}
+	wholeMillis := math.Floor(millis)
+	return int64(wholeMillis)*1e6 + int64(math.Floor(float64((millis-wholeMillis)*1e6)+0.5))
+}
+
+// round returns the nearest value that the wire can carry. Halves go up, negative ones too. On a member's grid it goes
+// towards zero instead, so that friction takes a speed all the way there.
 func (n *number) round(v float64) (float64, error) {
 	if !isFinite(v) {
 		return 0, errNotFinite
@@ -122,6 +177,9 @@ func (n *number) round(v float64) (float64, error) {
 	steps := math.Floor(float64(v*n.stepsPerUnit) + 0.5)
 	if math.Abs(steps) > MaxSteps {
 		return 0, fmt.Errorf("is %g, which is more than %g steps from zero", v, MaxSteps)
+	}
+	if n.truncates && math.Abs(steps/n.stepsPerUnit) > float64(math.Abs(v)*(1+gridSlack)) {
+		steps -= math.Copysign(1, steps)
 	}
 	return steps / n.stepsPerUnit, nil
 }
@@ -182,6 +240,9 @@ func (n *number) read(r *Reader, base float64) float64 {
 	}
 	return math.Float64frombits(raw)
 }
+
+// identical tells 0 from -0, as a step can.
+func identical(a, b float64) bool { return math.Float64bits(a) == math.Float64bits(b) }
 
 // isFinite reports whether v is neither NaN nor infinite. Either of those less itself is NaN, and one subtraction is
 // cheaper than math.IsNaN and math.IsInf on a path that every field takes in every tick.

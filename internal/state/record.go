@@ -20,7 +20,7 @@ const packedEmpty = "\x00"
 
 // Equal reports whether two records of one layout hold the same values.
 func (r Record) Equal(o Record) bool {
-	return slices.Equal(r.Nums, o.Nums) && slices.Equal(r.Blobs, o.Blobs)
+	return slices.EqualFunc(r.Nums, o.Nums, identical) && slices.Equal(r.Blobs, o.Blobs)
 }
 
 // Set copies the slots that r and o both have.
@@ -79,6 +79,17 @@ func (f *leaf) captureBlob(p unsafe.Pointer, last string, scratch *Writer) (stri
 	}
 }
 
+// Snap rounds the struct at p to a member's grid. A value that cannot travel is left for Capture to report.
+func (l *Layout) Snap(p unsafe.Pointer) {
+	for i := range l.gridded {
+		f := &l.gridded[i]
+		field := (*float64)(unsafe.Add(p, f.offset))
+		if v, err := f.round(*field); err == nil {
+			*field = v
+		}
+	}
+}
+
 // Load sets the fields of the struct at p from r. Slices and maps are made anew.
 func (l *Layout) Load(p unsafe.Pointer, r Record) {
 	for i := range l.leaves {
@@ -109,7 +120,7 @@ func (l *Layout) WriteDelta(w *Writer, r, base Record) {
 			}
 			continue
 		}
-		changed := r.Nums[f.slot] != base.Nums[f.slot]
+		changed := !identical(r.Nums[f.slot], base.Nums[f.slot])
 		w.Bool(changed)
 		if changed {
 			f.write(w, r.Nums[f.slot], base.Nums[f.slot])

@@ -105,7 +105,10 @@ func (d dice) fill(t *Type, v reflect.Value) {
 		v.SetFloat(float64(d(4001)-2000) / []float64{8, 200, 7001, 1e-6}[d(4)])
 	case Int:
 		n := []int64{0, 1, -1, 2, 1 << 13, -1 << 14, 1<<31 - 1, -1 << 31, 1 << 32, MaxSteps - 1, -MaxSteps}[d(11)] + int64(d(2))
-		if t.Step != 0 {
+		if t.Step != 0 && max(n, -n) > 1<<40 {
+			// A time of years is exact only in whole milliseconds.
+			n = n / 10_000 * 1e6
+		} else if t.Step != 0 {
 			n *= 1000
 		}
 		if v.CanInt() {

@@ -42,6 +42,19 @@ type Declaration struct {
 	Reply   *Type  `json:"reply,omitempty"`   // of a request
 	Kind    string `json:"kind,omitempty"`    // that an input steps
 	Stamped bool   `json:"stamped,omitempty"` // a message that carries a time
+	Member  bool   `json:"member,omitempty"`  // a kind that the world step covers
+}
+
+// Forms returns those in which a kind travels: to every viewer, and to an entity's owner.
+func (d *Declaration) Forms() (viewed, exact Form) {
+	switch {
+	case d.Member:
+		return MemberViewed, MemberExact
+	case d.Mode == Shared:
+		// Steps read it, so every client needs every bit.
+		return Exact, Exact
+	}
+	return Viewed, Exact
 }
 
 // JSON returns the schema as it travels in the handshake.

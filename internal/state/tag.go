@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -17,12 +18,13 @@ type tag struct {
 	blend              string
 	step               float64
 	min, max           *float64
+	fade               *float64 // milliseconds
 	len                int
 	name, vel, axis    string
 	owner, press, hold bool
 }
 
-const knownOptions = "lerp, angle, quat, step=, vel=, axis=, min=, max=, len=, name=, owner, press, hold, transient, was=, dropped="
+const knownOptions = "lerp, angle, quat, step=, vel=, axis=, min=, max=, len=, name=, owner, press, hold, fade=, transient, was=, dropped="
 
 // travels reports whether a field goes to clients. One that stays on the server takes only the options of saves.
 func travels(field reflect.StructField, text string) (bool, error) {
@@ -61,7 +63,7 @@ func (t *tag) set(key, value string) error {
 		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 			return errors.New("needs a number")
 		}
-	case "name", "vel", "axis", "was", "dropped":
+	case "name", "vel", "axis", "fade", "was", "dropped":
 		if value == "" {
 			return errors.New("needs a value")
 		}
@@ -88,6 +90,12 @@ func (t *tag) set(key, value string) error {
 		if number < 1 || number != math.Floor(number) {
 			return errors.New("must be a whole number above zero")
 		}
+	case "fade":
+		d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(value, " ", "")))
+		if err != nil || d < 0 {
+			return errors.New("needs a duration, such as 150ms")
+		}
+		t.fade = new(float64(d) / float64(time.Millisecond))
 	case "min":
 		t.min = &number
 	case "max":
@@ -135,10 +143,10 @@ func (t tag) apply(d *Type, at fieldContext) error {
 		return errors.New("vel= needs lerp or angle, on floats")
 	case t.axis != "" && (t.axis != "x" && t.axis != "y" || d.Kind != Float && d.Kind != Int):
 		return errors.New("axis= must be x or y, on a number")
-	case t.owner && (!entity || t.axis != ""):
-		return errors.New("owner works only in an entity, outside slices and maps, and not on an axis")
-	case (t.press || t.hold) && !input:
-		return errors.New("press and hold work only in an input, outside slices and maps")
+	case t.owner && (!entity && !input || t.axis != ""):
+		return errors.New("owner works only in an entity or an input, outside slices and maps, and not on an axis")
+	case (t.press || t.hold || t.fade != nil) && !input:
+		return errors.New("press, hold and fade= work only in an input, outside slices and maps")
 	case t.press && (t.hold || !d.all(Bool)):
 		return errors.New("press needs a bool, and excludes hold")
 	}
@@ -147,6 +155,7 @@ func (t tag) apply(d *Type, at fieldContext) error {
 	d.Owner = t.owner
 	d.Press = t.press
 	d.Hold = t.hold
+	d.Fade = t.fade
 	return nil
 }
 

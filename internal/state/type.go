@@ -28,6 +28,15 @@ const (
 // An ID names an entity for the life of its zone. Zero names none.
 type ID uint64
 
+// FirstProvisionalID is above every ID that a server issues. A client numbers its predicted spawns from here.
+const FirstProvisionalID ID = 9e14
+
+// IsProvisional reports whether a client made the ID up.
+func (id ID) IsProvisional() bool { return id >= FirstProvisionalID }
+
+// EntityUnit is the [Type.Unit] of an ID.
+const EntityUnit = "entity"
+
 // The values of [Type.Kind].
 const (
 	Bool   = "bool"
@@ -63,6 +72,7 @@ type Type struct {
 	Owner    bool        `json:"owner,omitempty"`
 	Press    bool        `json:"press,omitempty"`
 	Hold     bool        `json:"hold,omitempty"`
+	Fade     *float64    `json:"fade,omitempty"` // the milliseconds over which a guess at this input falls to zero
 	Fields   []*Type     `json:"fields,omitempty"`
 	Key      *Type       `json:"key,omitempty"`
 	Elem     *Type       `json:"elem,omitempty"`
@@ -85,7 +95,7 @@ const (
 )
 
 var units = map[reflect.Type]string{
-	reflect.TypeFor[ID]():                "entity",
+	reflect.TypeFor[ID]():                EntityUnit,
 	reflect.TypeFor[clock.Tick]():        "tick",
 	reflect.TypeFor[clock.WallMillis]():  "wall_millis",
 	reflect.TypeFor[clock.NetworkTime](): "network_time",

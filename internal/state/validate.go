@@ -78,13 +78,15 @@ func (t *Type) validateAt(path string, depth int) error {
 // validateSelf checks t itself, once its parts are known to be sound.
 func (t *Type) validateSelf() error {
 	bounded := t.Kind == String || t.Kind == Array || t.Kind == Slice || t.Kind == Map
-	switch n := numberOf(t, false); {
+	switch n := numberOf(t, declared); {
 	case !bounded && !slices.Contains([]string{Bool, Int, Float, Struct}, t.Kind):
 		return fmt.Errorf("unknown kind %q", t.Kind)
 	case bounded && (t.Len < 1 || t.Len > MaxLen):
 		return fmt.Errorf("the length must be 1 to %d", MaxLen)
 	case t.Step != 0 && !(t.Step >= 1e-12 && t.Step <= 1e12):
 		return errors.New("the step must be 1e-12 to 1e12")
+	case t.Fade != nil && *t.Fade < 0:
+		return errors.New("fade must not be negative")
 	case t.Range != nil && t.Range[0] > t.Range[1]:
 		return errors.New("min is above max")
 	case n.low > n.high:

@@ -747,6 +747,7 @@ func (m *Welcome) Reset() {
 	m.DiscardedMessageSequence = 0
 	m.OtherURLs = m.OtherURLs[:0]
 	m.StepsHash = ""
+	m.InputDelayTicks = 0
 }
 
 // Append appends the encoding of m to b.
@@ -815,6 +816,9 @@ func (m *Welcome) Append(b []byte) []byte {
 	if len(m.StepsHash) != 0 {
 		b = appendString(appendTag(b, 21, 2), m.StepsHash)
 	}
+	if m.InputDelayTicks != 0 {
+		b = appendUint32(appendTag(b, 22, 0), m.InputDelayTicks)
+	}
 	return b
 }
 
@@ -874,10 +878,12 @@ func (m *Welcome) merge(b []byte) error {
 			}
 		case 21<<3 | 2:
 			m.StepsHash = r.string()
+		case 22<<3 | 0:
+			m.InputDelayTicks = r.uint32()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Welcome", []string{1: "version", 2: "capabilities", 3: "zone", 4: "player_id", 5: "resume_secret", 6: "schema", 7: "schedule", 8: "input_window_ms", 9: "reorder_grace_ms", 10: "heartbeat_ms", 11: "timeout_ms", 12: "linger_ms", 13: "baseline_window", 14: "resumed", 15: "applied_snapshot_id", 16: "acknowledged_sequence", 17: "delivered_message_sequence", 18: "intent_sequence", 19: "discarded_message_sequence", 20: "other_urls", 21: "steps_hash"})
+		return r.blame("Welcome", []string{1: "version", 2: "capabilities", 3: "zone", 4: "player_id", 5: "resume_secret", 6: "schema", 7: "schedule", 8: "input_window_ms", 9: "reorder_grace_ms", 10: "heartbeat_ms", 11: "timeout_ms", 12: "linger_ms", 13: "baseline_window", 14: "resumed", 15: "applied_snapshot_id", 16: "acknowledged_sequence", 17: "delivered_message_sequence", 18: "intent_sequence", 19: "discarded_message_sequence", 20: "other_urls", 21: "steps_hash", 22: "input_delay_ticks"})
 	}
 	return nil
 }
@@ -1053,7 +1059,8 @@ func (m *Event) Reset() {
 	m.Revision = 0
 	m.AgeTicks = 0
 	m.AgeNs = 0
-	m.CauseSequence = 0
+	m.Predictable = false
+	m.LateTicks = 0
 }
 
 // Append appends the encoding of m to b.
@@ -1073,8 +1080,11 @@ func (m *Event) Append(b []byte) []byte {
 	if m.AgeNs != 0 {
 		b = appendUint64(appendTag(b, 5, 0), m.AgeNs)
 	}
-	if m.CauseSequence != 0 {
-		b = appendUint32(appendTag(b, 6, 0), uint32(m.CauseSequence))
+	if m.Predictable {
+		b = appendBool(appendTag(b, 7, 0), m.Predictable)
+	}
+	if m.LateTicks != 0 {
+		b = appendUint32(appendTag(b, 8, 0), m.LateTicks)
 	}
 	return b
 }
@@ -1099,12 +1109,59 @@ func (m *Event) merge(b []byte) error {
 			m.AgeTicks = r.uint32()
 		case 5<<3 | 0:
 			m.AgeNs = r.uint64()
-		case 6<<3 | 0:
-			m.CauseSequence = clock.InputSequence(r.uint32())
+		case 7<<3 | 0:
+			m.Predictable = r.bool()
+		case 8<<3 | 0:
+			m.LateTicks = r.uint32()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Event", []string{1: "type", 2: "payload", 3: "revision", 4: "age_ticks", 5: "age_ns", 6: "cause_sequence"})
+		return r.blame("Event", []string{1: "type", 2: "payload", 3: "revision", 4: "age_ticks", 5: "age_ns", 7: "predictable", 8: "late_ticks"})
+	}
+	return nil
+}
+
+// Reset empties m, and keeps the capacity of its lists.
+func (m *Spawn) Reset() {
+	m.Entity = 0
+	m.Kind = 0
+	m.AgeTicks = 0
+}
+
+// Append appends the encoding of m to b.
+func (m *Spawn) Append(b []byte) []byte {
+	if m.Entity != 0 {
+		b = appendUint64(appendTag(b, 1, 0), m.Entity)
+	}
+	if m.Kind != 0 {
+		b = appendUint32(appendTag(b, 2, 0), m.Kind)
+	}
+	if m.AgeTicks != 0 {
+		b = appendUint32(appendTag(b, 3, 0), m.AgeTicks)
+	}
+	return b
+}
+
+// Unmarshal resets m and decodes b into it. Its bytes fields alias b. An error wraps [ErrMalformed].
+func (m *Spawn) Unmarshal(b []byte) error {
+	m.Reset()
+	return m.merge(b)
+}
+
+func (m *Spawn) merge(b []byte) error {
+	r := reader{rest: b}
+	for r.next() {
+		switch r.tag {
+		case 1<<3 | 0:
+			m.Entity = r.uint64()
+		case 2<<3 | 0:
+			m.Kind = r.uint32()
+		case 3<<3 | 0:
+			m.AgeTicks = r.uint32()
+		}
+	}
+	if r.err != nil {
+		return r.blame("Spawn", []string{1: "entity", 2: "kind", 3: "age_ticks"})
 	}
 	return nil
 }
@@ -1125,6 +1182,8 @@ func (m *Snapshot) Reset() {
 	m.FullSync = false
 	m.Entered = m.Entered[:0]
 	m.Left = m.Left[:0]
+	m.Spawns = m.Spawns[:0]
+	m.RelayedInputs = nil
 }
 
 // Append appends the encoding of m to b.
@@ -1178,6 +1237,13 @@ func (m *Snapshot) Append(b []byte) []byte {
 		}
 		b = end(b, start)
 	}
+	for i := range m.Spawns {
+		b = begin(b, 13)
+		b = end(m.Spawns[i].Append(b), len(b))
+	}
+	if len(m.RelayedInputs) != 0 {
+		b = appendBytes(appendTag(b, 14, 2), m.RelayedInputs)
+	}
 	return b
 }
 
@@ -1222,10 +1288,17 @@ func (m *Snapshot) merge(b []byte) error {
 			for r.nextPacked() && r.room(len(m.Left), MaxSnapshotLeft) {
 				m.Left = append(m.Left, r.uint64())
 			}
+		case 13<<3 | 2:
+			if r.room(len(m.Spawns), MaxSnapshotSpawns) {
+				m.Spawns = extend(m.Spawns)
+				r.err = m.Spawns[len(m.Spawns)-1].Unmarshal(r.bytes())
+			}
+		case 14<<3 | 2:
+			m.RelayedInputs = r.bytes()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Snapshot", []string{1: "snapshot_id", 2: "anchor", 3: "inputs", 4: "baseline_age", 5: "entities", 6: "owned", 7: "events", 8: "still", 9: "unchanged_until_tick", 10: "full_sync", 11: "entered", 12: "left"})
+		return r.blame("Snapshot", []string{1: "snapshot_id", 2: "anchor", 3: "inputs", 4: "baseline_age", 5: "entities", 6: "owned", 7: "events", 8: "still", 9: "unchanged_until_tick", 10: "full_sync", 11: "entered", 12: "left", 13: "spawns", 14: "relayed_inputs"})
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ const (
 	MaxSnapshotEvents            = 65536
 	MaxSnapshotEntered           = 1048576
 	MaxSnapshotLeft              = 1048576
+	MaxSnapshotSpawns            = 4096
 	MaxRepairSnapshots           = 4096
 	MaxServerEnvelopePongs       = 4096
 	MaxServerEnvelopeMessages    = 4096
@@ -213,6 +214,8 @@ type Welcome struct {
 	OtherURLs []string
 	// Identifies the code of the server's steps and motions. Empty means that it is not known.
 	StepsHash string
+	// How long the client waits before it predicts with an input.
+	InputDelayTicks uint32
 }
 
 // Timestamp is a message of the protocol.
@@ -259,8 +262,19 @@ type Event struct {
 	// How long before its snapshot the event happened.
 	AgeTicks uint32
 	AgeNs    uint64
-	// The input whose step emitted it. Only the player who sent that input is told.
-	CauseSequence clock.InputSequence
+	// A step that this client predicts emitted it: the world step, or that of one of the player's own entities.
+	Predictable bool
+	// How long before the event's tick that step's was, because its input came late.
+	LateTicks uint32
+}
+
+// Spawn is a message of the protocol.
+type Spawn struct {
+	Entity uint64
+	// An index into the schema's kinds.
+	Kind uint32
+	// How long before the snapshot the tick of the step was.
+	AgeTicks uint32
 }
 
 // Snapshot is a message of the protocol.
@@ -287,6 +301,11 @@ type Snapshot struct {
 	// Entities that, since the baseline, came into or went out of the area of interest while alive.
 	Entered []uint64
 	Left    []uint64
+	// What the steps that this client predicts have spawned since the baseline, by rising ID. Some may be gone
+	// again.
+	Spawns []Spawn
+	// The inputs of the world step's members in view, for this tick and those after it, packed by the schema.
+	RelayedInputs []byte
 }
 
 // Heartbeat is a message of the protocol.

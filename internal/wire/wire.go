@@ -8,7 +8,7 @@ package wire
 import "errors"
 
 // Version is the version of the protocol that this package speaks.
-const Version = 1
+const Version = 2
 
 // CapabilityClockSync names anchors, pings and pongs. Both ends must have it.
 const CapabilityClockSync = "clock_sync_v1"

@@ -36,7 +36,7 @@ func (s *session) close(e *env, goodbye *wire.Goodbye) *closedSession {
 	return &closedSession{
 		credentials: s.credentials,
 		messages:    s.messages,
-		ending:      s.stream.End(e.packer, &moment, s.inputs.queue.Acked, s.lastState),
+		ending:      s.stream.End(e.packer, &moment, s.lastState),
 		ackedInput:  s.inputs.queue.Acked,
 		goodbye:     goodbye,
 		socket:      s.socket,

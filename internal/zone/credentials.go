@@ -111,21 +111,22 @@ func (c *credentials) welcome(e *env, hello *wire.Hello) *wire.Welcome {
 	grace := min(cmp.Or(protocol.FromMillis(hello.ReorderGraceMs), rules.ReorderGrace), maxReorderGrace)
 	out.HasWelcome = true
 	out.Welcome = wire.Welcome{
-		Version:        wire.Version,
-		Capabilities:   slices.Clone(c.capabilities),
-		Zone:           e.host.Name,
-		PlayerID:       c.player,
-		ResumeSecret:   c.secret,
-		Schema:         rules.Game.Schema(),
-		StepsHash:      rules.Game.StepsHash(),
-		HasSchedule:    true,
-		Schedule:       wire.ScheduleOf(e.ticker.schedule),
-		InputWindowMs:  protocol.ToMillis(inputWindow(rules, hello)),
-		ReorderGraceMs: protocol.ToMillis(grace),
-		HeartbeatMs:    protocol.ToMillis(rules.Heartbeat),
-		TimeoutMs:      protocol.ToMillis(rules.Timeout),
-		LingerMs:       protocol.ToMillis(rules.Linger),
-		BaselineWindow: protocol.BaselineWindow,
+		Version:         wire.Version,
+		Capabilities:    slices.Clone(c.capabilities),
+		Zone:            e.host.Name,
+		PlayerID:        c.player,
+		ResumeSecret:    c.secret,
+		Schema:          rules.Game.Schema(),
+		StepsHash:       rules.Game.StepsHash(),
+		HasSchedule:     true,
+		Schedule:        wire.ScheduleOf(e.ticker.schedule),
+		InputWindowMs:   protocol.ToMillis(inputWindow(rules, hello)),
+		ReorderGraceMs:  protocol.ToMillis(grace),
+		HeartbeatMs:     protocol.ToMillis(rules.Heartbeat),
+		TimeoutMs:       protocol.ToMillis(rules.Timeout),
+		LingerMs:        protocol.ToMillis(rules.Linger),
+		BaselineWindow:  protocol.BaselineWindow,
+		InputDelayTicks: uint32(rules.InputDelay),
 	}
 	if e.host.OtherURLs != nil {
 		out.Welcome.OtherURLs = slices.Clone(e.host.OtherURLs())

@@ -7,45 +7,51 @@ import (
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
-// Spawn adds an entity, and keeps value.
-func (z *Zone) Spawn(k *game.Kind, value unsafe.Pointer) state.ID { return z.world.spawn(k, value).id }
+// entities is the [game.Entities] that the game's hooks and its world step share.
+type entities struct{ world *world }
 
-// Despawn removes an entity, if it is there.
-func (z *Zone) Despawn(k *game.Kind, id state.ID) {
-	if e := z.world.find(k, id); e != nil {
-		z.world.despawn(e)
+// Slots implements [game.Entities].
+func (all entities) Slots(k *game.Kind) int { return len(all.world.table(k).entities) }
+
+// At implements [game.Entities].
+func (all entities) At(k *game.Kind, slot int) (state.ID, unsafe.Pointer) {
+	e := all.world.tables[k.Index()].entities[slot]
+	if e.value == nil {
+		return e.id, nil
 	}
+	return e.id, all.world.open(e)
 }
 
-// Get returns an entity's struct, or nil.
-func (z *Zone) Get(k *game.Kind, id state.ID) unsafe.Pointer {
-	if e := z.world.find(k, id); e != nil {
-		return z.world.open(e)
+// Len implements [game.Entities].
+func (all entities) Len(k *game.Kind) int { return all.world.table(k).live }
+
+// Get implements [game.Entities].
+func (all entities) Get(k *game.Kind, id state.ID) unsafe.Pointer {
+	if e := all.world.find(k, id); e != nil {
+		return all.world.open(e)
 	}
 	return nil
 }
 
-// Shared returns a shared state's struct.
-func (z *Zone) Shared(k *game.Kind) unsafe.Pointer { return z.world.shared(k) }
-
-// Len returns how many entities a kind has.
-func (z *Zone) Len(k *game.Kind) int { return z.world.table(k).live }
-
-// Each yields the entities that a kind had when it was called, oldest first.
-func (z *Zone) Each(k *game.Kind, yield func(state.ID, unsafe.Pointer) bool) {
-	for _, e := range z.world.table(k).entities {
-		if e.value != nil && !yield(e.id, z.world.open(e)) {
-			return
-		}
+// Despawn implements [game.Entities].
+func (all entities) Despawn(k *game.Kind, id state.ID) {
+	if e := all.world.find(k, id); e != nil {
+		all.world.despawn(e)
 	}
 }
 
-// Teleport keeps viewers from interpolating an entity across this tick.
-func (z *Zone) Teleport(k *game.Kind, id state.ID) {
-	if e := z.world.find(k, id); e != nil {
+// TeleportEntity implements [game.Entities].
+func (all entities) TeleportEntity(k *game.Kind, id state.ID) {
+	if e := all.world.find(k, id); e != nil {
 		e.teleports++
 	}
 }
+
+// Shared returns a shared state's struct.
+func (all entities) Shared(k *game.Kind) unsafe.Pointer { return all.world.shared(k) }
+
+// Spawn adds an entity, and keeps value.
+func (z *Zone) Spawn(k *game.Kind, value unsafe.Pointer) state.ID { return z.world.spawn(k, value).id }
 
 // SetOwner gives an entity to a player of this zone, or with nil to nobody.
 func (z *Zone) SetOwner(k *game.Kind, id state.ID, p *Player) {

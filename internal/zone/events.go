@@ -12,7 +12,10 @@ import (
 
 // An eventLog holds what has been emitted since the last tick ended.
 type eventLog struct {
-	events   []event
+	events []event
+	// worldSpawns are the members that the world step has spawned.
+	worldSpawns []snapshot.Spawn
+
 	revision clock.Revision
 	scratch  state.Writer
 }
@@ -28,10 +31,13 @@ type event struct {
 	declared *game.Payload
 	value    unsafe.Pointer
 	cause    Cause
-	sequence clock.InputSequence // of the input whose step emitted it, or zero
-	// With about it goes to those who see cause.Entity, which is of that kind. With only it goes to that player.
-	about *game.Kind
-	only  *Player
+	// stepTick is that of the step or motion which emitted it, or zero. inWorld says that this was the world step.
+	stepTick clock.Tick
+	inWorld  bool
+	// With about it goes to those who see aboutID, which is of that kind. With only it goes to that player.
+	about   *game.Kind
+	aboutID state.ID
+	only    *Player
 
 	payload  []byte
 	revision clock.Revision
@@ -57,6 +63,7 @@ func (l *eventLog) add(e *env, ev event) {
 func (l *eventLog) clear() {
 	clear(l.events)
 	l.events = l.events[:0]
+	l.worldSpawns = l.worldSpawns[:0]
 }
 
 // locate notes where the entities that the events are about have despawned. The game's own rule of interest cannot be
@@ -67,7 +74,7 @@ func (l *eventLog) locate(w *world) {
 		if ev.about == nil || ev.about.Viewed.Axes() < 2 || w.table(ev.about).visible != nil {
 			continue
 		}
-		lastValue := w.table(ev.about).search(ev.cause.Entity).lastValue
+		lastValue := w.table(ev.about).search(ev.aboutID).lastValue
 		if lastValue == nil {
 			continue
 		}
@@ -86,10 +93,8 @@ func (z *Zone) Emit(declared *game.Payload, value unsafe.Pointer) {
 
 // EmitAbout records an event for those who see an entity, which this tick may have despawned.
 func (z *Zone) EmitAbout(id state.ID, declared *game.Payload, value unsafe.Pointer) {
-	for _, k := range z.world.game.Kinds() {
-		if z.world.table(k).search(id) != nil {
-			z.events.add(&z.env, event{declared: declared, value: value, about: k, cause: Cause{Entity: id}})
-		}
+	if k := z.world.kindOf(id); k != nil {
+		z.events.add(&z.env, event{declared: declared, value: value, about: k, aboutID: id, cause: Cause{Entity: id}})
 	}
 }
 
@@ -105,10 +110,15 @@ func (z *Zone) Emitted(declared *game.Payload, yield func(Cause, unsafe.Pointer)
 // queueEvents gives a player's stream those of the events that concern the player. One that has been sent no state,
 // because Join turned it away, hears only what is meant for it alone.
 func (z *Zone) queueEvents(p *Player) {
-	if len(z.events.events) == 0 {
+	if len(z.events.events) == 0 && len(z.events.worldSpawns) == 0 {
 		return
 	}
 	_, hasView := p.session.stream.LastSight()
+	for _, spawn := range z.events.worldSpawns {
+		if hasView && z.sees(p, z.world.game.Kinds()[spawn.Kind], spawn.Entity) {
+			p.session.stream.AddSpawn(spawn)
+		}
+	}
 	for i := range z.events.events {
 		ev := &z.events.events[i]
 		if ev.only == p || hasView && ev.only == nil && z.concerns(ev, p) {
@@ -118,13 +128,14 @@ func (z *Zone) queueEvents(p *Player) {
 }
 
 func (z *Zone) concerns(ev *event, p *Player) bool {
-	return ev.about == nil || ev.cause.Player == p || z.sees(p, ev.about, ev.cause.Entity) || ev.located && p.area.contains(ev.x, ev.y)
+	isOwn := ev.cause.Player == p && ev.cause.Entity == ev.aboutID
+	return ev.about == nil || isOwn || z.sees(p, ev.about, ev.aboutID) || ev.located && p.area.contains(ev.x, ev.y)
 }
 
 func (ev *event) forPlayer(p *Player, t *ticker) snapshot.Event {
 	out := snapshot.Event{Type: uint32(ev.declared.Index()), Payload: ev.payload, Revision: ev.revision, Tick: t.tick, Time: t.time}
-	if ev.cause.Player == p {
-		out.Cause = ev.sequence
+	if ev.inWorld || ev.cause.Player == p {
+		out.StepTick = ev.stepTick
 	}
 	return out
 }

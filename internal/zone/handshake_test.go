@@ -16,7 +16,7 @@ import (
 func TestAHelloThatDoesNotSuitIsRefusedByName(t *testing.T) {
 	rules := newRig(t).env.rules
 	for want, edit := range map[string]func(*wire.Hello){
-		"protocol versions 2 to 3": func(h *wire.Hello) { h.MinVersion, h.MaxVersion = 2, 3 },
+		"protocol versions 8 to 9": func(h *wire.Hello) { h.MinVersion, h.MaxVersion = 8, 9 },
 		"protocol versions 0 to 0": func(h *wire.Hello) { h.MinVersion, h.MaxVersion = 0, 0 },
 		"clock_sync_v1":            func(h *wire.Hello) { h.Capabilities = []string{"teleport_v9"} },
 		`the game "chess"`:         func(h *wire.Hello) { h.Game = "chess" },

@@ -24,6 +24,8 @@ type inputBuffer struct {
 	// window is how far ahead of the server an input may be.
 	window time.Duration
 	slots  []*inputSlot // by type, made on first use
+	// arrivedAt is when the newest input came.
+	arrivedAt clock.NetworkTime
 
 	// earliness is that of the consecutive arrivals which end at earlinessEnd, and have not been reported.
 	earliness     []int32
@@ -43,6 +45,7 @@ type inputSlot struct {
 	last     state.Record // the last one run, whose hold fields stay
 	spare    protocol.RecordPool
 	value    unsafe.Pointer
+	steering *steering // nil unless it steers a member of the world step
 }
 
 func newInputBuffer(g *game.Game, player uint64, stepped clock.Tick) inputBuffer {
@@ -52,11 +55,18 @@ func newInputBuffer(g *game.Game, player uint64, stepped clock.Tick) inputBuffer
 }
 
 func (b *inputBuffer) slot(in *game.Input) *inputSlot {
-	if b.slots[in.Index()] == nil {
-		b.slots[in.Index()] = &inputSlot{decoding: in.Layout.NewRecord(), last: in.Layout.NewRecord(), value: in.NewValue()}
+	if slot := b.slots[in.Index()]; slot != nil {
+		return slot
 	}
-	return b.slots[in.Index()]
+	slot := &inputSlot{decoding: in.Layout.NewRecord(), last: in.Layout.NewRecord(), value: in.NewValue()}
+	if in.Target.Member {
+		slot.steering = newSteering(in)
+	}
+	b.slots[in.Index()] = slot
+	return slot
 }
+
+func (b *inputBuffer) steeringFor(in *game.Input) *steering { return b.slot(in).steering }
 
 // connect starts a new connection.
 func (b *inputBuffer) connect(window time.Duration) {
@@ -96,6 +106,7 @@ func (b *inputBuffer) receive(e *env, at clock.Instant, batch *wire.InputBatch) 
 		}
 		isNew := b.admit(e, input, batch.FirstSequence+i, &entry, span)
 		if isNew {
+			b.arrivedAt = now
 			b.noteArrival(batch.FirstSequence+i, e.ticker.schedule.TimeOf(entry.Tick).Sub(now))
 		}
 	}
@@ -118,6 +129,7 @@ func (b *inputBuffer) admit(e *env, input *game.Input, sequence clock.InputSeque
 	case order.Expired:
 		e.stats.ExpiredInputs++
 		b.tellHost(e, sequence, entry.Tick, false)
+		b.rescuePresses(e, input, entry.Tick, entry.Record)
 	case order.Queued:
 		*queued = arrivedInput{input: input, view: entry.View, record: b.slot(input).spare.Get(input.Layout)}
 		queued.record.Set(entry.Record)
@@ -130,6 +142,19 @@ func (b *inputBuffer) admit(e *env, input *game.Input, sequence clock.InputSeque
 		}
 	}
 	return verdict == order.Queued || verdict == order.Expired
+}
+
+// rescuePresses has the world step count the presses of an input that came too late to run, unless it is older than
+// the input window. The record is left as it is, since the next input of a batch is a delta from it.
+func (b *inputBuffer) rescuePresses(e *env, input *game.Input, tick clock.Tick, record state.Record) {
+	s := b.steeringFor(input)
+	if s == nil || e.ticker.time.Sub(e.ticker.schedule.TimeOf(tick)) > b.window {
+		return
+	}
+	s.scratch.Set(record)
+	if _, err := input.Layout.Enforce(s.scratch); err == nil {
+		s.takePresses(s.scratch)
+	}
 }
 
 func (b *inputBuffer) noteArrival(sequence clock.InputSequence, early time.Duration) {
@@ -154,12 +179,17 @@ func (b *inputBuffer) tellHost(e *env, sequence clock.InputSequence, tick clock.
 // report fills in what has become of the inputs as of a tick.
 func (b *inputBuffer) report(r *wire.InputReport, tick clock.Tick) {
 	r.AcknowledgedSequence = b.queue.Acked
-	r.OpenTicks = uint32(min(tick-b.queue.Stepped, math.MaxUint32))
+	r.OpenTicks = b.openTicks(tick)
 	if len(b.earliness) > 0 {
 		r.Earliness = append(r.Earliness, b.earliness...)
 		r.NewestAhead = int32(b.earlinessEnd - b.queue.Acked)
 		b.earliness = b.earliness[:0]
 	}
+}
+
+// openTicks returns how many ticks, up to this one, still wait for their input.
+func (b *inputBuffer) openTicks(tick clock.Tick) uint32 {
+	return uint32(min(tick-b.queue.Stepped, math.MaxUint32))
 }
 
 // next returns the next tick whose turn has come, with its input if it has one.
@@ -172,6 +202,9 @@ func (b *inputBuffer) next(e *env) (order.Turn[arrivedInput], bool) {
 	case turn.Dropped:
 		e.stats.ExpiredInputs++
 		b.tellHost(e, turn.Sequence, turn.Tick, false)
+		if input := turn.Value.input; input != nil {
+			b.rescuePresses(e, input, turn.Tick, turn.Value.record)
+		}
 	default:
 		e.stats.Inputs++
 		if turn.Tick < t.tick {

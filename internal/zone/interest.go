@@ -139,7 +139,7 @@ func (f *frames) captureOwned(e *env, p *Player, last *state.Frame) *state.Frame
 		if owned == p.body {
 			control = uint64(p.input.Index()) + 1
 		}
-		err := f.builder.Add(owned.kind.Index(), owned.id, owned.value, owned.teleports, control, uint64(owned.cause), owned.causeIndex)
+		err := f.builder.Add(owned.kind.Index(), owned.id, owned.value, owned.teleports, control)
 		if err != nil {
 			reportBadEntity(e, owned, err)
 		}

@@ -171,11 +171,8 @@ func (z *Zone) takeOver(p *Player, r *joinRequest) (*Connection, *wire.Goodbye) 
 	p.session = newSession(e, newCredentials(e, p, r.hello, ticket))
 	p.session.life = old.life
 	p.session.inputs.queue.Stepped = old.inputs.queue.Stepped
+	p.session.inputs.arrivedAt = old.inputs.arrivedAt
 	z.endSession(old, protocol.Final(protocol.CodeReplaced, "the account joined again from elsewhere"))
-	// The new session numbers its inputs afresh.
-	for _, owned := range p.owned {
-		owned.cause = 0
-	}
 	to := newSocket(e, r.conn, r.route)
 	z.beginSession(p, to, r.hello)
 	z.welcomeBack(p)
@@ -245,6 +242,7 @@ func (z *Zone) callJoin(p *Player) error {
 		return nil
 	}
 	commitsBefore := z.storage.requests()
+	botsBefore := len(z.roster.bots)
 	z.world.beginJoin(p.id)
 	err := z.hooks.Join(p)
 	if err == nil {
@@ -252,6 +250,9 @@ func (z *Zone) callJoin(p *Player) error {
 		return nil
 	}
 	z.world.undoJoin()
+	for _, bot := range z.roster.bots[botsBefore:] {
+		bot.Kick("")
+	}
 	z.storage.discardProfile(p)
 	z.dismiss(p)
 	p.session.close(&z.env, nil).release()

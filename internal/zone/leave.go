@@ -56,6 +56,7 @@ func (z *Zone) applyDeferred() {
 	for !z.hasEnded() {
 		// The last of the game's code has returned.
 		z.env.usedGuestProfile = false
+		z.dismissBots()
 		if z.status.closing != nil {
 			// What was posted in time runs while the players are still here, and is part of the last save.
 			waiting := z.env.host.Posts.close()
@@ -152,7 +153,7 @@ func (z *Zone) captureLastStates(why *wire.Goodbye, players []*Player) {
 		}
 		z.frames.updateInterest(e, &z.world, p)
 		moment := e.ticker.moment()
-		s.lastState = s.stream.CaptureLast(&moment, z.viewOf(p), s.inputs.queue.Stepped)
+		s.lastState = s.stream.CaptureLast(&moment, z.viewOf(p))
 	}
 }
 

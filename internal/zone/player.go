@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"time"
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -27,7 +28,9 @@ type Player struct {
 
 	id       uint64
 	identity Identity
-	session  *session
+	// Exactly one of session and bot is set.
+	session *session
+	bot     *bot
 	// unreserve is from [Identity.Reserve], or nil.
 	unreserve func()
 
@@ -60,13 +63,41 @@ func (p *Player) ZoneName() string { return p.env.host.Name }
 func (p *Player) Now() clock.NetworkTime { return p.env.ticker.time }
 
 // Connected reports whether the player has a connection now.
-func (p *Player) Connected() bool { return !p.Gone() && p.session.socket.isOpen() }
+func (p *Player) Connected() bool { return !p.IsBot() && !p.Gone() && p.session.socket.isOpen() }
 
 // Gone reports whether the player has left the zone.
-func (p *Player) Gone() bool { return p.session.life.phase == gone }
+func (p *Player) Gone() bool { return p.life().phase == gone }
+
+func (p *Player) life() *life {
+	if p.IsBot() {
+		return &p.bot.life
+	}
+	return &p.session.life
+}
 
 // Stats returns what the server has measured of the player's link.
-func (p *Player) Stats() stats.Player { return p.session.linkStats() }
+func (p *Player) Stats() stats.Player {
+	if p.IsBot() {
+		return stats.Player{}
+	}
+	return p.session.linkStats()
+}
+
+// SinceInput returns how long ago the player's newest input arrived, or it was first given an entity.
+func (p *Player) SinceInput() time.Duration {
+	if p.IsBot() || p.input == nil {
+		return 0
+	}
+	return max(0, p.env.ticker.time.Sub(p.session.inputs.arrivedAt))
+}
+
+// steering returns what steers the player's entity, if that is a bot's or a member of the world step.
+func (p *Player) steering() *steering {
+	if p.IsBot() {
+		return p.bot.steeringFor(p.input)
+	}
+	return p.session.inputs.steeringFor(p.input)
+}
 
 // Entity returns the entity that the player controls, or zero.
 func (p *Player) Entity() state.ID {
@@ -84,19 +115,28 @@ func (p *Player) Control(in *game.Input, id state.ID) {
 		return
 	}
 	e := p.world.find(in.Target, id)
-	if p.body == nil {
+	if p.body == nil && !p.IsBot() {
 		// Ticks that are still open lie before the entity was the player's to move.
 		p.session.inputs.skipTo(p.env.ticker.tick)
-	} else if p.body != e {
+	}
+	if p.body == e && p.input == in {
+		return
+	}
+	if p.body != e {
 		p.Release()
 	}
 	if e == nil {
 		return
 	}
+	if p.input == nil && !p.IsBot() {
+		p.session.inputs.arrivedAt = p.env.ticker.time
+	}
 	p.world.setOwner(e, p)
-	e.cause = 0
 	p.body = e
 	p.input = in
+	if in.Target.Member {
+		p.steering().forgetPresses()
+	}
 	p.world.noteControl(p.id, p.identity.Account, e)
 }
 
@@ -127,11 +167,11 @@ func (p *Player) Follow() { p.area.pinned = false }
 
 // Kick removes the player once the game's code returns.
 func (p *Player) Kick(reason string) {
-	p.session.life.endInstead(protocol.Final(protocol.CodeKicked, "%s", reason))
+	p.life().endInstead(protocol.Final(protocol.CodeKicked, "%s", reason))
 }
 
 // Move sends the player to another zone once the game's code returns, unless it is to go for good.
-func (p *Player) Move(zone string) { p.session.life.move(cmp.Or(zone, DefaultName)) }
+func (p *Player) Move(zone string) { p.life().move(cmp.Or(zone, DefaultName)) }
 
 // Emit records an event for this player alone.
 func (p *Player) Emit(declared *game.Payload, value unsafe.Pointer) {
@@ -145,6 +185,9 @@ func (p *Player) Send(declared *game.Payload, payload []byte, stamp clock.Networ
 	declared.MustBeIn(p.world.game)
 	if p.Gone() {
 		return ErrPlayerLeft
+	}
+	if p.IsBot() {
+		return nil
 	}
 	if declared.Mode != state.Unreliable && !s.messages.channel.Outbox.Fits(len(payload)) {
 		e.stats.RefusedMessages++
@@ -187,7 +230,7 @@ func (p *Player) Profile(declared *game.Profile) unsafe.Pointer {
 	if p.world.journal != nil {
 		p.world.journal.rememberProfile(declared.Saved, p)
 	}
-	if !p.savesProfile {
+	if !p.savesProfile && !p.IsBot() {
 		p.env.usedGuestProfile = true
 	}
 	return p.profile

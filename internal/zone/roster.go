@@ -14,6 +14,7 @@ const maxClosedSessions = 4096
 // A roster is who is in a zone, and whose session has lately ended.
 type roster struct {
 	players []*Player // in the order in which they joined
+	bots    []*Player // likewise
 	closed  []*closedSession
 	lastID  uint64
 }
@@ -22,7 +23,11 @@ func (r *roster) add(p *Player) { r.players = append(r.players, p) }
 
 // remove makes a new slice, since game code may be ranging over the old one.
 func (r *roster) remove(p *Player) {
-	r.players = slices.DeleteFunc(slices.Clone(r.players), func(other *Player) bool { return other == p })
+	list := &r.players
+	if p.IsBot() {
+		list = &r.bots
+	}
+	*list = slices.DeleteFunc(slices.Clone(*list), func(other *Player) bool { return other == p })
 }
 
 func (r *roster) nextID() uint64 {

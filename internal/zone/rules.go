@@ -32,6 +32,7 @@ type Settings struct {
 	ReorderGrace   time.Duration
 	InputWindow    time.Duration
 	InputGrace     time.Duration
+	InputDelay     int
 	MaxRewind      time.Duration
 }
 
@@ -68,6 +69,9 @@ func (r *Rules) Complete() error {
 	if err := r.Settings.complete(); err != nil {
 		return err
 	}
+	if err := r.Game.CheckInputs(); err != nil {
+		return err
+	}
 	// Clients apply the same checks, so a schema that fails here could never be joined.
 	_, err := state.ParseSchema(r.Game.Schema())
 	return err
@@ -98,6 +102,10 @@ func (s *Settings) complete() error {
 	switch {
 	case s.MaxPlayers < 0 || s.BytesPerSecond < 0:
 		return errors.New("the settings MaxPlayers and BytesPerSecond must not be negative")
+	case s.InputDelay < 0 || s.InputDelay > protocol.MaxInputDelay:
+		return fmt.Errorf("the setting InputDelay is %d ticks, and must be 0 to %d", s.InputDelay, protocol.MaxInputDelay)
+	case time.Duration(s.InputDelay)*time.Second/time.Duration(max(s.Rate, 1)) > s.InputWindow/2:
+		return fmt.Errorf("the setting InputDelay is %d ticks, which is more than half of the InputWindow of %v", s.InputDelay, s.InputWindow)
 	case math.IsNaN(s.ViewRadius):
 		return errors.New("the setting ViewRadius is not a number")
 	case s.Timeout < 2*max(s.Heartbeat, time.Second/time.Duration(max(s.Rate, 1))):

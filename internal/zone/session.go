@@ -184,7 +184,11 @@ func (s *session) flushState(e *env, m *snapshot.Moment, view snapshot.View, has
 
 func (s *session) sendSnapshot(e *env, m *snapshot.Moment, view snapshot.View, hasInputs bool) {
 	out := e.envelope()
-	if err := s.stream.WriteSnapshot(e.packer, m, view, s.inputs.queue.Acked, out); err != nil {
+	var openTicks uint32
+	if hasInputs {
+		openTicks = s.inputs.openTicks(m.Tick)
+	}
+	if err := s.stream.WriteSnapshot(e.packer, m, view, openTicks, out); err != nil {
 		s.drop(e, protocol.Final(protocol.CodeExhausted, "%v", err))
 		return
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"unsafe"
 
-	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/savecodec"
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -43,9 +42,6 @@ type entity struct {
 	lastValue unsafe.Pointer // what value was, once despawned
 	teleports uint64
 	owner     *Player
-	// cause is the owner's input whose step spawned it, or zero. causeIndex counts those of its kind from that step.
-	cause      clock.InputSequence
-	causeIndex uint64
 	// guest is the player whose avatar it is, if that has no account.
 	guest uint64
 	// journaledFor is the last player whose Join has copied it.
@@ -94,7 +90,7 @@ func (w *world) open(e *entity) unsafe.Pointer {
 
 func (w *world) spawn(k *game.Kind, value unsafe.Pointer) *entity {
 	t := w.table(k)
-	if t.live == state.MaxEntities || w.lastID == state.MaxSteps {
+	if t.live == state.MaxEntities || (w.lastID + 1).IsProvisional() {
 		panic(fmt.Sprintf("tactus: a zone holds at most %d entities of the kind %q", state.MaxEntities, k.Name))
 	}
 	w.lastID++
@@ -124,6 +120,28 @@ func (w *world) sweep() {
 			t.entities = slices.DeleteFunc(t.entities, func(e *entity) bool { return e.value == nil })
 		}
 	}
+}
+
+// snapMembers rounds the members of the world step to their grid, so that the server starts the next tick from the very
+// numbers that its clients are sent.
+func (w *world) snapMembers() {
+	for _, k := range w.game.Members() {
+		for _, e := range w.tables[k.Index()].entities {
+			if e.value != nil {
+				k.Exact.Snap(e.value)
+			}
+		}
+	}
+}
+
+// kindOf returns the kind of an entity, which this tick may have despawned, or nil.
+func (w *world) kindOf(id state.ID) *game.Kind {
+	for i, k := range w.game.Kinds() {
+		if w.tables[i].search(id) != nil {
+			return k
+		}
+	}
+	return nil
 }
 
 // count returns the number of entities, without the shared states.
@@ -158,8 +176,6 @@ func (w *world) setOwner(e *entity, p *Player) {
 		old.owned = slices.Delete(old.owned, i, i+1)
 	}
 	e.owner = p
-	e.cause = 0
-	e.causeIndex = 0
 	if p != nil {
 		p.owned = slices.Insert(p.owned, e.placeIn(p.owned), e)
 	}

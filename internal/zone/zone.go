@@ -4,7 +4,7 @@
 // [protocol.Conn], and asks for the next deadline. No method is safe for concurrent use, unless it says so.
 //
 // A [Zone] is made of parts, none of which knows it: the ticker, the world, its frames, the event log, the stepper, the
-// roster of players with their sessions, and the storage. The zone calls them in turn, and is alone in calling the
+// relay of inputs, the roster of players with their sessions, and the storage. The zone calls them in turn, and is alone in calling the
 // game's hooks. Package snapshot is each session's stream of snapshots, and package saver talks to the store.
 package zone
 
@@ -26,11 +26,14 @@ const DefaultName = "main"
 // A driver calls Step and then Flush until Step returns false, and comes back at Deadline. It calls Flush after
 // Receive or Run too, to send replies without waiting for a tick. Each of these recovers a panic in the game's code.
 type Zone struct {
+	entities
+
 	env     env
 	world   world
 	frames  frames
 	events  eventLog
 	stepper stepper
+	relay   relay
 	roster  roster
 	storage *storage // nil if nothing is saved
 
@@ -63,7 +66,8 @@ func New(rules *Rules, host Host) *Zone {
 		rand:     rand.New(rand.NewChaCha8(host.Seed)),
 	}
 	z.env.init(rules, host)
-	z.stepper = stepper{env: &z.env, world: &z.world, events: &z.events}
+	z.entities = entities{&z.world}
+	z.stepper = stepper{entities: z.entities, env: &z.env, events: &z.events}
 	z.openStorage()
 	if !z.Loading() {
 		z.Run(host.Start, func() { z.hooks = rules.Open(z) })
@@ -125,7 +129,11 @@ func (z *Zone) Step(now clock.Instant) (ran bool) {
 	for _, p := range z.roster.players {
 		z.stepper.runInputs(p)
 	}
+	for _, p := range z.roster.bots {
+		z.stepper.runBot(p)
+	}
 	z.stepper.runMotions()
+	z.stepper.runWorld()
 	call(z.hooks.Tick)
 	z.applyDeferred()
 	if !z.hasEnded() {
@@ -155,6 +163,8 @@ func (z *Zone) announceRate() {
 
 // finishTick captures the world once, and works out each player's part of it and of the tick's events.
 func (z *Zone) finishTick() {
+	z.world.snapMembers()
+	z.relay.gather(&z.world, z.env.ticker.tick)
 	z.frames.capture(&z.env, &z.world, z.roster.players)
 	z.frames.remember(&z.env)
 	z.events.locate(&z.world)
@@ -180,7 +190,9 @@ func (z *Zone) Flush(now clock.Instant) {
 		z.env.noteProgress()
 		p.session.flushMessages(&z.env)
 		if z.status.unflushed {
-			p.session.flushState(&z.env, &moment, z.viewOf(p), p.input != nil)
+			view := z.viewOf(p)
+			view.Relayed = z.relay.packFor(view.Sight)
+			p.session.flushState(&z.env, &moment, view, p.input != nil)
 		}
 	}
 	z.status.unflushed = false

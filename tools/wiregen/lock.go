@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 const lockHeader = "# Every field that the protocol has had. `make generate` adds new ones, and refuses to change these.\n"
@@ -24,13 +26,24 @@ func relock(p *protocol, old string) (string, error) {
 		name, was, ok := strings.Cut(strings.TrimSpace(line), " = ")
 		switch now := shapes[name]; {
 		case !ok || now == was:
+		case now == "" && p.reserves(name, was):
+			lock += name + " = " + was + "\n"
 		case now == "":
-			broken = append(broken, fmt.Errorf("%s was removed or renamed, which frees its number for a new meaning", name))
+			broken = append(broken, fmt.Errorf("%s was removed or renamed, which frees its number for a new meaning: reserve that", name))
 		default:
 			broken = append(broken, fmt.Errorf("%s was %q and is now %q: add a new field instead", name, was, now))
 		}
 	}
 	return lock, errors.Join(broken...)
+}
+
+// reserves reports whether the number of a field in the lock can never be used again.
+func (p *protocol) reserves(name, shape string) bool {
+	messageName, _, _ := strings.Cut(name, ".")
+	m := p.message(messageName)
+	var number protoreflect.FieldNumber
+	_, err := fmt.Sscan(shape, &number)
+	return m != nil && err == nil && m.descriptor.ReservedRanges().Has(number)
 }
 
 // shape is what two peers must agree on to read a field alike.

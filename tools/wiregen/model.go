@@ -20,6 +20,8 @@ type protocol struct {
 }
 
 type message struct {
+	descriptor protoreflect.MessageDescriptor
+
 	Name, Doc string
 	Fields    []*field
 }
@@ -58,7 +60,7 @@ func load(dir string) (*protocol, error) {
 }
 
 func (p *protocol) add(d protoreflect.MessageDescriptor, within []string) error {
-	m := &message{Name: string(d.Name()), Doc: docOf(d)}
+	m := &message{Name: string(d.Name()), Doc: docOf(d), descriptor: d}
 	if slices.Contains(within, m.Name) {
 		return fmt.Errorf("%s contains itself, so its depth has no bound", m.Name)
 	}

@@ -1,6 +1,8 @@
 package predict
 
 import (
+	"slices"
+	"time"
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/game"
@@ -8,9 +10,17 @@ import (
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
-// Controls are what the game last set each type of input to. They outlive a session, as a held key does.
+// defaultFade is the time constant with which a correction fades from the screen. After three, 5% of it is left.
+const (
+	defaultFade   = 80 * time.Millisecond
+	fadeConstants = 3
+)
+
+// Controls are what the game has set: the value of each type of input, and how each kind's corrections fade. They
+// outlive a session, as a held key does.
 type Controls struct {
 	byInput []control
+	fades   []time.Duration // time constants, by kind
 	bits    state.Writer
 }
 
@@ -26,13 +36,18 @@ type control struct {
 
 // NewControls returns the neutral value of each of a game's inputs.
 func NewControls(g *game.Game) *Controls {
-	c := new(Controls)
+	c := &Controls{fades: slices.Repeat([]time.Duration{defaultFade}, len(g.Kinds()))}
 	for _, in := range g.Inputs() {
 		neutral := in.Layout.NewRecord()
 		in.Layout.Neutralise(neutral)
 		c.byInput = append(c.byInput, control{value: neutral, scratch: in.Layout.NewRecord(), press: in.Layout.NewRecord()})
 	}
 	return c
+}
+
+// SetFade says how long it takes for 95% of a kind's correction to fade.
+func (c *Controls) SetFade(k *game.Kind, d time.Duration) {
+	c.fades[k.Index()] = max(d, 0) / fadeConstants
 }
 
 // Set gives the value that the coming ticks sample, and what the player is looking at. An error changes nothing.

@@ -29,7 +29,11 @@ type inputQueue struct {
 	// A tick with no input keeps the held fields of the one before. So a replay needs the last input that the server
 	// ran, and each step needs the last that was applied here.
 	lastRun, lastApplied state.Record
-	value                unsafe.Pointer // lastApplied as the game's struct
+	value                unsafe.Pointer // the input of the tick under way, as the game's struct
+	// presses is nil unless the input steers a member of the world step. Then a late press counts in a later tick, and
+	// withPresses is lastApplied with that added.
+	presses     *state.Presses
+	withPresses state.Record
 
 	bits state.Writer
 }
@@ -49,7 +53,12 @@ func (q *inputQueue) use(input *game.Input) {
 	q.spare = protocol.RecordPool{}
 	q.lastRun = input.Layout.NewRecord()
 	q.lastApplied = input.Layout.NewRecord()
-	if input.Step != nil {
+	q.withPresses = input.Layout.NewRecord()
+	q.presses = nil
+	if input.Target.Member {
+		q.presses = state.NewPresses(input.Layout)
+	}
+	if input.Type.GoType() != nil {
 		q.value = input.NewValue()
 	}
 }
@@ -87,22 +96,39 @@ func (q *inputQueue) dropUpTo(sequence clock.InputSequence) {
 	}
 }
 
-// rewind prepares a replay.
-func (q *inputQueue) rewind() { q.lastApplied.Set(q.lastRun) }
+// rewind prepares a replay from the server's state after a tick. The world step has run that tick even if inputs for
+// it are still on their way, and will count their presses when they come.
+func (q *inputQueue) rewind(tick clock.Tick) {
+	q.lastApplied.Set(q.lastRun)
+	if q.presses == nil {
+		return
+	}
+	q.presses.Reset(q.lastRun)
+	for _, entry := range q.entries.Items() {
+		if entry.packed.Tick <= tick {
+			q.presses.Take(entry.packed.Record)
+		}
+	}
+}
 
-// apply returns the game's struct to step a tick with. A tick that has no input is filled exactly as the server will
-// fill it, and has the sequence zero.
-func (q *inputQueue) apply(tick clock.Tick) (value unsafe.Pointer, sequence clock.InputSequence) {
+// apply sets value to the input of a tick. A tick that has none is filled as the server will fill it.
+func (q *inputQueue) apply(tick clock.Tick) {
+	layout := q.input.Layout
 	entries := q.entries.Items()
 	i, found := slices.BinarySearchFunc(entries, tick, func(e inputEntry, t clock.Tick) int { return cmp.Compare(e.packed.Tick, t) })
 	if found {
 		q.lastApplied.Set(entries[i].packed.Record)
-		sequence = entries[i].sequence
 	} else {
-		q.input.Layout.Neutralise(q.lastApplied)
+		layout.Neutralise(q.lastApplied)
 	}
-	q.input.Layout.Load(q.value, q.lastApplied)
-	return q.value, sequence
+	q.withPresses.Set(q.lastApplied)
+	if q.presses != nil && found {
+		q.presses.Take(q.lastApplied)
+	}
+	if q.presses != nil {
+		q.presses.Apply(q.withPresses)
+	}
+	layout.Load(q.value, q.withPresses)
 }
 
 // acknowledge takes the server's report. It tells lead how early each input came, and returns how many were late.

@@ -1,102 +1,136 @@
 package predict
 
 import (
-	"cmp"
 	"time"
+	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
-// correctionFade is the time constant with which a correction fades from the screen.
-const correctionFade = 80 * time.Millisecond
-
-// A smoother places bodies on screen. Each is drawn one tick behind the pacer, between its last two ticks, so that it
-// moves steadily at any frame rate.
-type smoother struct {
-	// lag is the length of that tick in this frame, and lagBefore in the last. They differ when the tick rate changes.
-	lag, lagBefore time.Duration
-	// fade is the time constant with which offsets shrink, and keep is the share of them that outlasts this frame.
-	fade time.Duration
-	keep float64
-}
-
-// advance starts a frame. A change of lag would make bodies jump, so it is played out at a tenth of real time.
-func (s *smoother) advance(elapsed, tickInterval time.Duration) {
-	s.lagBefore = cmp.Or(s.lag, tickInterval)
-	s.lag = tickInterval
-	s.fade = max(s.fade-elapsed, 10*(s.lag-s.lagBefore).Abs(), correctionFade)
-	s.keep = float64(s.fade) / float64(s.fade+elapsed)
-}
-
-func (s *smoother) place(b *body, t *timeline) {
-	layout := b.kind.Exact
-	s.interpolate(b.pose, b, t, s.lag)
-	if s.lagBefore != s.lag {
-		// Between replays this record is free to use.
-		withOldLag := b.uncorrected
-		s.interpolate(withOldLag, b, t, s.lagBefore)
-		layout.Absorb(b.offset, withOldLag, b.pose)
-	}
-	layout.Displace(b.pose, b.offset)
-	for i := range b.offset {
-		b.offset[i] *= s.keep
-		// Left to fade, an offset would turn denormal and be slow.
-		if b.offset[i]*b.offset[i] < 1e-24 {
-			b.offset[i] = 0
-		}
-	}
-}
-
-// interpolate sets dst to a body as it was some time behind the pacer. One that has stopped is drawn where it is.
-func (s *smoother) interpolate(dst state.Record, b *body, t *timeline, lag time.Duration) {
-	dst.Set(b.current)
-	if b.tick == t.tick {
-		back := float64(lag) - t.pacer.Alpha()*float64(s.lag)
-		b.kind.Exact.Blend(dst, b.previous, back/float64(t.schedule.IntervalAt(b.tick)))
-	}
-}
-
-// Draw works out the pose of every body, for a frame that comes this long after the last.
-func (p *Predictor) Draw(elapsed time.Duration) {
+// Draw works out the pose of every body, for a frame that comes this long after the last, and reports those that
+// appear. The view has drawn the frame. Retire must follow, once the game has heard the frame's events.
+func (p *Predictor) Draw(elapsed time.Duration, controls *Controls, view View) {
 	p.smoother.advance(elapsed, p.TickInterval())
-	if p.self != nil {
-		p.smoother.place(p.self, &p.timeline)
-	}
-	for _, s := range p.effects.spawns {
-		p.smoother.place(s.body, &p.timeline)
-	}
-}
-
-// Pose returns the predicted pose of an entity that the server spawned, to be drawn in place of the view's.
-func (p *Predictor) Pose(id state.ID) (scene.Pose, bool) {
-	if p.self == nil || p.self.id != id {
-		return scene.Pose{}, false
-	}
-	return p.self.drawn(), true
-}
-
-// IsSpawn reports whether an entity is a predicted spawn. Then the predictor alone says whether and where it is drawn.
-func (p *Predictor) IsSpawn(id state.ID) bool { return p.effects.findSpawn(id) != nil }
-
-// SpawnPose returns the pose of a predicted spawn of a kind, if it is to be drawn.
-func (p *Predictor) SpawnPose(k *game.Kind, id state.ID) (scene.Pose, bool) {
-	s := p.effects.findSpawn(id)
-	if s == nil || s.body.kind != k || s.hidden {
-		return scene.Pose{}, false
-	}
-	return s.body.drawn(), true
-}
-
-// EachSpawn yields the predicted spawns of a kind that are to be drawn, oldest first.
-func (p *Predictor) EachSpawn(k *game.Kind, yield func(state.ID, scene.Pose) bool) {
-	for _, s := range p.effects.spawns {
-		if s.body.kind != k || s.hidden {
+	for _, b := range p.bodies.all {
+		if b.role == blending {
+			p.blend(b, view)
 			continue
 		}
-		if !yield(s.body.id, s.body.drawn()) {
+		p.smoother.place(b, &p.timeline, controls.fades[b.kind.Index()])
+		// One that has lived and died since the last frame is drawn once too.
+		if !b.shown && b.role <= coasting && (b.alive || !b.wasShown) {
+			p.show(b)
+		}
+	}
+}
+
+func (p *Predictor) blend(b *body, view View) {
+	viewed, ok := view.Pose(b.kind, b.id)
+	if ok {
+		p.smoother.closeGap(b, viewed)
+	}
+	if !ok || b.gapLeft == 0 {
+		p.bodies.drop(b)
+	}
+}
+
+func (p *Predictor) show(b *body) {
+	why := b.appears
+	if b.wasShown && !b.id.IsProvisional() {
+		// Its end was mispredicted.
+		why = scene.Entered
+	}
+	b.shown = true
+	b.wasShown = true
+	b.justShown = true
+	p.reportChange(b, scene.Change{ID: b.id, Why: why})
+}
+
+func (p *Predictor) hide(b *body) {
+	if b.shown {
+		b.shown = false
+		p.reportChange(b, scene.Change{ID: b.id, Why: b.vanishes})
+	}
+}
+
+// Retire reports the bodies that disappear in this frame, and hands over to the view those that are no longer predicted.
+// With smoothly false they are at once where the view has them.
+func (p *Predictor) Retire(view View, smoothly bool) {
+	for _, b := range p.bodies.all {
+		switch {
+		case b.justShown && smoothly:
+			b.justShown = false
+		case b.role == released:
+			p.handOver(b, view)
+		case b.role <= coasting && !b.alive:
+			p.hide(b)
+		}
+		if b.role == blending && !smoothly {
+			p.bodies.drop(b)
+		}
+	}
+	p.bodies.sweep()
+}
+
+// handOver waits until the view shows what has become of the entity. Where the game was told otherwise than the view
+// will draw, a change puts that right.
+func (p *Predictor) handOver(b *body, view View) {
+	viewed, isViewed := view.Pose(b.kind, b.id)
+	isDue := view.Current().Tick >= b.handOverAt || isViewed && p.base.has(b.kind, b.id)
+	switch {
+	case !isDue:
+	case isViewed && b.shown:
+		b.role = blending
+		b.changesTimeline = true
+		p.smoother.closeGap(b, viewed)
+	case isViewed:
+		b.pose = viewed
+		p.reportChange(b, scene.Change{ID: b.id, Why: scene.Entered})
+		p.bodies.drop(b)
+	default:
+		p.hide(b)
+		p.bodies.drop(b)
+	}
+}
+
+func (p *Predictor) reportChange(b *body, c scene.Change) {
+	p.changes.Push(Report{What: EntityChanged, Kind: b.kind, Change: c, Pose: b.pose})
+}
+
+// Claims reports whether the predictor alone tells the game that an entity appears or disappears.
+func (p *Predictor) Claims(id state.ID) bool {
+	b := p.bodies.find(id)
+	return b != nil && b.isClaimed()
+}
+
+// Pose returns an entity as it is drawn, given how the view has it.
+func (p *Predictor) Pose(k *game.Kind, id state.ID, viewed scene.Pose, isViewed bool) (scene.Pose, bool) {
+	b := p.bodies.find(id)
+	switch {
+	case b == nil || b.kind != k:
+		return viewed, isViewed
+	case b.role == blending:
+		return b.pose, isViewed
+	}
+	return b.pose, b.shown
+}
+
+// EachUnviewed yields the bodies of a kind that are drawn although the view does not have them, oldest first.
+func (p *Predictor) EachUnviewed(k *game.Kind, isViewed func(state.ID) bool, yield func(state.ID, scene.Pose) bool) {
+	for _, b := range p.bodies.all {
+		if b.kind == k && b.isClaimed() && b.shown && !isViewed(b.id) && !yield(b.id, b.pose) {
 			return
 		}
 	}
+}
+
+// Shared returns a shared state that is a member of the world step as it is drawn, or nil if it is not predicted. The
+// struct must not be written to.
+func (p *Predictor) Shared(k *game.Kind) unsafe.Pointer {
+	if !k.Member || !p.simulation.hasWorld || len(p.simulation.tables[k.Index()]) == 0 {
+		return nil
+	}
+	return p.shared.Of(k, p.simulation.tables[k.Index()][0].pose)
 }

@@ -1,8 +1,9 @@
-// Package predict runs the player's own entities ahead of the server.
+// Package predict runs entities ahead of the server: the player's own, what its steps spawn, and the members of the
+// world step.
 //
-// Each tick of the pacer samples an input, keeps it for sending, and steps the controlled entity with it. When the
-// server's state arrives, the entity goes back to that, and the inputs that the server had not run are replayed. The
-// package knows nothing of connections, interpolation or callbacks: what the game should be told is queued as a [Report].
+// Each tick of the pacer samples an input, keeps it for sending, and steps those entities. When the server's state
+// arrives they go back to that, and the ticks since are replayed. The package knows nothing of connections,
+// interpolation or callbacks: what the game should be told is queued as a [Report].
 package predict
 
 import (
@@ -10,6 +11,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -27,25 +29,26 @@ type Predictor struct {
 
 	timeline timeline
 	inputs   inputQueue
+	sampled  order.Queue[Sampled]
 	base     base
+	budget   replayBudget
+	// enabled holds while prediction is switched on, and the timeline has started.
+	enabled bool
 
-	controlled state.ID
-	self       *body // the controlled entity, while it is predicted
-	effects    effects
-	stepper    stepper
+	bodies     bodies
+	events     events
+	simulation simulation
 	smoother   smoother
+	shared     *scene.SharedCache // the members, as they are drawn
+	changes    order.Queue[Report]
 }
 
-// A base is the server's newest state, from which prediction starts.
-type base struct {
-	snapshot scene.DecodedSnapshot
-	// tick is the newest that is known to have this state. It is later than the snapshot's in a quiet zone.
-	tick clock.Tick
-	// stepped is the last tick for which the server had stepped the player, and acked the last input that it had run.
-	stepped clock.Tick
-	acked   clock.InputSequence
-	// isNew holds until prediction has started again from it.
-	isNew bool
+// A View is what the client draws of the entities that it does not predict.
+type View interface {
+	// Pose returns an entity as the last frame drew it.
+	Pose(k *game.Kind, id state.ID) (scene.Pose, bool)
+	// Current returns the newest snapshot that the render clock has reached.
+	Current() scene.DecodedSnapshot
 }
 
 // A Frame is what the predictor needs to know of one frame.
@@ -62,34 +65,34 @@ type Frame struct {
 	Predict bool
 }
 
+// Sampled names an input that a tick has taken.
+type Sampled struct {
+	Sequence clock.InputSequence
+	Tick     clock.Tick
+}
+
 // New returns a predictor with no state yet. It counts inputs, corrections and withdrawals in counters.
 func New(g *game.Game, now clock.Instant, schedule clock.Schedule, lead clock.LeadOptions, counters *stats.Client) *Predictor {
-	return &Predictor{
+	p := &Predictor{
 		game:     g,
 		counters: counters,
 		timeline: newTimeline(now, schedule, lead),
-		effects:  effects{counters: counters},
-		stepper:  newStepper(g),
+		bodies:   newBodies(),
+		events:   events{counters: counters},
+		shared:   scene.NewSharedCache(g),
 	}
+	p.simulation = newSimulation(g, &p.base, &p.inputs, &p.bodies, &p.events)
+	return p
 }
 
 // SetSchedule takes a change of tick rate.
 func (p *Predictor) SetSchedule(s clock.Schedule) { p.timeline.setSchedule(s) }
 
-// Rebase takes the server's state at a tick, with what it had run of the inputs. The next frame replays from there.
-func (p *Predictor) Rebase(s scene.DecodedSnapshot, tick clock.Tick, report *wire.InputReport) {
-	if tick < p.base.tick {
-		return
-	}
-	old := p.base.snapshot
-	p.base = base{
-		snapshot: s.Retain(),
-		tick:     tick,
-		stepped:  tick.Add(-int64(report.OpenTicks)),
-		acked:    report.AcknowledgedSequence,
-		isNew:    true,
-	}
-	old.Release()
+// Connect begins a connection, on which the server has given up the inputs after acked. Each input is then held back
+// from prediction for a delay, in ticks.
+func (p *Predictor) Connect(acked clock.InputSequence, delay uint32) {
+	p.inputs.restart(acked)
+	p.timeline.delay = int64(min(delay, protocol.MaxInputDelay))
 }
 
 // Acknowledge stops the resending of the inputs that the server has run, and learns from how early they reached it.
@@ -98,83 +101,60 @@ func (p *Predictor) Acknowledge(now clock.Instant, report *wire.InputReport) {
 	p.counters.LateInputs += late
 }
 
-// Restart begins a new connection, on which the server has given up the inputs after acked.
-func (p *Predictor) Restart(acked clock.InputSequence) {
-	p.inputs.restart(acked)
-	p.effects.withdrawAfter(acked)
-}
-
-// Advance replays from any new state of the server, and then runs the ticks that are due. It reports whether there are
-// new inputs to send. The only error is [ErrExhausted].
-func (p *Predictor) Advance(f *Frame, controls *Controls) (sampled bool, err error) {
-	if p.base.isNew {
-		p.base.isNew = false
-		p.reconcile(f.Predict)
+// Advance replays from any new state of the server, and then runs the ticks that are due. The view must not have drawn
+// this frame yet. It reports whether there are new inputs to send. The only error is [ErrExhausted].
+func (p *Predictor) Advance(f *Frame, controls *Controls, view View) (sampled bool, err error) {
+	enabled := f.Predict && p.timeline.head() != 0
+	p.budget.refill()
+	if enabled != p.enabled || p.base.isNew && p.mayReplay() {
+		p.enabled = enabled
+		p.reconcile(view)
 	}
 	first, n := p.timeline.advance(f, p.base.snapshot.Tick != 0)
 	for i := range n {
 		p.timeline.tick = first.Add(int64(i))
-		hasInput := f.Playing && p.inputs.input != nil
-		if hasInput && p.inputs.exhausted() {
+		if !f.Playing || p.inputs.input == nil {
+			continue
+		}
+		if p.inputs.exhausted() {
 			return sampled, ErrExhausted
 		}
-		if hasInput {
-			p.sample(controls, f.Claim)
-			sampled = true
-		}
-		p.stepBodies(hasInput)
+		p.sample(controls, f.Claim)
+		sampled = true
 	}
 	if n > 0 {
 		controls.forgetPresses()
 	}
+	p.simulation.runTo(p.limit(), p.timeline.schedule)
+	p.adoptSpawns()
+	p.events.match(p.tolerance(), false)
 	return sampled, nil
 }
 
 func (p *Predictor) sample(controls *Controls, claim protocol.ViewClaim) {
 	tick := p.timeline.tick
-	p.inputs.dropOlderThan(tick, p.timeline.horizon())
+	p.inputs.dropOlderThan(tick, p.timeline.horizon()+p.timeline.delay)
 	entry := p.inputs.add(tick, p.timeline.pacer.Sampling(tick))
 	entry.packed.View = controls.sample(p.inputs.input, entry.packed.Record, claim)
 	p.counters.Inputs++
-	p.effects.reports.Push(Report{What: InputSampled, Sequence: entry.sequence, Tick: tick})
+	p.sampled.Push(Sampled{Sequence: entry.sequence, Tick: tick})
 }
 
-// stepBodies brings every body up to the pacer's tick.
-func (p *Predictor) stepBodies(hasNewInput bool) {
-	if p.self != nil && !p.self.frozen {
-		p.stepSelf(hasNewInput)
+// limit returns the last tick to predict.
+func (p *Predictor) limit() clock.Tick {
+	ticks := p.timeline.horizon()
+	if p.simulation.hasWorld {
+		ticks = min(ticks, maxWorldTicks)
 	}
-	for _, s := range p.effects.spawns {
-		p.moveSpawn(s)
-	}
+	return min(p.timeline.head(), p.base.tick.Add(ticks))
 }
 
-// stepSelf brings the controlled entity up to the pacer's tick. Only the first run of an input has effects, so that a
-// replay shows nothing twice.
-func (p *Predictor) stepSelf(hasNewInput bool) {
-	for p.self.tick < p.timeline.limit(p.base.stepped) {
-		tick := p.self.tick + 1
-		value, sequence := p.inputs.apply(tick)
-		step := p.stepper.begin(p.self, tick, p.timeline.schedule, p.base.snapshot.Viewed)
-		if hasNewInput && sequence != 0 && tick == p.timeline.tick {
-			p.stepper.allowEffects(&p.effects, sequence)
-		}
-		p.inputs.input.Step(step, p.self.value, value)
-		p.stepper.end()
+// NextSampled takes the oldest of the inputs that Advance has sampled.
+func (p *Predictor) NextSampled() (s Sampled, ok bool) {
+	if p.sampled.Len() == 0 {
+		return Sampled{}, false
 	}
-}
-
-// moveSpawn brings a predicted spawn that moves by itself up to the pacer's tick.
-func (p *Predictor) moveSpawn(s *spawn) {
-	b := s.body
-	for b.kind.Motion != nil && !s.hidden && b.tick < p.timeline.limit(p.base.tick) {
-		step := p.stepper.begin(b, b.tick+1, p.timeline.schedule, p.base.snapshot.Viewed)
-		alive := b.kind.Motion(step, b.value)
-		p.stepper.end()
-		if !alive {
-			p.effects.hide(s, scene.Despawned)
-		}
-	}
+	return p.sampled.Pop(), true
 }
 
 // WriteBatch packs the inputs that are not yet acknowledged, or as many of the newest as fit, and reports whether there
@@ -184,11 +164,18 @@ func (p *Predictor) WriteBatch(b *wire.InputBatch) bool { return p.inputs.writeB
 // Sequence returns that of the newest input.
 func (p *Predictor) Sequence() clock.InputSequence { return p.inputs.newest }
 
-// Controlled returns the entity that the player controls, or zero.
-func (p *Predictor) Controlled() state.ID { return p.controlled }
+// Controlled returns what the player controls, by the state that prediction last started from.
+func (p *Predictor) Controlled() scene.Control { return p.simulation.control }
 
-// Predicting reports whether the controlled entity has been stepped up to the pacer's tick.
-func (p *Predictor) Predicting() bool { return p.self != nil && p.self.tick == p.timeline.tick }
+// Predicted returns the newest tick whose input the controlled entity has been stepped with, or zero if that entity is
+// not predicted.
+func (p *Predictor) Predicted() clock.Tick {
+	b := p.bodies.find(p.simulation.control.Entity)
+	if b == nil || b.role != stepped {
+		return 0
+	}
+	return b.tick
+}
 
 // PacerStats returns the pacer's readings.
 func (p *Predictor) PacerStats() clock.PacerStats { return p.timeline.pacer.Stats() }

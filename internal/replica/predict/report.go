@@ -1,7 +1,6 @@
 package predict
 
 import (
-	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/scene"
 )
@@ -10,37 +9,39 @@ import (
 type Report struct {
 	What What
 
-	// Of InputSampled.
-	Sequence clock.InputSequence
-	Tick     clock.Tick
-
 	// Of EventPredicted and EventWithdrawn.
-	Event Event
+	Event scene.Event
 
-	// Of SpawnChanged. The pose stays valid, and follows the spawn's newest tick.
+	// Of EntityChanged, and the first two of Corrected. The pose lasts until the next frame.
 	Kind   *game.Kind
 	Change scene.Change
 	Pose   scene.Pose
+
+	// Of Corrected: how far the entity has moved.
+	Size float64
 }
 
 // What is the sort of a [Report].
 type What int
 
 const (
-	// InputSampled says that a tick has taken an input.
-	InputSampled What = iota
 	// EventPredicted gives an event that a step has emitted ahead of the server.
-	EventPredicted
+	EventPredicted What = iota
 	// EventWithdrawn gives a predicted event that did not happen on the server.
 	EventWithdrawn
-	// SpawnChanged says that a predicted spawn has appeared, has got the server's ID, or has disappeared.
-	SpawnChanged
+	// EntityChanged says that a predicted entity has appeared, has got the server's ID, or has disappeared.
+	EntityChanged
+	// Corrected says that the server's state has visibly changed the prediction of an entity.
+	Corrected
 )
 
-// NextReport takes the oldest report. Advance, Restart, WithdrawEvents, HandOver and Stop may each add some.
+// NextReport takes the oldest report. Those about entities come first, so that an event can name one that is new.
 func (p *Predictor) NextReport() (r Report, ok bool) {
-	if p.effects.reports.Len() == 0 {
-		return Report{}, false
+	switch {
+	case p.changes.Len() > 0:
+		return p.changes.Pop(), true
+	case p.events.reports.Len() > 0:
+		return p.events.reports.Pop(), true
 	}
-	return p.effects.reports.Pop(), true
+	return Report{}, false
 }

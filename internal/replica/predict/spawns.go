@@ -1,127 +1,124 @@
 package predict
 
 import (
-	"slices"
-	"unsafe"
+	"math"
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/scene"
-	"github.com/tactus-netcode/tactus/internal/state"
 )
 
-const (
-	// firstProvisionalID is above every ID that a server issues.
-	firstProvisionalID state.ID = 1 << 52
-	// atOnce is a tick that the render clock has always reached.
-	atOnce clock.Tick = 1
-)
+// This file keeps a predicted spawn one entity on screen, although a correction may move it by a few ticks, and the
+// server gives it another ID. A replay that spawns the very same again gets the same body. Any other spawn, the server's
+// too, starts as a new body, and then takes the place of a prediction that is left over.
 
-// A spawn stands in for an entity that the server is expected to spawn. One that moves by itself stays predicted for
-// life, so that it never jumps back. Any other is handed over to the view once the render clock gets to it.
-type spawn struct {
-	body *body
-	// cause and index find the server's entity: it is the index-th of its kind that this input's step spawned.
-	cause clock.InputSequence
-	index uint64
-
-	confirmed bool
-	// hidden says that the game has been told that it is gone.
-	hidden bool
-	// handOverAt is the tick from which the view shows the entity's fate, or zero while that is not known.
-	handOverAt clock.Tick
-}
-
-// spawn returns the provisional ID of a new entity, or zero if there are too many.
-func (e *effects) spawn(k *game.Kind, value unsafe.Pointer, tick clock.Tick, cause clock.InputSequence, scratch *state.Writer) state.ID {
-	if len(e.spawns) == maxEffects {
-		return 0
-	}
-	e.spawned++
-	b := newBody(k, firstProvisionalID+e.spawned, value)
-	// It starts a tick back, since its motion runs in the tick that spawns it, as on the server.
-	b.capture(tick-1, scratch)
-	b.previous.Set(b.current)
-
-	s := &spawn{body: b, cause: cause}
-	for _, earlier := range e.spawns {
-		if earlier.body.kind == k && earlier.cause == cause {
-			s.index++
+// confirmSpawns matches the server's spawns, and then the replay's, to the predictions that the replay did not repeat.
+// Those whose tick is the same come first.
+func (p *Predictor) confirmSpawns() {
+	spawns := p.base.spawns
+	for _, tolerance := range [...]int64{0, p.tolerance()} {
+		for i := range spawns {
+			if spawns[i].kind != nil && p.confirm(spawns[i], tolerance) {
+				spawns[i].kind = nil
+			}
 		}
+		p.adoptWithin(tolerance)
 	}
-	e.spawns = append(e.spawns, s)
-	e.reportChange(b, scene.Change{ID: b.id, Why: scene.Predicted})
-	return b.id
+	p.forgetFresh()
 }
 
-// match looks among the player's own entities for the one that an unconfirmed spawn stands in for. If the server has
-// run the spawn's input and there is none, the spawn is withdrawn.
-func (e *effects) match(s *spawn, owned *state.Frame, acked clock.InputSequence) {
-	if s.confirmed {
-		return
-	}
-	table := &owned.Tables[s.body.kind.Index()]
-	for i, id := range table.IDs {
-		cause := table.Layout.Mark(table.Row(i), state.MarkCause)
-		index := table.Layout.Mark(table.Row(i), state.MarkCauseIndex)
-		if cause == uint64(s.cause) && index == s.index {
-			e.confirm(s, id)
-			return
-		}
-	}
-	if acked >= s.cause {
-		s.handOverAt = atOnce
-		e.hide(s, scene.Withdrawn)
+// adoptSpawns is confirmSpawns for those of ticks that have run for the first time.
+func (p *Predictor) adoptSpawns() {
+	if len(p.bodies.fresh) > 0 {
+		p.adoptWithin(p.tolerance())
+		p.forgetFresh()
 	}
 }
 
-func (e *effects) confirm(s *spawn, id state.ID) {
-	if !s.hidden {
-		e.reportChange(s.body, scene.Change{ID: id, Why: scene.Confirmed, Was: s.body.id})
-	}
-	s.body.id = id
-	s.confirmed = true
+func (p *Predictor) forgetFresh() {
+	clear(p.bodies.fresh)
+	p.bodies.fresh = p.bodies.fresh[:0]
+	p.bodies.sweep()
 }
 
-func (e *effects) hide(s *spawn, why scene.Why) {
-	if s.hidden {
-		return
+// confirm gives a predicted spawn the server's ID, and reports whether there was one.
+func (p *Predictor) confirm(spawn serverSpawn, tolerance int64) bool {
+	b := p.bodies.find(spawn.id)
+	if b != nil && (b.wasShown || b.kind != spawn.kind) {
+		return false
 	}
-	s.hidden = true
-	if why == scene.Withdrawn {
-		e.counters.Withdrawn++
+	old := p.leftOver(spawn.kind, spawn.tick, b, tolerance)
+	if old == nil {
+		return false
 	}
-	e.reportChange(s.body, scene.Change{ID: s.body.id, Why: why})
+	if old.shown {
+		p.reportChange(old, scene.Change{ID: spawn.id, Why: scene.Confirmed, Was: old.id})
+	}
+	if b != nil {
+		p.takeOver(b, old)
+		return true
+	}
+	// The server's entity is not predicted, or has gone again. So the body waits for the view.
+	delete(p.bodies.byID, old.id)
+	old.id = spawn.id
+	p.bodies.byID[old.id] = old
+	return true
 }
 
-func (e *effects) reportChange(b *body, c scene.Change) {
-	pose := scene.Pose{Layout: b.kind.Exact, Record: b.current}
-	e.reports.Push(Report{What: SpawnChanged, Kind: b.kind, Change: c, Pose: pose})
-}
-
-func (e *effects) findSpawn(id state.ID) *spawn {
-	for _, s := range e.spawns {
-		if s.body.id == id {
-			return s
-		}
-	}
-	return nil
-}
-
-// HandOver drops the spawns whose fate the view shows, given the snapshot that it has reached. Where the game was told
-// otherwise than the view will draw, a change puts that right.
-func (p *Predictor) HandOver(drawn scene.DecodedSnapshot) {
-	e := &p.effects
-	isDue := func(s *spawn) bool { return s.handOverAt != 0 && drawn.Tick >= s.handOverAt }
-	for _, s := range e.spawns {
-		if !isDue(s) {
+func (p *Predictor) adoptWithin(tolerance int64) {
+	for i, b := range p.bodies.fresh {
+		if b == nil {
 			continue
 		}
-		if !s.body.isIn(drawn) {
-			e.hide(s, scene.Despawned)
-		} else if s.hidden {
-			e.reportChange(s.body, scene.Change{ID: s.body.id, Why: scene.Entered})
+		old := p.leftOver(b.kind, b.spawnedAt, b, tolerance)
+		if old == nil {
+			continue
+		}
+		p.takeOver(b, old)
+		// The ticks that have run may have stored the new ID, and must still find the body by it.
+		p.bodies.aliases = append(p.bodies.aliases, b.id)
+		b.id = old.id
+		p.bodies.byID[b.id] = b
+		p.bodies.fresh[i] = nil
+	}
+}
+
+// leftOver returns a predicted spawn that the replay did not repeat, or nil. Of several it takes the oldest, and among
+// those the nearest to a body, if that is not nil.
+func (p *Predictor) leftOver(k *game.Kind, tick clock.Tick, near *body, tolerance int64) (best *body) {
+	least := math.Inf(1)
+	for _, b := range p.bodies.provisional {
+		isLeft := !b.inReplay && b.role <= coasting && b.id.IsProvisional()
+		if !isLeft || b.kind != k || !within(b.spawnedAt, tick, tolerance) {
+			continue
+		}
+		distance := 0.0
+		if near != nil {
+			distance = k.Exact.Distance(b.current, near.current)
+		}
+		if best == nil || b.spawnedAt < best.spawnedAt || b.spawnedAt == best.spawnedAt && distance < least {
+			best = b
+			least = distance
 		}
 	}
-	e.spawns = slices.DeleteFunc(e.spawns, isDue)
+	return best
+}
+
+// takeOver has a new body go on from where an old one is on screen.
+func (p *Predictor) takeOver(b, old *body) {
+	b.appearance = old.appearance
+	if b.alive && old.alive {
+		b.kind.Exact.Absorb(b.offset, old.current, b.current)
+	}
+	p.bodies.drop(old)
+}
+
+// withdraw gives up on a predicted spawn.
+func (p *Predictor) withdraw(b *body) {
+	b.role = released
+	b.vanishes = scene.Withdrawn
+	b.handOverAt = 0
+	if b.wasShown {
+		p.counters.Withdrawn++
+	}
 }

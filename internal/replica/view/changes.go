@@ -59,3 +59,15 @@ func (c *Changes) Each(k *game.Kind, f func(scene.Change, scene.Pose)) {
 		f(scene.Change{ID: id, Why: why}, bestPose(k, id, table.Row(i), c.owned))
 	}
 }
+
+// find returns an entity of the snapshot that has the changed ones.
+func (c *Changes) find(k *game.Kind, id state.ID) (scene.Pose, bool) {
+	if c.viewed == nil {
+		return scene.Pose{}, false
+	}
+	viewed, ok := c.viewed.Tables[k.Index()].Find(id)
+	if !ok {
+		return scene.Pose{}, false
+	}
+	return bestPose(k, id, viewed, c.owned), true
+}

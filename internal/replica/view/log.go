@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/stats"
@@ -13,20 +12,12 @@ import (
 // An Entry is one snapshot in the log: all of it but its state.
 type Entry struct {
 	Info stats.Snapshot
-	// Acked is the newest input that the server had run. Every event of that input is in this entry or an earlier one.
-	Acked clock.InputSequence
+	// Stepped is the last tick for which the server had stepped the player. Every event of the steps up to there is in
+	// this entry or an earlier one.
+	Stepped clock.Tick
 	// FullSync says that the server has given up events before this entry.
 	FullSync bool
-	Events   []Event
-}
-
-// An Event is one that the server emitted.
-type Event struct {
-	Type    *game.Payload
-	Payload []byte
-	When    scene.Occurrence
-	// Cause is the player's own input whose step emitted it, or zero.
-	Cause clock.InputSequence
+	Events   []scene.Event
 }
 
 // An eventLog puts entries back in order. Unlike the state, it waits for a snapshot that is missing.

@@ -19,13 +19,24 @@ func (v *View) Each(k *game.Kind, yield func(state.ID, scene.Pose) bool) bool {
 	return true
 }
 
-// Pose returns one entity as the last frame drew it.
+// Has reports whether Each yields an entity.
+func (v *View) Has(k *game.Kind, id state.ID) bool {
+	return state.Sight{Frame: v.viewed.drawn}.Sees(k.Index(), id)
+}
+
+// Pose returns one entity as the last frame drew it. One that has gone is there until that has been reported, so that
+// the events of its last tick can still find it.
 func (v *View) Pose(k *game.Kind, id state.ID) (scene.Pose, bool) {
-	viewed, ok := v.viewed.drawn.Tables[k.Index()].Find(id)
-	if !ok {
-		return scene.Pose{}, false
+	if viewed, ok := v.viewed.drawn.Tables[k.Index()].Find(id); ok {
+		return bestPose(k, id, viewed, v.owned.drawn), true
 	}
-	return bestPose(k, id, viewed, v.owned.drawn), true
+	reports := v.reports.Items()
+	for i := range reports {
+		if pose, ok := reports[i].Changes.find(k, id); ok {
+			return pose, true
+		}
+	}
+	return scene.Pose{}, false
 }
 
 // Shared returns a shared state as the last frame drew it. The struct must not be written to.

@@ -27,7 +27,9 @@ func spy(t *testing.T, clients map[string]*netsim.Client, s **stage, radius floa
 	}
 	var viewed, exact []*state.Layout
 	for _, k := range schema.Kinds {
-		viewed, exact = append(viewed, state.NewLayout(k.Type, state.Viewed)), append(exact, state.NewLayout(k.Type, state.Exact))
+		viewedForm, exactForm := k.Forms()
+		viewed = append(viewed, state.NewLayout(k.Type, viewedForm))
+		exact = append(exact, state.NewLayout(k.Type, exactForm))
 	}
 	empty := [2]*state.Frame{state.NewPool(viewed, 0).Empty(), state.NewPool(exact, 0).Empty()}
 	held, looked := map[*netsim.Client]map[clock.SnapshotID][2]*state.Frame{}, 0

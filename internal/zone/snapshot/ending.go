@@ -13,16 +13,17 @@ import (
 type LastState struct {
 	state     sentState
 	crossings []crossing
-	openTicks uint32
+	spawns    spawnList
 }
 
-// CaptureLast keeps a view for the stream's ending. Stepped is the last tick for which the player was stepped.
-func (s *Stream) CaptureLast(m *Moment, v View, stepped clock.Tick) *LastState {
+// CaptureLast keeps a view for the stream's ending.
+func (s *Stream) CaptureLast(m *Moment, v View) *LastState {
 	s.baselines.noteCrossings(s.NewestID()+1, v)
 	last := &LastState{state: s.baselines.retain(0, m, v), crossings: slices.Clone(s.baselines.crossings)}
 	// A client takes state only for a tick that is new to it, and between two ticks this one has been sent.
 	last.state.tick = m.Tick.Add(1)
-	last.openTicks = uint32(last.state.tick - stepped)
+	last.spawns = s.spawns
+	s.spawns = spawnList{}
 	return last
 }
 
@@ -37,7 +38,7 @@ type Ending struct {
 
 // End puts the events that wait under one more snapshot ID, with the last state if that is not nil. The stream is
 // empty afterwards.
-func (s *Stream) End(p *Packer, m *Moment, acked clock.InputSequence, last *LastState) *Ending {
+func (s *Stream) End(p *Packer, m *Moment, last *LastState) *Ending {
 	l := &s.log
 	tick := m.Tick
 	t := m.Time
@@ -47,7 +48,7 @@ func (s *Stream) End(p *Packer, m *Moment, acked clock.InputSequence, last *Last
 	}
 	fullSync := l.needsFullSync
 	if l.hasNews() || last != nil {
-		id, _, _ := l.issue(tick, t, acked)
+		id, _, _ := l.issue(tick, t, 0)
 		if last != nil {
 			last.state.id = id
 		}
@@ -55,7 +56,7 @@ func (s *Stream) End(p *Packer, m *Moment, acked clock.InputSequence, last *Last
 	if l.ledger.Newest-l.ledger.Acked > clock.SnapshotID(len(l.ledger.Kept())) {
 		// Without this the client would wait at a gap that can no longer be filled.
 		fullSync = true
-		l.ledger.Issue(header{tick: tick, time: t, acked: acked, fullSync: true}, 0)
+		l.ledger.Issue(header{tick: tick, time: t, fullSync: true}, 0)
 	}
 	if fullSync {
 		p.stats.FullSyncs++
@@ -117,7 +118,7 @@ func (e *Ending) Write(p *Packer, m *Moment, out *wire.ServerEnvelope) {
 
 func (e *Ending) writeLastState(p *Packer, snapshot *wire.Snapshot) {
 	snapshot.Still = true
-	snapshot.Inputs.OpenTicks = e.last.openTicks
+	e.last.spawns.write(snapshot)
 	writeCrossings(snapshot, e.last.crossings)
 	var base *sentState
 	if e.base.exists() {

@@ -24,8 +24,8 @@ type Event struct {
 	Revision clock.Revision
 	Tick     clock.Tick
 	Time     clock.NetworkTime
-	// Cause is this client's input whose step emitted it, or zero.
-	Cause clock.InputSequence
+	// StepTick is that of the step which emitted it, if this client predicts that step, or zero.
+	StepTick clock.Tick
 }
 
 // An eventLog gets each event to the client once: with the next snapshot, or with the repair of that.
@@ -40,11 +40,11 @@ type eventLog struct {
 
 // A header is a snapshot without its state, which is what a repair resends.
 type header struct {
-	tick     clock.Tick
-	time     clock.NetworkTime
-	acked    clock.InputSequence
-	events   []Event
-	fullSync bool
+	tick      clock.Tick
+	time      clock.NetworkTime
+	openTicks uint32
+	events    []Event
+	fullSync  bool
 }
 
 // AddEvent has an event ride with the next snapshot.
@@ -72,8 +72,8 @@ func (s *Stream) DiscardEvents() {
 func (l *eventLog) hasNews() bool { return l.waiting.Len() > 0 || l.needsFullSync }
 
 // issue puts the waiting events under the next snapshot ID. It is not ok once the IDs are used up.
-func (l *eventLog) issue(tick clock.Tick, t clock.NetworkTime, acked clock.InputSequence) (id clock.SnapshotID, h header, ok bool) {
-	h = header{tick: tick, time: t, acked: acked, fullSync: l.needsFullSync}
+func (l *eventLog) issue(tick clock.Tick, t clock.NetworkTime, openTicks uint32) (id clock.SnapshotID, h header, ok bool) {
+	h = header{tick: tick, time: t, openTicks: openTicks, fullSync: l.needsFullSync}
 	if l.waiting.Len() > 0 {
 		h.events = slices.Clone(l.waiting.Items())
 	}
@@ -94,17 +94,21 @@ func (l *eventLog) issue(tick clock.Tick, t clock.NetworkTime, acked clock.Input
 
 func (h *header) writeEvents(snapshot *wire.Snapshot) {
 	for _, e := range h.events {
-		snapshot.Events = append(snapshot.Events, wire.Event{
-			Type: e.Type, Payload: e.Payload, Revision: e.Revision, CauseSequence: e.Cause,
-			AgeTicks: uint32(h.tick - e.Tick), AgeNs: uint64(h.time.Sub(e.Time)),
-		})
+		out := wire.Event{
+			Type: e.Type, Payload: e.Payload, Revision: e.Revision, AgeTicks: uint32(h.tick - e.Tick), AgeNs: uint64(h.time.Sub(e.Time)),
+		}
+		if e.StepTick != 0 {
+			out.Predictable = true
+			out.LateTicks = uint32(e.Tick - e.StepTick)
+		}
+		snapshot.Events = append(snapshot.Events, out)
 	}
 }
 
 // asRepair returns the snapshot as a repair carries it.
 func (h *header) asRepair(id clock.SnapshotID, m *Moment) wire.Snapshot {
 	snapshot := wire.Snapshot{
-		SnapshotID: id, FullSync: h.fullSync, HasAnchor: true, Inputs: wire.InputReport{AcknowledgedSequence: h.acked}, HasInputs: true,
+		SnapshotID: id, FullSync: h.fullSync, HasAnchor: true, Inputs: wire.InputReport{OpenTicks: h.openTicks}, HasInputs: true,
 	}
 	m.stamp(&snapshot.Anchor, h.tick, h.time)
 	h.writeEvents(&snapshot)

@@ -39,6 +39,7 @@ func (s *Stream) Receive(p *Packer, at clock.Instant, interval time.Duration, r 
 	}
 	s.progressAt = at
 	s.awaitingBootstrap = false
+	s.spawns.acknowledge(ledger.Decoded)
 	// A receipt may wait a tick for an input to ride with.
 	s.window.Acknowledge(at, ledger.Decoded, maxQueueing+min(interval, maxQueueing))
 	sentAt, known := s.baselines.acknowledge(ledger.Decoded)

@@ -46,6 +46,14 @@ type View struct {
 	Owned *state.Frame
 	// NewestEntity is the last ID that the zone has issued.
 	NewestEntity state.ID
+	Relayed      Relayed
+}
+
+// Relayed are the packed inputs of the world step's members in sight.
+type Relayed struct {
+	Inputs []byte
+	// Changing says that they are worth a snapshot, even if no state has changed yet.
+	Changing bool
 }
 
 // A Peer is the client's connection.
@@ -60,6 +68,7 @@ type Peer interface {
 // concurrent use.
 type Stream struct {
 	log       eventLog
+	spawns    spawnList
 	baselines baselines
 	shown     shownTicks
 
@@ -193,7 +202,8 @@ func (s *Stream) Decide(p *Packer, m *Moment, v View, peer Peer, owesAnswer bool
 // differs reports whether there is anything that the last snapshot did not say.
 func (s *Stream) differs(v View) bool {
 	last := s.baselines.newestSent()
-	return last == nil || s.log.hasNews() || s.sendsSchedule() || v.Owned != last.owned || !v.Sight.Same(last.sight)
+	hasNews := s.log.hasNews() || s.spawns.hasNews() || s.sendsSchedule() || v.Relayed.Changing
+	return last == nil || hasNews || v.Owned != last.owned || !v.Sight.Same(last.sight)
 }
 
 func (s *Stream) sendsSchedule() bool { return s.log.ledger.Decoded < s.scheduleFrom }
@@ -225,10 +235,10 @@ func (s *Stream) WriteHeartbeat(p *Packer, m *Moment, out *wire.ServerEnvelope) 
 	p.stats.Heartbeats++
 }
 
-// WriteSnapshot adds the next snapshot to an envelope, with the events that wait. Acked is the newest input that the
-// state reflects. The caller may add to the envelope, and then passes its bytes to [Stream.Send].
-func (s *Stream) WriteSnapshot(p *Packer, m *Moment, v View, acked clock.InputSequence, out *wire.ServerEnvelope) error {
-	id, h, ok := s.log.issue(m.Tick, m.Time, acked)
+// WriteSnapshot adds the next snapshot to an envelope, with the events that wait. The last openTicks still
+// wait for the player's inputs. The caller may add to the envelope, and then passes its bytes to [Stream.Send].
+func (s *Stream) WriteSnapshot(p *Packer, m *Moment, v View, openTicks uint32, out *wire.ServerEnvelope) error {
+	id, h, ok := s.log.issue(m.Tick, m.Time, openTicks)
 	if !ok {
 		return ErrExhausted
 	}
@@ -238,6 +248,8 @@ func (s *Stream) WriteSnapshot(p *Packer, m *Moment, v View, acked clock.InputSe
 	snapshot.HasAnchor = true
 	s.writeAnchor(m, &snapshot.Anchor)
 	h.writeEvents(snapshot)
+	s.spawns.write(snapshot)
+	snapshot.RelayedInputs = v.Relayed.Inputs
 	if h.fullSync {
 		s.DropBaselines()
 		snapshot.FullSync = true

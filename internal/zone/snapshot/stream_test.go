@@ -233,7 +233,7 @@ func TestAnEndingIsADeltaAtOnceAndWholeLater(t *testing.T) {
 	r.emit("lost")
 	r.tick(1)
 	r.emit("last")
-	ending := r.End(r.packer, &r.moment, 0, r.CaptureLast(&r.moment, r.view, r.moment.Tick))
+	ending := r.End(r.packer, &r.moment, r.CaptureLast(&r.moment, r.view))
 	for _, age := range []uint64{2, 0} {
 		var out wire.ServerEnvelope
 		ending.Write(r.packer, &r.moment, &out)

@@ -294,6 +294,8 @@ export interface Welcome {
   otherUrls: string[];
   /** Identifies the code of the server's steps and motions. Empty means that it is not known. */
   stepsHash: string;
+  /** How long the client waits before it predicts with an input. */
+  inputDelayTicks: number;
 }
 export const Welcome: Descriptor<Welcome> = {
   name: "Welcome",
@@ -319,6 +321,7 @@ export const Welcome: Descriptor<Welcome> = {
     { number: 19, name: "discardedMessageSequence", type: "uint64" },
     { number: 20, name: "otherUrls", type: "string", maxCount: 64 },
     { number: 21, name: "stepsHash", type: "string" },
+    { number: 22, name: "inputDelayTicks", type: "uint32" },
   ],
 };
 
@@ -387,8 +390,10 @@ export interface Event {
   /** How long before its snapshot the event happened. */
   ageTicks: number;
   ageNs: number;
-  /** The input whose step emitted it. Only the player who sent that input is told. */
-  causeSequence: InputSequence;
+  /** A step that this client predicts emitted it: the world step, or that of one of the player's own entities. */
+  predictable: boolean;
+  /** How long before the event's tick that step's was, because its input came late. */
+  lateTicks: number;
 }
 export const Event: Descriptor<Event> = {
   name: "Event",
@@ -398,7 +403,24 @@ export const Event: Descriptor<Event> = {
     { number: 3, name: "revision", type: "uint64" },
     { number: 4, name: "ageTicks", type: "uint32" },
     { number: 5, name: "ageNs", type: "uint64" },
-    { number: 6, name: "causeSequence", type: "uint32" },
+    { number: 7, name: "predictable", type: "bool" },
+    { number: 8, name: "lateTicks", type: "uint32" },
+  ],
+};
+
+export interface Spawn {
+  entity: number;
+  /** An index into the schema's kinds. */
+  kind: number;
+  /** How long before the snapshot the tick of the step was. */
+  ageTicks: number;
+}
+export const Spawn: Descriptor<Spawn> = {
+  name: "Spawn",
+  fields: [
+    { number: 1, name: "entity", type: "uint64" },
+    { number: 2, name: "kind", type: "uint32" },
+    { number: 3, name: "ageTicks", type: "uint32" },
   ],
 };
 
@@ -423,6 +445,10 @@ export interface Snapshot {
   /** Entities that, since the baseline, came into or went out of the area of interest while alive. */
   entered: number[];
   left: number[];
+  /** What the steps that this client predicts have spawned since the baseline, by rising ID. Some may be gone again. */
+  spawns: Spawn[];
+  /** The inputs of the world step's members in view, for this tick and those after it, packed by the schema. */
+  relayedInputs: Uint8Array;
 }
 export const Snapshot: Descriptor<Snapshot> = {
   name: "Snapshot",
@@ -439,6 +465,8 @@ export const Snapshot: Descriptor<Snapshot> = {
     { number: 10, name: "fullSync", type: "bool" },
     { number: 11, name: "entered", type: "uint64", maxCount: 1048576 },
     { number: 12, name: "left", type: "uint64", maxCount: 1048576 },
+    { number: 13, name: "spawns", type: Spawn, maxCount: 4096 },
+    { number: 14, name: "relayedInputs", type: "bytes" },
   ],
 };
 
