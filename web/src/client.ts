@@ -1,7 +1,7 @@
 import type { Instant, NetworkTime, Tick, WallMillis } from "./clock/domains.ts";
 import { Driver, now } from "./driver.ts";
 import type { CloseError } from "./errors.ts";
-import type { AnyGame, EntityId, Game, Motion, Move, Name, Part } from "./game/types.ts";
+import type { AnyGame, EntityId, Game, Motion, Move, Name, Part, WorldStep } from "./game/types.ts";
 import type { Loose } from "./loose.ts";
 import type { ConnectOptions } from "./options.ts";
 import type { Stamp, Status } from "./replica/callbacks.ts";
@@ -140,7 +140,15 @@ export class Client<G extends Game = AnyGame> {
     this.#replica.steps.motions.set(this.#session.game.movingKind(kind).name, motion as Loose);
   }
 
-  /** Copies of a kind's entities as this frame should draw them: the player's own predicted, the rest interpolated. */
+  /** Gives the game its world step. With it, every member that the client can see is predicted. */
+  world(step: WorldStep<G>): void {
+    this.#replica.steps.world = step as Loose;
+  }
+
+  /**
+   * Copies of a kind's entities as this frame should draw them: the player's own and the members of the world step
+   * predicted, and the rest interpolated.
+   */
   view<N extends Name<G, "kinds">>(kind: N): Map<EntityId, G["kinds"][N]> {
     return this.#session.poses(this.#session.game.kind(kind));
   }
@@ -193,6 +201,19 @@ export class Client<G extends Game = AnyGame> {
   /** Adds a callback for each entity that appears in the view or disappears from it, with its first or last state. */
   onChange<N extends Name<G, "kinds">>(kind: N, f: (change: Change, entity: G["kinds"][N]) => void): Off {
     return this.#replica.callbacks.onChange.add(f, this.#session.game.kind(kind).name);
+  }
+
+  /**
+   * Adds a callback for each time that the server's state has visibly changed the prediction of an entity. The size is
+   * how far it moved, by its axes or else by all its `lerp` fields.
+   */
+  onCorrection(kind: Name<G, "kinds">, f: (id: EntityId, size: number) => void): Off {
+    return this.#replica.callbacks.onCorrection.add(f, this.#session.game.kind(kind).name);
+  }
+
+  /** Says how long it takes to fade 95% of a kind's correction from the screen. The default is 240, and 0 shows each at once. */
+  setCorrectionFade(kind: Name<G, "kinds">, duration: number): void {
+    this.#replica.fades.set(this.#session.game.kind(kind).name, duration);
   }
 
   /** Adds a callback for a message, which runs on arrival. */
@@ -275,6 +296,14 @@ export class Client<G extends Game = AnyGame> {
   /** The moment that this frame draws. It is undefined before the first snapshot. */
   renderTime(): NetworkTime | undefined {
     return this.#session.view.frame?.time;
+  }
+
+  /**
+   * The moment that this frame's prediction has reached. Count down with it to a time that a step compares with
+   * `step.now`, and the count ends as the step acts. While nothing is predicted it is {@link renderTime}.
+   */
+  predictedTime(): NetworkTime | undefined {
+    return this.renderTime();
   }
 
   /** The server's UTC now, for the time left of a long cooldown. The client's own calendar plays no part. */

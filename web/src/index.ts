@@ -8,7 +8,7 @@ export { Pacer, type PacerOptions, type PacerStats } from "./clock/pacer.ts";
 export { newSchedule, type Pace, Schedule } from "./clock/schedule.ts";
 export { guess, type Sampling, type Steering } from "./clock/steering.ts";
 export { CloseError, SendError } from "./errors.ts";
-export type { AnyGame, EntityId, Game, Motion, Move, Step } from "./game/types.ts";
+export type { AnyGame, EntityId, Game, Motion, Move, Step, WorldStep } from "./game/types.ts";
 export type { ConnectOptions } from "./options.ts";
 export { Clock } from "./playout/clock.ts";
 export { type Cutscene, playhead } from "./playout/cutscene.ts";

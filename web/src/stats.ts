@@ -37,8 +37,18 @@ export interface Counters {
   inputs: number;
   /** Inputs that reached the server after their tick. */
   lateInputs: number;
-  /** The times that the server's state differed visibly from the predicted one. */
+  /** The times that the server's state visibly changed the prediction of the player's entity, or of a world step's member. */
   corrections: number;
+  /** How far those moved their entities in all, in the game's units. */
+  correctionSum: number;
+  /** The furthest that one did. */
+  largestCorrection: number;
+  /** The times that prediction started again from the server's state. */
+  replays: number;
+  /** The ticks that those ran again. */
+  replayedTicks: number;
+  /** The times that a replay waited a frame, to keep the cost of the world step down. */
+  postponedReplays: number;
   /** Predicted events and spawns that the server did not confirm. */
   withdrawn: number;
   /** Unreliable messages and intents that were overtaken by a newer one. */

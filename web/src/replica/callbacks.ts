@@ -1,4 +1,5 @@
 import type { Instant } from "../clock/domains.ts";
+import type { EntityId } from "../game/types.ts";
 import type { Loose } from "../loose.ts";
 import type { Change, Occurrence } from "../scene/scene.ts";
 import type { SnapshotStats } from "../stats.ts";
@@ -27,6 +28,7 @@ export class Callbacks {
   readonly onSnapshot: Listeners<[SnapshotStats]>;
   readonly onArrival: Listeners<[SnapshotStats]>;
   readonly onChange: Listeners<[Change, Loose]>;
+  readonly onCorrection: Listeners<[id: EntityId, size: number]>;
   readonly onEvent: Listeners<[Loose, Occurrence]>;
   readonly onWithdrawn: Listeners<[Loose, Occurrence]>;
   readonly onMessage: Listeners<[Loose, Stamp]>;
@@ -43,6 +45,7 @@ export class Callbacks {
     this.onSnapshot = new Listeners(onError);
     this.onArrival = new Listeners(onError);
     this.onChange = new Listeners(onError);
+    this.onCorrection = new Listeners(onError);
     this.onEvent = new Listeners(onError);
     this.onWithdrawn = new Listeners(onError);
     this.onMessage = new Listeners(onError);

@@ -44,7 +44,7 @@ export function logEntryOf(game: Game, snapshot: Whole<Snapshot>, info: Snapshot
       revision: event.revision,
       predicted: false,
     };
-    return { payload, value: payload.codec.unmarshal(event.payload), when, cause: event.causeSequence };
+    return { payload, value: payload.codec.unmarshal(event.payload), when, cause: 0 as never };
   });
   return { type: "snapshot", info, acked: snapshot.inputs.acknowledgedSequence, fullSync: snapshot.fullSync, events };
 }

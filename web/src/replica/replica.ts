@@ -6,7 +6,7 @@ import type { LeadOptions } from "../clock/lead.ts";
 import type { Schedule } from "../clock/schedule.ts";
 import { CloseError, messageOf, SendError } from "../errors.ts";
 import type { Game, Input, Payload } from "../game/game.ts";
-import type { AnyGame, Motion, Move } from "../game/types.ts";
+import type { AnyGame, Motion, Move, WorldStep } from "../game/types.ts";
 import type { Loose } from "../loose.ts";
 import type { Options as ViewOptions } from "../playout/types.ts";
 import type { Conn } from "../protocol/conn.ts";
@@ -41,8 +41,12 @@ export interface JoinOptions extends HelloOptions {
   lead?: LeadOptions;
   /** Ends the attempts to reconnect. The default is two minutes. */
   giveUpAfter?: number;
-  /** From `tactus generate`: the steps by their input, and the motions by their kind. */
-  steps?: { inputs: Record<string, Move<Loose, Loose, Loose>>; motions: Record<string, Motion<Loose, Loose>> };
+  /** From `tactus generate`: the steps by their input, the motions by their kind, and the world step. */
+  steps?: {
+    inputs: Record<string, Move<Loose, Loose, Loose>>;
+    motions: Record<string, Motion<Loose, Loose>>;
+    world?: WorldStep<Loose>;
+  };
   /** From the same module. If the server's differs, prediction is off and `onOutdated` is called. */
   stepsHash?: string;
 }
@@ -70,8 +74,10 @@ export class Replica {
   readonly steps = {
     moves: new Map<string, Move<AnyGame, Loose, Loose>>(),
     motions: new Map<string, Motion<AnyGame, Loose>>(),
+    world: undefined as WorldStep | undefined,
     generated: new Set<unknown>(),
   };
+  readonly fades = new Map<string, number>();
   readonly stepsVersion: StepsVersion;
   #options: JoinOptions;
   #controls: Controls | undefined;

@@ -89,7 +89,7 @@ function replay(schema: Schema, call: Call, shared: Packed[], f: Loose, toleranc
   Object.assign(given, structuredClone({ now, dt, entity, input }));
 
   const did = { events: [] as Packed[], spawns: [] as Packed[], teleported: false };
-  const step: Step = {
+  const step: Pick<Step, "tick" | "now" | "dt" | "entity" | "shared" | "emit" | "spawn" | "teleport"> = {
     tick,
     now,
     dt,

@@ -1,5 +1,5 @@
 /** The version of the protocol that this package speaks. */
-export const VERSION = 1;
+export const VERSION = 2;
 
 /** Names anchors, pings and pongs. Both ends must have it. */
 export const CAPABILITY_CLOCK_SYNC = "clock_sync_v1";

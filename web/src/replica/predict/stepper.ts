@@ -55,14 +55,14 @@ export class Stepper {
     // The entity is loaded anew for each tick, so that integers and float32s hold only what they would in Go.
     const entity = load(exact, body.state);
     const next = copyOf(exact, body.state);
-    const step: Step = {
+    const step: Loose = {
       dt: 1 / schedule.rateAt(tick),
       now: schedule.millisOf(tick),
       tick,
       entity: body.id,
-      shared: (name) => this.#shared.get(game.shared(name), state),
-      emit: (name, value) => effects?.emit(game.event(name), value),
-      spawn: (name, value) => effects?.spawn(game.kind(name), value) ?? 0,
+      shared: (name: string) => this.#shared.get(game.shared(name), state),
+      emit: (name: string, value: unknown) => effects?.emit(game.event(name), value),
+      spawn: (name: string, value: unknown) => effects?.spawn(game.kind(name), value) ?? 0,
       teleport: () => exact.setMark(next, MARK_TELEPORTS, exact.mark(next, MARK_TELEPORTS) + 1),
     };
     let result: unknown = true;
