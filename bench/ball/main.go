@@ -1,0 +1,70 @@
+// Ball plays three-a-side disc football in the simulator, and prints how the ball looks to those who play it: with only
+// each player's own disc predicted, and with a world step.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"time"
+
+	"github.com/tactus-netcode/tactus/netsim"
+)
+
+func main() {
+	seed := flag.Uint64("seed", 1, "replays a run")
+	length := flag.Duration("for", 3*time.Minute, "the virtual time of each match, at least 5s")
+	flag.Parse()
+	if *length < roundLength {
+		log.Fatalf("-for is %v, and one round takes %v", *length, roundLength)
+	}
+	if err := printTable(os.Stdout, *seed, length.Truncate(roundLength)); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func printTable(w io.Writer, seed uint64, length time.Duration) error {
+	_, _ = fmt.Fprintln(w, "| Prediction | Round trip, ms | Key to ball moving, ms | Depth into the ball, 95th percentile, px "+
+		"| Kicks in reach that miss | Ball's corrections over 1 px, a minute | Sum of all its corrections, px a minute | kB/s down |")
+	_, _ = fmt.Fprintln(w, "| --- | --- | --- | --- | --- | --- | --- | --- |")
+	for _, way := range []struct {
+		name string
+		setup
+	}{
+		{"Own disc only", setup{ownOnly: true}},
+		{"World step", setup{}},
+		{"World step, 3 ticks of input delay", setup{inputDelay: 3}},
+	} {
+		for _, rtt := range []time.Duration{80 * time.Millisecond, 150 * time.Millisecond} {
+			way.seed = seed
+			way.link = netsim.Link{RTT: rtt}
+			cells, err := measure(way.setup, length)
+			if err != nil {
+				return err
+			}
+			_, _ = fmt.Fprintf(w, "| %s | %d | %s |\n", way.name, rtt.Milliseconds(), cells)
+		}
+	}
+	return nil
+}
+
+func measure(s setup, length time.Duration) (cells string, err error) {
+	wait, err := keyToBall(s)
+	if err != nil {
+		return "", err
+	}
+	t, err := playMatch(s, 6, length)
+	if err != nil {
+		return "", err
+	}
+	count, _ := t.ballCorrectionsOver(1)
+	_, sum := t.ballCorrectionsOver(0)
+	corrections := fmt.Sprintf("%.0f | %.0f", float64(count)/length.Minutes(), sum/length.Minutes())
+	if s.ownOnly {
+		corrections = "Not predicted | Not predicted"
+	}
+	return fmt.Sprintf("%.0f | %.1f | %.0f%% of %d | %s | %.1f", wait.Seconds()*1000, percentile(t.depths, 0.95),
+		100*float64(t.misses)/float64(max(t.kicks, 1)), t.kicks, corrections, float64(t.bytes)/length.Seconds()/1000), nil
+}
