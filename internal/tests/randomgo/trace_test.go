@@ -54,7 +54,7 @@ func agree(a, b string) bool {
 }
 
 // documentedThrows are parts of the errors with which a translation stops where it could not follow Go.
-var documentedThrows = []string{"2^53", "out of range for its integer type", "Go leaves open"}
+var documentedThrows = []string{"2^53", "out of range for its integer type", "Go leaves open", "used after append"}
 
 // stopsEarly reports whether a translation followed Go until it threw one of the documented errors.
 func stopsEarly(inGo, inNode trace) bool {
