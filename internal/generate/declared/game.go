@@ -26,9 +26,10 @@ const (
 	Event      Sort = "NewEvent"
 	Message    Sort = "NewMessage"
 	Request    Sort = "NewRequest"
+	WorldStep  Sort = "NewWorldStep"
 )
 
-var sorts = []Sort{Kind, MovingKind, Shared, Input, Event, Message, Request}
+var sorts = []Sort{Kind, MovingKind, Shared, Input, Event, Message, Request, WorldStep}
 
 // A Game is what a program declares for one game.
 type Game struct {
@@ -38,6 +39,8 @@ type Game struct {
 	Declarations []*Declaration
 	// Schema is the JSON that the game's server sends.
 	Schema string
+	// World is the call of tactus.NewWorldStep, or nil. It has no name and no type.
+	World *Declaration
 
 	byVariable map[*types.Var]*Declaration
 }
@@ -52,6 +55,10 @@ type Declaration struct {
 	Reply, Entity types.Type
 	// Step is the step function or motion, or nil.
 	Step ast.Expr
+	// Target is the kind that an input steers.
+	Target *Declaration
+	// Member is set for a kind or a shared state that the world step covers.
+	Member bool
 }
 
 // Held returns the declaration that a package variable holds, or nil.
@@ -72,10 +79,24 @@ func Find(program *source.Program, name string) (*Game, error) {
 		if err != nil {
 			return nil, err
 		}
-		if d != nil {
+		switch {
+		case d == nil:
+		case d.Sort != WorldStep:
 			g.Declarations = append(g.Declarations, d)
 			byCall[c] = d
+		case g.World != nil:
+			return nil, s.refuse(c, "the game has a world step already, at "+program.Where(g.World.Call.Pos()), "give that one all the members")
+		default:
+			g.World = d
 		}
+	}
+	for _, d := range g.Declarations {
+		if d.Sort == Input {
+			d.Target = byCall[s.origin(d.Call.Args[2])]
+		}
+	}
+	if err := s.markMembers(g.World, byCall); err != nil {
+		return nil, err
 	}
 	for v, value := range s.values {
 		if d := byCall[s.origin(value)]; d != nil && s.assignments[v] == 1 {
@@ -136,6 +157,9 @@ func (s *scanner) declaration(call, game *ast.CallExpr) (*Declaration, error) {
 	if owner != game || !s.certain[call] {
 		return nil, s.uncertain(call)
 	}
+	if sort == WorldStep {
+		return &Declaration{Sort: sort, Call: call, Step: s.function(call.Args[1])}, nil
+	}
 	name, ok := s.text(call.Args[1])
 	if !ok {
 		return nil, s.refuse(call, "the declaration's name is not a constant", "write the name as a constant")
@@ -144,15 +168,43 @@ func (s *scanner) declaration(call, game *ast.CallExpr) (*Declaration, error) {
 	d := &Declaration{Sort: sort, Name: name, Call: call, Type: arguments.At(0)}
 	switch sort {
 	case MovingKind:
-		d.Step = call.Args[2]
+		d.Step = s.function(call.Args[2])
 	case Input:
 		d.Entity = arguments.At(0)
 		d.Type = arguments.At(1)
-		d.Step = call.Args[3]
+		d.Step = s.function(call.Args[3])
 	case Request:
 		d.Reply = arguments.At(1)
 	}
 	return d, nil
+}
+
+// function returns an argument that gives a function, or nil if that is nil.
+func (s *scanner) function(e ast.Expr) ast.Expr {
+	if s.program.Info.Types[e].IsNil() {
+		return nil
+	}
+	return e
+}
+
+// markMembers marks the declarations that a world step is given.
+func (s *scanner) markMembers(world *Declaration, byCall map[*ast.CallExpr]*Declaration) error {
+	if world == nil {
+		return nil
+	}
+	members := world.Call.Args[2:]
+	if world.Step == nil || len(members) == 0 {
+		return s.refuse(world.Call, "a world step needs a function and at least one member", "give it both")
+	}
+	for _, e := range members {
+		d := byCall[s.origin(e)]
+		if d == nil {
+			return s.refuse(e, "which declaration of this game "+types.ExprString(e)+" holds is known only by running the program",
+				"list the members one by one, each a package variable that is set once")
+		}
+		d.Member = true
+	}
+	return nil
 }
 
 func (s *scanner) text(e ast.Expr) (string, bool) {

@@ -18,7 +18,7 @@ import (
 // schema declares a game anew, from copies of its types. So the code that makes the server's schema makes this one.
 func (s *scanner) schema(g *Game) (string, error) {
 	copied := game.New(g.Name)
-	kinds := map[*ast.CallExpr]*game.Kind{}
+	kinds := map[*Declaration]*game.Kind{}
 	// An input refers to a kind, so the inputs come last.
 	for _, inputs := range []bool{false, true} {
 		for _, d := range g.Declarations {
@@ -30,26 +30,40 @@ func (s *scanner) schema(g *Game) (string, error) {
 			}
 		}
 	}
+	var members []*game.Kind
+	for _, d := range g.Declarations {
+		if d.Member {
+			members = append(members, kinds[d])
+		}
+	}
+	if g.World != nil {
+		if err := copied.DeclareWorldStep(nil, members); err != nil {
+			return "", fmt.Errorf("%s: the world step: %w", s.program.Where(g.World.Call.Pos()), err)
+		}
+	}
 	return copied.Schema(), nil
 }
 
-func (s *scanner) declare(g *game.Game, d *Declaration, kinds map[*ast.CallExpr]*game.Kind) error {
+func (s *scanner) declare(g *game.Game, d *Declaration, kinds map[*Declaration]*game.Kind) error {
 	t, err := mirror(d.Type, 0)
 	if err != nil {
 		return err
 	}
 	switch d.Sort {
 	case Kind, MovingKind:
-		kinds[d.Call], err = g.DeclareKind(d.Name, "", t)
+		kinds[d], err = g.DeclareKind(d.Name, "", t)
 		if err == nil && d.Sort == MovingKind {
-			kinds[d.Call].SetMotion(nil)
+			kinds[d].SetMotion(nil)
 		}
 	case Shared:
-		_, err = g.DeclareKind(d.Name, state.Shared, t)
+		kinds[d], err = g.DeclareKind(d.Name, state.Shared, t)
 	case Input:
-		kind := kinds[s.origin(d.Call.Args[2])]
+		kind := kinds[d.Target]
 		if kind == nil {
 			return errors.New("its kind must be a package variable of this game that is set once")
+		}
+		if d.Step == nil && !d.Target.Member {
+			return fmt.Errorf("it has no step function, and its kind %q is not in the world step", kind.Name)
 		}
 		_, err = g.DeclareInput(d.Name, t, kind, nil)
 	case Event:

@@ -101,7 +101,7 @@ func checkRefusals(t *testing.T, pkg string) (refuse func(game string) string) {
 	for i, line := range strings.Split(read(t, "testdata", pkg, pkg+".go"), "\n") {
 		if want := expectation.FindStringSubmatch(line); want != nil {
 			got := refuse(want[1])
-			if !strings.HasPrefix(got, fmt.Sprintf("%s.go:%d: ", pkg, i+1)) || !strings.Contains(got, want[2]) {
+			if !strings.HasPrefix(got, fmt.Sprintf("testdata/%[1]s/%[1]s.go:%d: ", pkg, i+1)) || !strings.Contains(got, want[2]) {
 				t.Errorf("%s: want %q at line %d, got %s", want[1], want[2], i+1, got)
 			}
 		}
@@ -117,7 +117,8 @@ func TestStepCannotReadWhatStaysOnTheServer(t *testing.T) {
 func TestGamesAreRefusedAtTheirLine(t *testing.T) {
 	t.Parallel()
 	refuse := checkRefusals(t, "refused")
-	const chain = "\n\tmain.drift, reached from refused.go:25\n\tmain.Ship.isLucky, reached from refused.go:28\n\tway out: export the field"
+	const chain = "\n\tmain.drift, reached from testdata/refused/refused.go:25" +
+		"\n\tmain.Ship.isLucky, reached from testdata/refused/refused.go:28\n\tway out: export the field"
 	if got := refuse("hidden"); !strings.Contains(got, chain) {
 		t.Errorf("got %s", got)
 	}
@@ -302,7 +303,7 @@ func TestWriteByAPackageThatImportsTheGameIsFound(t *testing.T) {
 
 	add("flags", `package flags; import ("flag"; "tiny/game"); func Define() { flag.Float64Var(&game.Speed, "speed", 1, "") }`)
 	_, err := output.Generate(t.Context(), output.Options{Dir: filepath.Join(dir, "game"), Out: "game.ts"})
-	if !strings.Contains(fmt.Sprint(err), "Speed may be written at ../flags/flags.go:1") {
+	if !strings.Contains(fmt.Sprint(err), "Speed may be written at "+filepath.ToSlash(dir)+"/flags/flags.go:1") {
 		t.Errorf("got %v", err)
 	}
 }

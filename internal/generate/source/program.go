@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"go/version"
+	"os"
 	"path"
 	"path/filepath"
 	"strings"
@@ -55,18 +56,32 @@ func (p *Program) Function(f *types.Func) *ast.FuncDecl { return p.functions[f.O
 // Variable returns a package variable's declaration, or nil if it was not read from source.
 func (p *Program) Variable(v *types.Var) *ast.ValueSpec { return p.declarations[v] }
 
-// Where returns a position as file and line. A file of the main module is given from the root package's folder, and
-// any other by its import path.
+// Where returns a position as file and line. A file of the main module is given from the working directory, so
+// that a terminal or an editor can open it, and any other by its import path.
 func (p *Program) Where(pos token.Pos) string {
 	at := p.Fset.Position(pos)
 	name := filepath.Base(at.Filename)
 	pkg := p.PackageAt(pos)
 	if pkg != nil && pkg.Local {
-		name, _ = filepath.Rel(p.Root.Dir, at.Filename)
+		name = fromWorkingDirectory(at.Filename)
 	} else if pkg != nil {
 		name = path.Join(pkg.Types.Path(), name)
 	}
 	return fmt.Sprintf("%s:%d", filepath.ToSlash(name), at.Line)
+}
+
+// fromWorkingDirectory shortens an absolute path that is inside the working directory. Any other stays whole, since ".."
+// leads elsewhere if the working directory was reached by a link.
+func fromWorkingDirectory(file string) string {
+	here, err := os.Getwd()
+	if err != nil {
+		return file
+	}
+	relative, err := filepath.Rel(here, file)
+	if err != nil || !filepath.IsLocal(relative) {
+		return file
+	}
+	return relative
 }
 
 // SharesLoopVariables reports whether the code at a position has one variable for all iterations of a loop, as before

@@ -62,7 +62,7 @@ func (f *function) noteStaticCall(e *ast.CallExpr, called *effects, receiver typ
 	}
 	// A function that it returns may have to be looked at.
 	returnsCode := slices.ContainsFunc(variableTypes(signature.Results()), func(t types.Type) bool { return holdsCode(t, map[types.Type]bool{}) })
-	if returnsCode || slices.ContainsFunc(given, sharesMemory) {
+	if returnsCode || slices.ContainsFunc(given, f.sharesMemory) {
 		f.noteCall(e, called)
 	}
 }
@@ -186,7 +186,7 @@ func (f *function) bindSelector(e *ast.SelectorExpr) binding {
 }
 
 func (f *function) methodCall(e *ast.CallExpr, selector *ast.SelectorExpr) code {
-	if receiver := source.QualifiedName(pointee(f.typeOf(selector.X))); strings.HasPrefix(receiver, "tactus.") && receiver != "tactus.Step" {
+	if isDeclaration(f.typeOf(selector.X)) {
 		return f.declarationCall(e, selector)
 	}
 	b := f.bindSelector(selector)

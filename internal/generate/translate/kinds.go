@@ -2,6 +2,7 @@ package translate
 
 import (
 	"go/types"
+	"strings"
 
 	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
@@ -19,6 +20,12 @@ func isStep(t types.Type) bool {
 	name := source.QualifiedName(t)
 	return name == "tactus.Scope" || name == "tactus.Simulation" ||
 		is[*types.Pointer](t) && source.QualifiedName(pointee(t)) == "tactus.Step"
+}
+
+// isDeclaration reports whether a value is a kind, an event or anything else of package tactus but a Step.
+func isDeclaration(t types.Type) bool {
+	name := source.QualifiedName(pointee(t))
+	return strings.HasPrefix(name, "tactus.") && name != "tactus.Step"
 }
 
 func isInterface(t types.Type) bool { return is[*types.Interface](t) && !isStep(t) }
@@ -89,9 +96,15 @@ func contains(t types.Type, test func(types.Type) bool) bool {
 	return false
 }
 
-// sharesMemory reports whether a function that is given a value can change something of its caller's.
-func sharesMemory(t types.Type) bool {
-	return contains(t, func(part types.Type) bool { return !is[*types.Basic](part) && !isAggregate(part) && !isStep(part) })
+// sharesMemory reports whether a function that is given a value can change something of its caller's. In a game with a
+// world step, a Step leads to all the members.
+func (m *module) sharesMemory(t types.Type) bool {
+	return contains(t, func(part types.Type) bool {
+		if isStep(part) {
+			return m.game != nil && m.game.World != nil
+		}
+		return !is[*types.Basic](part) && !isAggregate(part)
+	})
 }
 
 func variableTypes(tuple *types.Tuple) []types.Type {

@@ -87,6 +87,8 @@ func (f *function) rangeStatement(s *ast.RangeStmt, label string) []string {
 	t := f.typeOf(s.X)
 	f.admitType(t)
 	switch {
+	case f.rangesOverMembers(s):
+		return f.rangeOverMembers(s, label)
 	case is[*types.Map](t):
 		f.refuse("ranging over a map cannot be translated, since Go's order is random", waysOut["maps"])
 	case has(t, types.IsString):

@@ -65,7 +65,9 @@ type module struct {
 	info  *types.Info
 	game  *declared.Game // nil for plain functions
 	names names
-	items []*item
+	// subject is the one step whose reach is being checked, or nil in the module that is written.
+	subject *declared.Declaration
+	items   []*item
 
 	// at is the Go that is being translated, and chain the references that led there.
 	at    token.Pos

@@ -3,6 +3,7 @@ package translate
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/tactus-netcode/tactus/internal/generate/declared"
 	"github.com/tactus-netcode/tactus/internal/generate/source"
@@ -20,17 +21,24 @@ func (m *module) stepMethod(step code, method *types.Func) code {
 	case "Entity":
 		return call("BigInt", step.member("entity"))
 	case "Teleport":
+		m.needOwnEntity()
 		return call(step.member("teleport").text)
 	}
 	m.refuseForeign(method)
 	return code{}
 }
 
-// declarationCall translates a call such as shots.Emit(step, shot).
-func (f *function) declarationCall(e *ast.CallExpr, selector *ast.SelectorExpr) code {
+// declarationMethods lists what a step may call on a declaration.
+var declarationMethods = []string{
+	"tactus.Shared.Get", "tactus.Event.Emit", "tactus.Event.EmitAbout", "tactus.Input.Of", "tactus.Kind.Spawn",
+	"tactus.Kind.All", "tactus.Kind.Get", "tactus.Kind.Len", "tactus.Kind.Despawn", "tactus.Kind.Teleport",
+}
+
+// calledDeclaration returns the declaration of a call such as shots.Emit(step, shot), if the step may make that call.
+func (f *function) calledDeclaration(e *ast.CallExpr, selector *ast.SelectorExpr) *declared.Declaration {
+	f.at = e.Pos()
 	method := f.info.Selections[selector].Obj()
-	name := displayName(method)
-	if f.game == nil || name != "tactus.Shared.Get" && name != "tactus.Event.Emit" && name != "tactus.Kind.Spawn" {
+	if f.game == nil || !slices.Contains(declarationMethods, displayName(method)) {
 		f.refuseForeign(method)
 	}
 	v, _ := f.info.Uses[source.NameIn(selector.X)].(*types.Var)
@@ -42,28 +50,63 @@ func (f *function) declarationCall(e *ast.CallExpr, selector *ast.SelectorExpr) 
 	if f.isSpread(e) {
 		f.refuseSpread()
 	}
-	isUsed := f.unused != e
-	step := f.expression(e.Args[0])
-	if d.Sort == declared.Shared {
-		f.later(func() { f.refuseSharedWrites(e, d) })
-		return f.sharedState(call(step.member("shared").text, named(quote(d.Name))), d.Type)
-	}
-	verb := "emit"
-	if d.Sort != declared.Event {
-		verb = "spawn"
-		if isUsed {
-			f.refuse("the ID that Spawn returns in a page is not the server's", "ignore it, and let the new entity refer to this one by step.Entity")
-		}
-	}
-	value := f.borrowed(e.Args[1], d.Type)
-	if f.isPlain(d.Type) && f.isFresh(e.Args[1]) {
-		return call(step.member(verb).text, named(quote(d.Name)), value)
-	}
-	return call(step.member(verb).text, named(quote(d.Name)), f.toPage(value, d.Type))
+	f.checkCall(e, d, method.Name())
+	return d
 }
 
-// sharedState converts a shared state from the page's form.
-func (m *module) sharedState(value code, t types.Type) code {
+// declarationCall translates a call such as shots.Emit(step, shot).
+func (f *function) declarationCall(e *ast.CallExpr, selector *ast.SelectorExpr) code {
+	d := f.calledDeclaration(e, selector)
+	isUsed := f.unused != e
+	step := f.expression(e.Args[0])
+	name := named(quote(d.Name))
+	if d.Sort == declared.Shared {
+		return f.sharedState(step, d)
+	}
+	switch selector.Sel.Name {
+	case "Emit":
+		return call(step.member("emit").text, name, f.handedOver(e.Args[1], d.Type))
+	case "EmitAbout":
+		return call(step.member("emitAbout").text, f.pageID(e.Args[1]), name, f.handedOver(e.Args[2], d.Type))
+	case "Spawn":
+		id := call(step.member("spawn").text, name, f.handedOver(e.Args[1], d.Type))
+		if !isUsed {
+			return id
+		}
+		return call("BigInt", id)
+	case "Of":
+		return f.fromPage(call(step.member("input").text, name, f.pageID(e.Args[1])), d.Type)
+	case "All":
+		return call("entitiesOf", step, name, arrow("$e: "+f.pageType(d.Type), f.member(named("$e"), d.Type)))
+	case "Get":
+		return f.memberOrNil(call(step.member("get").text, name, f.pageID(e.Args[1])), d.Type)
+	case "Len":
+		return call(step.member("count").text, name)
+	case "Despawn":
+		return call(step.member("despawn").text, name, f.pageID(e.Args[1]))
+	}
+	return call(step.member("teleportEntity").text, name, f.pageID(e.Args[1]))
+}
+
+// handedOver translates a value that the client keeps.
+func (f *function) handedOver(e ast.Expr, t types.Type) code {
+	value := f.borrowed(e, t)
+	if f.isPlain(t) && f.isFresh(e) {
+		return value
+	}
+	return f.toPage(value, t)
+}
+
+// pageID translates an ID that names an entity to the client. One too large for a number names none, rounded or not.
+func (f *function) pageID(e ast.Expr) code { return call("Number", f.expression(e)) }
+
+// sharedState returns a shared state in the form that a step has.
+func (m *module) sharedState(step code, d *declared.Declaration) code {
+	t := d.Type
+	if d.Member {
+		return call(m.sharedMemberFunction(d), step)
+	}
+	value := call(step.member("shared").text, named(quote(d.Name)))
 	if m.isPlain(t) {
 		return value.as(m.pageType(t))
 	}
@@ -74,15 +117,4 @@ func (m *module) sharedState(value code, t types.Type) code {
 		m.add(variableSection, m.derived[key]).text = text
 	}
 	return call(m.derived[key], value)
-}
-
-func (m *module) refuseSharedWrites(get *ast.CallExpr, d *declared.Declaration) {
-	for _, w := range m.graph.Result(get) {
-		if m.bodies[w.In] {
-			read := m.program.Where(get.Pos())
-			m.at = w.Pos
-			m.refuse("this may write to the shared state "+quote(d.Name)+", which the step gets at "+read+" and may only read",
-				"change a copy; or "+onServer)
-		}
-	}
 }

@@ -62,7 +62,7 @@ func (m *module) tsType(t types.Type) string {
 	case isStep(t) && m.game == nil:
 		m.refuse("a plain function cannot take a Step", "translate the game")
 	case isStep(t):
-		return "Step<" + m.wire.gameName + ">"
+		return m.stepType()
 	case isInterface(t):
 		return "Boxed"
 	case is[*types.Basic](t) || !isNamed:

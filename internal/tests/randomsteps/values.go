@@ -60,7 +60,7 @@ func (r *recorder) scalar(t *state.Type) reflect.Value {
 	switch {
 	case t.Kind == state.Int && t.Step != 0:
 		// A cooldown may end just before the step, with it, or just after.
-		offset := time.Duration(r.random.IntN(5)-3) * time.Duration(r.random.IntN(1e6)) * time.Microsecond
+		offset := time.Duration(r.random.IntN(5)-3) * time.Duration(r.random.IntN(1e9))
 		return reflect.ValueOf(r.now + offset)
 	case t.Kind == state.Int:
 		return reflect.ValueOf(int64(max(t.Range[0], min(float64(r.random.IntN(6)-2), t.Range[1]))))
@@ -106,7 +106,7 @@ func inPageUnits(t *state.Type, v reflect.Value) float64 {
 	case t.Kind == state.Bool:
 		return 0
 	case t.Kind == state.Int && t.Step != 0:
-		return float64(v.Int()/1000) / 1000
+		return float64(v.Int()) / 1e6
 	}
 	return v.Convert(reflect.TypeFor[float64]()).Float()
 }

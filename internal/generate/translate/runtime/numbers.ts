@@ -113,14 +113,14 @@ export function toNumber(x: bigint): number {
   return near;
 }
 
-/** A page has times in milliseconds, to the microsecond. Go has them in nanoseconds. */
+/** A page has times in milliseconds, and Go in nanoseconds. Up to 99 days, a number holds every one of those. */
 export function fromMillis(millis: number): bigint {
-  const micros = Math.round(millis * 1000);
-  // For the first hundred days a number holds the nanoseconds exactly, and is faster.
-  return Math.abs(micros) < 9e12 ? BigInt(micros * 1000) : BigInt(micros) * 1000n;
+  const whole = Math.floor(millis);
+  const rest = Math.round((millis - whole) * 1e6);
+  // Arithmetic on numbers is faster, while it is exact.
+  return Math.abs(whole) < 9e9 ? BigInt(whole * 1e6 + rest) : BigInt(whole) * 1000000n + BigInt(rest);
 }
 
 export function toMillis(nanos: bigint): number {
-  const near = Number(nanos);
-  return (Math.abs(near) < 9e15 ? Math.trunc(near / 1000) + 0 : Number(nanos / 1000n)) / 1000;
+  return Number(nanos) / 1e6;
 }

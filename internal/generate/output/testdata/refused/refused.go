@@ -52,14 +52,6 @@ var (
 )
 
 var (
-	spawned = tactus.NewGame("spawned")
-	rocks   = tactus.NewKind[Level](spawned, "rock")
-	_       = tactus.NewMovingKind(spawned, "ship", func(step *tactus.Step, _ *Ship) bool {
-		return rocks.Spawn(step, Level{}) > 9 // spawned: is not the server's
-	})
-)
-
-var (
 	empty = tactus.NewGame("empty")
 	_     = tactus.NewMovingKind(empty, "ship", func(_ *tactus.Step, s *Ship) bool {
 		return s.Items == nil // empty: nil or empty
@@ -68,8 +60,9 @@ var (
 
 var (
 	zoned = tactus.NewGame("zoned")
+	rocks = tactus.NewKind[Level](zoned, "rock")
 	_     = tactus.NewMovingKind(zoned, "ship", func(*tactus.Step, *Ship) bool {
-		return rocks.Len(nil) > 0 // zoned: tactus.Kind.Len cannot run in a page
+		return rocks.Owner(nil, 1) != nil // zoned: tactus.Kind.Owner cannot run in a page
 	})
 )
 
