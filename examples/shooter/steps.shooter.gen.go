@@ -5,4 +5,4 @@ package main
 import "github.com/tactus-netcode/tactus"
 
 // The server tells each client which steps it was built with, so that one with other steps knows that it is out of date.
-func init() { tactus.RegisterSteps("04e4bcfd09044e88", "1dee1889048d8bd4") }
+func init() { tactus.RegisterSteps("04e4bcfd09044e88", "f898fa0236716ab6") }

@@ -214,7 +214,7 @@ function toNumber(x: bigint): number {
   return near;
 }
 
-/** The steps by their input, and the motions by their kind. */
+/** The steps by their input, the motions by their kind, and any world step. */
 export const steps = {
   inputs: {
     stick: ($step: Step<Farm>, $entity: Farmer, $input: Stick): void => {

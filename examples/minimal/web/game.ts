@@ -45,7 +45,7 @@ function move(step: Step<Minimal>, dot: Dot, in2: Stick): void {
   dot.y += in2.dy * 200 * step.dt;
 }
 
-/** The steps by their input, and the motions by their kind. */
+/** The steps by their input, the motions by their kind, and any world step. */
 export const steps = { inputs: { stick: move }, motions: {} };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */

@@ -15,7 +15,7 @@ export const declarations: string[] = [
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
-export const stepsHash = "1dee1889048d8bd4";
+export const stepsHash = "f898fa0236716ab6";
 
 /** The whole game: the type parameter of `Client` and `Step`. */
 export interface Shooter {
@@ -97,19 +97,19 @@ function int64(x: bigint): bigint {
   return ((x + 0x8000000000000000n) & 0xffffffffffffffffn) - 0x8000000000000000n;
 }
 
-/** A page has times in milliseconds, to the microsecond. Go has them in nanoseconds. */
+/** A page has times in milliseconds, and Go in nanoseconds. Up to 99 days, a number holds every one of those. */
 function fromMillis(millis: number): bigint {
-  const micros = Math.round(millis * 1000);
-  // For the first hundred days a number holds the nanoseconds exactly, and is faster.
-  return Math.abs(micros) < 9e12 ? BigInt(micros * 1000) : BigInt(micros) * 1000n;
+  const whole = Math.floor(millis);
+  const rest = Math.round((millis - whole) * 1e6);
+  // Arithmetic on numbers is faster, while it is exact.
+  return Math.abs(whole) < 9e9 ? BigInt(whole * 1e6 + rest) : BigInt(whole) * 1000000n + BigInt(rest);
 }
 
 function toMillis(nanos: bigint): number {
-  const near = Number(nanos);
-  return (Math.abs(near) < 9e15 ? Math.trunc(near / 1000) + 0 : Number(nanos / 1000n)) / 1000;
+  return Number(nanos) / 1e6;
 }
 
-/** The steps by their input, and the motions by their kind. */
+/** The steps by their input, the motions by their kind, and any world step. */
 export const steps = {
   inputs: {
     stick: ($step: Step<Shooter>, $entity: Ship, $input: Stick): void => {
