@@ -130,7 +130,7 @@ func (l *Layout) flatten(t *Type, form Form, at leaf) {
 		at.step = t.Step
 		at.entity = t.Unit == EntityUnit
 		at.float = t.Kind == Float
-		if i := slices.Index([]string{"x", "y"}, t.axis); i >= 0 && !at.owner {
+		if i := slices.Index([]string{"x", "y"}, t.Axis); i >= 0 && !at.owner {
 			l.axes[i] = at.slot
 		}
 		l.leaves = append(l.leaves, at)

@@ -151,7 +151,7 @@ func (t tag) apply(d *Type, at fieldContext) error {
 		return errors.New("press needs a bool, and excludes hold")
 	}
 	d.Velocity = t.vel
-	d.axis = t.axis
+	d.Axis = t.axis
 	d.Owner = t.owner
 	d.Press = t.press
 	d.Hold = t.hold

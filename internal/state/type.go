@@ -69,6 +69,7 @@ type Type struct {
 	Len      int         `json:"len,omitempty"`    // an array's length, or the bound of a string, slice or map
 	Blend    string      `json:"blend,omitempty"`
 	Velocity string      `json:"velocity,omitempty"` // the sibling that holds this field's change a second
+	Axis     string      `json:"axis,omitempty"`     // x or y, in an entity's position
 	Owner    bool        `json:"owner,omitempty"`
 	Press    bool        `json:"press,omitempty"`
 	Hold     bool        `json:"hold,omitempty"`
@@ -77,7 +78,6 @@ type Type struct {
 	Key      *Type       `json:"key,omitempty"`
 	Elem     *Type       `json:"elem,omitempty"`
 
-	axis   string
 	goType reflect.Type // nil in a type that came from a peer
 	offset uintptr      // within the enclosing struct
 	goName string
