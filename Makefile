@@ -39,7 +39,7 @@ lint-web: dist
 
 check-generated: dist
 	go -C tools run ./wiregen -check
-	for game in arena farm minimal shooter; do go tool tactus generate examples/$$game --out examples/$$game/web/game.ts --check || exit; done
+	for game in arena farm football minimal shooter; do go tool tactus generate examples/$$game --out examples/$$game/web/game.ts --check || exit; done
 	scripts/bundle.sh --check
 
 # These are long runs on one goroutine, so the race detector would only make them ten times slower. The linter has done

@@ -3,32 +3,36 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/examples/arena"
+	"github.com/tactus-netcode/tactus/examples/football"
 	"github.com/tactus-netcode/tactus/netsim"
 	"github.com/tactus-netcode/tactus/server"
 )
 
 func init() {
-	register[demoCommand]("demo", "Run a game to play in a browser: the arena, or the farm.")
+	register[demoCommand]("demo", "Run a game to play in a browser: the arena, football or the farm.")
 }
 
 const maxDemoBots = 500
 
 type demoCommand struct {
-	Game  string `default:"arena" placeholder:"NAME" help:"Which game: arena, or farm, a world that lasts. The default is ${default}."`
+	Game  string `default:"arena" placeholder:"NAME" help:"Which game: arena; football, where the ball is predicted too; or farm, a world that lasts. The default is ${default}."`
 	Data  string `type:"path" placeholder:"DIR" help:"The folder for the farm's saves, in farm.db. Without one they end with the process."`
 	Addr  string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. The default is ${default}; 0.0.0.0:8080 is open to other machines."`
-	Bots  int    `default:"3" placeholder:"N" help:"How many bots play in the arena. The default is ${default}."`
+	Bots  int    `default:"3" placeholder:"N" help:"How many bots play in the arena, or at most in each football team. The default is ${default}."`
 	Link  string `placeholder:"NAME" help:"Degrade each connection: lan, broadband, wifi, mobile, satellite, awful, or a round trip such as 150ms. A client's ?link=NAME overrides it."`
 	NoUDP bool   `name:"no-udp" help:"Serve WebSocket alone, as where UDP is blocked."`
 	Debug bool   `help:"Log each join, repair and refusal too."`
@@ -53,32 +57,67 @@ func (d *demoCommand) Validate() (err error) {
 	return nil
 }
 
+func (d *demoCommand) validateGame() error {
+	d.Game = strings.ToLower(strings.TrimSpace(d.Game))
+	switch {
+	case !slices.Contains([]string{"arena", "football", "farm"}, d.Game):
+		return fmt.Errorf("--game: %q is not arena, football or farm", d.Game)
+	case d.Game != "farm" && d.Data != "":
+		return errors.New("--data goes with --game farm: the other games save nothing")
+	}
+	return nil
+}
+
 func (d *demoCommand) Run(ctx context.Context, cli *kong.Context) error {
 	level := slog.LevelWarn
 	if d.Debug {
 		level = slog.LevelDebug
 	}
 	log := slog.New(slog.NewTextHandler(cli.Stderr, &slog.HandlerOptions{Level: level}))
-	if d.Game == "farm" {
+	switch d.Game {
+	case "farm":
 		return d.runFarm(ctx, cli, log)
+	case "football":
+		return d.serve(ctx, cli, demoGame{rules: football.Rules(d.Bots), page: football.Page()}, server.Options{Logger: log})
+	default:
+		return d.runArena(ctx, cli, log)
 	}
+}
+
+func (d *demoCommand) runArena(ctx context.Context, cli *kong.Context, log *slog.Logger) error {
 	fleet := arena.NewFleet(d.Bots, log)
+	return d.serve(ctx, cli, demoGame{rules: arena.Rules(fleet.Send), page: arena.Page(), clients: fleet.Run}, server.Options{Logger: log})
+}
+
+// A demoGame is what the demo serves.
+type demoGame struct {
+	rules tactus.Rules
+	page  http.Handler
+	// clients, if there are any, play on the server until the context ends.
+	clients func(ctx context.Context, url string)
+}
+
+func (d *demoCommand) serve(ctx context.Context, cli *kong.Context, game demoGame, options server.Options) error {
 	pages := http.NewServeMux()
-	s, leave, err := d.newServer(ctx, arena.Rules(fleet.Send), server.Options{Handler: pages, Degrade: d.degrade, Logger: log})
+	options.Handler = pages
+	options.Degrade = d.degrade
+	s, leave, err := d.newServer(ctx, game.rules, options)
 	if err != nil {
 		return err
 	}
 	defer leave()
-	pages.Handle("/", arena.Page())
+	pages.Handle("/", game.page)
 	pages.Handle("/metrics", localOnly(s.Metrics()))
 
-	var bots sync.WaitGroup
-	defer bots.Wait()
+	var clients sync.WaitGroup
+	defer clients.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	return s.ListenAndServe(ctx, server.ListenOptions{Addr: d.Addr, NoUDP: d.NoUDP, OnListen: func(url string) {
 		fmt.Fprintln(cli.Stdout, "Play at", url)
-		bots.Go(func() { fleet.Run(ctx, url) })
+		if game.clients != nil {
+			clients.Go(func() { game.clients(ctx, url) })
+		}
 	}})
 }
 

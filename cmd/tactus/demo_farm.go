@@ -3,11 +3,8 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"net/http"
 	"path/filepath"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -17,20 +14,8 @@ import (
 	"github.com/tactus-netcode/tactus/store/filestore"
 )
 
-func (d *demoCommand) validateGame() error {
-	d.Game = strings.ToLower(strings.TrimSpace(d.Game))
-	switch {
-	case d.Game != "arena" && d.Game != "farm":
-		return fmt.Errorf("--game: %q is neither arena nor farm", d.Game)
-	case d.Game != "farm" && d.Data != "":
-		return errors.New("--data goes with --game farm: the arena saves nothing")
-	}
-	return nil
-}
-
 func (d *demoCommand) runFarm(ctx context.Context, cli *kong.Context, log *slog.Logger) (err error) {
-	pages := http.NewServeMux()
-	options := server.Options{Handler: pages, Authenticate: farm.Authenticate, Degrade: d.degrade, Logger: log}
+	options := server.Options{Authenticate: farm.Authenticate, Logger: log}
 	if d.Data != "" {
 		file, openErr := filestore.Open(filepath.Join(d.Data, "farm.db"), filestore.Options{Logger: log})
 		if openErr != nil {
@@ -41,14 +26,5 @@ func (d *demoCommand) runFarm(ctx context.Context, cli *kong.Context, log *slog.
 	} else if d.NATS == "" {
 		options.Store = new(store.Memory)
 	}
-	s, leave, err := d.newServer(ctx, farm.Rules(), options)
-	if err != nil {
-		return err
-	}
-	defer leave()
-	pages.Handle("/", farm.Page())
-	pages.Handle("/metrics", localOnly(s.Metrics()))
-	return s.ListenAndServe(ctx, server.ListenOptions{Addr: d.Addr, NoUDP: d.NoUDP, OnListen: func(url string) {
-		fmt.Fprintln(cli.Stdout, "Play at", url)
-	}})
+	return d.serve(ctx, cli, demoGame{rules: farm.Rules(), page: farm.Page()}, options)
 }

@@ -1,0 +1,75 @@
+import type { Client } from "tactus-netcode";
+import { byId } from "./dom.ts";
+import type { Football } from "./game.ts";
+
+const links = ["lan", "broadband", "wifi", "mobile", "150ms", "satellite", "awful"];
+const nameKey = "football.name";
+
+/** The page's address with one parameter changed, or with an empty value removed. */
+export function addressWith(name: string, value: string): URL {
+  const url = new URL(location.href);
+  if (value) url.searchParams.set(name, value);
+  else url.searchParams.delete(name);
+  return url;
+}
+
+export function setUpOptions(client: Client<Football>, link: string, inRoom: boolean): void {
+  const menu = byId("menu");
+  menu.onclick = () => menu.setAttribute("aria-expanded", `${menu.getAttribute("aria-expanded") !== "true"}`);
+  // After a click the keys go back to the game.
+  addEventListener("click", (e) => {
+    if (e.detail && !(e.target as Element).matches("select, #name")) {
+      setTimeout(() => (document.activeElement as HTMLElement).blur());
+    }
+  });
+
+  const prediction = byId<HTMLInputElement>("prediction");
+  prediction.onchange = () => client.setPrediction(prediction.checked);
+
+  // The session outlives the page, so the player comes back on the new link in the same seat.
+  const select = byId<HTMLSelectElement>("link");
+  for (const name of new Set([...links, link])) if (name) select.add(new Option(name, name, false, name === link));
+  select.onchange = () => location.replace(addressWith("link", select.value));
+
+  byId("create").onclick = () => {
+    client.close();
+    location.assign(addressWith("room", "new"));
+  };
+  if (inRoom) offerRoom(client.zone);
+  setUpName(client);
+}
+
+function setUpName(client: Client<Football>): void {
+  const name = byId<HTMLInputElement>("name");
+  const rename = () =>
+    client.request("rename", { text: name.value }).then(
+      ({ text }) => localStorage.setItem(nameKey, text),
+      (refusal: Error) => {
+        name.setCustomValidity(`Name not changed: ${refusal.message}`);
+        name.reportValidity();
+      },
+    );
+  name.oninput = () => name.setCustomValidity("");
+  name.onchange = () => {
+    name.blur();
+    rename();
+  };
+  name.value = localStorage.getItem(nameKey) ?? "";
+  if (name.value) rename();
+}
+
+function offerRoom(code: string): void {
+  const share = byId("share");
+  const address = new URL(`?room=${encodeURIComponent(code)}`, location.href).href;
+  share.hidden = false;
+  share.textContent = `Share ${code}`;
+  share.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(address);
+      share.textContent = "Link copied";
+    } catch {
+      // A page over plain HTTP has no clipboard.
+      prompt("Friends join at", address);
+    }
+  };
+}
