@@ -7,6 +7,9 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/scene"
+	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 func TestAReplayThatAgreesIsNoCorrection(t *testing.T) {
@@ -15,8 +18,8 @@ func TestAReplayThatAgreesIsNoCorrection(t *testing.T) {
 	r.set(stick{DX: 1}, protocol.ViewClaim{})
 	r.runInputs(5)
 	r.answer(start+2, 2, 0)
-	if r.predictedX() != 5 || r.counted.Corrections != 0 || r.Controlled() != shipID {
-		t.Errorf("entity %d is at %v after %d corrections", r.Controlled(), r.predictedX(), r.counted.Corrections)
+	if r.predictedX() != 5 || r.counted.Corrections != 0 || r.Controlled().Entity != shipID {
+		t.Errorf("entity %d is at %v after %d corrections", r.Controlled().Entity, r.predictedX(), r.counted.Corrections)
 	}
 }
 
@@ -82,10 +85,11 @@ func TestPredictionAndTheQueueStopAtTheHorizon(t *testing.T) {
 func TestWithPredictionOffInputsAreOnlySent(t *testing.T) {
 	r := newRig(t)
 	r.frame.Predict = false
+	r.view.current = r.snapshot(10, 0, false)
 	r.answer(r.Sequence(), 0, 0)
 	r.fire()
 	r.wantHeard()
-	_, predicted := r.Pose(shipID)
+	predicted := r.Claims(shipID)
 	if _, inputs, _ := r.batch(); predicted || len(inputs) != 1 {
 		t.Errorf("the ship is predicted: %v, and the batch has %v", predicted, inputs)
 	}
@@ -94,52 +98,74 @@ func TestWithPredictionOffInputsAreOnlySent(t *testing.T) {
 func TestEffectsShowOnceAndAreConfirmed(t *testing.T) {
 	r := newRig(t)
 	fired := r.fire()
-	r.wantHeard("shot", "mine predicted")
-	before := r.answer(fired-1, 0, 0)
+	r.wantHeard("mine predicted", "shot")
+	r.view.current = r.answer(fired-1, 0, 0)
 	r.wantHeard()
 
+	shots := make([]scene.Event, 2)
+	for i := range shots {
+		shots[i] = r.events.heard[0].Event
+		shots[i].When = scene.Occurrence{Revision: clock.Revision(i + 1)}
+		r.Expect(shots[i])
+	}
 	after := r.answer(fired, 0, fired)
 	r.wantHeard("mine confirmed")
-	first := r.ConfirmEvent(r.shot, fired)
-	second := r.ConfirmEvent(r.shot, fired)
-	if !first || second {
+	if first, second := r.Confirm(shots[0]), r.Confirm(shots[1]); !first || second {
 		t.Errorf("the server's shot was predicted: %v, and a second one: %v", first, second)
 	}
-	r.WithdrawEvents(fired)
-
-	r.HandOver(before)
-	if _, drawn := r.SpawnPose(r.mines, mineID); !drawn {
+	r.Withdraw(after.Tick + 100)
+	if !r.Claims(mineID) {
 		t.Error("the mine was handed over before the view had it")
 	}
-	r.HandOver(after)
-	if r.IsSpawn(mineID) {
+	r.view.current = after
+	r.runFrame(0)
+	if r.Claims(mineID) {
 		t.Error("the mine was not handed over")
 	}
 	r.wantHeard()
 }
 
-func TestEffectsThatDidNotHappenAreWithdrawn(t *testing.T) {
-	for name, refute := range map[string]func(*rig, clock.InputSequence){
-		"the server ran the input otherwise": func(r *rig, fired clock.InputSequence) {
-			r.WithdrawEvents(fired)
-			r.answer(fired, 0, 0)
-		},
-		"the input was lost with its connection": func(r *rig, fired clock.InputSequence) { r.Restart(fired - 1) },
-		"the session is over": func(r *rig, fired clock.InputSequence) {
-			r.WithdrawEvents(fired)
-			r.Stop()
-		},
+func TestEffectsAreWithdrawnOnceTheyCanNoLongerHappen(t *testing.T) {
+	r := newRig(t)
+	fired := r.fire()
+	r.runInputs(minTolerance)
+	r.wantHeard("mine predicted", "shot")
+	r.Withdraw(r.answer(fired+minTolerance-1, 0, 0).Tick)
+	r.wantHeard()
+	r.view.current = r.answer(fired+minTolerance, 0, 0)
+	r.Withdraw(r.view.current.Tick)
+	r.wantHeard("mine withdrawn", "shot withdrawn")
+	if len(r.bodies.all) != 1 || r.counted.Withdrawn != 2 {
+		t.Errorf("%d bodies are left, and %d withdrawals were counted", len(r.bodies.all), r.counted.Withdrawn)
+	}
+}
+
+func TestAnEventWhoseFateIsLostIsNotWithdrawn(t *testing.T) {
+	r := newRig(t)
+	fired := r.fire()
+	r.wantHeard("mine predicted", "shot")
+	r.Forgive(r.tickOf[fired])
+	r.Withdraw(r.tickOf[fired] + 100)
+	r.wantHeard()
+}
+
+func TestStoppingWithdrawsTheSpawnsThatTheServerDidNotMake(t *testing.T) {
+	r := newRig(t)
+	r.fire()
+	r.Stop(&r.view)
+	r.Retire(&r.view, false)
+	r.wantHeard("mine predicted", "shot", "mine withdrawn")
+}
+
+func TestAMalformedSnapshotIsAnError(t *testing.T) {
+	for name, in := range map[string]*wire.Snapshot{
+		"a spawn of no kind":         {Spawns: []wire.Spawn{{Entity: 5, Kind: 2}}},
+		"a spawn with a client's ID": {Spawns: []wire.Spawn{{Entity: uint64(state.FirstProvisionalID)}}},
+		"relayed inputs cut short":   {RelayedInputs: []byte{1}},
 	} {
-		t.Run(name, func(t *testing.T) {
-			r := newRig(t)
-			fired := r.fire()
-			r.WithdrawEvents(fired - 1)
-			r.wantHeard("shot", "mine predicted")
-			refute(r, fired)
-			r.wantHeard("shot withdrawn", "mine withdrawn")
-			if _, drawn := r.SpawnPose(r.mines, firstProvisionalID+1); drawn || r.counted.Withdrawn != 2 {
-				t.Errorf("the mine is drawn: %v, and %d withdrawals were counted", drawn, r.counted.Withdrawn)
-			}
-		})
+		r := newRig(t)
+		if err := r.Rebase(r.snapshot(11, 0, false), in); err == nil {
+			t.Errorf("%s: no error", name)
+		}
 	}
 }

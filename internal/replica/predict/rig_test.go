@@ -56,8 +56,22 @@ type rig struct {
 	frame    Frame
 	counted  stats.Client
 
+	view   fakeView
 	tickOf map[clock.InputSequence]clock.Tick
 	heard  []string
+}
+
+// A fakeView draws one snapshot as it is.
+type fakeView struct{ current scene.DecodedSnapshot }
+
+func (v *fakeView) Current() scene.DecodedSnapshot { return v.current }
+
+func (v *fakeView) Pose(k *game.Kind, id state.ID) (scene.Pose, bool) {
+	if !v.current.Exists() {
+		return scene.Pose{}, false
+	}
+	record, ok := v.current.Viewed.Tables[k.Index()].Find(id)
+	return scene.Pose{Layout: k.Viewed, Record: record}, ok
 }
 
 // newRig returns one whose ship is at zero, and has run one neutral input.
@@ -85,32 +99,43 @@ func newRig(t *testing.T) *rig {
 		Playing: true,
 		Predict: true,
 	}
-	r.Rebase(r.snapshot(10, 0, 0), 10, &wire.InputReport{})
+	r.rebase(r.snapshot(10, 0, false), &wire.Snapshot{})
 	r.runInputs(1)
+	r.runFrame(0)
 	return r
 }
 
-// snapshot has the player's ship at x and, unless mineCause is zero, the mine that an input spawned.
-func (r *rig) snapshot(tick clock.Tick, x float64, mineCause clock.InputSequence) scene.DecodedSnapshot {
+// snapshot has the player's ship at x and perhaps its mine.
+func (r *rig) snapshot(tick clock.Tick, x float64, hasMine bool) scene.DecodedSnapshot {
 	var viewed, owned state.Builder
 	viewed.Begin(state.NewPool(r.game.ViewedLayouts(), 0).Empty())
 	owned.Begin(state.NewPool(r.game.ExactLayouts(), 0).Empty())
 	value := unsafe.Pointer(&point{X: x})
-	if mineCause != 0 {
+	if hasMine {
 		_ = viewed.Add(r.mines.Index(), mineID, value)
-		_ = owned.Add(r.mines.Index(), mineID, value, []uint64{state.MarkCause: uint64(mineCause)}...)
+		_ = owned.Add(r.mines.Index(), mineID, value)
 	}
 	_ = viewed.Add(r.ships.Index(), shipID, value)
 	_ = owned.Add(r.ships.Index(), shipID, value, []uint64{state.MarkControl: 1}...)
 	return scene.DecodedSnapshot{Tick: tick, Time: schedule.TimeOf(tick), Viewed: viewed.End(), Owned: owned.End()}
 }
 
-// answer gives the predictor the server's state after an input, and has it replay at once.
-func (r *rig) answer(acked clock.InputSequence, x float64, mineCause clock.InputSequence) scene.DecodedSnapshot {
-	s := r.snapshot(r.tickOf[acked], x, mineCause)
-	report := &wire.InputReport{AcknowledgedSequence: acked}
-	r.Acknowledge(r.frame.Now, report)
-	r.Rebase(s, s.Tick, report)
+func (r *rig) rebase(s scene.DecodedSnapshot, in *wire.Snapshot) {
+	if err := r.Rebase(s, in); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+// answer gives the predictor the server's state after an input, and has it replay at once. Unless minedBy is zero, the
+// state has the mine that the input of that sequence spawned.
+func (r *rig) answer(acked clock.InputSequence, x float64, minedBy clock.InputSequence) scene.DecodedSnapshot {
+	s := r.snapshot(r.tickOf[acked], x, minedBy != 0)
+	in := &wire.Snapshot{Inputs: wire.InputReport{AcknowledgedSequence: acked}}
+	if minedBy != 0 {
+		in.Spawns = []wire.Spawn{{Entity: uint64(mineID), Kind: uint32(r.mines.Index()), AgeTicks: uint32(acked - minedBy)}}
+	}
+	r.Acknowledge(r.frame.Now, &in.Inputs)
+	r.rebase(s, in)
 	r.runFrame(0)
 	return s
 }
@@ -138,10 +163,15 @@ func (r *rig) runInputs(n clock.InputSequence) {
 func (r *rig) runFrame(elapsed time.Duration) {
 	r.frame.Now = r.frame.Now.Add(elapsed)
 	r.frame.Server = r.frame.Server.Add(elapsed)
-	if _, err := r.Advance(&r.frame, r.controls); err != nil || r.frame.Now.Sub(0) > time.Minute {
+	if _, err := r.Advance(&r.frame, r.controls, &r.view); err != nil || r.frame.Now.Sub(0) > time.Minute {
 		r.t.Fatalf("after %v: %v", r.frame.Now.Sub(0), err)
 	}
-	r.Draw(elapsed)
+	for input, ok := r.NextSampled(); ok; input, ok = r.NextSampled() {
+		r.tickOf[input.Sequence] = input.Tick
+	}
+	r.Draw(elapsed, r.controls, &r.view)
+	r.listen()
+	r.Retire(&r.view, true)
 	r.listen()
 }
 
@@ -152,14 +182,15 @@ func (r *rig) listen() {
 			return
 		}
 		switch report.What {
-		case InputSampled:
-			r.tickOf[report.Sequence] = report.Tick
+		case Corrected:
 		case EventPredicted:
 			r.heard = append(r.heard, "shot")
 		case EventWithdrawn:
 			r.heard = append(r.heard, "shot withdrawn")
-		case SpawnChanged:
-			r.heard = append(r.heard, fmt.Sprint("mine ", report.Change.Why))
+		case EntityChanged:
+			if report.Kind == r.mines {
+				r.heard = append(r.heard, fmt.Sprint("mine ", report.Change.Why))
+			}
 		}
 	}
 }
@@ -174,10 +205,10 @@ func (r *rig) wantHeard(want ...string) {
 }
 
 // predictedX is the ship's place after the newest tick.
-func (r *rig) predictedX() float64 { return (*point)(r.self.value).X }
+func (r *rig) predictedX() float64 { return (*point)(r.simulation.self.value).X }
 
 func (r *rig) drawnX() float64 {
-	pose, _ := r.Pose(shipID)
+	pose, _ := r.Pose(r.ships, shipID, scene.Pose{}, false)
 	var ship point
 	pose.Load(unsafe.Pointer(&ship))
 	return ship.X

@@ -9,6 +9,8 @@ const framesHeld = 4
 type placement struct {
 	// fraction is how far the clock is on the way to the next snapshot.
 	fraction float64
+	// nextViewed is that snapshot as every viewer has it, or nil.
+	nextViewed *state.Frame
 	// With no next snapshot, ahead is how far to extrapolate, and span is the time between the last two. Both are seconds.
 	ahead, span float64
 	fade        fade
@@ -57,7 +59,7 @@ func (t *track) draw(before, current, next *state.Frame, p *placement) {
 		table.Set(&current.Tables[kind])
 		switch {
 		case next != nil:
-			interpolate(table, &next.Tables[kind], p.fraction)
+			interpolate(table, &next.Tables[kind], &p.nextViewed.Tables[kind], p.fraction)
 		case p.ahead > 0:
 			extrapolate(table, &before.Tables[kind], p)
 		}
@@ -67,12 +69,14 @@ func (t *track) draw(before, current, next *state.Frame, p *placement) {
 	}
 }
 
-func interpolate(table, next *state.Table, fraction float64) {
+// interpolate takes an entity that the player is about to stop owning towards where the viewers will have it.
+func interpolate(table, next, nextViewed *state.Table, fraction float64) {
 	cursor := 0
 	for i, id := range table.IDs {
-		to, ok := next.Seek(&cursor, id)
-		if ok {
+		if to, ok := next.Seek(&cursor, id); ok {
 			table.Layout.Blend(table.Row(i), to, fraction)
+		} else if to, ok := nextViewed.Find(id); ok {
+			nextViewed.Layout.Blend(table.Row(i), to, fraction)
 		}
 	}
 }

@@ -115,6 +115,7 @@ func (v *View) Draw(now clock.Instant, interpolate bool) bool {
 	switch {
 	case next.Exists():
 		p.fraction = max(0, float64(render.Sub(current.Time))/float64(max(next.Time.Sub(current.Time), 1)))
+		p.nextViewed = next.Viewed
 		v.claim.To = next.Tick
 		v.claim.Fraction = uint32(min(p.fraction*protocol.FractionSteps, protocol.FractionSteps-1))
 	case current.Still:
