@@ -22,7 +22,9 @@ function time(move: typeof written.move, fly: typeof written.fly): number {
   const ship: Ship = { x: 100, y: 100, vx: 0, vy: 0, aim: 0, hp: 100, score: 0, pilot, away: false, ...times };
   const bolt: Bolt = { x: 100, y: 100, vx: 500, vy: 410, ship: 1, hue: 1, endsAt: 1e9 };
   const read = ((name: keyof typeof shared) => shared[name]) as Step<Arena>["shared"];
-  const step = { dt: 1 / 30, now: 0, tick: 0, entity: 1, shared: read, emit() {}, spawn: () => 0, teleport() {} };
+  const own = { dt: 1 / 30, now: 0, tick: 0, entity: 1, shared: read, emit() {}, spawn: () => 0, teleport() {} };
+  // The arena has no world step, so the rest of a step is never called.
+  const step = own as typeof own & Omit<Step<Arena>, keyof typeof own>;
   const start = process.cpuUsage();
   for (; step.tick < ticks; step.tick++) {
     step.now += 33;

@@ -39,7 +39,7 @@ export function run(runs: number): number[] {
       const now = ((frame * 1000) / 60) as Instant;
       if (frame % 2 === 0) r.receive(now, conn, packets[frame / 2]);
       r.frame(now);
-      drawn += r.session!.poses(r.session!.game.kind("ship")).size;
+      drawn += r.session!.drawn.all(r.session!.game.kind("ship")).size;
     }
     const mean = (performance.now() - start) / (2 * ticks);
     if (drawn !== 2 * ticks * entities) throw new Error(`drew ${drawn} entities: ${r.ended}`);

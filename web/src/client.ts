@@ -118,9 +118,9 @@ export class Client<G extends Game = AnyGame> {
     return this.#replica.seat.playerId;
   }
 
-  /** The entity that the player controls, or 0. */
+  /** The entity that the player controls, or 0. In a frame, {@link viewOf} has it. */
   get entity(): EntityId {
-    return this.#session.predictor.controlled;
+    return this.#session.controlled;
   }
 
   /** Returns an input. With its step function, the entity that it steers is predicted. */
@@ -150,17 +150,20 @@ export class Client<G extends Game = AnyGame> {
    * predicted, and the rest interpolated.
    */
   view<N extends Name<G, "kinds">>(kind: N): Map<EntityId, G["kinds"][N]> {
-    return this.#session.poses(this.#session.game.kind(kind));
+    return this.#session.drawn.all(this.#session.game.kind(kind));
   }
 
   /** One entity of {@link view}. */
   viewOf<N extends Name<G, "kinds">>(kind: N, id: EntityId): G["kinds"][N] | undefined {
-    return this.#session.poseOf(this.#session.game.kind(kind), id);
+    return this.#session.drawn.one(this.#session.game.kind(kind), id);
   }
 
-  /** A shared state on the render clock. It is the same object until it changes, and must not be written to. */
+  /**
+   * A shared state on the render clock or, if it is a member of the world step, as it is predicted. It is the same object
+   * until it changes, and must not be written to.
+   */
   shared<N extends Name<G, "shared">>(name: N): Readonly<G["shared"][N]> {
-    return this.#session.view.shared(this.#session.game.shared(name));
+    return this.#session.drawn.shared(this.#session.game.shared(name));
   }
 
   /**
@@ -193,7 +196,10 @@ export class Client<G extends Game = AnyGame> {
     return this.#replica.callbacks.onEvent.add(f, this.#session.game.event(name).name);
   }
 
-  /** Adds a callback for a predicted event that did not happen on the server. */
+  /**
+   * Adds a callback for a predicted event that did not happen on the server. One that happened a few ticks apart, or
+   * with other floats, stands. If any other field was wrong, the server's event fires in its place.
+   */
   onWithdrawn<N extends Name<G, "events">>(name: N, f: (event: G["events"][N], when: Occurrence) => void): Off {
     return this.#replica.callbacks.onWithdrawn.add(f, this.#session.game.event(name).name);
   }
@@ -213,7 +219,7 @@ export class Client<G extends Game = AnyGame> {
 
   /** Says how long it takes to fade 95% of a kind's correction from the screen. The default is 240, and 0 shows each at once. */
   setCorrectionFade(kind: Name<G, "kinds">, duration: number): void {
-    this.#replica.fades.set(this.#session.game.kind(kind).name, duration);
+    this.#replica.settings.fades.set(this.#session.game.kind(kind), duration);
   }
 
   /** Adds a callback for a message, which runs on arrival. */
@@ -303,7 +309,7 @@ export class Client<G extends Game = AnyGame> {
    * `step.now`, and the count ends as the step acts. While nothing is predicted it is {@link renderTime}.
    */
   predictedTime(): NetworkTime | undefined {
-    return this.renderTime();
+    return this.#session.drawn.predictedTime;
   }
 
   /** The server's UTC now, for the time left of a long cooldown. The client's own calendar plays no part. */
@@ -311,12 +317,16 @@ export class Client<G extends Game = AnyGame> {
     return this.#session.clock.wall(now());
   }
 
-  /** The network time of a tick, by the schedule that the server sent. */
-  timeOf(tick: Tick): NetworkTime {
-    return this.#session.clock.schedule.timeOf(tick);
+  /**
+   * The network time of a tick, by the schedule that the server sent. It is undefined for a tick from before the last two
+   * changes of rate, so store a time, and not a tick, for anything that lasts.
+   */
+  timeOf(tick: Tick): NetworkTime | undefined {
+    const { schedule } = this.#session.clock;
+    return schedule.covers(tick) ? schedule.timeOf(tick) : undefined;
   }
 
-  /** How long ago a tick was on the server. For one to come, that is minus the time until it. */
+  /** How long ago a tick was on the server. For one to come, that is minus the time until it. See {@link timeOf}. */
   since(tick: Tick): number | undefined {
     return this.#since(tick, this.serverTime());
   }
@@ -327,7 +337,8 @@ export class Client<G extends Game = AnyGame> {
   }
 
   #since(tick: Tick, time: NetworkTime | undefined): number | undefined {
-    return time === undefined ? time : time - this.timeOf(tick);
+    const then = this.timeOf(tick);
+    return time === undefined || then === undefined ? undefined : time - then;
   }
 
   /** Sends the render clock to where it should be, at the next frame. */
@@ -335,14 +346,14 @@ export class Client<G extends Game = AnyGame> {
     this.#session.view.resetClock();
   }
 
-  /** Switches prediction off, or on again. Without it the player's own entity is drawn like the rest. */
+  /** Switches prediction off, or on again. Without it the player's own entity and the world step's members are drawn like the rest. */
   setPrediction(on: boolean): void {
-    this.#replica.setPrediction(on);
+    this.#replica.settings.predicts = on;
   }
 
   /** Switches interpolation off, or on again. Without it each snapshot is drawn as it arrives. */
   setInterpolation(on: boolean): void {
-    this.#replica.setInterpolation(on);
+    this.#replica.settings.interpolates = on;
   }
 
   /** The client's readings. */

@@ -1,4 +1,4 @@
-import type { JoinOptions } from "./replica/replica.ts";
+import type { JoinOptions } from "./replica/options.ts";
 import type { Tap } from "./replica/tap.ts";
 import type { SessionStorage } from "./storage.ts";
 import type { TransportOptions } from "./transport/dial.ts";

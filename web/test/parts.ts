@@ -5,7 +5,7 @@ import { newSchedule } from "../src/clock/schedule.ts";
 import { Game } from "../src/game/game.ts";
 import { type DecodedSnapshot, emptySnapshot } from "../src/scene/snapshot.ts";
 import type { Table } from "../src/state/frame.ts";
-import { MARK_CAUSE, MARK_CONTROL } from "../src/state/layout.ts";
+import { MARK_CONTROL } from "../src/state/layout.ts";
 import { capture } from "../src/state/record.ts";
 
 /** A tick is 50 ms. */
@@ -35,18 +35,15 @@ export interface Entity {
   x: number;
   /** The player owns it and steers it with the stick. */
   steered?: boolean;
-  /** It is a mine that the player owns, spawned by the input of this sequence. */
-  cause?: number;
+  /** It is a mine that the player owns. */
+  isMine?: boolean;
 }
 
-function append(table: Table, { id, x, steered, cause }: Entity, withMarks: boolean): void {
+function append(table: Table, { id, x, steered }: Entity, withMarks: boolean): void {
   const { layout } = table;
   const record = layout.newRecord();
   capture(layout, record, { x }, layout.zero);
-  if (withMarks) {
-    layout.setMark(record, MARK_CONTROL, steered ? 1 : 0);
-    layout.setMark(record, MARK_CAUSE, cause ?? 0);
-  }
+  if (withMarks) layout.setMark(record, MARK_CONTROL, steered ? 1 : 0);
   table.append(id, record);
 }
 
@@ -54,9 +51,9 @@ function append(table: Table, { id, x, steered, cause }: Entity, withMarks: bool
 export function snapshotOf(tick: number, entities: Entity[], rest: Partial<DecodedSnapshot> = {}): DecodedSnapshot {
   const empty = emptySnapshot(game);
   for (const entity of entities) {
-    const { index } = entity.cause ? mine : ship;
+    const { index } = entity.isMine ? mine : ship;
     append(empty.viewed.tables[index], entity, false);
-    if (entity.steered || entity.cause) append(empty.owned.tables[index], entity, true);
+    if (entity.steered || entity.isMine) append(empty.owned.tables[index], entity, true);
   }
   return { ...empty, id: tick as SnapshotId, tick: tick as Tick, time: schedule.timeOf(tick as Tick), ...rest };
 }

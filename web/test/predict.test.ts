@@ -1,11 +1,15 @@
 // The predictor alone, with no replica, connection or view.
 
 import { expect, test } from "vitest";
-import type { InputSequence, Instant, NetworkTime, Tick } from "../src/clock/domains.ts";
+import type { InputSequence, Instant, NetworkTime, Revision } from "../src/clock/domains.ts";
+import { StepFunctions } from "../src/game/functions.ts";
 import type { AnyGame, Move } from "../src/game/types.ts";
 import type { Loose } from "../src/loose.ts";
 import { presentView } from "../src/protocol/batch.ts";
-import { Controls, Predictor } from "../src/replica/predict/predictor.ts";
+import { Controls, Fades, Predictor, type PredictorReport } from "../src/replica/predict/predictor.ts";
+import { newReadings } from "../src/replica/readings.ts";
+import { load } from "../src/state/record.ts";
+import { FIRST_PROVISIONAL_ID } from "../src/state/type.ts";
 import { emptyMessage } from "../src/wire/codec.ts";
 import { InputReport } from "../src/wire/messages.ts";
 import { type Entity, game, mine, schedule, ship, snapshotOf } from "./parts.ts";
@@ -19,13 +23,18 @@ const move: Move<AnyGame, Loose, Loose> = (step, entity, { dx, fire }) => {
 
 /** A predictor whose first input is for tick 13, and whose ship starts at 0. */
 class Rig {
-  readonly counters = { inputs: 0, lateInputs: 0, corrections: 0, withdrawn: 0 };
+  readonly counters = newReadings().counters;
+  readonly fades = new Fades();
+  /** It has no entity. */
+  readonly view = { pose: () => undefined, current: snapshotOf(1, []), hasDrawn: true };
   readonly controls = new Controls(game);
   readonly predictor: Predictor;
   #now = 500;
+  #firstReports: string[];
 
   constructor(step = move) {
-    const steps = { moves: new Map([["stick", step]]), motions: new Map(), generated: new Set() };
+    const steps = new StepFunctions();
+    steps.moves.set("stick", step);
     this.predictor = new Predictor(0 as Instant, game, schedule, {
       steps,
       counters: this.counters,
@@ -33,6 +42,14 @@ class Rig {
     });
     this.receive(10, 0, 0);
     this.#frame();
+    // The first frame has started the timeline, and this one starts to predict.
+    this.#frame();
+    this.#firstReports = this.takeReports();
+  }
+
+  /** Takes the errors that have been reported since the start. */
+  get errors(): string[] {
+    return [...this.#firstReports, ...this.takeReports()].filter((report) => report.startsWith("Error"));
   }
 
   set(input: object): void {
@@ -51,32 +68,46 @@ class Rig {
   receive(tick: number, acked: number, x: number, ...others: Entity[]): void {
     const report = { ...emptyMessage(InputReport), acknowledgedSequence: acked as InputSequence };
     this.predictor.acknowledge(this.#now as Instant, report);
-    this.predictor.rebase(snapshotOf(tick, [{ id: 1, x, steered: true }, ...others]), tick as Tick, report);
+    const spawns = others.map(({ id }) => ({ entity: id, kind: mine.index, ageTicks: 0 }));
+    const packet = { inputs: report, spawns, relayedInputs: new Uint8Array() };
+    this.predictor.rebase(snapshotOf(tick, [{ id: 1, x, steered: true }, ...others]), packet);
   }
 
   /** Where the ship is drawn, which is one tick behind its newest state. */
   get x(): number {
-    return this.predictor.poseOf(ship, 1, {}).x;
+    return load(ship.exact, this.predictor.poses.of(ship, 1, undefined)!).x;
+  }
+
+  take(): PredictorReport[] {
+    const { predictor } = this;
+    const reports: PredictorReport[] = [];
+    for (let report = predictor.nextReport(); report; report = predictor.nextReport()) reports.push(report);
+    return reports;
   }
 
   takeReports(): string[] {
-    return this.predictor.takeReports().map((report) => {
+    return this.take().map((report) => {
+      if (report.type === "correction") return `${report.kind.name} corrected by ${report.size}`;
       if (report.type === "change") return `${report.kind.name} ${report.change.why}`;
       return report.type === "error" ? `${report.error}` : `shot ${report.type}`;
     });
   }
 
   #frame(): void {
-    this.predictor.advance({
-      at: this.#now as Instant,
-      serverTime: this.#now as NetworkTime,
-      link: { synchronised: true, rtt: 0, jitter: 0 },
-      controls: this.controls,
-      viewClaim: presentView,
-      playing: true,
-      predicts: true,
-    });
-    this.predictor.draw(50);
+    this.predictor.advance(
+      {
+        at: this.#now as Instant,
+        serverTime: this.#now as NetworkTime,
+        link: { synchronised: true, rtt: 0, jitter: 0 },
+        controls: this.controls,
+        viewClaim: presentView,
+        playing: true,
+        predicts: true,
+      },
+      this.view,
+    );
+    this.predictor.draw(50, this.fades, this.view);
+    this.predictor.retire(this.view, true);
   }
 }
 
@@ -104,7 +135,7 @@ test("a wrong prediction is replayed from the server's state, and the difference
   rig.run(5);
   rig.receive(15, 3, 10);
   rig.run(1);
-  expect([rig.x, rig.counters.corrections]).toEqual([0, 1]);
+  expect([rig.x, rig.takeReports()]).toEqual([0, ["ship corrected by 10"]]);
   rig.run(1);
   expect(rig.x).toBeGreaterThan(1);
   expect(rig.x).toBeLessThan(9);
@@ -120,45 +151,64 @@ test("prediction stops three seconds past the server's newest state", () => {
   expect(rig.x).toBe(58);
 });
 
+test("with a fade of zero, a correction shows at once", () => {
+  const rig = new Rig();
+  rig.fades.set(ship, 0);
+  rig.run(5);
+  rig.receive(15, 3, 10);
+  rig.run(1);
+  expect(rig.x).toBe(10);
+  expect(() => rig.fades.set(ship, Number.NaN)).toThrow('the fade of "ship"');
+});
+
 test("a tap's effects show once, whatever is replayed, and the server's copies confirm them", () => {
   const rig = new Rig();
   fire(rig);
-  const [shot, spawned] = rig.predictor.takeReports();
-  expect([shot, spawned]).toMatchObject([{ type: "event" }, { change: { why: "predicted" } }]);
+  const [spawned, shot] = rig.take();
+  expect([spawned, shot]).toMatchObject([{ change: { why: "predicted" } }, { type: "event" }]);
   rig.receive(11, 0, 0);
   rig.run(2);
   expect(rig.takeReports()).toEqual([]);
 
-  rig.receive(13, 1, 0, { id: 2, x: 0, cause: 1 });
-  rig.run(1);
-  expect(rig.predictor.takeReports()).toMatchObject([{ change: { id: 2, why: "confirmed", was: 2 ** 52 + 1 } }]);
   const { event } = shot as Loose;
-  expect([rig.predictor.confirmEvent(event), rig.predictor.confirmEvent(event)]).toEqual([true, false]);
-
-  expect(rig.predictor.poseOf(mine, 2, undefined)).toEqual({ x: 0 });
-  rig.predictor.handOver(snapshotOf(13, [{ id: 2, x: 0, cause: 1 }]));
-  expect([rig.predictor.isSpawn(2), rig.takeReports()]).toEqual([false, []]);
+  const servers = { ...event, when: { ...event.when, revision: 1 as Revision, predicted: false } };
+  rig.predictor.expect(servers);
+  rig.receive(13, 1, 0, { id: 2, x: 0, isMine: true });
+  rig.run(1);
+  expect(rig.take()).toMatchObject([{ change: { id: 2, why: "confirmed", was: FIRST_PROVISIONAL_ID + 1 } }]);
+  expect([rig.predictor.confirm(servers), rig.predictor.confirm(servers)]).toEqual([true, false]);
+  expect(rig.predictor.claims(2)).toBe(true);
 });
 
-test("effects that the server did not have are withdrawn", () => {
+test("effects that the server did not have are withdrawn, once they can no longer come late", () => {
   const rig = new Rig();
   fire(rig);
+  rig.run(5);
   rig.takeReports();
-  rig.receive(13, 1, 0);
-  rig.run(1);
-  rig.predictor.withdrawEvents(1);
-  expect([rig.takeReports(), rig.counters.withdrawn]).toEqual([["mine withdrawn", "shot withdrawn"], 2]);
+  for (const [tick, reports] of [
+    [16, []],
+    [17, ["mine withdrawn", "shot withdrawn"]],
+  ] as const) {
+    rig.receive(tick, tick - 12, 0);
+    rig.run(1);
+    rig.predictor.withdraw(tick);
+    expect(rig.takeReports()).toEqual(reports);
+  }
+  expect(rig.counters.withdrawn).toBe(2);
 });
 
-test("a new connection withdraws the effects of lost inputs, and uses their sequences again", () => {
+test("a new connection uses the sequences of lost inputs again", () => {
   const rig = new Rig();
-  rig.run(1);
-  fire(rig);
-  rig.takeReports();
-  rig.predictor.restart(1 as InputSequence);
-  expect(rig.takeReports()).toEqual(["shot withdrawn", "mine withdrawn"]);
+  rig.run(2);
+  rig.predictor.connect(1 as InputSequence, 0);
   rig.run(1);
   expect(rig.predictor.batch()).toMatchObject({ firstSequence: 2, count: 1 });
+});
+
+test("a step outside the world step cannot reach other entities", () => {
+  const rig = new Rig((step) => void step.all("mine"));
+  rig.run(1);
+  expect(rig.errors).toEqual([expect.stringContaining("reaches only its own entity")]);
 });
 
 test("an error that a step repeats is reported once", () => {
@@ -166,5 +216,5 @@ test("an error that a step repeats is reported once", () => {
     throw new Error("oops");
   });
   rig.run(5);
-  expect(rig.takeReports()).toEqual(["Error: oops"]);
+  expect(rig.errors).toEqual(["Error: oops"]);
 });

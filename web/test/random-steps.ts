@@ -92,7 +92,7 @@ function replayCalls(schema: Schema, tape: Tape, kind: Declaration, run: (step: 
   };
   const calls = tape.next();
   for (let i = 0; i < calls; i++) {
-    const step = { tick: tape.next(), now: tape.next(), dt: tape.next(), entity: tape.next(), ...effects };
+    const step: Loose = { tick: tape.next(), now: tape.next(), dt: tape.next(), entity: tape.next(), ...effects };
     for (const k of schema.kinds) {
       if (k.mode === "shared" && i % sharedEvery === 0) shared[k.name] = tape.read(k.type);
     }

@@ -7,7 +7,8 @@ import type { Instant } from "../src/clock/domains.ts";
 import type { Step } from "../src/game/types.ts";
 import type { Loose } from "../src/loose.ts";
 import type { Conn } from "../src/protocol/conn.ts";
-import { type JoinOptions, Replica } from "../src/replica/replica.ts";
+import type { JoinOptions } from "../src/replica/options.ts";
+import { Replica } from "../src/replica/replica.ts";
 import { decode } from "../src/wire/codec.ts";
 import { ClientEnvelope } from "../src/wire/messages.ts";
 
@@ -106,8 +107,12 @@ class Twin {
     offInput: () => this.#offInput(),
     closeOnInput: () => this.#r.callbacks.onInput.add(() => this.#r.close()),
     send: (name, n) => this.send(name, n),
-    prediction: (on) => this.#r.setPrediction(on),
-    interpolation: (on) => this.#r.setInterpolation(on),
+    prediction: (on) => {
+      this.#r.settings.predicts = on;
+    },
+    interpolation: (on) => {
+      this.#r.settings.interpolates = on;
+    },
     reset: () => this.#r.session!.view.resetClock(),
     suspend: () => this.note("saved", this.#r.suspend() ?? null),
     close: () => {
@@ -187,17 +192,17 @@ class Twin {
   noteView() {
     const { session } = this.#r;
     if (!session?.view.frame) return;
-    const { game, view, predictor } = session;
+    const { game, view } = session;
     const level = view.shared(game.shared("level"));
     const views = kinds
       .map((name) => game.kind(name))
       .map((kind) =>
-        [...session.poses(kind)].flatMap(([id, entity]) => {
-          expect(session.poseOf(kind, id)).toEqual(entity);
+        [...session.drawn.all(kind)].flatMap(([id, entity]) => {
+          expect(session.drawn.one(kind, id)).toEqual(entity);
           return [id, entity];
         }),
       );
-    this.note("drawn", session.view.frame.time, predictor.controlled, level.speed, level.tiles.length, ...views);
+    this.note("drawn", session.view.frame.time, session.controlled, level.speed, level.tiles.length, ...views);
   }
 
   send(name: string, n: number) {

@@ -1,16 +1,30 @@
 // The view alone, with no replica, connection or predictor.
 
 import { expect, test } from "vitest";
-import type { InputSequence, Instant, NetworkTime, Revision, SnapshotId, Tick } from "../src/clock/domains.ts";
+import type { Instant, NetworkTime, Revision, SnapshotId, Tick } from "../src/clock/domains.ts";
 import { fractionSteps } from "../src/protocol/batch.ts";
 import { View, type ViewReport } from "../src/replica/view/view.ts";
 import type { DecodedSnapshot } from "../src/scene/snapshot.ts";
+import { load } from "../src/state/record.ts";
 import { type Entity, game, schedule, ship, snapshotOf } from "./parts.ts";
 
-function describe(report: ViewReport): string {
-  if (report.type === "change") return `${report.change.id} ${report.change.why} at ${report.entity().x}`;
-  return report.type === "missed" ? "missed" : `event ${report.events[0].value.x}`;
+const shot = game.event("shot");
+
+function describe(report: ViewReport): string[] {
+  if (report.type === "changes") return report.changes.map((c) => `${c.change.id} ${c.change.why} at ${c.entity().x}`);
+  return [report.type === "missed" ? "missed" : `event ${shot.codec.unmarshal(report.events[0].bytes).x}`];
 }
+
+function takeReports(view: View): string[] {
+  const reports: string[] = [];
+  for (let report = view.nextReport(); report; report = view.nextReport()) reports.push(...describe(report));
+  return reports;
+}
+
+const xOf = (view: View, id: number) => {
+  const pose = view.pose(ship, id);
+  return pose && load(ship.exact, pose.record).x;
+};
 
 /** A view that draws 100 ms behind, on a link with no delay. */
 class Rig {
@@ -23,8 +37,9 @@ class Rig {
     const drawn: number[] = [];
     while (this.now < time) {
       this.now = (this.now + 10) as Instant;
-      this.reports.push(...this.view.draw(this.now, true).map(describe));
-      drawn.push(this.view.poseOf(ship, 1)?.x);
+      this.view.draw(this.now, true);
+      this.reports.push(...takeReports(this.view));
+      drawn.push(xOf(this.view, 1));
     }
     return drawn;
   }
@@ -42,12 +57,11 @@ class Rig {
     const time = schedule.timeOf(tick);
     const info = { id: id as SnapshotId, tick, time, arrivedAt: this.now, bytes: 0, entities: 0, repaired: false };
     const when = { tick, time, revision: id as Revision, predicted: false };
-    const none = 0 as InputSequence;
-    const events = [{ payload: game.event("shot"), value: { x: id }, when, cause: none }];
+    const events = [{ payload: shot, bytes: shot.codec.marshal({ x: id }), when, stepTick: 0 }];
     return this.view.log.add(this.now as number as NetworkTime, {
       type: "snapshot",
       info,
-      acked: none,
+      stepped: id,
       fullSync,
       events,
     });
@@ -122,13 +136,17 @@ test("the log waits at a gap while the poses go on, and gives each event once", 
 test("a full sync gives up a gap, and says that events were missed", () => {
   const rig = new Rig();
   rig.log(5, true);
-  expect(rig.view.flushLog().map(describe)).toEqual(["missed", "event 5"]);
+  rig.view.flushLog();
+  expect(takeReports(rig.view)).toEqual(["missed", "event 5"]);
 });
 
 test("the final frame shows the newest state, and reports all that lay between", () => {
   const rig = new Rig();
   rig.fly(1, 10);
   rig.arrive(11, [{ id: 2, x: 7 }]);
-  expect(rig.view.drawFinal().map(describe)).toEqual(["2 spawned at 7", "1 despawned at 500"]);
-  expect([...rig.view.poses(ship)]).toEqual([[2, { x: 7 }]]);
+  rig.view.drawFinal();
+  // An entity that has gone can be found until that has been reported.
+  expect(xOf(rig.view, 1)).toBe(500);
+  expect(takeReports(rig.view)).toEqual(["2 spawned at 7", "1 despawned at 500"]);
+  expect([xOf(rig.view, 1), xOf(rig.view, 2)]).toEqual([undefined, 7]);
 });

@@ -40,7 +40,7 @@ export class Hud {
 
     // The player's own ship is predicted, so its cooldowns run ahead of the server's time.
     const stats = this.client.stats();
-    const predicted = this.client.timeOf(stats.pacer.tick);
+    const predicted = this.client.predictedTime() ?? 0;
     for (const weapon of ["beam", "bolt", "dash"] as const) {
       const wait = Math.max(0, own[`${weapon}At`] - predicted) / cooldown[weapon];
       byId(weapon).style.setProperty("--ready", Math.max(0, 1 - wait).toFixed(2));

@@ -24,6 +24,11 @@ export class Schedule {
     this.after = after;
   }
 
+  /** Whether the time of a tick is known. The rates before `before` are forgotten. */
+  covers(tick: Tick): boolean {
+    return tick >= this.before.tick;
+  }
+
   /** The rate of the interval that ends with a tick. */
   rateAt(tick: Tick): number {
     return this.#paceOf(tick).rate;

@@ -1,6 +1,7 @@
 import { Codec } from "../state/codec.ts";
-import { EXACT, INPUT, Layout, VIEWED } from "../state/layout.ts";
-import { type Declaration, parseSchema } from "../state/schema.ts";
+import { EXACT, INPUT, Layout, RELAYED } from "../state/layout.ts";
+import { type Declaration, formsOf, parseSchema } from "../state/schema.ts";
+import { type Snap, snapOf } from "../state/snap.ts";
 import type { Type } from "../state/type.ts";
 
 interface Declared {
@@ -17,6 +18,14 @@ export interface Kind extends Declared {
   readonly viewed: Layout;
   /** What the owner is sent. Both layouts put a field in the same slot, so this one can load a record of either. */
   readonly exact: Layout;
+  /** Is `exact` with no grid, and so holds whatever Go's struct does in the middle of a tick. */
+  readonly whole: Layout;
+  /** The world step covers it. */
+  readonly member: boolean;
+  /** Rounds an entity after a step, to what Go's struct would hold. */
+  readonly settle: Snap;
+  /** Does so at the end of a world step's tick, and rounds it to a member's grid too. */
+  readonly snap: Snap;
 }
 
 /** A type of input. */
@@ -24,6 +33,8 @@ export interface Input extends Declared {
   /** The kind of entity that it steers. */
   readonly kind: Kind;
   readonly layout: Layout;
+  /** What other players get of it, if it steers a member of the world step. */
+  readonly relayed: Layout;
 }
 
 /** A type of event, message or request. */
@@ -42,6 +53,8 @@ export class Game {
   /** The text that the server sent. */
   readonly schema: string;
   readonly kinds: readonly Kind[];
+  /** The kinds and shared states that the world step covers. */
+  readonly members: readonly Kind[];
   readonly inputs: readonly Input[];
   readonly events: readonly Payload[];
   readonly messages: readonly Payload[];
@@ -55,11 +68,13 @@ export class Game {
     this.#name = declared.game;
     this.#inputsJson = JSON.stringify(declared.inputs);
     this.kinds = declared.kinds.map(kindOf);
+    this.members = this.kinds.filter((kind) => kind.member);
     this.inputs = declared.inputs.map(({ name, kind, type }, index) => ({
       name,
       index,
       kind: this.kinds.find((candidate) => candidate.name === kind)!,
       layout: new Layout(type, name, INPUT),
+      relayed: new Layout(type, name, RELAYED),
     }));
     this.events = declared.events.map(payloadOf);
     this.messages = declared.messages.map(payloadOf);
@@ -99,15 +114,30 @@ export class Game {
   }
 
   #find<T extends Declared>(noun: string, name: string, list: readonly T[], fits = (_: T) => true): T {
-    const found = list.find((declared) => declared.name === name && fits(declared));
-    if (found) return found;
+    for (const declared of list) {
+      if (declared.name === name && fits(declared)) return declared;
+    }
     const names = list.filter(fits).map((declared) => `"${declared.name}"`);
     throw new Error(`the game "${this.#name}" has no ${noun} "${name}": it has ${names.join(", ") || "none"}`);
   }
 }
 
-function kindOf({ name, mode, type }: Declaration, index: number): Kind {
-  return { name, index, mode, type, viewed: new Layout(type, name, VIEWED), exact: new Layout(type, name, EXACT) };
+function kindOf(declared: Declaration, index: number): Kind {
+  const { name, mode, type, member = false } = declared;
+  const forms = formsOf(declared);
+  const exact = new Layout(type, name, forms.exact);
+  return {
+    name,
+    index,
+    mode,
+    type,
+    member,
+    viewed: new Layout(type, name, forms.viewed),
+    exact,
+    whole: member ? new Layout(type, name, EXACT) : exact,
+    settle: snapOf(type, "whole"),
+    snap: snapOf(type, "gridded"),
+  };
 }
 
 function payloadOf(declared: Declaration, index: number): Payload {

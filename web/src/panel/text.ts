@@ -6,6 +6,8 @@ import type { Rates } from "./watcher.ts";
 export type Row = [label: string, value: string | number, remark?: string];
 
 const ms = (value: number) => `${value.toFixed(value < 9.95 ? 1 : 0)} ms`;
+/** A distance in the game's own units, which may be pixels or metres. */
+const size = (value: number) => value.toFixed(value < 9.995 ? 2 : 0);
 const percent = (share: number) => `${(100 * share).toFixed(1)}%`;
 
 /** The three timelines, from the earliest moment to the latest. */
@@ -32,6 +34,10 @@ export function figures(r: Readings, s: ClientStats, [bytesIn, bytesOut]: Rates)
     ["Out", `${(bytesOut / 1000).toFixed(1)} kB/s`],
     ["Repairs", s.repairs],
     ["Corrections", s.corrections],
+    ["Mean correction", size(s.correctionSum / Math.max(s.corrections, 1))],
+    ["Largest correction", size(s.largestCorrection)],
+    ["Replays", s.replays],
+    ["Ticks a replay", (s.replayedTicks / Math.max(s.replays, 1)).toFixed(1)],
   ];
 }
 
@@ -49,6 +55,7 @@ export function counters({ view, pacer, clock, ...s }: ClientStats): Row[] {
     ["Stutters", view.stutters],
     ["Late inputs", s.lateInputs],
     ["Withdrawn", s.withdrawn],
+    ["Postponed replays", s.postponedReplays],
     ["Snaps", pacer.snaps],
     ["Dropped ticks", pacer.droppedTicks],
     ["Clock resyncs", clock.resyncs],

@@ -22,6 +22,11 @@ export function whole<T extends Snapshot | Heartbeat>(packet: T): Whole<T> {
   };
 }
 
+/** The last tick for which the server had stepped the player, as of a snapshot or heartbeat. */
+export function steppedTick({ anchor, inputs }: Whole<unknown>): number {
+  return Math.max(0, anchor.serverTickId - inputs.openTicks);
+}
+
 /** Describes a snapshot as if its state had come too late to be used. */
 export function describe(now: Instant, { snapshotId, anchor }: Whole<Snapshot>, bytes: number): SnapshotStats {
   const tick = anchor.serverTickId;
@@ -44,7 +49,10 @@ export function logEntryOf(game: Game, snapshot: Whole<Snapshot>, info: Snapshot
       revision: event.revision,
       predicted: false,
     };
-    return { payload, value: payload.codec.unmarshal(event.payload), when, cause: 0 as never };
+    // It is checked now, so that unpacking it for a callback cannot fail.
+    payload.codec.unmarshal(event.payload);
+    const stepTick = event.predictable ? Math.max(0, when.tick - event.lateTicks) : 0;
+    return { payload, bytes: Uint8Array.from(event.payload), when, stepTick };
   });
-  return { type: "snapshot", info, acked: snapshot.inputs.acknowledgedSequence, fullSync: snapshot.fullSync, events };
+  return { type: "snapshot", info, stepped: steppedTick(snapshot), fullSync: snapshot.fullSync, events };
 }

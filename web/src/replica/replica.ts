@@ -2,13 +2,10 @@
 // interpolates, predict/ predicts, and this folder connects them to the server and to the game.
 
 import type { Epoch, Instant, SnapshotId } from "../clock/domains.ts";
-import type { LeadOptions } from "../clock/lead.ts";
 import type { Schedule } from "../clock/schedule.ts";
 import { CloseError, messageOf, SendError } from "../errors.ts";
+import { StepFunctions } from "../game/functions.ts";
 import type { Game, Input, Payload } from "../game/game.ts";
-import type { AnyGame, Motion, Move, WorldStep } from "../game/types.ts";
-import type { Loose } from "../loose.ts";
-import type { Options as ViewOptions } from "../playout/types.ts";
 import type { Conn } from "../protocol/conn.ts";
 import type { CloseCode } from "../protocol/goodbye.ts";
 import { maxRedirects } from "../protocol/hello.ts";
@@ -18,47 +15,20 @@ import { decode, encode } from "../wire/codec.ts";
 import { type Goodbye, type Redirect, SavedSession, ServerEnvelope, type Welcome } from "../wire/messages.ts";
 import { MalformedError } from "../wire/wire.ts";
 import { Callbacks, type Status } from "./callbacks.ts";
-import { Connection, type ConnectionOptions } from "./connection.ts";
+import { Connection } from "./connection.ts";
 import type { Dial } from "./dialer.ts";
-import { Greeter, type HelloOptions, type Progress } from "./greeter.ts";
+import { Frames } from "./frames.ts";
+import { Greeter, type Progress } from "./greeter.ts";
 import { Leave } from "./leave.ts";
-import type { OnError } from "./listeners.ts";
 import { Messages, type Requester } from "./messages.ts";
+import type { Host, JoinOptions } from "./options.ts";
 import { StepsVersion } from "./outdated.ts";
-import { Controls } from "./predict/predictor.ts";
 import { newReadings } from "./readings.ts";
 import { Reporter } from "./reports.ts";
 import { Session } from "./session.ts";
 import type { Socket } from "./socket.ts";
 import type { Tap } from "./tap.ts";
 import { readWelcome } from "./welcome.ts";
-
-/** What a client joins, and how it keeps time. */
-export interface JoinOptions extends HelloOptions {
-  /** How the render clock chooses its delay. */
-  view?: ViewOptions;
-  /** How far inputs run ahead of the server. */
-  lead?: LeadOptions;
-  /** Ends the attempts to reconnect. The default is two minutes. */
-  giveUpAfter?: number;
-  /** From `tactus generate`: the steps by their input, the motions by their kind, and the world step. */
-  steps?: {
-    inputs: Record<string, Move<Loose, Loose, Loose>>;
-    motions: Record<string, Motion<Loose, Loose>>;
-    world?: WorldStep<Loose>;
-  };
-  /** From the same module. If the server's differs, prediction is off and `onOutdated` is called. */
-  stepsHash?: string;
-}
-
-/** What a driver gives a replica. */
-export interface Host extends Omit<ConnectionOptions, "giveUpAfter"> {
-  /** Is random, and new for each replica. */
-  readonly clientId: number;
-  readonly onError: OnError;
-  /** Tells the game's developer of something that the game does not handle. */
-  readonly warn: (text: string) => void;
-}
 
 /**
  * A client's copy of a zone, with everything that keeps it joined and in time.
@@ -71,22 +41,12 @@ export class Replica {
   // What the game has set, which outlives a session.
   readonly callbacks: Callbacks;
   readonly taps = new Set<Tap>();
-  readonly steps = {
-    moves: new Map<string, Move<AnyGame, Loose, Loose>>(),
-    motions: new Map<string, Motion<AnyGame, Loose>>(),
-    world: undefined as WorldStep | undefined,
-    generated: new Set<unknown>(),
-  };
-  readonly fades = new Map<string, number>();
+  readonly steps: StepFunctions;
   readonly stepsVersion: StepsVersion;
   #options: JoinOptions;
-  #controls: Controls | undefined;
-  #predicts = true;
-  #interpolates = true;
+  #frames: Frames;
 
   #now: Instant;
-  /** When the newest frame began. Packets may have been handled since. */
-  #frameAt: Instant;
   #readings = newReadings();
   #reporter: Reporter;
 
@@ -106,7 +66,7 @@ export class Replica {
     const connectionOptions = { ...host, giveUpAfter: options.giveUpAfter };
     this.#options = options;
     this.#now = now;
-    this.#frameAt = now;
+    this.#frames = new Frames(now);
     this.callbacks = new Callbacks(host.onError);
     this.#reporter = new Reporter(this.callbacks, this.#readings);
     this.#connection = new Connection(now, connectionOptions, this.callbacks, this.#readings, this.taps);
@@ -114,14 +74,7 @@ export class Replica {
     this.#greeter = new Greeter(host.clientId, options);
     this.#messages = new Messages(this.callbacks, this.#readings.counters);
     this.stepsVersion = new StepsVersion(options.stepsHash, this.callbacks, host.warn);
-    for (const [input, move] of Object.entries(options.steps?.inputs ?? {})) {
-      this.steps.moves.set(input, move);
-      this.steps.generated.add(move);
-    }
-    for (const [kind, motion] of Object.entries(options.steps?.motions ?? {})) {
-      this.steps.motions.set(kind, motion);
-      this.steps.generated.add(motion);
-    }
+    this.steps = new StepFunctions(options.steps);
   }
 
   get status(): Status {
@@ -141,6 +94,11 @@ export class Replica {
   /** Where the player is, or is going. */
   get seat(): Pick<Greeter, "zone" | "playerId" | "savedWasRefused"> {
     return this.#greeter;
+  }
+
+  /** What the game may set about its frames. */
+  get settings(): Pick<Frames, "fades" | "predicts" | "interpolates"> {
+    return this.#frames;
   }
 
   /** Undefined until the first welcome. */
@@ -223,15 +181,12 @@ export class Replica {
    */
   frame(now: Instant, at = now): void {
     this.dispatch(now);
-    this.#frameAt = Math.max(this.#frameAt, Math.min(at, this.#now)) as Instant;
+    this.#frames.begin(Math.min(at, this.#now) as Instant);
     const session = this.#session;
     if (!session || this.ended) return;
     this.callbacks.onInput.call();
     // One of those callbacks may have closed the client.
-    if (!this.ended) {
-      this.#runTicks(session);
-      this.#draw(session);
-    }
+    if (!this.ended) this.#runFrame(session);
     this.dispatch(now);
   }
 
@@ -246,7 +201,7 @@ export class Replica {
 
   /** Sets what the coming ticks will sample. If it throws, the input stays as it was. */
   setInput(input: Input, value: unknown): void {
-    this.#controls!.set(input, value, this.#session!.view.claim);
+    this.#frames.setInput(input, value, this.#session!.view.claim);
   }
 
   /** Sends a message, stamped with a local instant if its type has a stamp. Unless it throws, a requester is answered. */
@@ -263,16 +218,7 @@ export class Replica {
 
   stats(now: Instant): ClientStats {
     this.#advanceClock(now);
-    return this.#session!.stats(this.#now, this.#frameAt);
-  }
-
-  setPrediction(on: boolean): void {
-    this.#predicts = on;
-  }
-
-  /** Switches between the render clock and drawing each snapshot as it arrives. */
-  setInterpolation(on: boolean): void {
-    this.#interpolates = on;
+    return this.#session!.stats(this.#now, this.#frames.at);
   }
 
   /** Leaves the zone for good. If there was no connection to say so on, it returns what the driver still has to do. */
@@ -346,30 +292,14 @@ export class Replica {
     this.#now = Math.max(this.#now, now) as Instant;
   }
 
-  /** Samples, predicts and sends the inputs that are due. */
-  #runTicks(session: Session): void {
-    const { predictor, clock, view } = session;
-    const sampled = predictor.advance({
-      at: this.#frameAt,
-      serverTime: clock.serverTime(this.#frameAt),
-      link: clock.stats(),
-      controls: this.#controls!,
-      viewClaim: view.claim,
-      playing: this.status === "playing",
-      predicts: this.#predicts && !this.stepsVersion.isOutdated,
-    });
-    this.#reporter.queuePredictions(session);
-    if (predictor.isExhausted) this.#end(new CloseError("exhausted", "the session's input sequence is used up"));
-    else if (sampled && this.#socket.isClear) this.#sendUpdate(session, true);
-  }
-
   /** Works out every pose before it tells the game anything, so that a callback sees the whole frame. */
-  #draw(session: Session): void {
-    const { view, predictor } = session;
-    const reports = view.draw(this.#frameAt, this.#interpolates);
-    if (!view.hasDrawn) return;
-    predictor.draw(view.frame?.elapsed ?? 0);
-    this.#reporter.deliverFrame(session, reports);
+  #runFrame(session: Session): void {
+    const sampled = this.#frames.runTicks(session, this.status === "playing", this.stepsVersion.isOutdated);
+    if (session.predictor.isExhausted)
+      this.#end(new CloseError("exhausted", "the session's input sequence is used up"));
+    else if (sampled && this.#socket.isClear) this.#sendUpdate(session, true);
+    const hasDrawn = this.#frames.draw(session);
+    if (hasDrawn) this.#reporter.deliverFrame(session);
   }
 
   #sendUpdate(session: Session, withInputs: boolean): void {
@@ -464,7 +394,6 @@ export class Replica {
     }
     this.stepsVersion.compare(welcome.stepsHash);
     session.connect(schedule, welcome);
-    this.#reporter.queuePredictions(session);
     this.#connection.welcomed(epoch, welcome);
     this.#greeter.welcomed(welcome, this.#connection.url);
     this.#messages.resendAll();
@@ -476,7 +405,7 @@ export class Replica {
     const old = this.#session;
     const { view, lead } = this.#options;
     if (old) this.callbacks.later(() => this.#reporter.deliverDeparture(old));
-    if (!old?.game.hasSameInputs(game)) this.#controls = new Controls(game);
+    this.#frames.use(game);
     const options = { game, epoch, schedule, applied, steps: this.steps, view, lead };
     this.#session = new Session(this.#now, options, this.#readings);
     this.callbacks.later(() => this.callbacks.onEnter.call());

@@ -1,11 +1,11 @@
-import type { EntityChange } from "../scene/scene.ts";
+import type { EntityChange, GameEvent } from "../scene/scene.ts";
 import type { Callbacks } from "./callbacks.ts";
 import type { Readings } from "./readings.ts";
 import type { Session } from "./session.ts";
-import type { LogEntry, ViewReport } from "./view/view.ts";
+import type { LogEntry } from "./view/view.ts";
 
 /**
- * Merges the reports of the view and the predictor into callbacks. What the player's own step has shown ahead of time is
+ * Merges the reports of the view and the predictor into callbacks. What prediction has shown ahead of time is
  * not shown again when the render clock gets to the server's copy.
  *
  * The methods named `deliver` run callbacks at once, so they are called only from a frame or from a queued call.
@@ -25,31 +25,18 @@ export class Reporter {
     this.#callbacks.later(() => this.#callbacks.onMissed.call());
   }
 
-  /** Queues the callbacks for what the predictor has to report. */
-  queuePredictions({ predictor }: Session): void {
-    const callbacks = this.#callbacks;
-    for (const report of predictor.takeReports()) {
-      if (report.type === "change") {
-        callbacks.later(() => this.#deliverChange(report));
-      } else if (report.type === "error") {
-        callbacks.later(() => callbacks.onError(report.error));
-      } else {
-        const { payload, value, when } = report.event;
-        const listeners = report.type === "event" ? callbacks.onEvent : callbacks.onWithdrawn;
-        callbacks.later(() => listeners.callNamed(payload.name, value, when));
-      }
-    }
-  }
-
-  /** Delivers what the render clock has passed in a frame. */
-  deliverFrame(session: Session, reports: ViewReport[]): void {
-    this.#deliverView(session, reports);
-    this.#handOverSpawns(session);
+  /** Delivers a frame that has been drawn. A predicted entity appears before the frame's events, and disappears after them. */
+  deliverFrame(session: Session): void {
+    this.#deliverPredictions(session);
+    this.#deliverView(session);
+    session.predictor.retire(session.view, true);
+    this.#deliverPredictions(session);
   }
 
   /** Delivers the events that have arrived, without waiting for a render clock that will never get there. */
   deliverRestOfLog(session: Session): void {
-    this.#deliverView(session, session.view.flushLog());
+    session.view.flushLog();
+    this.#deliverView(session);
   }
 
   /** Ends a session that another has replaced. The game hears the rest of its events, and that its entities have left. */
@@ -57,7 +44,7 @@ export class Reporter {
     this.deliverRestOfLog(session);
     this.#withdrawEvents(session, Infinity);
     for (const kind of session.game.kinds) {
-      for (const [id, entity] of session.poses(kind)) {
+      for (const [id, entity] of session.drawn.all(kind)) {
         this.#callbacks.onChange.callNamed(kind.name, { id, why: "left", was: 0 }, entity);
       }
     }
@@ -65,31 +52,54 @@ export class Reporter {
 
   /** Shows the server's last state in place of every prediction, for a client that has been closed. */
   deliverFinalState(session: Session): void {
-    session.predictor.stop();
-    this.queuePredictions(session);
-    this.#deliverView(session, session.view.drawFinal());
+    const { predictor, view } = session;
+    predictor.stop(view);
+    this.#deliverPredictions(session);
+    view.drawFinal();
+    this.#deliverView(session);
     this.#withdrawEvents(session, Infinity);
-    this.#handOverSpawns(session);
+    predictor.retire(view, false);
+    this.#deliverPredictions(session);
   }
 
-  #deliverView(session: Session, reports: ViewReport[]): void {
-    for (const report of reports) {
+  #deliverPredictions({ predictor }: Session): void {
+    const { onCorrection, onEvent, onWithdrawn, onError } = this.#callbacks;
+    for (let report = predictor.nextReport(); report; report = predictor.nextReport()) {
+      if (report.type === "change") this.#deliverChange(report);
+      else if (report.type === "correction") onCorrection.callNamed(report.kind.name, report.id, report.size);
+      else if (report.type === "error") onError(report.error);
+      else deliverEvent(report.type === "event" ? onEvent : onWithdrawn, report.event);
+    }
+  }
+
+  #deliverView(session: Session): void {
+    const { view } = session;
+    for (let report = view.nextReport(); report; report = view.nextReport()) {
       if (report.type === "snapshot") this.#deliverEntry(session, report);
       else if (report.type === "missed") this.queueMissed();
-      else if (!session.predictor.isSpawn(report.change.id)) this.#deliverChange(report);
+      else this.#deliverUnclaimed(session, report.changes);
     }
-    // With nothing left in the log, no event can come for the inputs that changed nothing.
-    if (session.view.log.isEmpty) this.#withdrawEvents(session, session.quietAck);
+    if (view.log.isEmpty) this.#withdrawEvents(session, session.quietStepped);
   }
 
-  #deliverEntry(session: Session, { info, events, acked }: LogEntry): void {
+  #deliverEntry(session: Session, { info, events, stepped, fullSync }: LogEntry): void {
     this.#readings.snapshot = info;
     this.#callbacks.onSnapshot.call(info);
     for (const event of events) {
-      const wasPredicted = session.predictor.confirmEvent(event);
-      if (!wasPredicted) this.#callbacks.onEvent.callNamed(event.payload.name, event.value, event.when);
+      const wasHeard = session.predictor.confirm(event);
+      if (wasHeard) continue;
+      // A wrong prediction of it is withdrawn first.
+      this.#deliverPredictions(session);
+      deliverEvent(this.#callbacks.onEvent, event);
     }
-    this.#withdrawEvents(session, acked);
+    if (fullSync) session.predictor.forgive(stepped);
+    this.#withdrawEvents(session, stepped);
+  }
+
+  #deliverUnclaimed({ predictor }: Session, changes: readonly EntityChange[]): void {
+    for (const report of changes) {
+      if (!predictor.claims(report.change.id)) this.#deliverChange(report);
+    }
   }
 
   #deliverChange({ kind, change, entity }: EntityChange): void {
@@ -97,13 +107,12 @@ export class Reporter {
     if (onChange.has(kind.name)) onChange.callNamed(kind.name, change, entity());
   }
 
-  #withdrawEvents(session: Session, upTo: number): void {
-    session.predictor.withdrawEvents(upTo);
-    this.queuePredictions(session);
+  #withdrawEvents(session: Session, stepped: number): void {
+    session.predictor.withdraw(stepped);
+    this.#deliverPredictions(session);
   }
+}
 
-  #handOverSpawns(session: Session): void {
-    session.predictor.handOver(session.view.current);
-    this.queuePredictions(session);
-  }
+function deliverEvent(listeners: Callbacks["onEvent"], { payload, bytes, when }: GameEvent): void {
+  listeners.callNamed(payload.name, payload.codec.unmarshal(bytes), { ...when });
 }

@@ -1,20 +1,21 @@
-import type { Epoch, InputSequence, Instant, NetworkTime, SnapshotId, Tick } from "../clock/domains.ts";
+import type { Epoch, Instant, NetworkTime, SnapshotId, Tick } from "../clock/domains.ts";
 import type { LeadOptions } from "../clock/lead.ts";
 import type { Schedule } from "../clock/schedule.ts";
-import type { Game, Kind } from "../game/game.ts";
+import type { StepFunctions } from "../game/functions.ts";
+import type { Game } from "../game/game.ts";
 import type { EntityId } from "../game/types.ts";
-import type { Loose } from "../loose.ts";
 import { Assembler } from "../order/fragments.ts";
 import type { Options as ViewOptions } from "../playout/types.ts";
-import type { DecodedSnapshot } from "../scene/snapshot.ts";
+import { controlOf, type DecodedSnapshot } from "../scene/snapshot.ts";
 import type { ClientStats, SnapshotStats } from "../stats.ts";
 import type { Init } from "../wire/codec.ts";
 import type { Anchor, ClientEnvelope, Heartbeat, Snapshot, Welcome } from "../wire/messages.ts";
 import { clockSchedule } from "../wire/time.ts";
 import { Decoder } from "./decoder.ts";
-import { Predictor, type StepFunctions } from "./predict/predictor.ts";
+import { Drawn } from "./poses.ts";
+import { Predictor } from "./predict/predictor.ts";
 import type { Readings } from "./readings.ts";
-import { countEntities, describe, logEntryOf, type Whole, whole } from "./receive.ts";
+import { countEntities, describe, logEntryOf, steppedTick, type Whole, whole } from "./receive.ts";
 import { UpdateTimer } from "./send.ts";
 import { ServerClock, timeOf } from "./serverclock.ts";
 import { View } from "./view/view.ts";
@@ -48,13 +49,14 @@ export class Session {
   readonly clock: ServerClock;
   readonly view: View;
   readonly predictor: Predictor;
+  readonly drawn: Drawn;
   readonly assembler = new Assembler();
   #decoder: Decoder;
   #updates = new UpdateTimer();
   #readings: Readings;
   /** How long to wait for a missing snapshot before asking for it. */
   #reorderGrace = 0;
-  #quietAck = 0 as InputSequence;
+  #quietStepped = 0;
 
   constructor(now: Instant, { game, epoch, schedule, applied, steps, view, lead }: SessionOptions, readings: Readings) {
     this.game = game;
@@ -62,13 +64,23 @@ export class Session {
     this.clock = new ServerClock(schedule);
     this.view = new View(game, applied, view);
     this.predictor = new Predictor(now, game, schedule, { steps, lead, counters: readings.counters });
+    this.drawn = new Drawn(game, this.view, this.predictor);
     this.#decoder = new Decoder(game);
     this.#readings = readings;
   }
 
-  /** The newest input that a heartbeat has shown to have changed nothing. */
-  get quietAck(): InputSequence {
-    return this.#quietAck;
+  /**
+   * The last tick for which a heartbeat of a quiet zone says that the player was stepped. No snapshot will come for it, so
+   * the events predicted until then are withdrawn once the log is empty.
+   */
+  get quietStepped(): number {
+    return this.#quietStepped;
+  }
+
+  /** The entity that the player controls, or zero. Before the first frame nothing is drawn, and it is the newest. */
+  get controlled(): EntityId {
+    const control = this.view.hasDrawn ? this.drawn.control : controlOf(this.#decoder.newest, this.game);
+    return control?.id ?? 0;
   }
 
   /** When an update must be sent, if no inputs are sent first. */
@@ -82,7 +94,7 @@ export class Session {
     this.#reorderGrace = welcome.reorderGraceMs;
     this.#updates.setHeartbeat(welcome.heartbeatMs);
     this.#decoder.restart(welcome.baselineWindow);
-    this.predictor.restart(welcome.acknowledgedSequence);
+    this.predictor.connect(welcome.acknowledgedSequence, welcome.inputDelayTicks);
   }
 
   /** `size` is that of the snapshot's packet. */
@@ -111,7 +123,8 @@ export class Session {
   }
 
   receiveHeartbeat(now: Instant, packet: Heartbeat): void {
-    const { anchor, inputs, quietSinceTick } = whole(packet);
+    const heartbeat = whole(packet);
+    const { anchor, inputs, quietSinceTick } = heartbeat;
     const isNewest = this.#receiveAnchor(now, anchor);
     this.predictor.acknowledge(now, inputs);
     const { newest, hasBaseline } = this.#decoder;
@@ -119,8 +132,8 @@ export class Session {
     if (!isNewest || !stateIsUnchanged) return;
     // This heartbeat is as good as a snapshot with the same state.
     this.view.heartbeat(now, timeOf(anchor));
-    this.predictor.rebase(newest, anchor.serverTickId, inputs);
-    this.#quietAck = inputs.acknowledgedSequence;
+    this.predictor.hold(anchor.serverTickId, inputs);
+    this.#quietStepped = steppedTick(heartbeat);
   }
 
   /** Returns an update that is about to leave: a receipt, a ping if one is due and, if asked, the unacknowledged inputs. */
@@ -139,17 +152,6 @@ export class Session {
     if (now >= this.clock.nextPingAt) update.ping = this.clock.ping(now);
     this.#updates.sent(now, withInputs, untilGap);
     return update;
-  }
-
-  /** Copies of a kind's entities as the last frame drew them: predicted where possible, and otherwise interpolated. */
-  poses(kind: Kind): Map<EntityId, Loose> {
-    const entities = this.view.poses(kind);
-    this.predictor.overlay(kind, entities);
-    return entities;
-  }
-
-  poseOf(kind: Kind, id: EntityId): Loose | undefined {
-    return this.predictor.poseOf(kind, id, this.view.poseOf(kind, id));
   }
 
   /** `frameAt` is when the last frame began. */
@@ -209,20 +211,25 @@ export class Session {
   }
 
   /** Makes a snapshot the newest state, for baselines, the view and prediction alike. */
-  #accept(now: Instant, decoded: DecodedSnapshot, { unchangedUntilTick, inputs }: Whole<Snapshot>): void {
+  #accept(now: Instant, decoded: DecodedSnapshot, snapshot: Whole<Snapshot>): void {
     this.#decoder.keep(decoded);
-    this.view.add(now, decoded, unchangedUntilTick, this.clock.schedule);
-    this.predictor.rebase(decoded, decoded.tick, inputs);
+    this.view.add(now, decoded, snapshot.unchangedUntilTick, this.clock.schedule);
+    this.predictor.rebase(decoded, snapshot);
     this.#updates.oweReceipt(now);
   }
 
   /** Adds a snapshot's events to the log, and returns whether they were new. */
   #log(now: Instant, snapshot: Whole<Snapshot>, info: SnapshotStats): boolean {
     const { counters } = this.#readings;
-    const isNew = this.view.log.add(this.clock.serverTime(now), logEntryOf(this.game, snapshot, info));
-    if (!isNew) counters.duplicateSnapshots += 1;
-    else if (info.repaired) counters.repairs += 1;
+    const entry = logEntryOf(this.game, snapshot, info);
+    const isNew = this.view.log.add(this.clock.serverTime(now), entry);
+    if (!isNew) {
+      counters.duplicateSnapshots += 1;
+      return false;
+    }
+    if (info.repaired) counters.repairs += 1;
     else counters.snapshots += 1;
-    return isNew;
+    for (const event of entry.events) this.predictor.expect(event);
+    return true;
   }
 }

@@ -1,7 +1,9 @@
 import type { NetworkTime, SnapshotId, Tick } from "../clock/domains.ts";
-import type { Game, Kind } from "../game/game.ts";
+import type { Game, Input, Kind } from "../game/game.ts";
 import type { EntityId } from "../game/types.ts";
 import { type Frame, Table } from "../state/frame.ts";
+import { MARK_CONTROL, type Row } from "../state/layout.ts";
+import type { Pose } from "./scene.ts";
 
 /** The state that one snapshot describes, with its delta applied. It never changes. */
 export interface DecodedSnapshot {
@@ -36,4 +38,31 @@ export function emptySnapshot(game: Game): DecodedSnapshot {
 
 export function hasEntity(snapshot: DecodedSnapshot, kind: Kind, id: EntityId): boolean {
   return snapshot.viewed.tables[kind.index].find(id) !== undefined;
+}
+
+/** Finds an entity in a snapshot, or in what was drawn from one. The exact copy is preferred. */
+export function bestPose(frames: { viewed: Frame; owned: Frame }, kind: Kind, id: EntityId): Pose | undefined {
+  const viewed = frames.viewed.tables[kind.index].find(id);
+  if (!viewed) return undefined;
+  const owned = frames.owned.tables[kind.index].find(id);
+  return owned ? { layout: kind.exact, record: owned } : { layout: kind.viewed, record: viewed };
+}
+
+/** The entity that a player steers, with its type of input and its exact state. */
+export interface Control {
+  readonly id: EntityId;
+  readonly input: Input;
+  readonly record: Row;
+}
+
+/** What a snapshot has its player steer. */
+export function controlOf({ owned }: DecodedSnapshot, game: Game): Control | undefined {
+  for (const [kindIndex, table] of owned.tables.entries()) {
+    for (const [i, id] of table.ids.entries()) {
+      const record = table.row(i);
+      const input: Input | undefined = game.inputs[table.layout.mark(record, MARK_CONTROL) - 1];
+      if (input?.kind.index === kindIndex) return { id, input, record };
+    }
+  }
+  return undefined;
 }

@@ -1,9 +1,9 @@
 import { wrapAngle } from "../math.ts";
 import { lerp, lerpAngle, slerp } from "../playout/interpolate.ts";
 import { type Layout, MARK_TELEPORTS, type Row } from "./layout.ts";
-import { same } from "./record.ts";
 
-const teleported = (l: Layout, a: Row, b: Row) => l.mark(a, MARK_TELEPORTS) !== l.mark(b, MARK_TELEPORTS);
+/** Whether an entity has jumped between two of its records. */
+export const teleported = (l: Layout, a: Row, b: Row) => l.mark(a, MARK_TELEPORTS) !== l.mark(b, MARK_TELEPORTS);
 
 function quat({ nums, at }: Row, slot: number): number[] {
   const first = at + slot;
@@ -48,20 +48,6 @@ export function extrapolate(l: Layout, dst: Row, before: Row | undefined, span: 
 }
 
 /**
- * Whether two exact records are further apart than viewers could tell: by over one step, or by more than rounding in
- * a float that has no step.
- */
-export function differs(l: Layout, a: Row, b: Row): boolean {
-  return l.leaves.some((f) => {
-    if (f.blob) return !same(f, a, b);
-    const v = a.nums[a.at + f.slot];
-    const apart = v - b.nums[b.at + f.slot];
-    const allowed = f.scalar.stepsPerUnit ? 0 : Math.max(f.step, 1e-6, 1e-6 * Math.abs(v));
-    return f.slot < l.firstMark && Math.abs(f.blend === "angle" ? wrapAngle(apart) : apart) > allowed;
-  });
-}
-
-/**
  * Adds a correction to an entity's visual offset, which has a number for each slot, so that it is still drawn in the
  * same place when its record changes from `before` to `after`. The caller then decays the offset. A teleport clears it.
  */
@@ -83,7 +69,10 @@ export function absorb(l: Layout, offset: Float64Array, before: Row, after: Row)
 
 /** Adds an offset to the interpolated fields of `dst`. */
 export function displace(l: Layout, dst: Row, offset: Float64Array) {
-  for (let slot = 0; slot < l.nums; slot++) dst.nums[dst.at + slot] += offset[slot];
-  // A slerp gives unit length.
-  for (const { slot, blend } of l.blended) if (blend === "quat") slerpSlot(dst, dst, slot, 0);
+  for (const { slot, blend } of l.blended) {
+    const end = slot + (blend === "quat" ? 4 : 1);
+    for (let i = slot; i < end; i++) dst.nums[dst.at + i] += offset[i];
+    // A slerp gives unit length.
+    if (blend === "quat") slerpSlot(dst, dst, slot, 0);
+  }
 }

@@ -3,7 +3,7 @@ import type { Loose } from "../loose.ts";
 import { MalformedError } from "../wire/wire.ts";
 import { Reader, Writer } from "./bits.ts";
 import { type FieldFault, invalidField, malformedField } from "./faults.ts";
-import { Numeric } from "./number.ts";
+import { Numeric, type Precision } from "./number.ts";
 import type { Type } from "./type.ts";
 
 /** Packs whole values of one type: an event, a message, or a string, slice or map inside a record. */
@@ -16,13 +16,13 @@ export class Codec {
   /** Set for what clients send, where a number outside its declared range is an error. */
   readonly #enforceRange: boolean;
 
-  constructor(t: Type, path: string, exact = false, enforceRange = true) {
+  constructor(t: Type, path: string, precision: Precision = "declared", enforceRange = true) {
     this.type = t;
     this.path = path;
-    this.scalar = new Numeric(t, exact);
+    this.scalar = new Numeric(t, precision);
     this.#enforceRange = enforceRange;
     this.#parts = partsOf(t).map(
-      (p) => new Codec(p, t.kind === "struct" ? `${path}.${p.name}` : path, exact, enforceRange),
+      (p) => new Codec(p, t.kind === "struct" ? `${path}.${p.name}` : path, precision, enforceRange),
     );
   }
 

@@ -14,6 +14,20 @@ export function neutralise(l: Layout, r: Row) {
   enforce(l, r);
 }
 
+/**
+ * Turns another player's last known input into the guess at it some milliseconds later. A field with a fade falls evenly
+ * to zero, and any other stays as it was.
+ */
+export function fade(l: Layout, r: Row, age: number) {
+  for (const f of l.leaves) {
+    if (f.fade === undefined) continue;
+    if (age >= f.fade) copy(f, r, l.zero);
+    else if (!f.blob && !f.scalar.boolean) {
+      r.nums[r.at + f.slot] = f.scalar.nearest(r.nums[r.at + f.slot] * (1 - age / f.fade));
+    }
+  }
+}
+
 /** Whether a field marked press is down in `next` and was up in `last`. */
 export function rises(l: Layout, next: Row, last: Row): boolean {
   return l.leaves.some((f) => f.press && next.nums[next.at + f.slot] > last.nums[last.at + f.slot]);

@@ -1,25 +1,35 @@
 import { Codec } from "./codec.ts";
-import type { Numeric } from "./number.ts";
+import type { Numeric, Precision } from "./number.ts";
 import type { Type } from "./type.ts";
 
 /** What everyone sees of an entity: quantised, and with its owner fields left at zero. */
 export const VIEWED = 0;
-/** What an entity's owner gets: every field, at full precision. */
+/** What an entity's owner gets, and everyone of a shared state: every field, at full precision. */
 export const EXACT = 1;
+// These replace those two for the members of a world step. They differ only in the owner fields, since every client
+// starts the step from them. Floats that have a step are on a far finer grid.
+export const MEMBER_VIEWED = 2;
+export const MEMBER_EXACT = 3;
 /** Quantised, and held inside each field's range. */
-export const INPUT = 2;
-export type Form = typeof VIEWED | typeof EXACT | typeof INPUT;
+export const INPUT = 4;
+/** An input as other players get it, without its owner fields. */
+export const RELAYED = 5;
+export type Form = keyof typeof forms;
+
+const forms = {
+  [VIEWED]: { precision: "declared", isPublic: true, marks: 1 },
+  [EXACT]: { precision: "whole", isPublic: false, marks: 2 },
+  [MEMBER_VIEWED]: { precision: "gridded", isPublic: true, marks: 1 },
+  [MEMBER_EXACT]: { precision: "gridded", isPublic: false, marks: 2 },
+  [INPUT]: { precision: "declared", isPublic: false, marks: 0 },
+  [RELAYED]: { precision: "declared", isPublic: true, marks: 0 },
+} as const;
 
 // Marks are integers that the engine keeps after an entity's own fields. A viewed record has only the first.
 /** Counts teleports. */
 export const MARK_TELEPORTS = 0;
 /** One more than the index of the input that steps the entity, or zero. */
 export const MARK_CONTROL = 1;
-/** The sequence of the input whose step spawned it, or zero. */
-export const MARK_CAUSE = 2;
-/** How many entities of its kind that step had spawned before it. */
-export const MARK_CAUSE_INDEX = 3;
-const markCounts = { [VIEWED]: 1, [EXACT]: 4, [INPUT]: 0 };
 
 /**
  * One struct, by the slots of its Layout: slot `s` is `nums[at + s]` or `blobs[blobAt + s]`. It has memory of its
@@ -45,7 +55,14 @@ export interface Leaf {
   blend: string | undefined;
   /** The slot that holds its change a second, or -1. */
   velocity: number;
+  /** As declared, even in a form that is not quantised. */
   step: number;
+  /** As declared. */
+  float: boolean;
+  /** It refers to an entity. */
+  entity: boolean;
+  axis: string | undefined;
+  fade: number | undefined;
   owner: boolean | undefined;
   press: boolean | undefined;
   hold: boolean | undefined;
@@ -57,7 +74,11 @@ export class Layout {
   readonly leaves: Leaf[];
   /** Those that are interpolated. The first of a quaternion's four stands for them all. */
   readonly blended: Leaf[];
+  /** Those by which distance is measured: the two axes if there are any, and otherwise all that are interpolated linearly. */
+  readonly measured: Leaf[];
   readonly root: Leaf;
+  /** The struct holds no struct, array, slice or map. */
+  readonly isFlat: boolean;
   /** How many slots of each sort a record has. */
   readonly nums: number;
   readonly blobs: number;
@@ -69,14 +90,17 @@ export class Layout {
   constructor(type: Type, name: string, form: Form) {
     const slots = new SlotAssigner(form);
     this.root = slots.add(type, "", name);
+    this.isFlat = (type.fields ?? []).every((field) => field.kind !== "struct" && !field.elem);
     this.firstMark = slots.nums;
-    for (let i = 0; i < markCounts[form]; i++) slots.add({ kind: "int" }, "", "");
+    for (let i = 0; i < forms[form].marks; i++) slots.add({ kind: "int" }, "", "");
     this.nums = slots.nums;
     this.blobs = slots.blobs;
-    this.leaves = slots.leaves.filter((f) => form !== VIEWED || !f.owner);
+    this.leaves = slots.leaves.filter((f) => !forms[form].isPublic || !f.owner);
     const quatParts = this.leaves.filter((f) => f.blend === "quat");
     const quatTails = new Set(quatParts.filter((_, i) => i % 4 !== 0));
     this.blended = this.leaves.filter((f) => f.blend && !quatTails.has(f));
+    const hasAxes = this.leaves.some((f) => f.axis);
+    this.measured = this.blended.filter((f) => f.blend === "lerp" && (f.axis || !hasAxes));
     this.zero = this.newRecord();
   }
 
@@ -110,7 +134,11 @@ class SlotAssigner {
     const array = t.kind === "array";
     const nested = array || t.kind === "struct";
     const isBlob = t.kind === "string" || t.kind === "slice" || t.kind === "map";
-    const codec = new Codec(nested ? { kind: "struct" } : t, path, this.#form === EXACT, this.#form === INPUT);
+    const { precision } = forms[this.#form];
+    // What lies inside a slice or map is never on a grid.
+    const ownPrecision: Precision = isBlob && precision === "gridded" ? "whole" : precision;
+    const isInput = this.#form === INPUT || this.#form === RELAYED;
+    const codec = new Codec(nested ? { kind: "struct" } : t, path, ownPrecision, isInput);
     const f: Leaf = {
       key,
       path,
@@ -122,6 +150,10 @@ class SlotAssigner {
       blend: isBlob ? undefined : t.blend,
       velocity: -1,
       step: t.step ?? 0,
+      float: t.kind === "float",
+      entity: t.unit === "entity",
+      axis: t.axis,
+      fade: t.fade ?? outer?.fade,
       owner: t.owner || outer?.owner,
       press: t.press || outer?.press,
       hold: t.hold || outer?.hold,

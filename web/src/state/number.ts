@@ -6,24 +6,67 @@ import { MAX_STEPS, type Type } from "./type.ts";
 
 const scratch = new DataView(new ArrayBuffer(16));
 
+/**
+ * How finely numbers travel.
+ *
+ * - "declared": by each field's own step.
+ * - "whole": with every bit of a float, and every nanosecond of a time.
+ * - "gridded": whole, but for the floats that have a member's grid.
+ */
+export type Precision = "declared" | "whole" | "gridded";
+
+// A member's grid is its field's step, halved this many times. It stops at the finest, which leaves a range of a million
+// units either way.
+const gridHalvings = 14;
+const mostGridStepsPerUnit = 1e9;
+/**
+ * The share by which a value may fall short of a point of the grid, and still count as on it. Without it the error of
+ * arithmetic such as x+a-a would move a body at rest.
+ */
+const gridSlack = 1e-12;
+
+/** Leaves out a float32, which could not hold the grid's values, and angles, which may grow without bound. */
+const hasGrid = (t: Type) => t.kind === "float" && !!t.step && !t.single && t.blend !== "angle" && t.blend !== "quat";
+
+function stepsPerUnitOf(t: Type, precision: Precision): number {
+  if (!t.step) return t.kind === "float" ? 0 : 1;
+  if (precision === "declared") return 1 / t.step;
+  if (precision === "whole" || !hasGrid(t)) return 0;
+  let stepsPerUnit = 1 / t.step;
+  for (let i = 0; i < gridHalvings && 2 * stepsPerUnit <= mostGridStepsPerUnit; i++) stepsPerUnit *= 2;
+  return stepsPerUnit;
+}
+
+/** Rounds milliseconds to the nanoseconds that Go counts. The whole ones are split off, so that the product is exact. */
+function toWholeNanos(millis: number): number {
+  const wholeMillis = Math.floor(millis);
+  return (wholeMillis * 1e6 + nearest((millis - wholeMillis) * 1e6)) / 1e6;
+}
+
 /** Says how one bool, integer or float is rounded and packed. */
 export class Numeric {
   readonly boolean: boolean;
   readonly single: boolean;
   readonly wraps: boolean;
+  /** It is nanoseconds in Go, and milliseconds here. */
+  readonly nanos: boolean;
+  /** It is rounded towards zero, as on a member's grid. */
+  readonly truncates: boolean;
   /** The steps in 1, or zero for a float that travels whole. */
   readonly stepsPerUnit: number;
   /** The declared range. */
   readonly low: number;
   readonly high: number;
 
-  constructor(t: Type, exact: boolean) {
-    const stepsPerUnit = t.kind === "float" && (exact || !t.step) ? 0 : 1 / (t.step || 1);
+  constructor(t: Type, precision: Precision) {
+    const stepsPerUnit = stepsPerUnitOf(t, precision);
     const low = t.range?.[0] ?? -Infinity;
     const high = t.range?.[1] ?? Infinity;
     this.boolean = t.kind === "bool";
     this.single = !!t.single;
     this.wraps = t.blend === "angle";
+    this.nanos = t.kind === "int" && !!t.step;
+    this.truncates = precision === "gridded" && hasGrid(t);
     this.stepsPerUnit = stepsPerUnit;
     // Clamping must land on a step, or the value would change again on the wire. Adding zero turns -0 into 0.
     this.low = stepsPerUnit ? Math.ceil(low * stepsPerUnit - 1e-6) / stepsPerUnit + 0 : (this.value(low) as number);
@@ -37,10 +80,22 @@ export class Numeric {
     if (typeof v !== "number") throw invalidField(path, "is not a number");
     if (this.single) v = Math.fround(v);
     if (!Number.isFinite(v)) throw invalidField(path, "is NaN or infinite");
-    if (!this.stepsPerUnit) return v;
-    const steps = this.#steps(this.wraps ? wrapAngle(v) : v);
-    if (Math.abs(steps) > MAX_STEPS) throw invalidField(path, `is ${v}, too many steps from zero`);
-    return steps / this.stepsPerUnit;
+    const rounded = this.nearest(v);
+    if (Number.isNaN(rounded)) throw invalidField(path, `is ${v}, too many steps from zero`);
+    return rounded;
+  }
+
+  /**
+   * Is `round` for a number, with NaN for one that is too many steps from zero. On a member's grid it goes towards zero,
+   * so that friction takes a speed all the way there.
+   */
+  nearest(v: number): number {
+    const { stepsPerUnit } = this;
+    if (!stepsPerUnit) return this.nanos ? toWholeNanos(v) : v;
+    let steps = this.#steps(this.wraps ? wrapAngle(v) : v);
+    if (Math.abs(steps) > MAX_STEPS) return Number.NaN;
+    if (this.truncates && Math.abs(steps / stepsPerUnit) > Math.abs(v) * (1 + gridSlack)) steps -= Math.sign(steps);
+    return steps / stepsPerUnit;
   }
 
   /** The value that a game gets. */

@@ -11,10 +11,11 @@ export function equal(l: Layout, a: Row, b: Row): boolean {
   return l.leaves.every((f) => same(f, a, b));
 }
 
-export function same(f: Leaf, a: Row, b: Row): boolean {
+/** Tells 0 from -0, as a step can. */
+function same(f: Leaf, a: Row, b: Row): boolean {
   return f.blob
     ? a.blobs[a.blobAt + f.slot] === b.blobs[b.blobAt + f.slot]
-    : a.nums[a.at + f.slot] === b.nums[b.at + f.slot];
+    : Object.is(a.nums[a.at + f.slot], b.nums[b.at + f.slot]);
 }
 
 /** Copies the slots of a layout. Between a viewed and an exact record, give the viewed layout, which has fewer. */

@@ -1,4 +1,5 @@
 import { invalidField } from "./faults.ts";
+import { EXACT, type Form, MEMBER_EXACT, MEMBER_VIEWED, VIEWED } from "./layout.ts";
 import { MAX_FIELDS, type Type, validate } from "./type.ts";
 
 /** A named struct. */
@@ -12,6 +13,15 @@ export interface Declaration {
   kind?: string;
   /** Marks a message that carries a time. */
   stamped?: boolean;
+  /** Marks a kind that the world step covers. */
+  member?: boolean;
+}
+
+/** The forms in which a kind travels: to every viewer, and to an entity's owner. */
+export function formsOf({ member, mode }: Declaration): { viewed: Form; exact: Form } {
+  if (member) return { viewed: MEMBER_VIEWED, exact: MEMBER_EXACT };
+  // Steps read a shared state, so every client needs every bit.
+  return { viewed: mode === "shared" ? EXACT : VIEWED, exact: EXACT };
 }
 
 /** Everything that a game declares. The wire refers to a declaration by its index. */

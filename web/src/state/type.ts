@@ -7,6 +7,12 @@ export const MAX_FIELDS = 4096;
 const MAX_DEPTH = 16;
 const MAX_LEN = 2 ** 20;
 
+/** Is above every ID that a server issues. A client numbers its predicted spawns from here. */
+export const FIRST_PROVISIONAL_ID = 9e14;
+
+/** Whether a client made an ID up. */
+export const isProvisional = (id: number): boolean => id >= FIRST_PROVISIONAL_ID;
+
 /** Describes one field, or a whole struct. */
 export interface Type {
   name?: string;
@@ -20,9 +26,13 @@ export interface Type {
   blend?: string;
   /** The sibling that holds this field's change a second. */
   velocity?: string;
+  /** "x" or "y", in an entity's position. */
+  axis?: string;
   owner?: boolean;
   press?: boolean;
   hold?: boolean;
+  /** The milliseconds over which a guess at this input falls to zero. */
+  fade?: number;
   fields?: Type[];
   key?: Type;
   elem?: Type;
@@ -41,6 +51,7 @@ export function validate(t: Type | undefined, path: string, depth = 1): number {
   need(!bounded || (Number.isInteger(len) && len > 0 && len <= MAX_LEN), "length");
   need(!step || (step >= 1e-12 && step <= 1e12), "step");
   need(!range || range[0] <= range[1], "range");
+  need((t!.fade ?? 0) >= 0, "fade");
   if (kind === "map") {
     inner(key);
     need(key!.kind === "string" || (key!.kind === "int" && !key!.step), "key");

@@ -4,9 +4,9 @@ import type { Loose } from "../loose.ts";
 import { Reader } from "../state/bits.ts";
 import { Codec } from "../state/codec.ts";
 import { checkFields } from "../state/fields.ts";
-import { EXACT, type Form, INPUT, Layout, VIEWED } from "../state/layout.ts";
+import { type Form, INPUT, Layout } from "../state/layout.ts";
 import { load, readDelta } from "../state/record.ts";
-import { type Declaration, parseSchema, type Schema } from "../state/schema.ts";
+import { type Declaration, formsOf, parseSchema, type Schema } from "../state/schema.ts";
 import { compare } from "./compare.ts";
 
 /** The functions to check. Recorded calls of any others are passed over. */
@@ -84,7 +84,7 @@ export function replaySteps<G extends Game = AnyGame>(json: string | object, opt
 function replay(schema: Schema, call: Call, shared: Packed[], f: Loose, tolerance: number, given: Loose) {
   const { tick, now, dt } = call;
   const kind = named(schema.kinds, call.kind);
-  const entity = unpack(kind, EXACT, call.before);
+  const entity = unpackEntity(kind, call.before);
   const input = call.input && unpack(named(schema.inputs, call.input), INPUT, call.applied);
   Object.assign(given, structuredClone({ now, dt, entity, input }));
 
@@ -94,7 +94,10 @@ function replay(schema: Schema, call: Call, shared: Packed[], f: Loose, toleranc
     now,
     dt,
     entity: call.entity,
-    shared: (name) => unpack(named(schema.kinds, name), VIEWED, named(shared, name).value),
+    shared: (name) => {
+      const declared = named(schema.kinds, name);
+      return unpack(declared, formsOf(declared).viewed, named(shared, name).value);
+    },
     emit: (name, value) => did.events.push({ name, value: structuredClone(value) }),
     spawn: (name, value) => did.spawns.push({ name, value: structuredClone(value) }),
     teleport: () => {
@@ -109,7 +112,7 @@ function replay(schema: Schema, call: Call, shared: Packed[], f: Loose, toleranc
   };
   const same = (what: string, got: unknown, want: unknown) =>
     fail(compare({ kind: "string" }, got, want, what, tolerance));
-  fail(compare(kind.type, entity, unpack(kind, EXACT, call.after), kind.name, tolerance));
+  fail(compare(kind.type, entity, unpackEntity(kind, call.after), kind.name, tolerance));
   if (!call.input) same("the result", !!alive, !call.ended);
   same("teleported", did.teleported, !!call.teleported);
   for (const group of ["events", "spawns"] as const) {
@@ -118,7 +121,7 @@ function replay(schema: Schema, call: Call, shared: Packed[], f: Loose, toleranc
     want.forEach(({ name, value }, i) => {
       const event = group === "events";
       const d = named(event ? schema.events : schema.kinds, name);
-      const wanted = event ? new Codec(d.type, d.name).unmarshal(bytesOf(value)) : unpack(d, EXACT, value);
+      const wanted = event ? new Codec(d.type, d.name).unmarshal(bytesOf(value)) : unpackEntity(d, value);
       fail(compare(d.type, did[group][i].value, wanted, `${group}[${i}]: ${name}`, tolerance, event));
     });
   }
@@ -131,6 +134,8 @@ function named<T extends { name: string }>(list: T[], name: string): T {
 }
 
 const bytesOf = (base64?: string | null) => fromBinaryString(atob(base64 ?? ""));
+
+const unpackEntity = (d: Declaration, base64: string | null): Loose => unpack(d, formsOf(d).exact, base64);
 
 function unpack(d: Declaration, form: Form, base64?: string | null): Loose {
   const layout = new Layout(d.type, d.name, form);

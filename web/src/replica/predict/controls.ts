@@ -1,8 +1,27 @@
-import type { Game, Input } from "../../game/game.ts";
+import type { Game, Input, Kind } from "../../game/game.ts";
 import type { ViewClaim } from "../../protocol/batch.ts";
 import { enforce, latch, neutralise, rises } from "../../state/input.ts";
 import type { Layout, Row } from "../../state/layout.ts";
 import { capture, copyOf } from "../../state/record.ts";
+
+/** The time constant with which a correction fades from the screen. After three, 5% of it is left. */
+const defaultFade = 80;
+const fadeConstants = 3;
+
+/** How each kind's corrections fade. It outlives a session, and a change of schema. */
+export class Fades {
+  #byKind = new Map<string, number>();
+
+  /** Says how long it takes for 95% of a kind's correction to fade. */
+  set({ name }: Kind, duration: number): void {
+    if (!Number.isFinite(duration)) throw new RangeError(`the fade of "${name}" must be a number of milliseconds`);
+    this.#byKind.set(name, Math.max(duration, 0) / fadeConstants);
+  }
+
+  timeConstant({ name }: Kind): number {
+    return this.#byKind.get(name) ?? defaultFade;
+  }
+}
 
 /** An input's value, and what the player was seeing when they gave it. */
 export interface Reading {

@@ -1,15 +1,18 @@
-import type { InputSequence, Tick } from "../../clock/domains.ts";
+import type { InputSequence } from "../../clock/domains.ts";
 import type { Sampling } from "../../clock/steering.ts";
 import type { Input } from "../../game/game.ts";
 import { earlinessUnitsPerMs, type InputEntry, maxBatch, packInputs } from "../../protocol/batch.ts";
+import { neutralise } from "../../state/input.ts";
 import type { Row } from "../../state/layout.ts";
+import { Presses } from "../../state/presses.ts";
+import { set } from "../../state/record.ts";
 import type { InputBatch, InputReport } from "../../wire/messages.ts";
 
 const lastSequence = 2 ** 32 - 2;
 /** Leaves room in a datagram for a receipt and a ping. */
 const maxBatchBytes = 700;
 
-export interface QueuedInput extends InputEntry {
+interface QueuedInput extends InputEntry {
   readonly sequence: InputSequence;
   readonly sampling: Sampling;
   /** The server has said how early it came. */
@@ -24,16 +27,22 @@ export class InputQueue {
   #newest = 0;
   /** The server has run the inputs up to this one, so they are not sent again. */
   #acked = 0;
-  #lastRun: Row | undefined;
+  // A tick with no input keeps the held fields of the one before. So a replay needs the last input that the server ran,
+  // and each step needs the last that was applied here. These records are there once there is a type.
+  #lastRun!: Row;
+  #lastApplied!: Row;
+  /** Is there if the input steers a member of the world step. Then a late press counts in a later tick. */
+  #presses: Presses | undefined;
+  #withPresses!: Row;
 
   /** The type of input that the server last had the player use. */
   get type(): Input | undefined {
     return this.#type;
   }
 
-  /** The newest input that `dropUpTo` has dropped, or else a zero one. There must be a type. */
-  get lastRun(): Row {
-    return this.#lastRun ?? this.#type!.layout.zero;
+  /** The input of the tick that was applied last. There must be a type. */
+  get applied(): Row {
+    return this.#withPresses;
   }
 
   get isExhausted(): boolean {
@@ -45,7 +54,10 @@ export class InputQueue {
     if (type === this.#type) return;
     this.#type = type;
     this.#queued = [];
-    this.#lastRun = undefined;
+    this.#lastRun = type.layout.zero;
+    this.#lastApplied = type.layout.newRecord();
+    this.#withPresses = type.layout.newRecord();
+    this.#presses = type.kind.member ? new Presses(type.layout) : undefined;
   }
 
   /** Begins a new connection, on which the server has given up the inputs that it had not run. */
@@ -62,8 +74,32 @@ export class InputQueue {
     this.#queued.push({ ...entry, sequence: this.#newest as InputSequence, sampling, reported: false });
   }
 
-  at(tick: Tick): QueuedInput | undefined {
-    return this.#queued.find((input) => input.tick === tick);
+  /**
+   * Prepares a replay from the server's state after a tick. The world step has run that tick even if inputs for it are
+   * still on their way, and will count their presses when they come.
+   */
+  rewind(tick: number): void {
+    if (!this.#type) return;
+    set(this.#type.layout, this.#lastApplied, this.#lastRun);
+    if (!this.#presses) return;
+    this.#presses.reset(this.#lastRun);
+    for (const input of this.#queued) {
+      if (input.tick <= tick) this.#presses.take(input.record);
+    }
+  }
+
+  /** Makes `applied` the input of a tick. A tick that has none is filled as the server will fill it. */
+  apply(tick: number): void {
+    const { layout } = this.#type!;
+    const queued = this.#queued.find((input) => input.tick === tick);
+    if (queued) {
+      set(layout, this.#lastApplied, queued.record);
+      this.#presses?.take(queued.record);
+    } else {
+      neutralise(layout, this.#lastApplied);
+    }
+    set(layout, this.#withPresses, this.#lastApplied);
+    this.#presses?.apply(this.#withPresses);
   }
 
   /** Drops the inputs whose outcome a snapshot shows. */

@@ -1,46 +1,42 @@
-// Prediction runs the player's own entities ahead of the server. It knows nothing of the view or of the connection. It
-// calls the game's step functions, but no callback: what the game should be told waits in `takeReports`.
+// Prediction runs entities ahead of the server: the player's own, what its steps spawn, and the members of the world step.
+//
+// Each tick of the pacer samples an input, keeps it for sending, and steps those entities. When the server's state arrives
+// they go back to that, and the ticks since are replayed. This folder knows nothing of connections, interpolation or
+// callbacks: what the game should be told waits in `nextReport`.
 
-import type { InputSequence, Instant, Revision, Tick } from "../../clock/domains.ts";
+import type { InputSequence, Instant, NetworkTime, Tick } from "../../clock/domains.ts";
 import type { LeadOptions } from "../../clock/lead.ts";
 import type { PacerStats } from "../../clock/pacer.ts";
 import type { Schedule } from "../../clock/schedule.ts";
-import type { Game, Input, Kind } from "../../game/game.ts";
-import type { AnyGame, EntityId, Motion, Move } from "../../game/types.ts";
+import type { StepFunctions } from "../../game/functions.ts";
+import type { Game, Kind } from "../../game/game.ts";
+import type { EntityId } from "../../game/types.ts";
 import type { Loose } from "../../loose.ts";
 import type { ViewClaim } from "../../protocol/batch.ts";
-import { pack } from "../../protocol/messages.ts";
 import type { GameEvent } from "../../scene/scene.ts";
-import { type DecodedSnapshot, emptySnapshot, hasEntity } from "../../scene/snapshot.ts";
-import { differs } from "../../state/blend.ts";
-import { neutralise } from "../../state/input.ts";
-import { MARK_CONTROL, type Row } from "../../state/layout.ts";
-import { copyOf, load } from "../../state/record.ts";
+import { SharedCache } from "../../scene/shared.ts";
+import type { Control, DecodedSnapshot } from "../../scene/snapshot.ts";
 import type { Counters } from "../../stats.ts";
 import type { InputBatch, InputReport } from "../../wire/messages.ts";
-import { Body } from "./body.ts";
-import type { Controls } from "./controls.ts";
-import { Effects, type Mover } from "./effects.ts";
+import { Base, type BasePacket } from "./base.ts";
+import { Bodies } from "./bodies.ts";
+import { maxWorldTicks, ReplayBudget } from "./budget.ts";
+import type { Controls, Fades } from "./controls.ts";
+import { Events } from "./events.ts";
 import { InputQueue } from "./inputs.ts";
-import { Smoother } from "./poses.ts";
-import type { PredictorReport } from "./report.ts";
-import { type StepContext, type StepEffects, Stepper } from "./stepper.ts";
+import { Poses, type View } from "./poses.ts";
+import { Reconciler } from "./reconcile.ts";
+import { type PredictorReport, Reports } from "./report.ts";
+import { Simulation } from "./simulation.ts";
+import { Spawns } from "./spawns.ts";
 import { type FrameTime, Timeline } from "./timeline.ts";
 
-export { Controls } from "./controls.ts";
+export { Controls, Fades } from "./controls.ts";
 export type { PredictorReport };
-
-/** The game's step functions, by the name of their input, and its motions, by the name of their kind. */
-export interface StepFunctions {
-  readonly moves: ReadonlyMap<string, Move<AnyGame, Loose, Loose>>;
-  readonly motions: ReadonlyMap<string, Motion<AnyGame, Loose>>;
-  /** Those of them that were translated from Go, which need no checking. */
-  readonly generated: ReadonlySet<unknown>;
-}
 
 export interface PredictorOptions {
   readonly steps: StepFunctions;
-  readonly counters: Pick<Counters, "inputs" | "lateInputs" | "corrections" | "withdrawn">;
+  readonly counters: Counters;
   readonly lead?: LeadOptions;
 }
 
@@ -55,51 +51,60 @@ export interface PredictorFrame extends FrameTime {
   readonly predicts: boolean;
 }
 
-/** The server's newest state, from which prediction starts. */
-interface Base {
-  readonly snapshot: DecodedSnapshot;
-  /** In a quiet spell, this is later than the snapshot's own. */
-  readonly tick: Tick;
-  /** The last tick for which the player was stepped. It is earlier while the server waits for a late input. */
-  readonly stepped: Tick;
-  readonly acked: InputSequence;
-}
-
-/** The predicted half of one session. */
+/** One session's inputs, and all that is predicted from them. */
 export class Predictor {
-  #game: Game;
-  #steps: StepFunctions;
-  #counters: PredictorOptions["counters"];
+  #counters: Counters;
   #timeline: Timeline;
-  #smoother = new Smoother();
   #inputs = new InputQueue();
-  #reports: PredictorReport[] = [];
-  #effects: Effects;
-  #stepper: Stepper;
-
   #base: Base;
-  #baseIsNew = false;
+  #budget = new ReplayBudget();
+  /** Holds while prediction is switched on, and the timeline has started. */
+  #enabled = false;
 
-  /** The entity that the player controls, while it is predicted. */
-  #self: Body | undefined;
-  /** That entity has despawned. It stays where it was until the render clock gets there. */
-  #selfDespawned = false;
-  /** The input that its last step ran with. */
-  #lastInput: Row | undefined;
+  #reports: Reports;
+  #bodies = new Bodies();
+  #events: Events;
+  #spawns: Spawns;
+  #simulation: Simulation;
+  #reconciler: Reconciler;
+  #poses: Poses;
+  /** The members, as they are drawn. */
+  #shared = new SharedCache();
 
   constructor(now: Instant, game: Game, schedule: Schedule, { steps, counters, lead }: PredictorOptions) {
-    this.#game = game;
-    this.#steps = steps;
     this.#counters = counters;
     this.#timeline = new Timeline(now, schedule, lead);
-    this.#effects = new Effects(this.#reports, counters);
-    this.#stepper = new Stepper(game, this.#reports);
-    this.#base = { snapshot: emptySnapshot(game), tick: 0 as Tick, stepped: 0 as Tick, acked: 0 as InputSequence };
+    this.#base = new Base(game);
+    this.#reports = new Reports(counters);
+    this.#events = new Events(this.#reports);
+    this.#spawns = new Spawns(this.#bodies, this.#reports, counters);
+    this.#poses = new Poses(this.#bodies, this.#reports);
+    const parts = {
+      game,
+      functions: steps,
+      base: this.#base,
+      inputs: this.#inputs,
+      bodies: this.#bodies,
+      events: this.#events,
+      reports: this.#reports,
+    };
+    this.#simulation = new Simulation(parts, schedule);
+    this.#reconciler = new Reconciler(parts, this.#simulation, this.#spawns);
   }
 
-  /** The entity that the player controls, by the newest snapshot, or zero. */
-  get controlled(): EntityId {
-    return this.#findControlled()?.id ?? 0;
+  /** What the player controls, by the state that prediction last started from. */
+  get controlled(): Control | undefined {
+    return this.#simulation.control;
+  }
+
+  /** The moment that steps have reached. It is undefined while nothing is predicted. */
+  get time(): NetworkTime | undefined {
+    if (!this.#enabled || !this.#simulation.hasBodies) return undefined;
+    return this.#timeline.timeReached(this.#simulation.tick as Tick);
+  }
+
+  get poses(): Pick<Poses, "of" | "eachClaimed"> {
+    return this.#poses;
   }
 
   get tickInterval(): number {
@@ -115,10 +120,13 @@ export class Predictor {
     this.#timeline.setSchedule(schedule);
   }
 
-  /** Begins a new connection, on which the server has given up the inputs after `acked`. */
-  restart(acked: InputSequence): void {
+  /**
+   * Begins a connection, on which the server has given up the inputs after `acked`. Each input is then held back from
+   * prediction for a delay, in ticks.
+   */
+  connect(acked: InputSequence, delay: number): void {
     this.#inputs.restart(acked);
-    this.#effects.withdrawAfter(acked);
+    this.#timeline.setDelay(delay);
   }
 
   /** Stops repeating the inputs that a report acknowledges, and teaches the lead how early inputs came. */
@@ -130,25 +138,43 @@ export class Predictor {
     }
   }
 
-  /** Takes in the server's state after a tick. The next frame replays from it. */
-  rebase(snapshot: DecodedSnapshot, tick: Tick, report: InputReport): void {
-    if (tick < this.#base.tick) return;
-    const stepped = Math.max(0, tick - report.openTicks) as Tick;
-    this.#base = { snapshot, tick, stepped, acked: report.acknowledgedSequence };
-    this.#baseIsNew = true;
+  /** Takes the newest snapshot, both decoded and as it came, or throws a MalformedError. The next frame replays from there. */
+  rebase(snapshot: DecodedSnapshot, packet: BasePacket): void {
+    if (snapshot.tick < this.#base.tick) return;
+    this.#base.replace(snapshot, packet);
+    for (const id of snapshot.left) {
+      const body = this.#bodies.find(id);
+      if (body) body.appearance.vanishes = "left";
+    }
+    this.hold(snapshot.tick, packet.inputs);
   }
 
-  /** Replays from any new state, then samples and predicts the ticks that are due. It returns true if it sampled any. */
-  advance(frame: PredictorFrame): boolean {
-    if (this.#baseIsNew) this.#reconcile(frame.predicts);
+  /** Says that the newest snapshot's state still held at a tick, and what the server had run of the inputs by then. */
+  hold(tick: Tick, report: InputReport): void {
+    this.#base.hold(tick, report, this.#timeline.horizon);
+  }
+
+  /**
+   * Replays from any new state, and then samples and predicts the ticks that are due. The view must not have drawn this
+   * frame yet. It returns true if there are new inputs to send.
+   */
+  advance(frame: PredictorFrame, view: View): boolean {
+    const timeline = this.#timeline;
+    const enabled = frame.predicts && timeline.head > 0;
+    this.#budget.refill();
+    if (enabled !== this.#enabled || (this.#base.isNew && this.#mayReplay())) {
+      this.#enabled = enabled;
+      this.#reconcile(view);
+    }
     let sampledAny = false;
-    this.#timeline.advance(frame, this.#base.tick > 0, () => {
+    timeline.advance(frame, this.#base.snapshot.tick > 0, () => {
       const sampled = this.#sample(frame);
       if (sampled) sampledAny = true;
       frame.controls.forgetPresses();
-      this.#stepSelf(sampled);
-      this.#effects.moveSpawns(this.#mover());
     });
+    this.#simulation.runTo(this.#limit, timeline.schedule);
+    this.#spawns.adopt(timeline.tolerance);
+    this.#events.match(timeline.tolerance, false);
     return sampledAny;
   }
 
@@ -157,174 +183,114 @@ export class Predictor {
     return this.#inputs.batch();
   }
 
-  /** Poses every body for a frame. */
-  draw(elapsed: number): void {
-    const bodies = this.#effects.spawns.map(({ body }) => body);
-    if (this.#self) bodies.push(this.#self);
-    this.#smoother.place(bodies, elapsed, this.#timeline);
+  /** Poses every body for a frame that the view has drawn. `retire` must follow, once the game has heard the frame's events. */
+  draw(elapsed: number, fades: Fades, view: View): void {
+    this.#poses.draw(elapsed, this.#timeline, fades, view);
   }
 
-  /** Puts the predicted poses of a kind in place of the view's. */
-  overlay(kind: Kind, entities: Map<EntityId, Loose>): void {
-    const self = this.#self;
-    if (self && entities.has(self.id)) entities.set(self.id, load(kind.exact, self.pose));
-    for (const { body, hidden } of this.#effects.spawns) {
-      entities.delete(body.id);
-      if (body.kind === kind && !hidden) entities.set(body.id, load(kind.exact, body.pose));
+  /** Ends a frame. With `smoothly` false, what is no longer predicted is at once where the view has it. */
+  retire(view: View, smoothly: boolean): void {
+    this.#poses.retire(view, this.#base.snapshot, smoothly);
+  }
+
+  /** Whether the predictor alone tells the game that an entity appears or disappears. */
+  claims(id: EntityId): boolean {
+    return this.#bodies.find(id)?.isClaimed ?? false;
+  }
+
+  /** A shared state as it is drawn, if it is predicted. It must not be written to. */
+  shared(kind: Kind): Loose | undefined {
+    const body = this.#simulation.sharedBody(kind);
+    return body && this.#shared.of(kind, body.appearance.pose);
+  }
+
+  /** Takes one of the server's events as it arrives, in any order. */
+  expect(event: GameEvent): void {
+    this.#events.expect(event);
+  }
+
+  /** Takes one of the server's events in its turn, and returns whether the game has heard it already. */
+  confirm(event: GameEvent): boolean {
+    return this.#events.confirm(event, this.#timeline.tolerance);
+  }
+
+  /**
+   * Gives up on the predicted events that can no longer have happened. Call it once all of the server's events for the
+   * steps up to a tick have been through `confirm`.
+   */
+  withdraw(stepped: number): void {
+    this.#events.withdraw(stepped - this.#timeline.tolerance);
+  }
+
+  /** Lets the predicted events up to a tick stand, because the server's are lost and they may well have happened. */
+  forgive(stepped: number): void {
+    this.#events.forgive(stepped);
+  }
+
+  /** Ends prediction for good, so that the server's last state shows. The next `retire` takes every body. */
+  stop(view: View): void {
+    this.#enabled = false;
+    this.#reconcile(view);
+    for (const body of this.#bodies.all) {
+      if (body.role === "coasting") this.#spawns.withdraw(body);
+      body.appearance.handOverAt = 0;
     }
   }
 
-  /** Does the same for one entity, given the view's pose of it. */
-  poseOf(kind: Kind, id: EntityId, viewed: Loose | undefined): Loose | undefined {
-    const spawn = this.#effects.spawns.find(({ body }) => body.id === id);
-    if (spawn) return spawn.body.kind === kind && !spawn.hidden ? load(kind.exact, spawn.body.pose) : undefined;
-    return viewed && this.#self?.id === id ? load(kind.exact, this.#self.pose) : viewed;
-  }
-
-  /** Whether an entity is a predicted spawn, whose changes come from here and not from the view. */
-  isSpawn(id: EntityId): boolean {
-    return this.#effects.spawns.some(({ body }) => body.id === id);
-  }
-
-  /** Matches one of the server's events with its prediction. It returns true if the game has been shown it already. */
-  confirmEvent(event: GameEvent): boolean {
-    return this.#effects.confirmEvent(event);
-  }
-
-  /** Withdraws the predicted events that are still unconfirmed, of the inputs up to a sequence. */
-  withdrawEvents(sequence: number): void {
-    this.#effects.withdrawEvents(sequence);
-  }
-
-  /** Hands spawns over to the view, which has reached a snapshot. */
-  handOver(reached: DecodedSnapshot): void {
-    this.#effects.handOver(reached);
-  }
-
-  /** Stops predicting, so that the server's last state shows. */
-  stop(): void {
-    this.#self = undefined;
-    this.#effects.stopSpawns(this.#base.snapshot, this.#base.acked);
-  }
-
-  /** Takes what the game should be told, oldest first. */
-  takeReports(): PredictorReport[] {
-    return this.#reports.splice(0);
+  /** Takes the oldest of the things that the game should be told. */
+  nextReport(): PredictorReport | undefined {
+    return this.#reports.next();
   }
 
   pacerStats(): PacerStats {
     return this.#timeline.stats();
   }
 
+  /** The last tick to predict. */
+  get #limit(): number {
+    const { head, horizon } = this.#timeline;
+    const ticks = this.#simulation.hasWorld ? Math.min(horizon, maxWorldTicks) : horizon;
+    return Math.min(head, this.#base.tick + ticks);
+  }
+
   #sample({ playing, controls, viewClaim }: PredictorFrame): boolean {
     const { type } = this.#inputs;
     if (!type || !playing || this.#inputs.isExhausted) return false;
+    const { tick, horizon, delay } = this.#timeline;
     const reading = controls.sample(type, viewClaim);
-    this.#inputs.add({ ...reading, tick: this.#timeline.tick }, this.#timeline.sampling(), this.#timeline.horizon);
+    this.#inputs.add({ ...reading, tick }, this.#timeline.sampling(), horizon + delay);
     this.#counters.inputs += 1;
     return true;
   }
 
-  /** Starts again from the server's newest state, and replays the inputs that it had not run. */
-  #reconcile(predicts: boolean): void {
-    const { snapshot, tick, acked } = this.#base;
-    this.#baseIsNew = false;
-    const controlled = this.#findControlled();
-    if (controlled) this.#inputs.use(controlled.input);
-    this.#inputs.dropUpTo(acked);
-    this.#effects.reconcileSpawns(snapshot, tick, acked, controlled?.id ?? 0, this.#mover());
-
-    const self = this.#self;
-    if (controlled && predicts && this.#steps.moves.has(controlled.input.name)) {
-      this.#replaySelf(controlled.input.kind, controlled.id, controlled.record);
-    } else if (self && !controlled && !hasEntity(snapshot, self.kind, self.id)) {
-      this.#selfDespawned = true;
-    } else {
-      this.#self = undefined;
+  /** Decides whether this frame starts again from a new state. If not, it goes on from the last prediction. */
+  #mayReplay(): boolean {
+    if (!this.#simulation.hasWorld) return true;
+    const length = Math.max(0, this.#simulation.tick - this.#base.tick);
+    // The server's events and spawns are matched against a replay, and cannot wait.
+    const hasNews = this.#events.hasArrivals || this.#base.spawns.length > 0;
+    if (!this.#budget.affords(length) && !hasNews) {
+      this.#counters.postponedReplays += 1;
+      return false;
     }
+    this.#budget.spend(length);
+    return true;
   }
 
-  #findControlled(): { id: EntityId; input: Input; record: Row } | undefined {
-    for (const [kindIndex, table] of this.#base.snapshot.owned.tables.entries()) {
-      for (const [i, id] of table.ids.entries()) {
-        const record = table.row(i);
-        const input: Input | undefined = this.#game.inputs[table.layout.mark(record, MARK_CONTROL) - 1];
-        if (input?.kind.index === kindIndex) return { id, input, record };
-      }
-    }
-    return undefined;
+  /** Starts again from the server's newest state, and replays up to where the last prediction had got. */
+  #reconcile(view: View): void {
+    const reached = this.#simulation.tick;
+    this.#reconciler.rewind(this.#enabled, view);
+    if (this.#enabled) this.#replay(Math.min(reached, this.#limit));
+    this.#reconciler.square(this.#timeline.tolerance);
   }
 
-  #replaySelf(kind: Kind, id: EntityId, record: Row): void {
-    const old = this.#self;
-    const self = old?.id === id && old.kind === kind ? old : new Body(kind, id);
-    const predicted = self.state;
-    this.#self = self;
-    this.#selfDespawned = false;
-    this.#lastInput = this.#inputs.lastRun;
-    self.rewind(record, this.#base.stepped);
-    this.#stepSelf(false);
-    // If the server is ahead of the pacer, frames had stopped, and there is no prediction to compare.
-    if (self !== old || this.#base.stepped > this.#timeline.tick) return;
-    if (differs(kind.exact, predicted, self.state)) this.#counters.corrections += 1;
-    self.smoothCorrection(predicted);
-  }
-
-  /** Brings the controlled entity up to the pacer's tick. Only an input that was just sampled has effects. */
-  #stepSelf(justSampled: boolean): void {
-    const self = this.#self;
-    if (!self || this.#selfDespawned) return;
-    const { name, layout } = this.#inputs.type!;
-    const move = this.#steps.moves.get(name)!;
-    const until = this.#timeline.limit(this.#base.stepped);
-    while (self.tick < until) {
-      const queued = this.#inputs.at((self.tick + 1) as Tick);
-      // A tick without an input is filled exactly as the server will fill it.
-      const input = queued?.record ?? copyOf(layout, this.#lastInput!);
-      if (!queued) neutralise(layout, input);
-      this.#lastInput = input;
-      const effects =
-        justSampled && queued?.tick === this.#timeline.tick ? this.#effectsOf(queued.sequence) : undefined;
-      this.#stepper.step(self, (step, entity) => move(step, entity, load(layout, input)), this.#context(move), effects);
-    }
-  }
-
-  #context(f: unknown): StepContext {
-    const checksFields = !this.#steps.generated.has(f);
-    return { schedule: this.#timeline.schedule, state: this.#base.snapshot.viewed, checksFields };
-  }
-
-  /** Predicts the events and spawns of the current tick's input. */
-  #effectsOf(cause: InputSequence): StepEffects {
-    const tick = this.#timeline.tick;
-    return {
-      emit: (payload, given) => {
-        // The game gets what the server's copy would hold.
-        const value = payload.codec.unmarshal(pack(payload, given));
-        const when = { tick, time: this.#timeline.schedule.timeOf(tick), revision: 0 as Revision, predicted: true };
-        this.#effects.emit({ payload, value, when, cause });
-      },
-      spawn: (kind, value) => {
-        // Without its motion, a moving entity would hang in the air and then jump.
-        if (kind.mode === "moving" && !this.#steps.motions.has(kind.name)) return 0;
-        return this.#effects.spawn(kind, value, tick, cause);
-      },
-    };
-  }
-
-  #mover(): Mover {
-    const { motions } = this.#steps;
-    const until = this.#timeline.limit(this.#base.tick);
-    return {
-      hasMotion: (kind) => motions.has(kind.name),
-      move: (body) => {
-        const motion = motions.get(body.kind.name);
-        while (motion && body.tick < until) {
-          const alive = this.#stepper.step(body, motion, this.#context(motion));
-          if (!alive) return false;
-        }
-        return true;
-      },
-    };
+  #replay(to: number): void {
+    const simulation = this.#simulation;
+    const from = simulation.tick;
+    simulation.runTo(to, this.#timeline.schedule);
+    if (!simulation.hasBodies) return;
+    this.#counters.replays += 1;
+    this.#counters.replayedTicks += simulation.tick - from;
   }
 }

@@ -1,8 +1,16 @@
 import type { Kind } from "../../game/game.ts";
 import type { EntityId } from "../../game/types.ts";
 import type { EntityChange, Why } from "../../scene/scene.ts";
-import type { DecodedSnapshot } from "../../scene/snapshot.ts";
+import { bestPose, type DecodedSnapshot } from "../../scene/snapshot.ts";
 import { load } from "../../state/record.ts";
+
+/** The entities that have appeared between two snapshots, or those that have disappeared. */
+export interface Changes {
+  readonly type: "changes";
+  /** The one of the two snapshots that has them. */
+  readonly snapshot: DecodedSnapshot;
+  readonly changes: readonly EntityChange[];
+}
 
 /** Reports the entities that are in `to` and not in `from`. Those of a session's first snapshot have all "entered". */
 export function appearances(
@@ -10,12 +18,12 @@ export function appearances(
   from: DecodedSnapshot,
   to: DecodedSnapshot,
   isFirst: boolean,
-): EntityChange[] {
+): Changes {
   return difference(kinds, to, from, (id) => (isFirst || to.entered.has(id) ? "entered" : "spawned"));
 }
 
 /** Reports the entities that are in `from` and not in `to`. */
-export function disappearances(kinds: readonly Kind[], from: DecodedSnapshot, to: DecodedSnapshot): EntityChange[] {
+export function disappearances(kinds: readonly Kind[], from: DecodedSnapshot, to: DecodedSnapshot): Changes {
   return difference(kinds, from, to, (id) => (to.left.has(id) ? "left" : "despawned"));
 }
 
@@ -25,7 +33,7 @@ function difference(
   a: DecodedSnapshot,
   b: DecodedSnapshot,
   why: (id: EntityId) => Why,
-): EntityChange[] {
+): Changes {
   const changes: EntityChange[] = [];
   for (const kind of kinds) {
     const table = a.viewed.tables[kind.index];
@@ -38,11 +46,11 @@ function difference(
       if (other.ids[cursor] !== id) changes.push(changeOf(a, kind, id, why(id)));
     }
   }
-  return changes;
+  return { type: "changes", snapshot: a, changes };
 }
 
-function changeOf({ owned, viewed }: DecodedSnapshot, kind: Kind, id: EntityId, why: Why): EntityChange {
-  const entity = () => load(kind.exact, owned.tables[kind.index].find(id) ?? viewed.tables[kind.index].find(id)!);
+function changeOf(snapshot: DecodedSnapshot, kind: Kind, id: EntityId, why: Why): EntityChange {
+  const entity = () => load(kind.exact, bestPose(snapshot, kind, id)!.record);
   return { type: "change", kind, change: { id, why, was: 0 }, entity };
 }
 

@@ -1,4 +1,4 @@
-import type { InputSequence, NetworkTime, SnapshotId } from "../../clock/domains.ts";
+import type { NetworkTime, SnapshotId } from "../../clock/domains.ts";
 import { Stage } from "../../order/stage.ts";
 import type { GameEvent } from "../../scene/scene.ts";
 import type { SnapshotStats } from "../../stats.ts";
@@ -7,8 +7,11 @@ import type { SnapshotStats } from "../../stats.ts";
 export interface LogEntry {
   readonly type: "snapshot";
   readonly info: SnapshotStats;
-  /** The newest input whose outcome the snapshot shows. */
-  readonly acked: InputSequence;
+  /**
+   * The last tick for which the server had stepped the player. Every event of the steps up to there is in this entry or
+   * an earlier one.
+   */
+  readonly stepped: number;
   /** The server has given up on repairing the snapshots before this one. */
   readonly fullSync: boolean;
   readonly events: readonly GameEvent[];

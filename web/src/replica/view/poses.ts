@@ -1,10 +1,10 @@
 import type { Kind } from "../../game/game.ts";
 import type { EntityId } from "../../game/types.ts";
-import type { Loose } from "../../loose.ts";
 import type { Frame as ClockFrame } from "../../playout/types.ts";
-import type { DecodedSnapshot } from "../../scene/snapshot.ts";
+import type { Pose } from "../../scene/scene.ts";
+import { bestPose, type DecodedSnapshot } from "../../scene/snapshot.ts";
 import type { Frame } from "../../state/frame.ts";
-import { load } from "../../state/record.ts";
+import type { Row } from "../../state/layout.ts";
 import { type BlendBack, forEachPair, type Placement, Track } from "./track.ts";
 
 /** How long motion runs on without data. */
@@ -51,18 +51,16 @@ export class Poses {
     return this.#viewed.drawn;
   }
 
-  all(kind: Kind): Map<EntityId, Loose> {
-    const entities = new Map<EntityId, Loose>();
-    forEachPair(this.#viewed.drawn.tables[kind.index], this.#owned.drawn.tables[kind.index], (viewed, owned, id) => {
-      entities.set(id, load(kind.exact, owned ?? viewed));
+  /** Visits a kind's entities. Each record lasts for one call. */
+  each(kind: Kind, visit: (id: EntityId, record: Row) => void): void {
+    const { index } = kind;
+    forEachPair(this.#viewed.drawn.tables[index], this.#owned.drawn.tables[index], (viewed, owned, id) => {
+      visit(id, owned ?? viewed);
     });
-    return entities;
   }
 
-  one(kind: Kind, id: EntityId): Loose | undefined {
-    const viewed = this.#viewed.drawn.tables[kind.index].find(id);
-    const owned = this.#owned.drawn.tables[kind.index].find(id);
-    return viewed && load(kind.exact, owned ?? viewed);
+  one(kind: Kind, id: EntityId): Pose | undefined {
+    return bestPose({ viewed: this.#viewed.drawn, owned: this.#owned.drawn }, kind, id);
   }
 
   /** Poses every entity for a frame. */

@@ -1,5 +1,5 @@
 // The view draws the world a little in the past, between two snapshots, and gives out events in order. It knows nothing
-// of prediction or of the connection, and never calls the game: it returns what the game should be told.
+// of prediction or of the connection, and never calls the game: what the game should be told waits in `nextReport`.
 
 import type { Instant, NetworkTime, SnapshotId, Tick } from "../../clock/domains.ts";
 import type { Schedule } from "../../clock/schedule.ts";
@@ -10,17 +10,18 @@ import { clamp } from "../../math.ts";
 import { Clock } from "../../playout/clock.ts";
 import type { Frame, Options, Stats } from "../../playout/types.ts";
 import { fractionSteps, presentView, type ViewClaim } from "../../protocol/batch.ts";
-import type { EntityChange } from "../../scene/scene.ts";
+import type { Pose } from "../../scene/scene.ts";
 import { SharedCache } from "../../scene/shared.ts";
-import { type DecodedSnapshot, emptySnapshot } from "../../scene/snapshot.ts";
-import { appearances, disappearances, inheritCrossings } from "./changes.ts";
+import { bestPose, type DecodedSnapshot, emptySnapshot } from "../../scene/snapshot.ts";
+import type { Row } from "../../state/layout.ts";
+import { appearances, type Changes, disappearances, inheritCrossings } from "./changes.ts";
 import { EventLog, type LogEntry, type Missed } from "./log.ts";
 import { Poses, type Position } from "./poses.ts";
 
 export type { LogEntry };
 
 /** One thing that the render clock has passed. */
-export type ViewReport = EntityChange | LogEntry | Missed;
+export type ViewReport = Changes | LogEntry | Missed;
 
 /** These bound the snapshots that wait for the render clock, as when frames have stopped. Past either the oldest go. */
 const maxAhead = 1024;
@@ -41,6 +42,7 @@ export class View {
   #shared = new SharedCache();
   #frame: Frame | undefined;
   #claim = presentView;
+  #reports: ViewReport[] = [];
 
   #empty: DecodedSnapshot;
   /** The last two snapshots that the clock has reached. */
@@ -126,43 +128,58 @@ export class View {
     this.#clock.reset();
   }
 
-  /** Moves the render clock to a frame, poses every entity, and returns what the clock has passed. */
-  draw(frameAt: Instant, interpolates: boolean): ViewReport[] {
+  /** Moves the render clock to a frame, poses every entity, and reports what the clock has passed. */
+  draw(frameAt: Instant, interpolates: boolean): void {
     this.#frame = this.#clock.advance(frameAt);
     const renderTime = interpolates ? (this.#frame?.time ?? 0) : this.#newest.time;
     const previous = this.#current;
-    const reports = this.#passTo(renderTime);
-    if (!this.hasDrawn) return reports;
+    this.#passTo(renderTime);
+    if (!this.hasDrawn) return;
 
     const position = this.#positionAt(renderTime, interpolates, this.#current !== previous);
     this.#claim = viewClaimOf(position);
     this.#poses.place(position, this.#frame);
-    return reports.concat(this.#log.take(renderTime));
+    this.#playLog(renderTime);
   }
 
-  /** Returns the rest of the log, without waiting for the render clock. */
-  flushLog(): ViewReport[] {
-    return this.#log.take(Infinity);
+  /** Reports the rest of the log, without waiting for the render clock. */
+  flushLog(): void {
+    this.#playLog(Infinity);
   }
 
-  /** Goes to the newest snapshot, for a client that will draw no further, and returns all that lay between. */
-  drawFinal(): ViewReport[] {
-    const reports = this.#passTo(Infinity);
+  /** Goes to the newest snapshot, for a client that will draw no further, and reports all that lay between. */
+  drawFinal(): void {
+    this.#passTo(Infinity);
     this.#poses.show(this.#current);
     if (this.#current.tick) {
       const time = Math.max(this.#frame?.time ?? 0, this.#current.time) as NetworkTime;
       this.#frame = { time, elapsed: 0, waited: 0, jumped: true, resumed: false, quiet: true, bad: false };
     }
-    return reports.concat(this.flushLog());
+    this.flushLog();
   }
 
-  /** Copies of a kind's entities, as the last frame drew them. */
-  poses(kind: Kind): Map<EntityId, Loose> {
-    return this.#poses.all(kind);
+  /** Takes the oldest of the things that the render clock has passed. */
+  nextReport(): ViewReport | undefined {
+    return this.#reports.shift();
   }
 
-  poseOf(kind: Kind, id: EntityId): Loose | undefined {
-    return this.#poses.one(kind, id);
+  /** Visits a kind's entities as the last frame drew them. Each record lasts for one call. */
+  each(kind: Kind, visit: (id: EntityId, record: Row) => void): void {
+    this.#poses.each(kind, visit);
+  }
+
+  /**
+   * One entity as the last frame drew it. One that has gone is there until that has been reported, so that the events of
+   * its last tick can still find it.
+   */
+  pose(kind: Kind, id: EntityId): Pose | undefined {
+    const drawn = this.#poses.one(kind, id);
+    if (drawn) return drawn;
+    for (const report of this.#reports) {
+      const pose = report.type === "changes" && bestPose(report.snapshot, kind, id);
+      if (pose) return pose;
+    }
+    return undefined;
   }
 
   /** A shared state as the last frame drew it. Before the first frame, it is the newest. */
@@ -188,19 +205,21 @@ export class View {
    * Passes the snapshots up to a time. The first is passed at once, so that there is something to draw. An entity
    * appears before the events of its snapshot and disappears after them, so that an event can refer to it.
    */
-  #passTo(renderTime: number): ViewReport[] {
-    const parts: ViewReport[][] = [];
+  #passTo(renderTime: number): void {
     while (this.#ahead.length && (!this.hasDrawn || this.#ahead[0].time <= renderTime)) {
       const from = this.#current;
       const to = this.#ahead.shift()!;
       this.#before = from;
       this.#current = to;
-      parts.push(this.#log.take(to.time - epsilon));
-      parts.push(appearances(this.#kinds, from, to, from === this.#empty));
-      parts.push(this.#log.take(to.time));
-      parts.push(disappearances(this.#kinds, from, to));
+      this.#playLog(to.time - epsilon);
+      this.#reports.push(appearances(this.#kinds, from, to, from === this.#empty));
+      this.#playLog(to.time);
+      this.#reports.push(disappearances(this.#kinds, from, to));
     }
-    return parts.flat();
+  }
+
+  #playLog(until: number): void {
+    for (const report of this.#log.take(until)) this.#reports.push(report);
   }
 
   #positionAt(renderTime: number, interpolates: boolean, arrived: boolean): Position {
