@@ -30,7 +30,6 @@ class Rig {
   readonly controls = new Controls(game);
   readonly predictor: Predictor;
   #now = 500;
-  #firstReports: string[];
 
   constructor(step = move) {
     const steps = new StepFunctions();
@@ -42,14 +41,6 @@ class Rig {
     });
     this.receive(10, 0, 0);
     this.#frame();
-    // The first frame has started the timeline, and this one starts to predict.
-    this.#frame();
-    this.#firstReports = this.takeReports();
-  }
-
-  /** Takes the errors that have been reported since the start. */
-  get errors(): string[] {
-    return [...this.#firstReports, ...this.takeReports()].filter((report) => report.startsWith("Error"));
   }
 
   set(input: object): void {
@@ -61,6 +52,8 @@ class Rig {
     for (let i = 0; i < ticks; i++) {
       this.#now += 50;
       this.#frame();
+      // Prediction starts in the frame after the first tick.
+      if (this.predictor.time === undefined) this.#frame();
     }
   }
 
@@ -78,11 +71,12 @@ class Rig {
     return load(ship.exact, this.predictor.poses.of(ship, 1, undefined)!).x;
   }
 
+  /** Leaves out the ship's own appearing. */
   take(): PredictorReport[] {
     const { predictor } = this;
     const reports: PredictorReport[] = [];
     for (let report = predictor.nextReport(); report; report = predictor.nextReport()) reports.push(report);
-    return reports;
+    return reports.filter((report) => report.type !== "change" || report.kind !== ship);
   }
 
   takeReports(): string[] {
@@ -208,7 +202,7 @@ test("a new connection uses the sequences of lost inputs again", () => {
 test("a step outside the world step cannot reach other entities", () => {
   const rig = new Rig((step) => void step.all("mine"));
   rig.run(1);
-  expect(rig.errors).toEqual([expect.stringContaining("reaches only its own entity")]);
+  expect(rig.takeReports()).toEqual([expect.stringContaining("reaches only its own entity")]);
 });
 
 test("an error that a step repeats is reported once", () => {
@@ -216,5 +210,5 @@ test("an error that a step repeats is reported once", () => {
     throw new Error("oops");
   });
   rig.run(5);
-  expect(rig.errors).toEqual(["Error: oops"]);
+  expect(rig.takeReports()).toEqual(["Error: oops"]);
 });
