@@ -40,6 +40,7 @@ lint-web: dist
 check-generated: dist
 	go -C tools run ./wiregen -check
 	for game in arena farm football minimal shooter; do go tool tactus generate examples/$$game --out examples/$$game/web/game.ts --check || exit; done
+	go tool tactus generate internal/tests/billiards --out internal/tests/billiards/web/game.ts --check
 	scripts/bundle.sh --check
 
 # These are long runs on one goroutine, so the race detector would only make them ten times slower. The linter has done
@@ -72,7 +73,7 @@ generate: $(NPM)
 	go test ./internal/wire ./internal/state ./internal/order ./internal/tests/steptest ./internal/cli/probe -run TestVectors -update
 	go test ./internal/generate -update
 	go test ./internal/tests/twin -update
-	go generate ./examples/...
+	go generate ./examples/... ./internal/tests/billiards
 	scripts/bundle.sh
 
 format: $(NPM) $(GOLANGCI)

@@ -14,7 +14,7 @@ export default defineConfig({
   test: {
     globalSetup: "test/build.ts",
     projects: [
-      { test: { name: "bench", include: ["bench/{entities,steps}.ts"], testTimeout: 120_000 } },
+      { test: { name: "bench", include: ["bench/{entities,steps,world}.ts"], testTimeout: 120_000 } },
       {
         test: {
           name: "unit",

@@ -13,6 +13,8 @@ export const games = [
   ["examples/shooter", "main", "game"],
   ["examples/arena", "arena", "Game"],
   ["examples/farm", "farm", "Game"],
+  ["examples/football", "football", "Game"],
+  ["internal/tests/billiards", "main", "game"],
 ] as const;
 
 /** Has Go run a game's steps on random values. A test that is laid over its package reaches even a `main`. */

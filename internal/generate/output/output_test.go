@@ -9,12 +9,15 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/generate/declared"
 	"github.com/tactus-netcode/tactus/internal/generate/output"
 	"github.com/tactus-netcode/tactus/internal/generate/output/testdata/football"
 	"github.com/tactus-netcode/tactus/internal/generate/output/testdata/odd"
+	"github.com/tactus-netcode/tactus/internal/generate/output/testdata/timers"
 	"github.com/tactus-netcode/tactus/internal/generate/source"
 	"github.com/tactus-netcode/tactus/internal/generate/translate"
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -124,6 +127,67 @@ func TestGamesAreRefusedAtTheirLine(t *testing.T) {
 	}
 	if got := refuse(""); !strings.Contains(got, `--game: the program has "hidden", "written"`) {
 		t.Errorf("with no game chosen: %s", got)
+	}
+}
+
+func TestStepCannotReachWhatWouldPanicOnTheServer(t *testing.T) {
+	t.Parallel()
+	refuse := checkRefusals(t, "reach")
+	// The world step calls the same helper, and may.
+	chain := regexp.MustCompile(`\n\tthe motion of "smoke", reached from .*\n\tmain.crowded, reached from .*\n\tway out: give the kind "smoke" to`)
+	if got := refuse("outsider"); !chain.MatchString(got) {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestRefusalNamesAPathThatOpensFromTheWorkingDirectory(t *testing.T) {
+	dir := outside(t, "package main")
+	must(t, os.Mkdir(filepath.Join(dir, "game"), 0o777))
+	must(t, os.WriteFile(filepath.Join(dir, "game", "game.go"), []byte(strings.Replace(tiny, "panic(", "go panic(", 1)), 0o644))
+	t.Chdir(dir)
+	_, err := output.Generate(t.Context(), output.Options{Dir: "game", Out: "game.ts"})
+	if !strings.HasPrefix(fmt.Sprint(err), "game/game.go:15: ") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWorldStepCountsInTheHashOfTheSteps(t *testing.T) {
+	t.Parallel()
+	hash := regexp.MustCompile(`stepsHash = "\w+"`)
+	text := strings.Replace(tiny, `var _ = tactus.NewMovingKind(game, "dot", glide)`, `var dots = tactus.NewKind[Dot](game, "dot")
+		var _ = tactus.NewWorldStep(game, func(step *tactus.Step) { for _, dot := range dots.All(step) { dot.X += 7 } }, dots)`, 1)
+	first := generateOutside(t, text)
+	if bytes.Equal(hash.Find(first.Module), hash.Find(generateOutside(t, strings.Replace(text, "+= 7", "+= 8", 1)).Module)) {
+		t.Error("another world step leaves the steps' hash")
+	}
+}
+
+// TestTimesKeepEveryNanosecondFromTickToTick passes the entity through the client's record after each tick, as prediction does.
+func TestTimesKeepEveryNanosecondFromTickToTick(t *testing.T) {
+	t.Parallel()
+	const ticks = 100_000
+	dir := noderun.Folder(t, map[string]string{"game.ts": string(generate(t, "testdata/timers", "game.ts").Module), "main.js": fmt.Sprintf(`
+		import { readFileSync } from "node:fs";
+		import { Game } from "%[1]s/game/game.ts";
+		import { capture, load } from "%[1]s/state/record.ts";
+		import { steps } from "./game.ts";
+		const { exact } = new Game(readFileSync("schema.json", "utf8")).kind("gun");
+		const record = exact.newRecord();
+		let gun = { wait: 0, at: 98 * 24 * 3600e3, shots: 0 };
+		for (let i = 0; i < %[2]d; i++) {
+			steps.motions.gun({ dt: 1 / 60 }, gun);
+			capture(exact, record, gun, exact.zero);
+			gun = load(exact, record);
+		}
+		console.log(gun.wait.toFixed(6), gun.at.toFixed(6), gun.shots);`, filepath.ToSlash(filepath.Join(noderun.Root(), "web", "src")), ticks)})
+	must(t, randomsteps.Write(timers.Game, 0, dir))
+	gun := timers.Gun{At: clock.NetworkTime(98 * 24 * time.Hour)}
+	for range ticks {
+		gun.Advance(1.0 / 60)
+	}
+	want := fmt.Sprintf("%.6f %d.%06d %d\n", float64(gun.Wait)/1e6, gun.At/1e6, gun.At%1e6, gun.Shots)
+	if got := noderun.Run(t, dir, "main.js"); got != want {
+		t.Errorf("the page has %s and Go has %s", got, want)
 	}
 }
 

@@ -1,9 +1,10 @@
-// Package randomsteps calls a game's steps and motions on random values, and records what they did, for
+// Package randomsteps calls a game's steps, motions and world step on random values, and records what they did, for
 // web/test/random-steps.ts to do the same with the generated ones.
 //
-// A recording is float64s in a page's units, low byte first. For each input and then each moving kind, in the schema's
-// order, it has a number of calls. A call is its clock, the shared states if they are due to change, the entity and the
-// input; and then each effect, the result and the entity.
+// A recording is float64s in a page's units, low byte first. For each input and then each moving kind outside the world
+// step, in the schema's order, it has a number of calls. A call is its clock, the shared states if they are due to
+// change, the entity and the input; and then each effect, the result and the entity. The ticks of any world step follow:
+// see [recorder.recordWorld].
 package randomsteps
 
 import (
@@ -27,27 +28,45 @@ import (
 // sharedEvery is how many calls see the same shared states.
 const sharedEvery = 100
 
-// The marks of effects. The first two are followed by the declaration's index and the value.
+// The marks of effects. The first two are followed by the declaration's index and the value, and a spawn by its ID.
 const (
 	emitted = iota + 1
 	spawned
 	teleported
+	// These are followed by an entity's ID, and the last of them then by an emitted event.
+	despawned
+	teleportedEntity
+	emittedAbout
+	// These end a tick of the world step.
+	finished
+	panicked
 )
+
+// firstSpawn is the first ID that a spawn gets. It is as large as the provisional ones of a client.
+const firstSpawn = 9e14
 
 // Write records so many calls of each function in the file steps of a folder, and the schema in schema.json.
 func Write(of *tactus.Game, calls int, dir string) error {
 	g := handle.Cast[game.Game](of)
 	schema := g.Schema()
-	r := &recorder{game: g, random: rand.New(rand.NewPCG(1, 2)), shared: map[*game.Kind]unsafe.Pointer{}}
+	r := &recorder{game: g, random: rand.New(rand.NewPCG(1, 2)), shared: map[*game.Kind]unsafe.Pointer{}, travelling: map[reflect.Type][]int{}}
 	for _, in := range g.Inputs() {
+		if in.Target.Member {
+			continue
+		}
 		r.record(calls, in.Target, func(step *game.Step, entity unsafe.Pointer) bool {
 			in.Step(step, entity, r.make(in.Type))
 			return true
 		})
 	}
 	for _, k := range g.Kinds() {
-		if k.Motion != nil {
+		if k.Motion != nil && !k.Member {
 			r.record(calls, k, k.Motion)
+		}
+	}
+	if g.HasWorldStep() {
+		if err := r.recordWorld(calls); err != nil {
+			return err
 		}
 	}
 	return errors.Join(
@@ -62,7 +81,12 @@ type recorder struct {
 	random *rand.Rand
 	shared map[*game.Kind]unsafe.Pointer
 	now    time.Duration
-	out    []byte
+	spawns int
+	// tame keeps integers to 0 and 1, which are valid as an index or a phase in most games.
+	tame bool
+	// travelling holds the indexes of the fields that travel, for each struct.
+	travelling map[reflect.Type][]int
+	out        []byte
 }
 
 func (r *recorder) record(calls int, kind *game.Kind, run func(*game.Step, unsafe.Pointer) bool) {
@@ -70,10 +94,7 @@ func (r *recorder) record(calls int, kind *game.Kind, run func(*game.Step, unsaf
 	for i := range calls {
 		schedule := clock.NewSchedule(10 + r.random.IntN(111))
 		step := game.NewStep(schedule, clock.Tick(1+r.random.IntN(2000)), state.ID(1+r.random.IntN(1000)), r)
-		r.now = time.Duration(step.Now())
-		r.number(float64(step.Tick()))
-		r.number(float64(r.now.Milliseconds()))
-		r.number(step.DT())
+		r.clock(&step)
 		r.number(float64(step.Entity()))
 		for _, k := range r.game.Kinds() {
 			if k.IsShared() && i%sharedEvery == 0 {
@@ -84,6 +105,14 @@ func (r *recorder) record(calls int, kind *game.Kind, run func(*game.Step, unsaf
 		r.value(&state.Type{Kind: state.Bool}, reflect.ValueOf(run(&step, entity)))
 		r.at(kind.Type, entity)
 	}
+}
+
+// clock records a step's, and has random times lie near it.
+func (r *recorder) clock(step *game.Step) {
+	r.now = time.Duration(step.Now())
+	r.number(float64(step.Tick()))
+	r.number(float64(r.now.Milliseconds()))
+	r.number(step.DT())
 }
 
 // make returns a random struct, and records it.
@@ -114,7 +143,10 @@ func (r *recorder) Spawn(k *game.Kind, value unsafe.Pointer) state.ID {
 	r.number(spawned)
 	r.number(float64(k.Index()))
 	r.at(k.Type, value)
-	return 1
+	id := state.ID(firstSpawn + r.spawns)
+	r.spawns++
+	r.number(float64(id))
+	return id
 }
 
 func (r *recorder) Teleport() { r.number(teleported) }

@@ -13,15 +13,19 @@ import (
 // scales are the sizes of random floats. Mixing them brings things near each other, and gives exact zeros.
 var scales = []float64{0, 1, 30, 30, 1000}
 
-// fields returns the fields of a struct that travel.
-func fields(v reflect.Value) []reflect.Value {
-	var all []reflect.Value
-	for field, value := range v.Fields() {
-		if _, travels := state.WireName(field); travels {
-			all = append(all, value)
+// fields returns the indexes of a struct's fields that travel. It remembers them, since reading tags is slow.
+func (r *recorder) fields(t reflect.Type) []int {
+	indexes, known := r.travelling[t]
+	if known {
+		return indexes
+	}
+	for i := range t.NumField() {
+		if _, travels := state.WireName(t.Field(i)); travels {
+			indexes = append(indexes, i)
 		}
 	}
-	return all
+	r.travelling[t] = indexes
+	return indexes
 }
 
 func (r *recorder) fill(t *state.Type, v reflect.Value) {
@@ -33,8 +37,8 @@ func (r *recorder) fill(t *state.Type, v reflect.Value) {
 	case state.Int, state.Float:
 		v.Set(r.scalar(t).Convert(v.Type()))
 	case state.Struct:
-		for i, field := range fields(v) {
-			r.fill(t.Fields[i], field)
+		for i, index := range r.fields(v.Type()) {
+			r.fill(t.Fields[i], v.Field(index))
 		}
 	case state.Map:
 		v.Set(reflect.MakeMap(v.Type()))
@@ -61,7 +65,12 @@ func (r *recorder) scalar(t *state.Type) reflect.Value {
 	case t.Kind == state.Int && t.Step != 0:
 		// A cooldown may end just before the step, with it, or just after.
 		offset := time.Duration(r.random.IntN(5)-3) * time.Duration(r.random.IntN(1e9))
+		if t.Unit == "duration" {
+			return reflect.ValueOf(offset)
+		}
 		return reflect.ValueOf(r.now + offset)
+	case t.Kind == state.Int && r.tame:
+		return reflect.ValueOf(int64(max(t.Range[0], min(float64(r.random.IntN(2)), t.Range[1]))))
 	case t.Kind == state.Int:
 		return reflect.ValueOf(int64(max(t.Range[0], min(float64(r.random.IntN(6)-2), t.Range[1]))))
 	}
@@ -76,8 +85,8 @@ func (r *recorder) scalar(t *state.Type) reflect.Value {
 func (r *recorder) value(t *state.Type, v reflect.Value) {
 	switch t.Kind {
 	case state.Struct:
-		for i, field := range fields(v) {
-			r.value(t.Fields[i], field)
+		for i, index := range r.fields(v.Type()) {
+			r.value(t.Fields[i], v.Field(index))
 		}
 	case state.Map:
 		r.number(float64(v.Len()))

@@ -118,6 +118,8 @@ func mover(speed float32) func(*tactus.Step, *Ship, Stick) {
 			step.Teleport()
 			pings.Emit(step, Ping{Trail: s.Trail[1:], note: 1})
 			_ = sparks.Spawn(step, Spark{Life: 4, From: before})
+			spark := sparks.Spawn(step, Spark{Life: 2})
+			s.Target += spark
 		}
 	}
 }
