@@ -70,7 +70,7 @@ test-install: $(NPM) browser
 # Writes the codecs, their vectors, the registry's tables and the examples' modules and bundles.
 generate: $(NPM)
 	go -C tools run ./wiregen
-	go test ./internal/wire ./internal/state ./internal/order ./internal/tests/steptest ./internal/cli/probe -run TestVectors -update
+	go test ./internal/wire ./internal/state ./internal/order ./internal/protocol ./internal/tests/steptest ./internal/cli/probe -run TestVectors -update
 	go test ./internal/generate -update
 	go test ./internal/tests/twin -update
 	go generate ./examples/... ./internal/tests/billiards

@@ -1,15 +1,27 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { Game } from "../src/game/game.ts";
 import type { Loose } from "../src/loose.ts";
 import { Reader, Writer } from "../src/state/bits.ts";
 import { absorb, blend, displace, extrapolate } from "../src/state/blend.ts";
 import { Codec } from "../src/state/codec.ts";
-import { differs } from "../src/state/compare.ts";
+import { alike, differs, distance } from "../src/state/compare.ts";
 import { readDelta } from "../src/state/delta.ts";
 import { type Frame, Table } from "../src/state/frame.ts";
-import { enforce, latch, neutralise, rises } from "../src/state/input.ts";
-import { EXACT, INPUT, Layout, type Row, VIEWED } from "../src/state/layout.ts";
-import { capture, equal, load, readDelta as readRecord, set, writeDelta } from "../src/state/record.ts";
+import { enforce, fade, latch, neutralise, rises } from "../src/state/input.ts";
+import {
+  EXACT,
+  type Form,
+  INPUT,
+  Layout,
+  MARK_TELEPORTS,
+  MEMBER_EXACT,
+  MEMBER_VIEWED,
+  type Row,
+  VIEWED,
+} from "../src/state/layout.ts";
+import { Presses } from "../src/state/presses.ts";
+import { capture, copyOf, equal, load, readDelta as readRecord, set, writeDelta } from "../src/state/record.ts";
 import { parseSchema, type Schema } from "../src/state/schema.ts";
 import { MalformedError } from "../src/wire/wire.ts";
 import { chance } from "./chance.ts";
@@ -33,7 +45,7 @@ const ships = new Layout(schema.kinds[1].type, "ship", EXACT);
 const bytes = (hex: string) => Uint8Array.from(Buffer.from(hex, "hex"));
 const hex = (b: Uint8Array) => Buffer.from(b).toString("hex");
 
-const emptyFrame = ({ kinds }: Schema, form: 0 | 1): Frame => ({
+const emptyFrame = ({ kinds }: Schema, form: Form): Frame => ({
   tables: kinds.map((k) => new Table(new Layout(k.type, k.name, form))),
 });
 
@@ -84,7 +96,7 @@ test.each([
 });
 
 /** Runs through the deltas of one form, and returns the frames that they make. */
-function frames(form: 0 | 1, visit = (_vector: Loose, _base: Frame) => {}): Frame[] {
+function frames(form: Form, visit = (_vector: Loose, _base: Frame) => {}): Frame[] {
   const made = [emptyFrame(schema, form)];
   for (const v of vectors("delta").filter((v) => v.form === form)) {
     visit(v, made[v.base]);
@@ -163,6 +175,88 @@ test("records blend as in Go", () => {
     check(v.extrapolated, (r) => extrapolate(ships, r, b, 0.5, 0.125));
     check(v.displaced, (r) => displace(ships, r, offset));
     expect(differs(ships, a, b)).toBe(v.differs);
+  }
+});
+
+const pucks = new Game(vectors("puckSchema")[0]);
+const puck = pucks.kind("puck");
+const pads = pucks.input("pad").layout;
+
+function recordOf(l: Layout, value: unknown): Row {
+  const record = inTable(l, l.zero);
+  capture(l, record, value, l.zero);
+  return record;
+}
+
+test("a member goes to its grid as in Go", () => {
+  for (const { given, snapped } of vectors("snap")) expect(puck.snap(given)).toEqual(snapped);
+});
+
+test.each([MEMBER_VIEWED, MEMBER_EXACT])("a member of form %i packs and unpacks as in Go", (form) => {
+  const l = form === MEMBER_VIEWED ? puck.viewed : puck.exact;
+  const last = l.newRecord();
+  for (const v of vectors("member").filter((v) => v.form === form)) {
+    const w = new Writer();
+    const record = recordOf(puck.exact, v.value);
+    writeDelta(l, w, record, last);
+    expect(hex(w.bytes())).toBe(v.hex);
+    readRecord(l, new Reader(bytes(v.hex)), last);
+    expect(load(l, last)).toEqual(v.read);
+  }
+});
+
+test("a time is rounded to the nanosecond as in Go", () => {
+  for (const [given, wait] of vectors("nanos")) {
+    expect(puck.settle({ wait: given }).wait).toBe(wait);
+    expect(load(puck.exact, recordOf(puck.exact, { wait: given })).wait).toBe(wait);
+  }
+});
+
+test("-0 is not 0", () => {
+  const { whole } = puck;
+  const record = recordOf(whole, { glow: -0 });
+  const w = new Writer();
+  writeDelta(whole, w, record, whole.zero);
+  expect([hex(w.bytes()), equal(whole, record, whole.zero)]).toEqual([vectors("minusZero")[0], false]);
+});
+
+test("records differ, and are as far apart, as in Go", () => {
+  const { exact } = puck;
+  for (const v of vectors("comparison")) {
+    const a = recordOf(exact, v.a);
+    const b = recordOf(exact, v.b);
+    exact.setMark(b, MARK_TELEPORTS, v.teleports);
+    expect([differs(exact, a, b), distance(exact, a, b)], JSON.stringify(v)).toEqual([v.differs, v.distance]);
+  }
+});
+
+test("events are alike as in Go", () => {
+  const { codec } = pucks.event("hit");
+  const hits = vectors("likeness").map((v) => codec.unmarshal(bytes(v.hex)));
+  const table = hits.map((a) => hits.map((b) => alike(codec.type, a, b)));
+  expect(table).toEqual(vectors("likeness").map((v) => v.alike));
+});
+
+test("a guessed input fades as in Go", () => {
+  for (const v of vectors("fade")) {
+    const record = recordOf(pads, v.given);
+    fade(pads, record, v.age);
+    expect(load(pads, record)).toEqual(v.faded);
+  }
+});
+
+test("late presses reach the same ticks as in Go", () => {
+  const presses = new Presses(pads);
+  let newest = pads.zero;
+  for (const v of vectors("presses")) {
+    for (const nums of v.taken) {
+      newest = inTable(pads, { ...pads.zero, nums: Float64Array.from(nums) });
+      presses.take(newest);
+    }
+    const applied = inTable(pads, newest);
+    presses.apply(applied);
+    expect([...copyOf(pads, applied).nums]).toEqual(v.applied);
+    if (v.resets) presses.reset(applied);
   }
 });
 

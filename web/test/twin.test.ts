@@ -4,39 +4,16 @@ import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import type { Instant } from "../src/clock/domains.ts";
-import type { Step } from "../src/game/types.ts";
 import type { Loose } from "../src/loose.ts";
 import type { Conn } from "../src/protocol/conn.ts";
 import type { JoinOptions } from "../src/replica/options.ts";
 import { Replica } from "../src/replica/replica.ts";
 import { decode } from "../src/wire/codec.ts";
 import { ClientEnvelope } from "../src/wire/messages.ts";
+import { type Cast, casts } from "./twin-games.ts";
 
 /** The recording keeps three decimals, of milliseconds and of positions alike. */
 const tolerance = 0.002;
-const kinds = ["ship", "bolt", "mine", "drone"];
-
-function move(step: Step, ship: Loose, stick: Loose) {
-  ship.vx = stick.dx * step.shared("level").speed;
-  ship.aim = stick.aim;
-  ship.x += ship.vx * step.dt;
-  if (stick.dash) {
-    step.spawn("mine", { x: ship.x, y: ship.y });
-    ship.y = 8 - ship.y;
-    step.teleport();
-  }
-  if (stick.fire && ship.ammo > 0 && step.now >= ship.readyAt) {
-    ship.ammo--;
-    ship.readyAt = step.now + 400;
-    step.emit("shot", { n: ship.ammo, x: ship.x });
-    step.spawn("bolt", { x: ship.x, y: ship.y, life: 20 });
-  }
-}
-
-function fly(step: Step, bolt: Loose) {
-  bolt.y += 30 * step.dt;
-  return --bolt.life > 0;
-}
 
 const bytesOf = (base64: string | null) => new Uint8Array(Buffer.from(base64 ?? "", "base64"));
 
@@ -73,6 +50,7 @@ function snap(got: Loose, want: Loose): Loose {
 
 class Twin {
   #r!: Replica;
+  #cast!: Cast;
   #conn!: Conn;
   #offInput!: () => void;
   now = 0 as Instant;
@@ -82,11 +60,13 @@ class Twin {
   note = (...note: Loose[]) => void this.notes.push(plain(note));
 
   #calls: Record<string, (...args: Loose[]) => void> = {
-    load: (saved, built, clientId, at) => {
+    load: (saved, built, clientId, at, cast) => {
+      this.#cast = casts[cast];
       // Each episode starts the clock again.
       this.now = at;
       this.load(bytesOf(saved), built, clientId);
     },
+    episode: () => {},
     dialled: () => {
       const dial = this.#r.dial(this.now);
       this.note("dial", dial?.url, dial?.webSocket);
@@ -98,6 +78,8 @@ class Twin {
     poll: () => this.#r.poll(this.now),
     frame: () => this.frame(),
     input: ([dx, aim, fire, dash]) => this.#r.setInput(this.#r.session!.game.input("stick"), { dx, aim, fire, dash }),
+    set: (name, [dx, dy, kick, power]) => this.#r.setInput(this.#r.session!.game.input(name), { dx, dy, kick, power }),
+    fade: (kind, duration) => this.#r.settings.fades.set(this.#r.session!.game.kind(kind), duration),
     onInput: (stick) => {
       this.#offInput = this.#r.callbacks.onInput.add(() => {
         this.note("onInput");
@@ -129,6 +111,10 @@ class Twin {
     },
   };
 
+  get stats() {
+    return this.#r.stats(this.now);
+  }
+
   play(elapsed: number, congested: boolean, call: string, args: Loose[]) {
     this.now = (this.now + elapsed) as Instant;
     this.#congested = congested;
@@ -149,8 +135,8 @@ class Twin {
     };
     const r = new Replica(this.now, built, host);
     r.restore(saved);
-    r.steps.moves.set("stick", move);
-    r.steps.motions.set("bolt", fly);
+    const { install, kinds, events } = this.#cast;
+    install(r.steps);
     r.callbacks.onStatus.add((status) => {
       if (status === "closed") this.noteView();
       note("status", status);
@@ -160,10 +146,14 @@ class Twin {
     r.stepsVersion.onOutdated(() => note("outdated"));
     r.callbacks.onSnapshot.add((s) => note("snapshot", s.id, s.repaired));
     r.callbacks.onArrival.add((s) => note("arrival", s.id));
-    for (const kind of kinds)
+    for (const kind of kinds) {
       r.callbacks.onChange.add(({ id, why, was }, entity) => note(why, kind, id, was, entity), kind);
-    for (const name of ["shot", "bell"]) r.callbacks.onEvent.add((...args) => note(name, ...args), name);
-    r.callbacks.onWithdrawn.add((...args) => note("unshot", ...args), "shot");
+      r.callbacks.onCorrection.add((id, size) => note("corrected", kind, id, size), kind);
+    }
+    for (const name of events) {
+      r.callbacks.onEvent.add((...args) => note(name, ...args), name);
+      r.callbacks.onWithdrawn.add((...args) => note(`un${name}`, ...args), name);
+    }
     for (const name of ["chat", "wave", "goto"]) r.callbacks.onMessage.add((...args) => note(name, ...args), name);
     this.#r = r;
   }
@@ -192,9 +182,9 @@ class Twin {
   noteView() {
     const { session } = this.#r;
     if (!session?.view.frame) return;
-    const { game, view } = session;
-    const level = view.shared(game.shared("level"));
-    const views = kinds
+    const { game, drawn, controlled } = session;
+    const shared = this.#cast.shared((name) => drawn.shared(game.shared(name)));
+    const views = this.#cast.kinds
       .map((name) => game.kind(name))
       .map((kind) =>
         [...session.drawn.all(kind)].flatMap(([id, entity]) => {
@@ -202,7 +192,7 @@ class Twin {
           return [id, entity];
         }),
       );
-    this.note("drawn", session.view.frame.time, session.controlled, level.speed, level.tiles.length, ...views);
+    this.note("drawn", session.view.frame.time, drawn.predictedTime, controlled, ...shared, ...views);
   }
 
   send(name: string, n: number) {
@@ -221,18 +211,37 @@ class Twin {
   }
 }
 
+const recording: Loose[][] = gunzipSync(readFileSync(new URL("../../testdata/twin.jsonl.gz", import.meta.url)))
+  .toString()
+  .trim()
+  .split("\n")
+  .map((line) => JSON.parse(line));
+
 test("every frame, callback and packet is the Go client's", () => {
-  const recording = gunzipSync(readFileSync(new URL("../../testdata/twin.jsonl.gz", import.meta.url)));
   // The recording lists a call's arrival before its other notes.
   const arrivalsFirst = (notes: Loose[][]) => notes.toSorted((a, b) => +(b[0] === "arrival") - +(a[0] === "arrival"));
   const twin = new Twin();
   let frames = 0;
-  for (const line of recording.toString().trim().split("\n")) {
-    const [elapsed, congested, [call, ...args], ...notes] = JSON.parse(line);
+  let episode = "the ships";
+  for (const [elapsed, congested, [call, ...args], ...notes] of recording) {
+    if (call === "episode") episode = args[0];
     twin.play(elapsed, congested, call, args);
     const [got, want] = [twin.notes.splice(0), notes].map((list) => arrivalsFirst(list).map(comparable));
-    expect(snap(got, want), `${call} at ${twin.now} ms`).toEqual(want);
+    expect(snap(got, want), `${episode}: ${call} at ${twin.now} ms`).toEqual(want);
     if (call === "frame") frames++;
   }
   expect(frames).toBeGreaterThan(2000);
+});
+
+test("alone with a ball on a clean link, there is no correction at all", () => {
+  // The server's packets are from the recording, so time is virtual. An episode begins with the load before its name.
+  const start = recording.findIndex(([, , [call, name]]) => call === "episode" && name === "alone with the ball");
+  const end = recording.findIndex(([, , [call]], i) => i > start && call === "load");
+  const twin = new Twin();
+  for (const [elapsed, congested, [call, ...args]] of recording.slice(start - 1, end)) {
+    twin.play(elapsed, congested, call, args);
+  }
+  expect(twin.notes.filter(([what]) => what === "kick").length).toBeGreaterThan(3);
+  expect(twin.stats.replays).toBeGreaterThan(100);
+  expect(twin.stats).toMatchObject({ corrections: 0, withdrawn: 0 });
 });

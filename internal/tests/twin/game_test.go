@@ -2,13 +2,15 @@ package twin
 
 import (
 	"errors"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
 )
 
-// The step functions here have copies in web/test/twin.test.ts.
+// The step functions here have copies in web/test/twin-games.ts.
 
 type Ship struct {
 	X       float64 `tactus:"lerp,step=0.01,axis=x,vel=VX"`
@@ -59,6 +61,28 @@ var (
 		"goto": tactus.NewMessage[Note](game, "goto", tactus.MessageOptions{Delivery: tactus.Intent}),
 	}
 )
+
+var shipsCast = &cast{name: "ships", listen: listenToShips, view: viewShips}
+
+func listenToShips(c *recorder) {
+	r := c.replica()
+	ships.OnCorrection(r, corrections(c, "ship"))
+	ships.OnChange(r, changes[Ship](c, "ship"))
+	bolts.OnChange(r, changes[Mote](c, "bolt"))
+	mines.OnChange(r, changes[Mote](c, "mine"))
+	drones.OnChange(r, changes[Mote](c, "drone"))
+	shots.On(r, func(n Note, when tactus.Occurrence) { c.note("shot", n, when) })
+	bells.On(r, func(n Note, when tactus.Occurrence) { c.note("bell", n, when) })
+	shots.OnWithdrawn(r, func(n Note, when tactus.Occurrence) { c.note("unshot", n, when) })
+	for _, name := range slices.Sorted(maps.Keys(messages)) {
+		messages[name].On(r, func(n Note, stamp tactus.Stamp[clock.Instant]) { c.note(name, n, stamp) })
+	}
+}
+
+func viewShips(r *tactus.Replica) []any {
+	l := level.Get(r)
+	return []any{l.Speed, len(l.Tiles), view(r, ships), view(r, bolts), view(r, mines), view(r, drones)}
+}
 
 func init() { game.SetStepsHash("first") }
 

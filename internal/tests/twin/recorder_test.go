@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -23,6 +22,7 @@ import (
 // congested, the call, and then everything that the replica did.
 type recorder struct {
 	game *declared.Game
+	cast *cast
 	core *replica.Replica
 	// loads counts the replicas. It is the nonce of the newest, whose client ID is one more.
 	loads uint64
@@ -33,6 +33,15 @@ type recorder struct {
 	lines       bytes.Buffer
 	// seen counts the notes by their first word, and by the cause of a change.
 	seen map[string]int
+}
+
+// A cast is what a recorder must know of one game.
+type cast struct {
+	name string
+	// listen notes the game's own callbacks.
+	listen func(*recorder)
+	// view returns all that a frame has drawn.
+	view func(*tactus.Replica) []any
 }
 
 func (c *recorder) replica() *tactus.Replica { return handle.Cast[tactus.Replica](c.core) }
@@ -80,18 +89,9 @@ func (c *recorder) load(saved []byte) {
 	r.OnOutdated(func() { c.note("outdated") })
 	r.OnSnapshot(func(s stats.Snapshot) { c.note("snapshot", s.ID, s.Repaired) })
 	r.OnArrival(func(s stats.Snapshot) { c.noteFirst("arrival", s.ID) })
-	ships.OnChange(r, changes[Ship](c, "ship"))
-	bolts.OnChange(r, changes[Mote](c, "bolt"))
-	mines.OnChange(r, changes[Mote](c, "mine"))
-	drones.OnChange(r, changes[Mote](c, "drone"))
-	shots.On(r, func(n Note, when tactus.Occurrence) { c.note("shot", n, when) })
-	bells.On(r, func(n Note, when tactus.Occurrence) { c.note("bell", n, when) })
-	shots.OnWithdrawn(r, func(n Note, when tactus.Occurrence) { c.note("unshot", n, when) })
-	for _, name := range slices.Sorted(maps.Keys(messages)) {
-		messages[name].On(r, func(n Note, stamp tactus.Stamp[clock.Instant]) { c.note(name, n, stamp) })
-	}
+	c.cast.listen(c)
 	built := map[string]any{"schemaHash": c.game.Hash(), "declarations": c.game.Fingerprints().Texts(), "stepsHash": c.game.StepsHash()}
-	c.call(func() {}, "load", saved, built, c.loads+1, plain(c.local))
+	c.call(func() {}, "load", saved, built, c.loads+1, plain(c.local), c.cast.name)
 }
 
 func (c *recorder) noteOutcome(reply Note, err error) {
@@ -106,6 +106,10 @@ func changes[T any](c *recorder, kind string) func(tactus.Change, T) {
 	return func(change tactus.Change, entity T) { c.note(string(change.Why), kind, change.ID, change.Was, entity) }
 }
 
+func corrections(c *recorder, kind string) func(tactus.ID, float64) {
+	return func(id tactus.ID, size float64) { c.note("corrected", kind, id, size) }
+}
+
 func (c *recorder) frame() {
 	c.call(func() {
 		c.core.Frame(c.local)
@@ -116,8 +120,8 @@ func (c *recorder) frame() {
 func (c *recorder) noteView() {
 	r := c.replica()
 	if render, ok := r.RenderTime(); ok {
-		l := level.Get(r)
-		c.note("drawn", render, r.Entity(), l.Speed, len(l.Tiles), view(r, ships), view(r, bolts), view(r, mines), view(r, drones))
+		predicted, _ := r.PredictedTime()
+		c.note("drawn", append([]any{render, predicted, r.Entity()}, c.cast.view(r)...)...)
 	}
 }
 
@@ -149,7 +153,7 @@ func plain(value any) any {
 			return nil
 		}
 		return plain(float64(v.Int()) / 1e6)
-	case float64:
+	case float32, float64:
 		return math.Round(v.Float()*1e3)/1e3 + 0
 	default:
 		list := []any{}

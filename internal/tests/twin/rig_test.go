@@ -85,16 +85,24 @@ func (c serverEnd) SendReliable(b []byte) { _ = c.link.Down.SendReliable(c.rig.n
 func (c serverEnd) Congested() bool       { return c.link.Down.Congested(c.rig.now) }
 func (serverEnd) Close()                  {}
 
-func newRig(rules tactus.Rules, params linkspec.Link, seed uint64) (*rig, error) {
+func newRig(rules tactus.Rules, cast *cast, params linkspec.Link, seed uint64) (*rig, error) {
 	core, err := zone.RulesOf(rules)
 	if err != nil {
 		return nil, err
 	}
 	g := &rig{params: params, seed: seed}
 	g.openZone(core, 7)
-	g.recorder = &recorder{game: core.Game, local: clock.Instant(origin)}
+	g.recorder = &recorder{game: core.Game, cast: cast, local: clock.Instant(origin)}
 	g.load(nil)
 	return g, nil
+}
+
+// another returns a second client of the same zone, on a link like the first's. Step the two together.
+func (g *rig) another(account string) *rig {
+	other := &rig{zone: g.zone, params: g.params, seed: g.seed + 100, now: g.now, account: account}
+	other.recorder = &recorder{game: g.game, cast: g.cast, loads: 100, local: g.local}
+	other.load(nil)
+	return other
 }
 
 // openZone takes the place of any zone that there was, whose connections then lead nowhere.

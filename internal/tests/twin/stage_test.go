@@ -21,7 +21,7 @@ func newStage(t *testing.T) *stage {
 	// A slow game keeps the recording small.
 	rules := tactus.Rules{Game: game, Open: s.open, Settings: tactus.Settings{Rate: 10}}
 	var err error
-	s.rig, err = newRig(rules, linkspec.Link{RTT: 60 * ms}, 1)
+	s.rig, err = newRig(rules, shipsCast, linkspec.Link{RTT: 60 * ms}, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,7 @@ var (
 
 const (
 	path     = "../../../testdata/twin.jsonl.gz"
-	maxBytes = 600_000
+	maxBytes = 750_000
 	length   = 60 * time.Second
 )
 
@@ -123,7 +123,7 @@ func record(t *testing.T) *story {
 	}
 	s := &story{rand: rand.New(rand.NewPCG(*seed, 0))}
 	settings := tactus.Settings{ViewRadius: 50, Timeout: 3 * time.Second, Linger: 3 * time.Second}
-	s.rig, err = newRig(tactus.Rules{Game: game, Open: s.open, Settings: settings}, awful, *seed)
+	s.rig, err = newRig(tactus.Rules{Game: game, Open: s.open, Settings: settings}, shipsCast, awful, *seed)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -158,6 +158,13 @@ func TestRecordingIsCurrent(t *testing.T) {
 	for _, e := range episodes {
 		t.Run(e.name, func(t *testing.T) {
 			stage := newStage(t)
+			e.play(stage)
+			s.lines.Write(stage.lines.Bytes())
+		})
+	}
+	for _, e := range pitchEpisodes {
+		t.Run(e.name, func(t *testing.T) {
+			stage := newPitchStage(t, &e)
 			e.play(stage)
 			s.lines.Write(stage.lines.Bytes())
 		})

@@ -75,6 +75,7 @@ export class Poses {
 
     const placement: Placement = {
       fraction,
+      nextViewed: next?.viewed,
       extrapolation: extrapolated ? { seconds: extrapolated / 1000, span } : undefined,
       blendBack: this.#blendBack(),
     };

@@ -21,6 +21,8 @@ export interface BlendBack extends Extrapolation {
 export interface Placement {
   /** Of the way to the next snapshot, if there is one. */
   readonly fraction: number;
+  /** That snapshot as every viewer has it. */
+  readonly nextViewed: Frame | undefined;
   /** Set while the clock waits for data. */
   readonly extrapolation: Extrapolation | undefined;
   readonly blendBack: BlendBack | undefined;
@@ -59,7 +61,7 @@ export class Track {
 
   /** Draws from the snapshot that the clock has reached, and those on either side of it. */
   draw(before: Frame | undefined, at: Frame, next: Frame | undefined, placement: Placement): void {
-    const { fraction, extrapolation, blendBack } = placement;
+    const { fraction, nextViewed, extrapolation, blendBack } = placement;
     const tables = at.tables.map((reached, kind) => {
       const { layout, ids, blobs } = reached;
       const to = next?.tables[kind] ?? reached;
@@ -67,9 +69,7 @@ export class Track {
       if (!moves || !ids.length || !layout.blended.length) return reached;
       const table = new Table(layout, reached.nums.slice(), ids, blobs);
       if (next) {
-        forEachPair(table, to, (row, target) => {
-          if (target) blend(layout, row, target, fraction);
-        });
+        interpolate(table, to, nextViewed!.tables[kind], fraction);
       } else if (extrapolation) {
         const { span, seconds } = extrapolation;
         forEachPair(table, before?.tables[kind], (row, from) => extrapolate(layout, row, from, span, seconds));
@@ -91,6 +91,14 @@ export class Track {
       blend(layout, row, extrapolated, weight);
     });
   }
+}
+
+/** An entity that the player is about to stop owning goes towards where the viewers will have it. */
+function interpolate(table: Table, next: Table, nextViewed: Table, fraction: number): void {
+  forEachPair(table, next, (row, target, id) => {
+    const to = target ?? nextViewed.find(id);
+    if (to) blend(target ? table.layout : nextViewed.layout, row, to, fraction);
+  });
 }
 
 /** Visits each row of a table, with the same entity's row in another if it is there. The rows last for one call. */
