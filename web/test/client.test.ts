@@ -253,6 +253,18 @@ describe("messages", () => {
     expect(() => client.send("starts", {}, performance.now() + 3000)).toThrow('the stamp of "starts" is 3000 ms ahead');
   });
 
+  test("a tick from before the last two changes of rate has no time", async () => {
+    const client = await join();
+    const before = { serverTickId: 30, networkTimeMs: 1000, rate: 10 };
+    const after = { serverTickId: 40, networkTimeMs: 2000, rate: 20 };
+    const anchor: Loose = { serverTickId: 42, networkTimeMs: 2100, schedule: { before, after } };
+    last().deliver({ stateSnapshot: snapshotAt(42, { anchor }) });
+    await pass(50);
+    const read = (tick: Loose) => [client.timeOf(tick), client.since(tick), client.sinceDrawn(tick)];
+    expect(read(29)).toEqual([undefined, undefined, undefined]);
+    expect(read(30)).toEqual([1000, expect.any(Number), expect.any(Number)]);
+  });
+
   test.each([
     ['"chat" is not numbered', message("chat", 0, 1)],
     ['"chat" is not numbered', message("chat", 1, 1, { intentSequence: 1 })],
