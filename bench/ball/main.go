@@ -14,18 +14,19 @@ import (
 )
 
 func main() {
-	seed := flag.Uint64("seed", 1, "replays a run")
-	length := flag.Duration("for", 3*time.Minute, "the virtual time of each match, at least 5s")
+	seed := flag.Uint64("seed", 1, "that of the first match")
+	matches := flag.Int("matches", 1, "how many to play for each row, with the seeds that follow")
+	length := flag.Duration("for", 3*time.Minute, "the virtual time of each match, in rounds of 5s")
 	flag.Parse()
-	if *length < roundLength {
-		log.Fatalf("-for is %v, and one round takes %v", *length, roundLength)
+	if *length < roundLength || *matches < 1 {
+		log.Fatalf("-for is %v and -matches is %d, which leaves no round to play", *length, *matches)
 	}
-	if err := printTable(os.Stdout, *seed, length.Truncate(roundLength)); err != nil {
+	if err := printTable(os.Stdout, *seed, *matches, length.Truncate(roundLength)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func printTable(w io.Writer, seed uint64, length time.Duration) error {
+func printTable(w io.Writer, seed uint64, matches int, length time.Duration) error {
 	_, _ = fmt.Fprintln(w, "| Prediction | Round trip, ms | Key to ball moving, ms | Depth into the ball, 95th percentile, px "+
 		"| Kicks in reach that miss | Ball's corrections over 1 px, a minute | Sum of all its corrections, px a minute | kB/s down |")
 	_, _ = fmt.Fprintln(w, "| --- | --- | --- | --- | --- | --- | --- | --- |")
@@ -40,7 +41,7 @@ func printTable(w io.Writer, seed uint64, length time.Duration) error {
 		for _, rtt := range []time.Duration{80 * time.Millisecond, 150 * time.Millisecond} {
 			way.seed = seed
 			way.link = netsim.Link{RTT: rtt}
-			cells, err := measure(way.setup, length)
+			cells, err := measure(way.setup, matches, length)
 			if err != nil {
 				return err
 			}
@@ -50,15 +51,19 @@ func printTable(w io.Writer, seed uint64, length time.Duration) error {
 	return nil
 }
 
-func measure(s setup, length time.Duration) (cells string, err error) {
+func measure(s setup, matches int, length time.Duration) (cells string, err error) {
 	wait, err := keyToBall(s)
 	if err != nil {
 		return "", err
 	}
-	t, err := playMatch(s, 6, length)
-	if err != nil {
-		return "", err
+	t := new(tally)
+	for range matches {
+		if err := t.play(s, 6, length); err != nil {
+			return "", err
+		}
+		s.seed++
 	}
+	length *= time.Duration(matches)
 	count, _ := t.ballCorrectionsOver(1)
 	_, sum := t.ballCorrectionsOver(0)
 	corrections := fmt.Sprintf("%.0f | %.0f", float64(count)/length.Minutes(), sum/length.Minutes())

@@ -46,7 +46,7 @@ func keyToBall(s setup) (time.Duration, error) {
 	return percentile(waits, 0.5), p.Err()
 }
 
-// A tally is what a match was like. The kicks are of all the players, and the rest of the first.
+// A tally is what some matches were like. The kicks are of all the players, and the rest of the first.
 type tally struct {
 	measuring bool
 	// depths are how far the player was drawn inside the ball, in the frames in which they touched.
@@ -58,13 +58,12 @@ type tally struct {
 	bytes           uint64
 }
 
-// playMatch has some players chase the ball. One who is alone does not kick.
-func playMatch(s setup, players int, length time.Duration) (*tally, error) {
+// play adds a match, in which some players chase the ball. One who is alone does not kick.
+func (t *tally) play(s setup, players int, length time.Duration) error {
 	p, err := openPitch(s)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	t := new(tally)
 	var clients []*netsim.Client
 	for seat := range players {
 		c := p.Join("", s.link)
@@ -92,7 +91,7 @@ func playMatch(s setup, players int, length time.Duration) (*tally, error) {
 		t.corrections += first.Stats().Corrections - before.Corrections
 		t.bytes += first.Stats().BytesIn - before.BytesIn
 	}
-	return t, p.Err()
+	return p.Err()
 }
 
 func (t *tally) frame(r *tactus.Replica, self *player, isFirst bool) {

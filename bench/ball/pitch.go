@@ -27,8 +27,9 @@ type pitch struct {
 
 	ball  tactus.ID
 	seats []tactus.ID
-	// simulations counts the times that any end has run the physics.
-	simulations int
+	// serverRuns counts the times that the physics has run on the server's ball.
+	serverBall *Body
+	serverRuns int
 }
 
 func openPitch(s setup) (*pitch, error) {
@@ -40,6 +41,7 @@ func openPitch(s setup) (*pitch, error) {
 	}
 	open := func(z *tactus.Zone) tactus.Match {
 		p.ball = p.balls.Spawn(z, Body{})
+		p.serverBall = p.balls.Get(z, p.ball)
 		return match{p}
 	}
 	var err error
@@ -55,8 +57,11 @@ func (p *pitch) settle(in tactus.Simulation, dt float64) {
 	}
 	for _, ball := range p.balls.All(in) {
 		settle(discs, ball, dt)
+		// A client has its own copy of the ball.
+		if ball == p.serverBall {
+			p.serverRuns++
+		}
 	}
-	p.simulations++
 }
 
 type match struct{ *pitch }

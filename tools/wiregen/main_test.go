@@ -126,6 +126,8 @@ func TestBreakingChangesAreRefused(t *testing.T) {
 		{"bool retry = 3;", "uint32 retry = 3;", `is now "3 uint32"`},
 		{"bool retry = 3;", "repeated bool retry = 3 [(most) = 2];", `is now "3 bool repeated"`},
 		{"bool retry = 3;", "", "Goodbye.retry was removed"},
+		{"bool retry = 3;", "reserved 4000;", "Goodbye.retry was removed"},
+		{"reserved 6;", "bool other = 6;", "Event.cause_sequence was removed"},
 		{"bool retry = 3;", "bool fatal = 3;", "Goodbye.retry was removed or renamed"},
 		{`unit: "100 µs"`, `unit: "ms"`, "InputReport.earliness was"},
 		{"domain: REVISION", "domain: TICK", "Event.revision was"},

@@ -45,8 +45,8 @@ func (r *Result) lines() []line {
 		{"link", fmt.Sprintf("median round trip %.1f ms, %.2f%% of packets lost", millis(r.RTT), 100*r.Loss)},
 		{"view", fmt.Sprintf("%.1f ms behind the server (%s), %.2f%% of %d frames bad, resets: %d",
 			millis(r.ViewDelay), how(r.Options.Client.View.Delay, "delay"), 100*r.BadFrames, r.Frames, r.Resets)},
-		{"input", fmt.Sprintf("%.1f ms to its step (%s), %.2f%% of %d inputs late, snaps: %d, corrections: %d",
-			millis(r.InputDelay), how(r.Options.Client.Lead.Fixed, "lead"), 100*r.LateInputs, r.Inputs, r.Snaps, r.Corrections)},
+		{"input", fmt.Sprintf("%.1f ms to its step (%s), %.2f%% of %d inputs late, snaps: %d, corrections: %s",
+			millis(r.InputDelay), how(r.Options.Client.Lead.Fixed, "lead"), 100*r.LateInputs, r.Inputs, r.Snaps, r.corrections())},
 		{"key", fmt.Sprintf("%.1f ms to the player's own screen, %.1f ms to another's", millis(r.KeyToOwnScreen), millis(r.KeyToOtherScreen))},
 		{"clock", fmt.Sprintf("error %.2f ms at the 99th percentile, inside its bound in %.2f%% of frames",
 			millis(r.ClockErrorP99), math.Floor(1e4*r.ClockBoundHeld)/100)},
@@ -69,32 +69,41 @@ func (r *Result) WriteJSON(w io.Writer) error {
 	out := json.NewEncoder(w)
 	out.SetIndent("", "  ")
 	return out.Encode(struct {
-		Link           string  `json:"link"`
-		Seed           uint64  `json:"seed"`
-		Duration       float64 `json:"duration_ms"`
-		Rate           int     `json:"rate"`
-		FPS            float64 `json:"fps"`
-		Transport      string  `json:"transport"`
-		RTT            float64 `json:"rtt_median_ms"`
-		Loss           float64 `json:"loss"`
-		Frames         int     `json:"frames"`
-		BadFrames      float64 `json:"bad_frames"`
-		BackwardFrames int     `json:"backward_frames"`
-		ViewDelay      float64 `json:"view_delay_ms"`
-		Inputs         int     `json:"inputs"`
-		LateInputs     float64 `json:"late_inputs"`
-		InputDelay     float64 `json:"input_delay_ms"`
-		KeyToOwn       float64 `json:"key_to_own_screen_ms"`
-		KeyToOther     float64 `json:"key_to_other_screen_ms"`
-		ClockError     float64 `json:"clock_error_p99_ms"`
-		ClockBoundHeld float64 `json:"clock_bound_held"`
-		Resets         uint64  `json:"resets"`
-		Snaps          uint64  `json:"snaps"`
-		Corrections    uint64  `json:"corrections"`
+		Link              string  `json:"link"`
+		Seed              uint64  `json:"seed"`
+		Duration          float64 `json:"duration_ms"`
+		Rate              int     `json:"rate"`
+		FPS               float64 `json:"fps"`
+		Transport         string  `json:"transport"`
+		RTT               float64 `json:"rtt_median_ms"`
+		Loss              float64 `json:"loss"`
+		Frames            int     `json:"frames"`
+		BadFrames         float64 `json:"bad_frames"`
+		BackwardFrames    int     `json:"backward_frames"`
+		ViewDelay         float64 `json:"view_delay_ms"`
+		Inputs            int     `json:"inputs"`
+		LateInputs        float64 `json:"late_inputs"`
+		InputDelay        float64 `json:"input_delay_ms"`
+		KeyToOwn          float64 `json:"key_to_own_screen_ms"`
+		KeyToOther        float64 `json:"key_to_other_screen_ms"`
+		ClockError        float64 `json:"clock_error_p99_ms"`
+		ClockBoundHeld    float64 `json:"clock_bound_held"`
+		Resets            uint64  `json:"resets"`
+		Snaps             uint64  `json:"snaps"`
+		Corrections       uint64  `json:"corrections"`
+		MeanCorrection    float64 `json:"mean_correction"`
+		LargestCorrection float64 `json:"largest_correction"`
 	}{
 		r.Options.Name, r.Seed, ms(r.Options.Duration), r.Options.Rate, r.Options.Client.FPS, r.transport(), ms(r.RTT), r.Loss,
 		r.Frames, r.BadFrames, r.BackwardFrames, ms(r.ViewDelay), r.Inputs, r.LateInputs, ms(r.InputDelay),
 		ms(r.KeyToOwnScreen), ms(r.KeyToOtherScreen),
-		ms(r.ClockErrorP99), r.ClockBoundHeld, r.Resets, r.Snaps, r.Corrections,
+		ms(r.ClockErrorP99), r.ClockBoundHeld, r.Resets, r.Snaps, r.Corrections, r.MeanCorrection, r.LargestCorrection,
 	})
+}
+
+func (r Result) corrections() string {
+	if r.Corrections == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%d (mean %.3g, largest %.3g)", r.Corrections, r.MeanCorrection, r.LargestCorrection)
 }

@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone"
@@ -22,34 +22,55 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func TestRecordedClientsAreStillServed(t *testing.T) {
-	paths, _ := filepath.Glob("testdata/*.jsonl")
-	if len(paths) == 0 {
-		t.Fatal("no recordings")
-	}
-	for _, path := range paths {
-		var up []packet
-		var then downlink
-		file, err := os.Open(path)
-		check(t, err)
-		for lines := json.NewDecoder(file); lines.More(); {
-			var p packet
-			check(t, lines.Decode(&p))
-			if p.Up {
-				up = append(up, p)
-			} else {
-				then.SendReliable(p.Bytes)
-			}
+// readRecording returns what the client of a protocol version sent, and what its server did.
+func readRecording(t *testing.T, version int) (up []packet, down downlink) {
+	file, err := os.Open(fmt.Sprintf("testdata/version-%d.jsonl", version))
+	check(t, err)
+	defer file.Close()
+	for lines := json.NewDecoder(file); lines.More(); {
+		var p packet
+		check(t, lines.Decode(&p))
+		if p.Up {
+			up = append(up, p)
+		} else {
+			down.SendReliable(p.Bytes)
 		}
-		check(t, file.Close())
+	}
+	return up, down
+}
 
-		want, got := meaning(t, then), meaning(t, serve(t, up, then))
-		if !slices.Equal(got, want) || len(want) < 100 {
-			i := 0
-			for i < min(len(got), len(want)) && got[i] == want[i] {
-				i++
-			}
-			t.Errorf("%s: after %d things in common the server says %q, and used to say %q", path, i, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
+func TestTheRecordedClientOfThisVersionIsStillServed(t *testing.T) {
+	up, then := readRecording(t, wire.Version)
+	want := meaning(t, then)
+	got := meaning(t, serve(t, up, then))
+	if !slices.Equal(got, want) || len(want) < 100 {
+		i := 0
+		for i < min(len(got), len(want)) && got[i] == want[i] {
+			i++
+		}
+		t.Errorf("after %d things in common the server says %q, and used to say %q", i, got[i:min(i+1, len(got))], want[i:min(i+1, len(want))])
+	}
+}
+
+func TestEarlierVersionsAreRefusedByName(t *testing.T) {
+	core, err := zone.RulesOf(rules)
+	check(t, err)
+	for version := 1; version < wire.Version; version++ {
+		up, down := readRecording(t, version)
+		hello, _ := protocol.ReadHello(up[0].Bytes)
+		want := fmt.Sprintf("the client speaks protocol versions %d to %[1]d, and the server %d", version, wire.Version)
+		if why := protocol.CheckHello(core.Game, hello); why == nil || why.Code != protocol.CodeVersion || why.Retry || why.Reason != want {
+			t.Errorf("a client of version %d was answered with %+v", version, why)
+		}
+
+		client, err := replica.New(replica.Options{Game: core.Game}, 0)
+		check(t, err)
+		conn := new(downlink)
+		client.Connected(0, conn, protocol.Route{}, "")
+		client.Receive(0, conn, down[0])
+		want = fmt.Sprintf("the server speaks protocol version %d, and the client %d", version, wire.Version)
+		if why := client.Ended(); why == nil || why.Code != protocol.CodeVersion || why.Reason != want {
+			t.Errorf("a server of version %d left the client with %+v", version, why)
 		}
 	}
 }
@@ -121,7 +142,7 @@ func meaning(t *testing.T, packets downlink) (said []string) {
 		}
 		for _, s := range append(in.Repair.Snapshots, in.StateSnapshot) {
 			for _, e := range s.Events {
-				say("event", s.SnapshotID, e.Type, e.Payload, e.CauseSequence)
+				say("event", s.SnapshotID, e.Type, e.Payload, e.Predictable, e.LateTicks)
 			}
 		}
 		for _, s := range in.Repair.Snapshots {
@@ -140,15 +161,14 @@ func meaning(t *testing.T, packets downlink) (said []string) {
 	return said
 }
 
-func emptyFrames(t *testing.T, schemaJSON string) (empty [2]*state.Frame) {
+func emptyFrames(t *testing.T, schemaJSON string) [2]*state.Frame {
 	schema, err := state.ParseSchema(schemaJSON)
 	check(t, err)
-	for i, form := range []state.Form{state.Viewed, state.Exact} {
-		var layouts []*state.Layout
-		for _, k := range schema.Kinds {
-			layouts = append(layouts, state.NewLayout(k.Type, form))
-		}
-		empty[i] = state.NewPool(layouts, 0).Empty()
+	var viewed, exact []*state.Layout
+	for _, k := range schema.Kinds {
+		viewedForm, exactForm := k.Forms()
+		viewed = append(viewed, state.NewLayout(k.Type, viewedForm))
+		exact = append(exact, state.NewLayout(k.Type, exactForm))
 	}
-	return empty
+	return [2]*state.Frame{state.NewPool(viewed, 0).Empty(), state.NewPool(exact, 0).Empty()}
 }

@@ -1,3 +1,3 @@
-// Package compat holds recorded sessions of released clients. Every later server must still serve them, so a recording
-// is never rewritten: a new protocol version adds one.
+// Package compat holds recorded sessions of released clients. A server must serve that of its own protocol version, and
+// refuse the earlier ones by name. So a released recording is never rewritten: a new protocol version adds one.
 package compat
