@@ -191,6 +191,16 @@ test("effects that the server did not have are withdrawn, once they can no longe
   expect(rig.counters.withdrawn).toBe(2);
 });
 
+test("an event whose tick the server ran as predicted is not mistaken for the next one", () => {
+  const rig = new Rig();
+  fire(rig);
+  rig.receive(13, 1, 0);
+  rig.run(1);
+  rig.takeReports();
+  fire(rig);
+  expect(rig.takeReports()).toContain("shot event");
+});
+
 test("a new connection uses the sequences of lost inputs again", () => {
   const rig = new Rig();
   rig.run(2);
