@@ -41,7 +41,7 @@ func vectorGame(t *testing.T) *game.Game {
 	return g
 }
 
-func packRelay(members ...Relayed) []byte {
+func packMembers(members ...Relayed) []byte {
 	var w state.Writer
 	last := state.ID(0)
 	for _, member := range members {
@@ -65,14 +65,14 @@ func randomRelay(g *game.Game, random *rand.Rand) []byte {
 			members[i].Records = append(members[i].Records, record)
 		}
 	}
-	return packRelay(members...)
+	return packMembers(members...)
 }
 
 // TestVectors writes the schema, and then relays with what Go reads in them: null for one that it refuses.
 func TestVectors(t *testing.T) {
 	g := vectorGame(t)
 	one := func(id state.ID, input int, nums ...float64) []byte {
-		return packRelay(Relayed{Entity: id, Input: g.Inputs()[input], Records: []state.Record{{Nums: nums}}})
+		return packMembers(Relayed{Entity: id, Input: g.Inputs()[input], Records: []state.Record{{Nums: nums}}})
 	}
 	relays := [][]byte{nil, one(1, 0, 7, 1, 0), one(1, 1, math.Inf(1)), one(state.FirstProvisionalID, 1, 0)}
 	random := rand.New(rand.NewPCG(1, 0))
