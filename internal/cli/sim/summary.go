@@ -101,7 +101,7 @@ func (r *Result) WriteJSON(w io.Writer) error {
 	})
 }
 
-func (r Result) corrections() string {
+func (r *Result) corrections() string {
 	if r.Corrections == 0 {
 		return "0"
 	}

@@ -156,8 +156,9 @@ func TestAStepReadsTheSameBitsAtBothEnds(t *testing.T) {
 }
 
 func TestWhatACorrectionMovesByAFewTicksHappensOnce(t *testing.T) {
-	for nudge := -4; nudge <= 4; nudge++ {
-		for _, at := range []int{90, 93, 95} {
+	// The later the nudge, the further the first prediction has got when the client hears of it.
+	for at := 90; at < 100; at++ {
+		for nudge := -4; nudge <= min(4, 99-at); nudge++ {
 			y := newYard(t, far, func(y *yard, step *tactus.Step, cart *Cart, pulled bool) {
 				if pulled {
 					cart.Cargo++
@@ -207,6 +208,22 @@ func TestUnderLossNothingThatHappenedIsWithdrawn(t *testing.T) {
 	y.Run(3 * sec)
 	if len(y.emitted) != 100 || len(y.heard) != 100 || y.ada.Stats().Withdrawn > 0 {
 		t.Errorf("of %d bursts %d were heard, and %d things withdrawn", len(y.emitted), len(y.heard), y.ada.Stats().Withdrawn)
+	}
+}
+
+func TestALostShotDoesNotHoldUpTheNext(t *testing.T) {
+	y := newYard(t, netsim.Link{RTT: 30 * ms, DownLoss: 0.3}, func(y *yard, step *tactus.Step, _ *Cart, pulled bool) {
+		if pulled {
+			y.signals.Emit(step, Signal{})
+		}
+	})
+	for shot := 1; shot <= 100; shot++ {
+		y.pull()
+		y.Run(50 * ms)
+		if len(y.heard) != shot {
+			t.Fatalf("%d of %d shots were heard at once", len(y.heard), shot)
+		}
+		y.Run(80 * ms)
 	}
 }
 

@@ -93,6 +93,20 @@ func TestAWorldTickWaitsForNobodyAndLosesNoPress(t *testing.T) {
 	}
 }
 
+func TestALatePressStaysPredictedWhileItIsOnItsWay(t *testing.T) {
+	r := newRink(t, rinkRules{drag: -1})
+	r.pucks.Spawn(r.zone, Puck{Y: -100, VX: 1})
+	ada := r.JoinWith("ada", far, lateInputs)
+	r.Run(3 * sec)
+	var thrown []int
+	ada.OnFrame(func(*tactus.Replica) { thrown = append(thrown, r.drawnSkater(ada, "ada").Darts) })
+	r.throw(ada)
+	r.Run(sec)
+	if !slices.Equal(slices.Compact(thrown[2:]), []int{1}) || ada.Stats().Withdrawn > 0 || ada.Stats().LateInputs == 0 {
+		t.Errorf("the frames had %v darts thrown, and %d things were withdrawn", thrown, ada.Stats().Withdrawn)
+	}
+}
+
 func TestAnotherPlayersInputIsRepeatedOrFadesAsItsTagSays(t *testing.T) {
 	for name, c := range map[string]struct {
 		keys      Keys
