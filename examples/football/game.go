@@ -46,7 +46,7 @@ const (
 // A Body is something round that moves. The centre spot is at 0, 0.
 type Body struct {
 	Pos Vec `tactus:"lerp,step=0.05"`
-	Vel Vec `tactus:"lerp,step=0.5"`
+	Vel Vec `tactus:"step=0.5"`
 }
 
 // A Disc is a footballer.

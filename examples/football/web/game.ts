@@ -4,14 +4,14 @@ import { type Client, type ConnectOptions, connect as connectTo } from "tactus-n
 import type { Step } from "tactus-netcode";
 
 /** Identifies the schema that this module was written from. */
-export const schemaHash = "b22da463447cd4b3";
+export const schemaHash = "d8606baa26abc37e";
 
 /** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
 export const declarations: string[] = [
   "game football 6382deaf",
-  "kind ball ab4b011e",
+  "kind ball a53387f8",
   "kind board 6dfefbc3",
-  "kind disc 44646e8a",
+  "kind disc aa35a0d7",
   "kind fan d3fb12a1",
   "input cheer 186bbe0a",
   "input stick e29e15ed",
