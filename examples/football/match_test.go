@@ -31,6 +31,11 @@ func TestAGoalCountsOnceAndTheOtherTeamKicksOff(t *testing.T) {
 	ada.stick = Stick{DX: 1, Kick: true}
 	w.untilPhase(Celebrating, 5*time.Second)
 	left := w.board().Left
+	ada.disc().Body.Pos = w.ball().Body.Pos.plus(Vec{X: discRadius})
+	w.Run(time.Second)
+	if at := w.ball().Body.Pos; at.X < halfLength {
+		t.Errorf("the ball was kicked out of the net, to %v", at)
+	}
 	w.untilPhase(Countdown, celebration+time.Second)
 	w.Run(time.Second)
 	for _, p := range []*player{ada, bob} {

@@ -52,8 +52,14 @@ func play(step *tactus.Step) {
 		}
 	}
 	for _, ball := range balls.All(step) {
-		kick(step, ball)
-		roll(step, ball)
+		inGoal := math.Abs(ball.Body.Pos.X) > halfLength
+		roll(step, &ball.Body)
+		// After a goal the ball stays in the net.
+		if b.Phase != Celebrating {
+			touch(step, ball)
+			kick(step, ball)
+		}
+		bounce(step, &ball.Body, inGoal)
 	}
 }
 
@@ -108,6 +114,20 @@ func run(step *tactus.Step, d *Disc, in Stick) {
 	hitPosts(body, discRadius, 0)
 }
 
+func roll(step *tactus.Step, ball *Body) {
+	ball.Vel = ball.Vel.capped(maxBallSpeed).times(1 - ballDrag*step.DT())
+	ball.Pos = ball.Pos.plus(ball.Vel.times(step.DT()))
+}
+
+func touch(step *tactus.Step, ball *Ball) {
+	for id, d := range discs.All(step) {
+		touched := collide(&d.Body, &ball.Body, discRadius+ballRadius, ballShare)
+		if touched {
+			ball.TouchedBy[d.Team] = id
+		}
+	}
+}
+
 // kick sends the ball straight away from each disc that kicks it. Kicks in one tick add up, so neither team goes first.
 func kick(step *tactus.Step, ball *Ball) {
 	var sum Vec
@@ -124,25 +144,16 @@ func kick(step *tactus.Step, ball *Ball) {
 	}
 }
 
-func roll(step *tactus.Step, ball *Ball) {
-	body := &ball.Body
-	inGoal := math.Abs(body.Pos.X) > halfLength
-	body.Vel = body.Vel.capped(maxBallSpeed).times(1 - ballDrag*step.DT())
-	body.Pos = body.Pos.plus(body.Vel.times(step.DT()))
-	for id, d := range discs.All(step) {
-		touched := collide(&d.Body, body, discRadius+ballRadius, ballShare)
-		if touched {
-			ball.TouchedBy[d.Team] = id
-		}
-	}
-	speed := hitPosts(body, ballRadius, wallBounce)
+// bounce keeps the ball on the pitch, or in the goal that it was in as the tick began.
+func bounce(step *tactus.Step, ball *Body, inGoal bool) {
+	speed := hitPosts(ball, ballRadius, wallBounce)
 	if speed > clangSpeed {
-		clangs.Emit(step, Clang{At: body.Pos})
+		clangs.Emit(step, Clang{At: ball.Pos})
 	}
 	if inGoal {
-		keepInNet(body)
+		keepInNet(ball)
 	} else {
-		keepInPlay(body)
+		keepInPlay(ball)
 	}
 }
 

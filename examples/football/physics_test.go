@@ -73,7 +73,7 @@ func TestTheBallLeavesThePitchOnlyBetweenThePosts(t *testing.T) {
 		w.RunUntil(230*time.Millisecond, func() bool {
 			at := w.ball().Body.Pos
 			isIn := at.X > halfLength
-			if isIn && math.Abs(at.Y) >= halfGoal || at.X > halfLength+goalDepth || wasIn && math.Abs(at.Y) >= halfGoal {
+			if (isIn || wasIn) && math.Abs(at.Y) >= halfGoal || at.X > halfLength+goalDepth {
 				t.Fatalf("from %v towards %v, the ball got to %v", from, aim, at)
 			}
 			wasIn = isIn

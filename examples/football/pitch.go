@@ -46,19 +46,19 @@ func keepInNet(ball *Body) {
 }
 
 // hitPosts bounces a body off the posts, and returns how fast it hit one.
-func hitPosts(b *Body, radius, bounce float64) (speed float64) {
+func hitPosts(b *Body, radius, springiness float64) (speed float64) {
 	for _, post := range posts {
 		if post.distance(b.Pos) < radius+postRadius {
 			free := post.plus(post.towards(b.Pos).times(radius + postRadius))
-			speed = b.rebound(free, bounce)
+			speed = b.rebound(free, springiness)
 		}
 	}
 	return speed
 }
 
 // rebound moves a body out of an obstacle to the nearest free place, and returns how fast it was going in.
-// Bounce is the share of that speed which it comes back with.
-func (b *Body) rebound(free Vec, bounce float64) (speed float64) {
+// Springiness is the share of that speed which it comes back with.
+func (b *Body) rebound(free Vec, springiness float64) (speed float64) {
 	// Anything less is rounding.
 	if b.Pos.distance(free) < 1e-9 {
 		return 0
@@ -66,6 +66,6 @@ func (b *Body) rebound(free Vec, bounce float64) (speed float64) {
 	out := b.Pos.towards(free)
 	speed = max(0, -b.Vel.dot(out))
 	b.Pos = free
-	b.Vel = b.Vel.plus(out.times(speed * (1 + bounce)))
+	b.Vel = b.Vel.plus(out.times(speed * (1 + springiness)))
 	return speed
 }

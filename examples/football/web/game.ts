@@ -22,7 +22,7 @@ export const declarations: string[] = [
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
-export const stepsHash = "7caa6ec773193bbb";
+export const stepsHash = "6abbad6363e2469f";
 
 /** The whole game: the type parameter of `Client` and `Step`. */
 export interface Football {
@@ -194,8 +194,13 @@ function play(step: Step<Football>): void {
   }
   for (const $4 of step.all("ball")) {
     const ball: GoBall = convertMember($4[1], ballFromPage, storeBall);
-    kick(step, ball);
-    roll(step, ball);
+    const inGoal: boolean = Math.abs(ball.body.pos.x) > halfLength;
+    roll(step, ball.body);
+    if ((b.phase as number) !== Celebrating) {
+      touch(step, ball);
+      kick(step, ball);
+    }
+    bounce(step, ball.body, inGoal);
   }
 }
 
@@ -310,9 +315,9 @@ function vecMinus(a: Vec, b: Vec): Vec {
 
 /**
  * rebound moves a body out of an obstacle to the nearest free place, and returns how fast it was going in.
- * Bounce is the share of that speed which it comes back with.
+ * Springiness is the share of that speed which it comes back with.
  */
-function bodyRebound(b: Body, free: Vec, bounce: number): number {
+function bodyRebound(b: Body, free: Vec, springiness: number): number {
   let speed: number = 0;
   free = copyVec(free);
   if (vecDistance(b.pos, free) < 1e-09) {
@@ -321,7 +326,7 @@ function bodyRebound(b: Body, free: Vec, bounce: number): number {
   const out: Vec = vecTowards(b.pos, free);
   speed = Math.max(0, -vecDot(b.vel, out));
   assignVec(b.pos, free);
-  assignVec(b.vel, vecPlus(b.vel, vecTimes(out, speed * (1 + bounce))));
+  assignVec(b.vel, vecPlus(b.vel, vecTimes(out, speed * (1 + springiness))));
   return speed;
 }
 
@@ -344,13 +349,13 @@ function vecClamped(a: Vec, x: number, y: number): Vec {
 }
 
 /** hitPosts bounces a body off the posts, and returns how fast it hit one. */
-function hitPosts(b: Body, radius: number, bounce: number): number {
+function hitPosts(b: Body, radius: number, springiness: number): number {
   let speed: number = 0;
   for (let $1 = 0, $2 = copyVecArray(posts); $1 < $2.length; $1++) {
     const post: Vec = copyVec($2[$1]);
     if (vecDistance(post, b.pos) < radius + postRadius) {
       const free: Vec = vecPlus(post, vecTimes(vecTowards(post, b.pos), radius + postRadius));
-      speed = bodyRebound(b, free, bounce);
+      speed = bodyRebound(b, free, springiness);
     }
   }
   return speed;
@@ -371,6 +376,22 @@ function collide(a: Body, b: Body, reach: number, share: number): boolean {
   return true;
 }
 
+function roll(step: Step<Football>, ball: Body): void {
+  assignVec(ball.vel, vecTimes(vecCapped(ball.vel, maxBallSpeed), 1 - ballDrag * step.dt));
+  assignVec(ball.pos, vecPlus(ball.pos, vecTimes(ball.vel, step.dt)));
+}
+
+function touch(step: Step<Football>, ball: GoBall): void {
+  for (const $1 of step.all("disc")) {
+    const id: bigint = BigInt($1[0]);
+    const d: GoDisc = convertMember($1[1], discFromPage, storeDisc);
+    const touched: boolean = collide(d.body, ball.body, 29 /* discRadius + ballRadius */, ballShare);
+    if (touched) {
+      ball.touchedBy[inRange(d.team, 2)] = id;
+    }
+  }
+}
+
 /** kick sends the ball straight away from each disc that kicks it. Kicks in one tick add up, so neither team goes first. */
 function kick(step: Step<Football>, ball: GoBall): void {
   const sum: Vec = zeroVec();
@@ -389,27 +410,16 @@ function kick(step: Step<Football>, ball: GoBall): void {
   }
 }
 
-function roll(step: Step<Football>, ball: GoBall): void {
-  const body: Body = ball.body;
-  const inGoal: boolean = Math.abs(body.pos.x) > halfLength;
-  assignVec(body.vel, vecTimes(vecCapped(body.vel, maxBallSpeed), 1 - ballDrag * step.dt));
-  assignVec(body.pos, vecPlus(body.pos, vecTimes(body.vel, step.dt)));
-  for (const $1 of step.all("disc")) {
-    const id: bigint = BigInt($1[0]);
-    const d: GoDisc = convertMember($1[1], discFromPage, storeDisc);
-    const touched: boolean = collide(d.body, body, 29 /* discRadius + ballRadius */, ballShare);
-    if (touched) {
-      ball.touchedBy[inRange(d.team, 2)] = id;
-    }
-  }
-  const speed = hitPosts(body, ballRadius, wallBounce);
+/** bounce keeps the ball on the pitch, or in the goal that it was in as the tick began. */
+function bounce(step: Step<Football>, ball: Body, inGoal: boolean): void {
+  const speed = hitPosts(ball, ballRadius, wallBounce);
   if (speed > clangSpeed) {
-    step.emit("clang", { at: copyVec(body.pos) });
+    step.emit("clang", { at: copyVec(ball.pos) });
   }
   if (inGoal) {
-    keepInNet(body);
+    keepInNet(ball);
   } else {
-    keepInPlay(body);
+    keepInPlay(ball);
   }
 }
 

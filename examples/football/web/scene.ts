@@ -63,7 +63,7 @@ export function drawDisc(pen: Pen, { body: { pos }, team, armed }: Disc, isOwn: 
   ring(pen, pos, discRadius - 1.5, armed ? "#fff" : "#00000059", 3);
   if (!isOwn) return;
   ring(pen, pos, discRadius + 6, ownColour, 3);
-  dot(pen, pos, 6, "#fff");
+  dot(pen, pos, 6, ownColour);
 }
 
 export function drawName(camera: Camera, disc: Disc, isOwn: boolean): void {

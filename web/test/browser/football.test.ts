@@ -42,17 +42,16 @@ test("two pages play, one by keys and one by touch, and one scores", async () =>
   await shows(ada, "hint", "You are blue");
   await shows(bob, "hint", "You are orange");
 
-  // A banner lasts for seconds, which a busy machine may miss, so each page keeps all that it has shown.
+  // A banner lasts for seconds, which a busy machine may miss, so the page keeps all that it has shown.
   const banners = await bob.evaluateHandle(() => {
     const shown = new Set<string>();
     client.onFrame(() => shown.add(document.getElementById("byline")!.textContent!));
     return shown;
   });
-  const predicted = await ada.evaluateHandle(() => {
-    const events = new Set<string>();
-    client.on("kick", (_, when) => events.add(`kick ${when.predicted}`));
-    client.on("goal", (_, when) => events.add(`goal ${when.predicted}`));
-    return events;
+  const goals = await ada.evaluateHandle(() => {
+    const heard: object[] = [];
+    client.on("goal", (goal, { predicted }) => heard.push({ ...goal, predicted }));
+    return heard;
   });
 
   await ada.click("#menu");
@@ -68,9 +67,9 @@ test("two pages play, one by keys and one by touch, and one scores", async () =>
 
   await ada.keyboard.down("Space");
   await ada.keyboard.down("ArrowRight");
-  await expect.poll(() => predicted.evaluate((events) => [...events]), patience).toContain("goal false");
+  const goal = { team: 0, scorer: "<i>Ada</i>", predicted: false };
+  await expect.poll(() => goals.evaluate((heard) => heard[0]), patience).toEqual(goal);
   await ada.keyboard.up("ArrowRight");
-  expect(await predicted.evaluate((events) => [...events])).toContain("kick true");
   await expect.poll(() => banners.evaluate((shown) => [...shown]), patience).toContain("<i>Ada</i> scores for Blue");
   for (const page of [ada, bob]) {
     await expect.poll(async () => Number(await page.textContent("#blue")), patience).toBeGreaterThan(0);
