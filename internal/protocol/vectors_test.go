@@ -41,17 +41,6 @@ func vectorGame(t *testing.T) *game.Game {
 	return g
 }
 
-func packMembers(members ...Relayed) []byte {
-	var w state.Writer
-	last := state.ID(0)
-	for _, member := range members {
-		member.Write(&w, last)
-		last = member.Entity
-	}
-	EndRelay(&w)
-	return w.Bytes()
-}
-
 func randomRelay(g *game.Game, random *rand.Rand) []byte {
 	members := make([]Relayed, random.IntN(4))
 	id := state.ID(0)
@@ -65,14 +54,14 @@ func randomRelay(g *game.Game, random *rand.Rand) []byte {
 			members[i].Records = append(members[i].Records, record)
 		}
 	}
-	return packMembers(members...)
+	return packRelay(members...)
 }
 
 // TestVectors writes the schema, and then relays with what Go reads in them: null for one that it refuses.
 func TestVectors(t *testing.T) {
 	g := vectorGame(t)
 	one := func(id state.ID, input int, nums ...float64) []byte {
-		return packMembers(Relayed{Entity: id, Input: g.Inputs()[input], Records: []state.Record{{Nums: nums}}})
+		return packRelay(Relayed{Entity: id, Input: g.Inputs()[input], Records: []state.Record{{Nums: nums}}})
 	}
 	relays := [][]byte{nil, one(1, 0, 7, 1, 0), one(1, 1, math.Inf(1)), one(state.FirstProvisionalID, 1, 0)}
 	random := rand.New(rand.NewPCG(1, 0))
