@@ -14,7 +14,7 @@ var runtimeFiles embed.FS
 //go:embed runtime/GO-LICENSE
 var goLicence string
 
-var helperStart = regexp.MustCompile(`(?m)^export (?:function|const|interface) (\w+)`)
+var helperStart = regexp.MustCompile(`(?m)^export (?:function|const|class|interface) (\w+)`)
 
 // helpers returns the declarations of the folder runtime.
 var helpers = sync.OnceValue(func() []*item {

@@ -5,4 +5,4 @@ package main
 import "github.com/tactus-netcode/tactus"
 
 // The server tells each client which steps it was built with, so that one with other steps knows that it is out of date.
-func init() { tactus.RegisterSteps("1765a7641ee57262", "caf0886143b9bc66") }
+func init() { tactus.RegisterSteps("1765a7641ee57262", "1c88a9aa4fdbb8b5") }

@@ -79,16 +79,23 @@ export function lendAt<T>(s: Slice<T>, index: number): T {
   return item;
 }
 
+export class ElementPointer<T> {
+  readonly slice: Slice<T>;
+  readonly index: number;
+  constructor(slice: Slice<T>, index: number) {
+    this.slice = slice;
+    this.index = index;
+  }
+  get value(): T {
+    return at(this.slice, this.index);
+  }
+  set value(v: T) {
+    setAt(this.slice, this.index, v);
+  }
+}
+
 export function pointerAt<T>(s: Slice<T>, index: number): Pointer<T> {
-  inRange(index, s.length);
-  return {
-    get value() {
-      return at(s, index);
-    },
-    set value(v) {
-      setAt(s, index, v);
-    },
-  };
+  return new ElementPointer(s, inRange(index, s.length));
 }
 
 export function capacityOf(s: Slice<unknown>): number {

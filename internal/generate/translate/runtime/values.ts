@@ -13,16 +13,24 @@ export interface Pointer<T> {
   value: T;
 }
 
+/** It is a class since an object literal with accessors is many times slower to make. */
+export class FieldPointer<T, K extends keyof T> {
+  readonly owner: T;
+  readonly key: K;
+  constructor(owner: T, key: K) {
+    this.owner = owner;
+    this.key = key;
+  }
+  get value(): T[K] {
+    return this.owner[this.key];
+  }
+  set value(v: T[K]) {
+    this.owner[this.key] = v;
+  }
+}
+
 export function pointerTo<T, K extends keyof T>(owner: T, key: K): Pointer<T[K]> {
-  nonNil(owner);
-  return {
-    get value() {
-      return owner[key];
-    },
-    set value(v) {
-      owner[key] = v;
-    },
-  };
+  return new FieldPointer(nonNil(owner), key);
 }
 
 /** The value of an interface, with the name of its Go type. */

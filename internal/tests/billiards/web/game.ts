@@ -22,7 +22,7 @@ export const declarations: string[] = [
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
-export const stepsHash = "caf0886143b9bc66";
+export const stepsHash = "1c88a9aa4fdbb8b5";
 
 /** The whole game: the type parameter of `Client` and `Step`. */
 export interface Billiards {
@@ -740,16 +740,24 @@ interface Pointer<T> {
   value: T;
 }
 
+/** It is a class since an object literal with accessors is many times slower to make. */
+class FieldPointer<T, K extends keyof T> {
+  readonly owner: T;
+  readonly key: K;
+  constructor(owner: T, key: K) {
+    this.owner = owner;
+    this.key = key;
+  }
+  get value(): T[K] {
+    return this.owner[this.key];
+  }
+  set value(v: T[K]) {
+    this.owner[this.key] = v;
+  }
+}
+
 function pointerTo<T, K extends keyof T>(owner: T, key: K): Pointer<T[K]> {
-  nonNil(owner);
-  return {
-    get value() {
-      return owner[key];
-    },
-    set value(v) {
-      owner[key] = v;
-    },
-  };
+  return new FieldPointer(nonNil(owner), key);
 }
 
 function inRange(index: number, length: number): number {
