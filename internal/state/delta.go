@@ -15,7 +15,7 @@ func writeDelta(w *Writer, now, base Sight, cache *baselineCache) {
 		w.Bool(true)
 		current, old := now.table(kind), base.table(kind)
 		removed := writeRemoved(w, current, old)
-		updated := writeUpdated(w, current, old, base.Frame.serial, kind, cache)
+		updated := writeUpdated(w, current, old, base.Frame.serial, now.Frame.private || base.Frame.private, kind, cache)
 		if removed || updated {
 			changed = true
 		} else {
@@ -50,7 +50,7 @@ const (
 
 // writeUpdated lists the entities of current that are new, or have changed after the frame whose serial is since. It
 // reports whether there were any. The cache may be nil.
-func writeUpdated(w *Writer, current, old visibleRows, since uint64, kind int, cache *baselineCache) bool {
+func writeUpdated(w *Writer, current, old visibleRows, since uint64, byValue bool, kind int, cache *baselineCache) bool {
 	ids, changedIn := current.IDs, current.changedIn
 	oldIDs := old.IDs
 	rest := old.visible    // the baseline's rows that have not been passed yet
@@ -71,7 +71,7 @@ func writeUpdated(w *Writer, current, old visibleRows, since uint64, kind int, c
 		oldRow := int(rest[0])
 		passed := afterLast - len(rest)
 		rest = rest[1:]
-		if changedIn[row] <= since {
+		if !byValue && changedIn[row] <= since || byValue && current.Row(int(row)).Equal(old.Row(oldRow)) {
 			continue
 		}
 		last = id

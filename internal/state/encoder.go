@@ -34,6 +34,11 @@ type span struct{ generation, start, bits uint32 }
 
 // Encode returns the delta of a sight against an earlier one. The bytes last until the next call.
 func (e *Encoder) Encode(now, base Sight) []byte {
+	if now.Frame.private || base.Frame.private {
+		e.perViewer.Reset()
+		writeDelta(&e.perViewer, now, base, nil)
+		return e.perViewer.Bytes()
+	}
 	if now.Frame != e.frame || now.Frame.serial != e.serial {
 		e.frame = now.Frame
 		e.serial = now.Frame.serial

@@ -34,8 +34,13 @@ func (t *Table) Find(id ID) (Record, bool) {
 
 // Seek advances *cursor to an entity and returns its record. Successive calls must ask for rising IDs.
 func (t *Table) Seek(cursor *int, id ID) (Record, bool) {
-	for *cursor < len(t.IDs) && t.IDs[*cursor] < id {
+	if *cursor < len(t.IDs) && t.IDs[*cursor] < id {
 		*cursor++
+	}
+	// The next row is the usual answer. A longer way is searched, so that a few entities of a large table cost little.
+	if *cursor < len(t.IDs) && t.IDs[*cursor] < id {
+		skip, _ := slices.BinarySearch(t.IDs[*cursor:], id)
+		*cursor += skip
 	}
 	if *cursor < len(t.IDs) && t.IDs[*cursor] == id {
 		return t.Row(*cursor), true
@@ -86,8 +91,11 @@ func (t *Table) appendRows(o *Table, from, to int) {
 type Frame struct {
 	Tables []Table
 	serial uint64 // rises with each frame that the pool hands out
-	refs   int
-	pool   *Pool
+	// private says that the frame holds one viewer's part of the world, and is in no series. So its rows are compared
+	// by value, and it goes back to no pool.
+	private bool
+	refs    int
+	pool    *Pool
 }
 
 // Retain adds a reference and returns f.
@@ -105,7 +113,7 @@ func (f *Frame) Release() {
 		return
 	}
 	f.refs--
-	if f.refs == 0 && len(f.pool.free) < f.pool.maxFree {
+	if f.refs == 0 && !f.private && len(f.pool.free) < f.pool.maxFree {
 		f.pool.free = append(f.pool.free, f)
 	}
 }
@@ -149,6 +157,15 @@ func (p *Pool) Get() *Frame {
 	return f
 }
 
+// private returns an empty frame that is only as large as what is put in it.
+func (p *Pool) private() *Frame {
+	f := &Frame{Tables: make([]Table, len(p.layouts)), pool: p, private: true, refs: 1}
+	for i := range f.Tables {
+		f.Tables[i].Layout = p.layouts[i]
+	}
+	return f
+}
+
 // everyRow returns the row numbers from 0 to n-1, in memory that all callers share.
 func (p *Pool) everyRow(n int) []int32 {
 	for len(p.rows) < n {
@@ -175,6 +192,16 @@ func (b *Builder) Begin(last *Frame) {
 	for i := range last.Tables {
 		b.frame.Tables[i].reserve(len(last.Tables[i].IDs))
 	}
+}
+
+// BeginPrivate starts a frame of only some entities, for one viewer between two ticks. Last is the newest frame of the
+// series, which supplies any field that cannot travel.
+func (b *Builder) BeginPrivate(last *Frame) {
+	b.frame = last.pool.private()
+	b.last = last
+	b.kind = 0
+	b.cursor = 0
+	b.differs = true
 }
 
 // Add captures the struct at p. Calls come in rising order of kind, and of ID within a kind. An error names a field

@@ -60,7 +60,8 @@ func (s Sight) Sees(kind int, id ID) bool {
 
 // Same reports whether s shows exactly what an earlier sight did.
 func (s Sight) Same(earlier Sight) bool {
-	if s.Rows == nil && earlier.Rows == nil {
+	byValue := s.Frame.private || earlier.Frame.private
+	if s.Rows == nil && earlier.Rows == nil && !byValue {
 		return s.Frame == earlier.Frame
 	}
 	for kind := range s.Frame.Tables {
@@ -69,7 +70,11 @@ func (s Sight) Same(earlier Sight) bool {
 			return false
 		}
 		for i, row := range now.visible {
-			if now.changedIn[row] > earlier.Frame.serial || now.IDs[row] != then.IDs[then.visible[i]] {
+			changed := now.changedIn[row] > earlier.Frame.serial
+			if byValue {
+				changed = !now.Row(int(row)).Equal(then.Row(int(then.visible[i])))
+			}
+			if changed || now.IDs[row] != then.IDs[then.visible[i]] {
 				return false
 			}
 		}
