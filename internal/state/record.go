@@ -116,7 +116,7 @@ func (l *Layout) WriteDelta(w *Writer, r, base Record) {
 			changed := r.Blobs[f.slot] != base.Blobs[f.slot]
 			w.Bool(changed)
 			if changed {
-				w.text(r.Blobs[f.slot])
+				f.writeBlob(w, r.Blobs[f.slot], base.Blobs[f.slot])
 			}
 			continue
 		}
@@ -138,19 +138,7 @@ func (l *Layout) ReadDelta(r *Reader, dst Record) {
 		case f.blob == nil:
 			dst.Nums[f.slot] = f.read(r, dst.Nums[f.slot])
 		default:
-			blob := r.text()
-			if err := f.checkBlob(blob); err != nil {
-				r.fail("field %s %v", f.path, err)
-				return
-			}
-			dst.Blobs[f.slot] = blob
+			dst.Blobs[f.slot] = f.readBlob(r, dst.Blobs[f.slot])
 		}
 	}
-}
-
-func (f *leaf) checkBlob(blob string) error {
-	if f.blob.typ.Kind == String || blob == "" {
-		return f.blob.checkString(blob)
-	}
-	return f.blob.Unmarshal([]byte(blob), nil)
 }
