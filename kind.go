@@ -72,11 +72,16 @@ func (k *Kind[T]) Owner(z *Zone, id ID) *Player {
 }
 
 // VisibleIf installs the game's own rule of interest. Each tick it is asked, for each player, about the entities
-// inside that player's view radius. It is also asked just after a player's Join and just before its Leave, but never
-// outside the two. It must not change the zone.
+// inside that player's area of interest, and the one that it follows. It is also asked just after a player's Join and
+// just before its Leave, but never outside the two. It must not change the zone.
 func (k *Kind[T]) VisibleIf(z *Zone, rule func(p *Player, id ID, entity *T) bool) {
 	z.core().SetVisible(k.core, func(p *zone.Player, id ID, v unsafe.Pointer) bool { return rule(handle.Cast[Player](p), id, (*T)(v)) })
 }
+
+// SetViewRadius gives the kind a radius of its own, in place of each player's, as for towers that are seen from afar.
+// Zero is no limit, and [SeesNothing] shows each player only its own. A player whose radius is SeesNothing still sees
+// none. It panics if the kind has no axes.
+func (k *Kind[T]) SetViewRadius(z *Zone, r float64) { z.core().SetViewRadius(k.core, r) }
 
 // SeenAt yields copies of the entities as viewers saw them in a view, such as the [Cause.View] of a shot. Fields
 // tagged owner are zero. An entity may have despawned since.

@@ -60,7 +60,12 @@ func (p *Player) SetViewRadius(r float64) { p.core().SetViewRadius(r) }
 // LookAt fixes the centre of the player's area of interest, as for a spectator.
 func (p *Player) LookAt(x, y float64) { p.core().LookAt(x, y) }
 
-// Follow undoes LookAt: the area is centred on the entity that the player controls, or where it last was.
+// FollowEntity centres the area on any entity as it moves, as for a passenger or a spectator. While the entity is hidden
+// from the player, and once it has despawned, the area is centred as by [Player.Follow]. If the ID names no entity with
+// axes, nothing changes and the result is false.
+func (p *Player) FollowEntity(id ID) (ok bool) { return p.core().FollowEntity(id) }
+
+// Follow undoes LookAt and FollowEntity: the area is centred on the entity that the player controls, or where it last was.
 func (p *Player) Follow() { p.core().Follow() }
 
 // Kick removes the player when the calling hook returns. Its client is told as by [Zone.Close], an offline one too.

@@ -1,6 +1,7 @@
 package zone
 
 import (
+	"fmt"
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/game"
@@ -71,4 +72,14 @@ func (z *Zone) Owner(k *game.Kind, id state.ID) *Player {
 // SetVisible installs the game's own rule of interest for a kind.
 func (z *Zone) SetVisible(k *game.Kind, rule func(*Player, state.ID, unsafe.Pointer) bool) {
 	z.world.table(k).visible = rule
+}
+
+// SetViewRadius gives a kind a radius of its own, in place of each player's.
+func (z *Zone) SetViewRadius(k *game.Kind, r float64) {
+	t := z.world.table(k)
+	if !t.hasAxes {
+		panic(fmt.Sprintf("tactus: SetViewRadius needs a kind with fields tagged axis=x and axis=y, and %q is not one", k.Name))
+	}
+	t.radius = validRadius(r)
+	t.hasRadius = true
 }

@@ -14,10 +14,15 @@ import (
 type eventLog struct {
 	events []event
 	// worldSpawns are the members that the world step has spawned.
-	worldSpawns []snapshot.Spawn
+	worldSpawns []worldSpawn
+	index       eventIndex
 
 	revision clock.Revision
-	scratch  state.Writer
+}
+
+type worldSpawn struct {
+	snapshot.Spawn
+	entity *entity
 }
 
 // A Cause says where an event came from.
@@ -34,10 +39,9 @@ type event struct {
 	// stepTick is that of the step or motion which emitted it, or zero. inWorld says that this was the world step.
 	stepTick clock.Tick
 	inWorld  bool
-	// With about it goes to those who see aboutID, which is of that kind. With only it goes to that player.
-	about   *game.Kind
-	aboutID state.ID
-	only    *Player
+	// With about it goes to those who see that entity. With only it goes to that player.
+	about *entity
+	only  *Player
 
 	payload  []byte
 	revision clock.Revision
@@ -63,6 +67,7 @@ func (l *eventLog) add(e *env, ev event) {
 func (l *eventLog) clear() {
 	clear(l.events)
 	l.events = l.events[:0]
+	clear(l.worldSpawns)
 	l.worldSpawns = l.worldSpawns[:0]
 }
 
@@ -71,18 +76,13 @@ func (l *eventLog) clear() {
 func (l *eventLog) locate(w *world) {
 	for i := range l.events {
 		ev := &l.events[i]
-		if ev.about == nil || ev.about.Viewed.Axes() < 2 || w.table(ev.about).visible != nil {
+		if ev.located || ev.about == nil || ev.about.value != nil {
 			continue
 		}
-		lastValue := w.table(ev.about).search(ev.aboutID).lastValue
-		if lastValue == nil {
+		if t := w.table(ev.about.kind); !t.hasAxes || t.visible != nil {
 			continue
 		}
-		layout := ev.about.Viewed
-		record := layout.NewRecord()
-		err := layout.Capture(record, lastValue, layout.Zero(), &l.scratch)
-		ev.located = err == nil
-		ev.x, ev.y = layout.Position(record)
+		ev.x, ev.y, ev.located = ev.about.kind.Viewed.PositionOf(ev.about.lastValue)
 	}
 }
 
@@ -93,8 +93,8 @@ func (z *Zone) Emit(declared *game.Payload, value unsafe.Pointer) {
 
 // EmitAbout records an event for those who see an entity, which this tick may have despawned.
 func (z *Zone) EmitAbout(id state.ID, declared *game.Payload, value unsafe.Pointer) {
-	if k := z.world.kindOf(id); k != nil {
-		z.events.add(&z.env, event{declared: declared, value: value, about: k, aboutID: id, cause: Cause{Entity: id}})
+	if about := z.world.search(id); about != nil {
+		z.events.add(&z.env, event{declared: declared, value: value, about: about, cause: Cause{Entity: id}})
 	}
 }
 
@@ -107,29 +107,62 @@ func (z *Zone) Emitted(declared *game.Payload, yield func(Cause, unsafe.Pointer)
 	}
 }
 
-// queueEvents gives a player's stream those of the events that concern the player. One that has been sent no state,
-// because Join turned it away, hears only what is meant for it alone.
-func (z *Zone) queueEvents(p *Player) {
-	if len(z.events.events) == 0 && len(z.events.worldSpawns) == 0 {
-		return
-	}
-	_, hasView := p.session.stream.LastSight()
-	for _, spawn := range z.events.worldSpawns {
-		if hasView && z.sees(p, z.world.game.Kinds()[spawn.Kind], spawn.Entity) {
-			p.session.stream.AddSpawn(spawn)
-		}
-	}
-	for i := range z.events.events {
-		ev := &z.events.events[i]
-		if ev.only == p || hasView && ev.only == nil && z.concerns(ev, p) {
-			p.session.stream.AddEvent(ev.forPlayer(p, &z.env.ticker))
-		}
+func (l *eventLog) isEmpty() bool { return len(l.events) == 0 && len(l.worldSpawns) == 0 }
+
+// prepare is called as a tick ends, before queueIndexed.
+func (l *eventLog) prepare(w *world, meanRadius float64) {
+	if !l.isEmpty() {
+		l.locate(w)
+		l.index.build(l, w, meanRadius)
 	}
 }
 
-func (z *Zone) concerns(ev *event, p *Player) bool {
-	isOwn := ev.cause.Player == p && ev.cause.Entity == ev.aboutID
-	return ev.about == nil || isOwn || z.sees(p, ev.about, ev.aboutID) || ev.located && p.area.contains(ev.x, ev.y)
+// queueIndexed gives a player's stream the events and spawns that concern the player.
+func (l *eventLog) queueIndexed(p *Player) {
+	if l.isEmpty() {
+		return
+	}
+	_, hasView := p.session.stream.LastSight()
+	for _, i := range l.index.spawnsFor(p) {
+		l.worldSpawns[i].offer(p, hasView)
+	}
+	for _, i := range l.index.eventsFor(p) {
+		l.events[i].offer(p, hasView)
+	}
+}
+
+// queueSoFar is queueIndexed for one player who will not see the tick end.
+func (l *eventLog) queueSoFar(p *Player) {
+	l.locate(p.world)
+	_, hasView := p.session.stream.LastSight()
+	for i := range l.worldSpawns {
+		l.worldSpawns[i].offer(p, hasView)
+	}
+	for i := range l.events {
+		l.events[i].offer(p, hasView)
+	}
+}
+
+func (s *worldSpawn) offer(p *Player, hasView bool) {
+	if hasView && p.sees(s.entity) {
+		p.session.stream.AddSpawn(s.Spawn)
+	}
+}
+
+// offer queues the event if it concerns the player. One that has been sent no state, because Join turned it away,
+// hears only what is meant for it alone.
+func (ev *event) offer(p *Player, hasView bool) {
+	if ev.only == p || hasView && ev.only == nil && ev.concerns(p) {
+		p.session.stream.AddEvent(ev.forPlayer(p, &p.env.ticker))
+	}
+}
+
+func (ev *event) concerns(p *Player) bool {
+	if ev.about == nil {
+		return true
+	}
+	isOwn := ev.cause.Player == p && ev.cause.Entity == ev.about.id
+	return isOwn || p.sees(ev.about) || ev.located && p.area.contains(ev.x, ev.y, p.area.radiusFor(p.world.table(ev.about.kind)))
 }
 
 func (ev *event) forPlayer(p *Player, t *ticker) snapshot.Event {

@@ -19,60 +19,51 @@ type frames struct {
 	history state.History
 	builder state.Builder
 
-	grids   []state.Grid // by kind
-	gridded *state.Frame // the frame that they index, retained so that it is not recycled
+	grids []kindGrid // by kind
+	// endingTick says that the newest frame is the world as it is, which holds only while a tick's views are worked out.
+	endingTick bool
+	slots      []int32 // scratch
 }
 
 func newFrames(g *game.Game) frames {
 	pool := state.NewPool(g.ViewedLayouts(), 8)
-	return frames{newest: pool.Empty().Retain(), grids: make([]state.Grid, len(g.Kinds()))}
+	return frames{newest: pool.Empty().Retain(), grids: make([]kindGrid, len(g.Kinds()))}
 }
 
-// capture makes the newest frame, and indexes it for the players' areas of interest.
-func (f *frames) capture(e *env, w *world, players []*Player) {
+// capture makes the newest frame of a world that has been swept, so that each entity's slot is its row.
+func (f *frames) capture(e *env, w *world) {
 	f.builder.Begin(f.newest)
 	for kind := range w.tables {
-		for _, entity := range w.tables[kind].entities {
-			if entity.value == nil {
-				continue
-			}
-			if err := f.builder.Add(kind, entity.id, entity.value, entity.teleports); err != nil {
-				reportBadEntity(e, entity, err)
-			}
-		}
+		f.addAll(e, kind, w.tables[kind].entities)
 	}
 	last := f.newest
 	f.newest = f.builder.End()
+	if f.newest != last {
+		for kind := range f.grids {
+			f.grids[kind].source = outdated
+		}
+	}
 	last.Release()
-	f.index(players)
+}
+
+// addAll adds those of some entities that are live to the frame that is being built.
+func (f *frames) addAll(e *env, kind int, entities []*entity) {
+	for _, entity := range entities {
+		if entity.value == nil {
+			continue
+		}
+		if err := f.builder.Add(kind, entity.id, entity.value, entity.teleports); err != nil {
+			reportBadEntity(e, entity, err)
+		}
+	}
 }
 
 func reportBadEntity(e *env, bad *entity, err error) {
 	e.badState("kind", bad.kind.Name, fmt.Errorf("entity %d: %w", bad.id, err))
 }
 
-// index builds the grids, with cells as large as the mean radius, if any player has one and the world has changed.
-func (f *frames) index(players []*Player) {
-	var sum, count float64
-	for _, p := range players {
-		if p.area.radius > 0 {
-			sum += p.area.radius
-			count++
-		}
-	}
-	if count == 0 || f.gridded == f.newest {
-		return
-	}
-	f.gridded.Release()
-	f.gridded = f.newest.Retain()
-	for kind := range f.grids {
-		if t := &f.newest.Tables[kind]; t.Layout.Axes() == 2 {
-			f.grids[kind].Build(t, sum/count)
-		}
-	}
-}
-
 // remember adds the newest frame to the history, as that of the tick which has just run.
 func (f *frames) remember(e *env) {
 	f.history.Add(state.Moment{Tick: e.ticker.tick, Time: e.ticker.time, Frame: f.newest.Retain()}, e.rules.MaxRewind+historySlack)
+	f.newest.TrimPool()
 }

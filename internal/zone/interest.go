@@ -1,7 +1,6 @@
 package zone
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tactus-netcode/tactus/internal/game"
@@ -9,132 +8,185 @@ import (
 	"github.com/tactus-netcode/tactus/internal/zone/snapshot"
 )
 
-// An area is a player's area of interest. It applies to the kinds that have axes.
-type area struct {
-	// radius is zero for no limit, and negative for an area with nothing in it.
-	radius float64
-	// x and y are its centre, if it is located. That follows the player's body unless it is pinned.
-	x, y    float64
-	located bool
-	pinned  bool
-}
-
-func (a *area) setRadius(r float64) {
-	// NaN fails the comparison, and so shows nothing.
-	if r >= 0 {
-		a.radius = min(r, state.MaxSteps)
-	} else {
-		a.radius = -1
-	}
-}
-
-func (a *area) pin(x, y float64) {
-	a.x, a.y = x, y
-	a.located = isFinite(x) && isFinite(y)
-	a.pinned = true
-}
-
-func isFinite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
-// limits reports whether the area hides any entities of a layout.
-func (a *area) limits(l *state.Layout) bool { return a.radius != 0 && l.Axes() == 2 }
-
-func (a *area) hasExtent() bool { return a.located && a.radius > 0 }
-
-func (a *area) contains(x, y float64) bool {
-	dx, dy := x-a.x, y-a.y
-	// The conversions keep the compiler from fusing the sum, which would make the edge depend on the machine.
-	return a.hasExtent() && float64(dx*dx)+float64(dy*dy) <= a.radius*a.radius
-}
-
-// interest is what one session may see of the newest frame.
+// interest is what one session may see.
 type interest struct {
 	// owned has the entities that the player owns, exact.
 	owned *state.Frame
-	// rows has the visible rows of each table, if the view is partial.
-	rows    state.Selection
+	// private stands in for the newest frame until the tick ends, if the view was captured between two ticks.
+	private *state.Frame
+
+	// partial says that some kind is not seen whole. Only then does rows have the visible slots of each table, which
+	// at the end of a tick are the rows of the newest frame. With a private frame they are its rows.
 	partial bool
+	rows    state.Selection
+	kinds   []seenKind
+	// newestEntity was the zone's when all this was worked out.
+	newestEntity state.ID
+}
+
+// A seenKind says which entities of one kind a player sees: all, or those of the rising IDs.
+type seenKind struct {
+	all bool
+	ids []state.ID
 }
 
 func newInterest(g *game.Game) interest {
-	return interest{owned: state.NewPool(g.ExactLayouts(), 16).Empty().Retain()}
-}
-
-func (in *interest) sight(frame *state.Frame) state.Sight {
-	if in.partial {
-		return state.Sight{Frame: frame, Rows: in.rows}
+	return interest{
+		owned: state.NewPool(g.ExactLayouts(), 16).Empty().Retain(),
+		rows:  make(state.Selection, len(g.Kinds())),
+		kinds: make([]seenKind, len(g.Kinds())),
 	}
-	return state.Sight{Frame: frame}
 }
 
-// viewOf returns what updateInterest last found for a player.
+// sight has nil rows only for a player who sees everything, in a private frame too.
+func (in *interest) sight(newest *state.Frame) state.Sight {
+	sight := state.Sight{Frame: newest}
+	if in.private != nil {
+		sight.Frame = in.private
+	}
+	if in.partial {
+		sight.Rows = in.rows
+	}
+	return sight
+}
+
+// setPrivate takes over a reference to a private frame, or nil.
+func (in *interest) setPrivate(frame *state.Frame) {
+	in.private.Release()
+	in.private = frame
+}
+
+func (in *interest) sees(kind int, id state.ID) bool {
+	if in.kinds[kind].all {
+		return id <= in.newestEntity
+	}
+	_, found := slices.BinarySearch(in.kinds[kind].ids, id)
+	return found
+}
+
+// viewOf returns what was last captured for a player.
 func (z *Zone) viewOf(p *Player) snapshot.View {
 	in := &p.session.interest
 	return snapshot.View{Sight: in.sight(z.frames.newest), Owned: in.owned, NewestEntity: z.world.lastID}
 }
 
-// refreshInterest is updateInterest at any other time than the end of a tick.
-func (z *Zone) refreshInterest(p *Player) {
-	z.frames.capture(&z.env, &z.world, z.roster.players)
-	z.frames.updateInterest(&z.env, &z.world, p)
+// updateInterest works out what a player may see of the frame that the tick has just ended with.
+func (f *frames) updateInterest(e *env, w *world, p *Player) {
+	p.session.interest.setPrivate(nil)
+	f.captureOwned(e, p)
+	f.findVisible(w, p)
 }
 
-func hasPartialView(w *world, p *Player) bool { return p.area.radius != 0 || w.hasInterestRule() }
-
-// updateInterest works out what a player may see of the newest frame. It runs the game's own rules of interest.
-func (f *frames) updateInterest(e *env, w *world, p *Player) {
+// findVisible works out which entities a player may see at this moment. It runs the game's own rules of interest.
+func (f *frames) findVisible(w *world, p *Player) {
+	if e := p.centralEntity(); e != nil {
+		p.area.centre(f.positionAt(w, e.kind.Index(), e.slot))
+	}
 	in := &p.session.interest
-	in.owned = f.captureOwned(e, p, in.owned)
-	if body := p.body; body != nil && !p.area.pinned && body.kind.Viewed.Axes() == 2 {
-		row, _ := f.newest.Tables[body.kind.Index()].Find(body.id)
-		p.area.x, p.area.y = body.kind.Viewed.Position(row)
-		p.area.located = true
-	}
-	in.partial = hasPartialView(w, p)
-	if !in.partial {
-		return
-	}
-	if in.rows == nil {
-		in.rows = make(state.Selection, len(w.tables))
+	in.newestEntity = w.lastID
+	in.partial = false
+	for kind := range w.tables {
+		in.kinds[kind].all = p.seesAll(&w.tables[kind])
+		in.partial = in.partial || !in.kinds[kind].all
 	}
 	for kind := range w.tables {
-		in.rows[kind] = f.appendVisibleRows(in.rows[kind][:0], kind, &w.tables[kind], p)
-	}
-	// A player always sees what it owns.
-	for _, owned := range p.owned {
-		kind := owned.kind.Index()
-		ids := f.newest.Tables[kind].IDs
-		row, _ := slices.BinarySearch(ids, owned.id)
-		i, seen := slices.BinarySearch(in.rows[kind], int32(row))
-		if !seen && row < len(ids) {
-			in.rows[kind] = slices.Insert(in.rows[kind], i, int32(row))
+		t := &w.tables[kind]
+		seen := &in.kinds[kind]
+		if in.partial {
+			in.rows[kind] = f.visibleSlots(in.rows[kind], kind, t, p)
+		}
+		seen.ids = seen.ids[:0]
+		if !seen.all {
+			seen.ids = t.idsAt(seen.ids, in.rows[kind])
 		}
 	}
 }
 
-func (f *frames) appendVisibleRows(rows []int32, kind int, live *table, p *Player) []int32 {
-	t := &f.newest.Tables[kind]
+// visibleSlots returns the slots of the entities of one kind that a player may see, rising, in the memory of old.
+func (f *frames) visibleSlots(old []int32, kind int, t *table, p *Player) []int32 {
+	slots := old[:0]
+	radius := p.area.radiusFor(t)
 	switch {
-	case !p.area.limits(t.Layout):
-		for row := range t.IDs {
-			rows = append(rows, int32(row))
-		}
-	case p.area.hasExtent():
-		rows = f.grids[kind].Near(rows, p.area.x, p.area.y, p.area.radius)
+	case radius == 0:
+		slots = t.appendLiveSlots(slots)
+	case radius > 0 && p.area.located:
+		slots = f.near(slots, kind, t, &p.area, radius*leaveFactor)
+		slots = f.dropNotEntered(slots, kind, p, radius)
 	}
-	if live.visible == nil {
-		return rows
+	if t.visible != nil {
+		slots = t.keepVisible(slots, p)
 	}
-	return slices.DeleteFunc(rows, func(row int32) bool {
-		e := live.search(t.IDs[row])
-		return e.value == nil || !live.visible(p, e.id, e.value)
-	})
+	return f.addOwned(slots, p.owned.ofKind(kind))
 }
 
-// captureOwned returns the frame of a player's own entities that follows last, and releases that.
-func (f *frames) captureOwned(e *env, p *Player, last *state.Frame) *state.Frame {
+// dropNotEntered removes the entities that are beyond the radius, unless they were in view before.
+func (f *frames) dropNotEntered(slots []int32, kind int, p *Player, radius float64) []int32 {
+	ids := p.world.tables[kind].ids
+	before := p.session.interest.kinds[kind].ids
+	next, kept := 0, 0
+	for _, slot := range slots {
+		id := ids[slot]
+		for next < len(before) && before[next] < id {
+			next++
+		}
+		if next < len(before) && before[next] == id {
+			next++
+		} else if x, y := f.positionAt(p.world, kind, slot); !p.area.contains(x, y, radius) {
+			continue
+		}
+		slots[kept] = slot
+		kept++
+	}
+	return slots[:kept]
+}
+
+// keepVisible removes the entities that the game's own rule hides from a player.
+func (t *table) keepVisible(slots []int32, p *Player) []int32 {
+	kept := slots[:0]
+	for _, slot := range slots {
+		e := t.entities[slot]
+		if e.value != nil && t.visible(p, e.id, e.value) {
+			kept = append(kept, slot)
+		}
+	}
+	return kept
+}
+
+// addOwned adds the slots of a player's own entities, which it always sees.
+func (f *frames) addOwned(slots []int32, owned []*entity) []int32 {
+	missing := f.slots[:0]
+	for _, e := range owned {
+		if _, found := slices.BinarySearch(slots, e.slot); !found {
+			missing = append(missing, e.slot)
+		}
+	}
+	f.slots = missing
+	return merge(slots, missing, func(a, b int32) bool { return a < b })
+}
+
+// merge adds the elements of one sorted slice to another, whose memory it does not share.
+func merge[T any](into, from []T, less func(a, b T) bool) []T {
+	i := len(into)
+	j := len(from)
+	into = append(into, from...)
+	for j > 0 {
+		if i > 0 && less(from[j-1], into[i-1]) {
+			into[i+j-1] = into[i-1]
+			i--
+		} else {
+			into[i+j-1] = from[j-1]
+			j--
+		}
+	}
+	return into
+}
+
+// captureOwned makes the next frame of a player's own entities.
+func (f *frames) captureOwned(e *env, p *Player) {
+	in := &p.session.interest
+	last := in.owned
 	f.builder.Begin(last)
-	for _, owned := range p.owned {
+	for _, owned := range p.owned.all() {
 		var control uint64
 		if owned == p.body {
 			control = uint64(p.input.Index()) + 1
@@ -144,17 +196,19 @@ func (f *frames) captureOwned(e *env, p *Player, last *state.Frame) *state.Frame
 			reportBadEntity(e, owned, err)
 		}
 	}
-	next := f.builder.End()
+	in.owned = f.builder.End()
 	last.Release()
-	return next
 }
 
 // sees reports whether a player sees an entity now or, for one that has just gone, did in its last snapshot.
-func (z *Zone) sees(p *Player, k *game.Kind, id state.ID) bool {
-	everyoneSees := z.world.table(k).visible == nil && !p.area.limits(k.Viewed)
-	if everyoneSees || p.session.interest.sight(z.frames.newest).Sees(k.Index(), id) {
+func (p *Player) sees(e *entity) bool {
+	kind := e.kind.Index()
+	if p.seesAll(&p.world.tables[kind]) || p.session.interest.sees(kind, e.id) {
 		return true
 	}
+	if e.value != nil {
+		return false
+	}
 	last, ok := p.session.stream.LastSight()
-	return ok && z.world.find(k, id) == nil && last.Sees(k.Index(), id)
+	return ok && last.Sees(kind, e.id)
 }

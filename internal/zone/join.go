@@ -269,7 +269,7 @@ func (z *Zone) beginSession(p *Player, to *socket, hello *wire.Hello) {
 		return
 	}
 	// The game's own rule of interest may panic, and must do so before there is a connection to answer for.
-	z.refreshInterest(p)
+	z.frames.captureView(&z.env, &z.world, p)
 	view := z.viewOf(p)
 	p.session.begin(&z.env, to, hello, &view)
 }

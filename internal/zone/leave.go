@@ -104,9 +104,7 @@ func (z *Zone) remove(p *Player) {
 		z.hooks.Leave(p)
 	}
 	if listening {
-		// The player will not see the tick end.
-		z.events.locate(&z.world)
-		z.queueEvents(p)
+		z.events.queueSoFar(p)
 	}
 	profile := z.storage.detachProfile(p)
 	z.dismiss(p)
@@ -127,10 +125,8 @@ func (z *Zone) remove(p *Player) {
 // refreshInterestBeforeLeave decides what the player sees, for the sake of this tick's events. After Leave, the game's
 // own rule of interest may no longer know the player.
 func (z *Zone) refreshInterestBeforeLeave(p *Player) {
-	_, hasView := p.session.stream.LastSight()
-	p.session.interest.partial = hasPartialView(&z.world, p)
-	if hasView && p.session.interest.partial {
-		z.refreshInterest(p)
+	if _, hasView := p.session.stream.LastSight(); hasView {
+		z.frames.findVisible(&z.world, p)
 	}
 }
 
@@ -141,19 +137,27 @@ func (z *Zone) captureLastStates(why *wire.Goodbye, players []*Player) {
 		return
 	}
 	e := &z.env
-	captured := false
+	var viewers []*Player
 	for _, p := range players {
-		s := p.session
-		if _, hasView := s.stream.LastSight(); !hasView || s.lastState != nil {
+		if p.session.lastState != nil {
 			continue
 		}
-		if !captured {
-			z.frames.capture(e, &z.world, z.roster.players)
-			captured = true
+		if _, hasView := p.session.stream.LastSight(); hasView {
+			viewers = append(viewers, p)
 		}
-		z.frames.updateInterest(e, &z.world, p)
-		moment := e.ticker.moment()
-		s.lastState = s.stream.CaptureLast(&moment, z.viewOf(p))
+	}
+	switch {
+	case len(viewers) == 0:
+		return
+	case why == z.status.closing:
+		z.frames.captureViews(e, &z.world, viewers)
+	default:
+		z.frames.captureView(e, &z.world, viewers[0])
+	}
+	moment := e.ticker.moment()
+	for _, p := range viewers {
+		p.session.lastState = p.session.stream.CaptureLast(&moment, z.viewOf(p))
+		p.session.interest.setPrivate(nil)
 	}
 }
 
@@ -164,8 +168,8 @@ func (z *Zone) dismiss(p *Player) {
 		z.world.despawn(p.body)
 	}
 	z.world.despawnGuestAvatars(p.id)
-	for len(p.owned) > 0 {
-		z.world.setOwner(p.owned[len(p.owned)-1], nil)
+	for _, e := range slices.Clone(p.owned.all()) {
+		z.world.setOwner(e, nil)
 	}
 	z.roster.remove(p)
 	call(p.unreserve)

@@ -34,7 +34,7 @@ type Player struct {
 	// unreserve is from [Identity.Reserve], or nil.
 	unreserve func()
 
-	owned []*entity
+	owned ownedSet
 	// body is the entity that input steps, or nil. The input stays once the player has had one.
 	body  *entity
 	input *game.Input
@@ -157,13 +157,23 @@ func (p *Player) LastControlled(k *game.Kind) state.ID {
 
 // SetViewRadius changes the radius of the player's area of interest. Zero is no limit, and one that is negative or
 // NaN shows nothing.
-func (p *Player) SetViewRadius(r float64) { p.area.setRadius(r) }
+func (p *Player) SetViewRadius(r float64) { p.area.radius = validRadius(r) }
 
 // LookAt fixes the centre of that area.
 func (p *Player) LookAt(x, y float64) { p.area.pin(x, y) }
 
 // Follow has that centre follow the entity that the player controls.
-func (p *Player) Follow() { p.area.pinned = false }
+func (p *Player) Follow() { p.area.follow(nil) }
+
+// FollowEntity has that centre follow any live entity that has axes, and reports whether the ID names one.
+func (p *Player) FollowEntity(id state.ID) bool {
+	e := p.world.search(id)
+	if e == nil || e.value == nil || !p.world.table(e.kind).hasAxes {
+		return false
+	}
+	p.area.follow(e)
+	return true
+}
 
 // Kick removes the player once the game's code returns.
 func (p *Player) Kick(reason string) {

@@ -182,18 +182,14 @@ func (s *stepper) Emit(declared *game.Payload, value unsafe.Pointer) {
 		s.recording.addEvent(declared, value)
 	}
 	ev := s.newEvent(declared, value)
-	if s.entity != nil {
-		ev.about = s.entity.kind
-		ev.aboutID = s.entity.id
-	}
+	ev.about = s.entity
 	s.events.add(s.env, ev)
 }
 
 // EmitAbout implements [game.Entities].
 func (s *stepper) EmitAbout(id state.ID, declared *game.Payload, value unsafe.Pointer) {
 	ev := s.newEvent(declared, value)
-	ev.about = s.world.kindOf(id)
-	ev.aboutID = id
+	ev.about = s.world.search(id)
 	if ev.about != nil {
 		s.events.add(s.env, ev)
 	}
@@ -219,7 +215,7 @@ func (s *stepper) Spawn(k *game.Kind, value unsafe.Pointer) state.ID {
 	switch {
 	case k.Member != s.inWorld:
 	case s.inWorld:
-		s.events.worldSpawns = append(s.events.worldSpawns, spawn)
+		s.events.worldSpawns = append(s.events.worldSpawns, worldSpawn{Spawn: spawn, entity: e})
 	case e.owner != nil && !e.owner.IsBot():
 		e.owner.session.stream.AddSpawn(spawn)
 	}

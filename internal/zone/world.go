@@ -1,7 +1,6 @@
 package zone
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"unsafe"
@@ -29,8 +28,16 @@ type world struct {
 
 // A table keeps despawned entities until the tick ends, so that game code may despawn while it iterates.
 type table struct {
-	entities []*entity // by rising ID
+	// entities are by rising ID, and ids has those. An entity's place in both is its slot.
+	entities []*entity
+	ids      []state.ID
 	live     int
+	moves    moves
+
+	hasAxes bool
+	// radius, if the kind has one, replaces each player's.
+	radius    float64
+	hasRadius bool
 	// visible is the game's own rule of interest, or nil.
 	visible func(*Player, state.ID, unsafe.Pointer) bool
 }
@@ -46,10 +53,14 @@ type entity struct {
 	guest uint64
 	// journaledFor is the last player whose Join has copied it.
 	journaledFor uint64
+
+	slot int32
+	// mayHaveMoved says that it is among its table's moves.
+	mayHaveMoved bool
 }
 
 func newWorld(g *game.Game) world {
-	w := world{game: g, tables: make([]table, len(g.Kinds()))}
+	w := world{game: g, tables: newTables(g)}
 	for _, k := range g.Kinds() {
 		if k.IsShared() {
 			w.spawn(k, k.NewValue())
@@ -58,11 +69,47 @@ func newWorld(g *game.Game) world {
 	return w
 }
 
+func newTables(g *game.Game) []table {
+	tables := make([]table, len(g.Kinds()))
+	for i, k := range g.Kinds() {
+		tables[i].hasAxes = k.Viewed.Axes() == 2
+	}
+	return tables
+}
+
+// add takes a live entity whose ID is the table's highest.
+func (t *table) add(e *entity) {
+	e.slot = int32(len(t.entities))
+	t.entities = append(t.entities, e)
+	t.ids = append(t.ids, e.id)
+	t.live++
+}
+
+func (t *table) appendLiveSlots(slots []int32) []int32 {
+	allLive := t.live == len(t.entities)
+	for slot, e := range t.entities {
+		if allLive || e.value != nil {
+			slots = append(slots, int32(slot))
+		}
+	}
+	return slots
+}
+
+// idsAt returns the IDs in some slots, in the memory of ids.
+func (t *table) idsAt(ids []state.ID, slots []int32) []state.ID {
+	ids = slices.Grow(ids[:0], len(slots))[:len(slots)]
+	all := t.ids
+	for i, slot := range slots {
+		ids[i] = all[slot]
+	}
+	return ids
+}
+
 func (w *world) table(k *game.Kind) *table { return &w.tables[k.IndexIn(w.game)] }
 
 // search returns an entity even if this tick has despawned it, or nil.
 func (t *table) search(id state.ID) *entity {
-	i, ok := slices.BinarySearchFunc(t.entities, id, func(e *entity, id state.ID) int { return cmp.Compare(e.id, id) })
+	i, ok := slices.BinarySearch(t.ids, id)
 	if !ok {
 		return nil
 	}
@@ -85,7 +132,22 @@ func (w *world) open(e *entity) unsafe.Pointer {
 	if w.journal != nil {
 		w.journal.rememberEntity(e)
 	}
+	w.tables[e.kind.Index()].moves.note(e)
 	return e.value
+}
+
+// anyMayMove is called before code that can move entities without opening them.
+func (w *world) anyMayMove() {
+	for i := range w.tables {
+		w.tables[i].moves.any = true
+	}
+}
+
+// forgetMoves is called once the grids have every entity where it is.
+func (w *world) forgetMoves() {
+	for i := range w.tables {
+		w.tables[i].moves.clear()
+	}
 }
 
 func (w *world) spawn(k *game.Kind, value unsafe.Pointer) *entity {
@@ -95,8 +157,7 @@ func (w *world) spawn(k *game.Kind, value unsafe.Pointer) *entity {
 	}
 	w.lastID++
 	e := &entity{id: w.lastID, kind: k, value: value}
-	t.entities = append(t.entities, e)
-	t.live++
+	t.add(e)
 	return e
 }
 
@@ -117,8 +178,17 @@ func (w *world) despawn(e *entity) {
 func (w *world) sweep() {
 	for i := range w.tables {
 		if t := &w.tables[i]; t.live < len(t.entities) {
-			t.entities = slices.DeleteFunc(t.entities, func(e *entity) bool { return e.value == nil })
+			t.sweep()
 		}
+	}
+}
+
+func (t *table) sweep() {
+	t.entities = slices.DeleteFunc(t.entities, func(e *entity) bool { return e.value == nil })
+	t.ids = t.ids[:len(t.entities)]
+	for slot, e := range t.entities {
+		e.slot = int32(slot)
+		t.ids[slot] = e.id
 	}
 }
 
@@ -134,11 +204,11 @@ func (w *world) snapMembers() {
 	}
 }
 
-// kindOf returns the kind of an entity, which this tick may have despawned, or nil.
-func (w *world) kindOf(id state.ID) *game.Kind {
-	for i, k := range w.game.Kinds() {
-		if w.tables[i].search(id) != nil {
-			return k
+// search returns an entity of any kind, which this tick may have despawned, or nil.
+func (w *world) search(id state.ID) *entity {
+	for i := range w.tables {
+		if e := w.tables[i].search(id); e != nil {
+			return e
 		}
 	}
 	return nil
@@ -154,13 +224,8 @@ func (w *world) count() (n int) {
 	return n
 }
 
-func (w *world) hasInterestRule() bool {
-	return slices.ContainsFunc(w.tables, func(t table) bool { return t.visible != nil })
-}
-
 func (e *entity) isControlled() bool { return e.owner != nil && e.owner.body == e }
 
-// setOwner keeps each player's entities in the order in which a frame is built.
 func (w *world) setOwner(e *entity, p *Player) {
 	if e.owner == p {
 		return
@@ -171,19 +236,12 @@ func (w *world) setOwner(e *entity, p *Player) {
 	if e.isControlled() {
 		e.owner.body = nil
 	}
-	if old := e.owner; old != nil {
-		i := e.placeIn(old.owned)
-		old.owned = slices.Delete(old.owned, i, i+1)
-	}
+	old := e.owner
 	e.owner = p
-	if p != nil {
-		p.owned = slices.Insert(p.owned, e.placeIn(p.owned), e)
+	if old != nil {
+		old.owned.remove()
 	}
-}
-
-func (e *entity) placeIn(owned []*entity) int {
-	i, _ := slices.BinarySearchFunc(owned, e, func(a, b *entity) int {
-		return cmp.Or(cmp.Compare(a.kind.Index(), b.kind.Index()), cmp.Compare(a.id, b.id))
-	})
-	return i
+	if p != nil {
+		p.owned.add(e)
+	}
 }

@@ -41,7 +41,7 @@ func decodeWorld(rules *Rules, data []byte) (w world, version uint64, err error)
 		return world{}, 0, fmt.Errorf("%w: its next entity ID is %d", savecodec.ErrMalformed, saved.NextID)
 	}
 	w = world{
-		game: g, tables: make([]table, len(g.Kinds())), lastID: state.ID(saved.NextID - 1),
+		game: g, tables: newTables(g), lastID: state.ID(saved.NextID - 1),
 		controllers: saved.Controllers, carried: saved.Carried,
 	}
 	for i, k := range g.Kinds() {
@@ -50,7 +50,7 @@ func decodeWorld(rules *Rules, data []byte) (w world, version uint64, err error)
 			w.spawn(k, cmp.Or(saved.Shared[k.Name], k.NewValue()))
 			continue
 		}
-		w.tables[i], err = tableOf(k, saved.Kinds[k.Name])
+		err = w.tables[i].load(k, saved.Kinds[k.Name])
 		if err != nil {
 			return world{}, 0, err
 		}
@@ -58,17 +58,16 @@ func decodeWorld(rules *Rules, data []byte) (w world, version uint64, err error)
 	return w, saved.Version, nil
 }
 
-func tableOf(k *game.Kind, rows []savecodec.Entity) (table, error) {
+func (t *table) load(k *game.Kind, rows []savecodec.Entity) error {
 	entities := make([]entity, len(rows))
-	t := table{entities: make([]*entity, len(rows)), live: len(rows)}
 	for i, row := range rows {
 		if row.ID == 0 || i == state.MaxEntities {
-			return table{}, fmt.Errorf("%w: the entities of the kind %q are too many, or one has the ID 0", savecodec.ErrMalformed, k.Name)
+			return fmt.Errorf("%w: the entities of the kind %q are too many, or one has the ID 0", savecodec.ErrMalformed, k.Name)
 		}
 		entities[i] = entity{id: state.ID(row.ID), kind: k, value: row.Value}
-		t.entities[i] = &entities[i]
+		t.add(&entities[i])
 	}
-	return t, nil
+	return nil
 }
 
 // noteControl hears that a player has taken control of an entity.

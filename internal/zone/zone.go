@@ -126,6 +126,7 @@ func (z *Zone) Step(now clock.Instant) (ran bool) {
 		return false
 	}
 	z.announceRate()
+	z.world.anyMayMove()
 	for _, p := range z.roster.players {
 		z.stepper.runInputs(p)
 	}
@@ -165,15 +166,20 @@ func (z *Zone) announceRate() {
 func (z *Zone) finishTick() {
 	z.world.snapMembers()
 	z.relay.gather(&z.world, z.env.ticker.tick)
-	z.frames.capture(&z.env, &z.world, z.roster.players)
+	z.world.sweep()
+	z.frames.capture(&z.env, &z.world)
 	z.frames.remember(&z.env)
-	z.events.locate(&z.world)
+	radius := meanRadius(&z.env, z.roster.players)
+	z.frames.index(&z.world, radius)
+	z.events.prepare(&z.world, radius)
+	z.frames.endingTick = true
 	for _, p := range z.roster.players {
 		z.frames.updateInterest(&z.env, &z.world, p)
-		z.queueEvents(p)
+		z.events.queueIndexed(p)
 	}
+	z.frames.endingTick = false
 	z.events.clear()
-	z.world.sweep()
+	z.world.forgetMoves()
 	z.status.unflushed = true
 }
 

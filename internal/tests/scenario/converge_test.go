@@ -61,7 +61,8 @@ func sameAsServer(s *stage, c *netsim.Client, account string, radius float64) er
 	r, me := c.Replica(), s.ship(account)
 	inSight := func(x, y float64) (yes, unsure bool) {
 		d := (x-me.X)*(x-me.X) + (y-me.Y)*(y-me.Y)
-		return radius == 0 || d <= radius*radius, radius != 0 && near(d, radius*radius, radius)
+		inMargin := d > radius*radius-radius && d < radius*radius*leaveFactor*leaveFactor+radius
+		return radius == 0 || d <= radius*radius, radius != 0 && inMargin
 	}
 	seen := maps.Collect(rocks.View(r))
 	for id, want := range rocks.All(s.zone) {

@@ -16,6 +16,8 @@ const (
 	ms    = time.Millisecond
 	sec   = time.Second
 	speed = 100.0
+	// leaveFactor is how many radii away an entity that has entered a view may stay in it.
+	leaveFactor = 1.05
 )
 
 // usual is the link of a story that names none.

@@ -19,7 +19,7 @@ import (
 var effort = flag.Int("effort", 1, "multiplies the number of seeds that each property is tried with")
 
 // spy reads every packet to a client as a cheat would, with none of the client's own code, and fails if one holds
-// another player's owner field, or an entity beyond the radius.
+// another player's owner field, or an entity beyond the radius and its margin.
 func spy(t *testing.T, clients map[string]*netsim.Client, s **stage, radius float64) func(netsim.Packet) {
 	schema, err := state.ParseSchema(handle.Cast[declared.Game](game).Schema())
 	if err != nil {
@@ -76,7 +76,7 @@ func spy(t *testing.T, clients map[string]*netsim.Client, s **stage, radius floa
 			table := &frames[0].Tables[state.Index(schema.Kinds, kind)]
 			for i := range table.IDs {
 				looked++
-				if x, y := table.Row(i).Nums[0], table.Row(i).Nums[1]; math.Hypot(x-centre.X, y-centre.Y) > radius+0.02 {
+				if x, y := table.Row(i).Nums[0], table.Row(i).Nums[1]; math.Hypot(x-centre.X, y-centre.Y) > radius*leaveFactor+0.02 {
 					t.Errorf("entity %d at %g, %g went to a player at %g, %g", table.IDs[i], x, y, centre.X, centre.Y)
 				}
 			}
