@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/game"
@@ -36,10 +37,18 @@ func (c *SharedCache) Get(k *game.Kind, viewed *state.Frame) unsafe.Pointer {
 // Of is Get for a pose. The poses of one kind must all have the same layout.
 func (c *SharedCache) Of(k *game.Kind, pose Pose) unsafe.Pointer {
 	cached := &c.byKind[k.Index()]
-	if cached.value == nil || !cached.record.Equal(pose.Record) {
+	switch {
+	case cached.value == nil:
 		*cached = unpacked{record: pose.Layout.NewRecord(), value: k.NewValue()}
-		cached.record.Set(pose.Record)
 		pose.Load(cached.value)
+	case !cached.record.Equal(pose.Record):
+		// The game may still hold the last struct, so the new one only shares its unchanged slices and maps.
+		value := reflect.New(k.Type.GoType())
+		value.Elem().Set(reflect.NewAt(k.Type.GoType(), cached.value).Elem())
+		cached.value = value.UnsafePointer()
+		pose.Layout.Reload(cached.value, pose.Record, cached.record)
 	}
+	// Even an equal record is taken, since the next will share its blobs, which then compare by their addresses.
+	cached.record.Set(pose.Record)
 	return cached.value
 }

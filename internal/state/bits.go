@@ -20,10 +20,11 @@ type Writer struct {
 	pendingBits uint   // bits in pending, under 8
 	// sorters is reusable memory for packing maps, by their codec. It is never iterated, so its order cannot matter.
 	sorters map[*Codec]*sorter
+	blobs   *blobWork
 }
 
 // Reset empties the writer and keeps its memory.
-func (w *Writer) Reset() { *w = Writer{bytes: w.bytes[:0], sorters: w.sorters} }
+func (w *Writer) Reset() { *w = Writer{bytes: w.bytes[:0], sorters: w.sorters, blobs: w.blobs} }
 
 // Len returns the number of bits written.
 func (w *Writer) Len() int { return len(w.bytes)*8 + int(w.pendingBits) }

@@ -9,7 +9,7 @@ import (
 	"unsafe"
 )
 
-// A Codec packs whole values of one type: an event, a message, or a slice or map inside a record.
+// A Codec packs whole values of one type: an event or a message.
 type Codec struct {
 	typ       *Type
 	number    number
@@ -91,9 +91,16 @@ func (c *Codec) write(w *Writer, p unsafe.Pointer) error {
 	return cmp.Or(err, c.checkNumber(v))
 }
 
-func (c *Codec) writeLen(w *Writer, n int) error {
+func (c *Codec) checkLen(n int) error {
 	if n > c.typ.Len {
 		return fmt.Errorf("has %d elements, and its bound is len=%d", n, c.typ.Len)
+	}
+	return nil
+}
+
+func (c *Codec) writeLen(w *Writer, n int) error {
+	if err := c.checkLen(n); err != nil {
+		return err
 	}
 	w.Uint(uint64(n))
 	return nil

@@ -189,6 +189,7 @@ func (b *Builder) Begin(last *Frame) {
 	b.kind = 0
 	b.cursor = 0
 	b.differs = false
+	b.scratch.blobWork().copies.nextFrame()
 	for i := range last.Tables {
 		b.frame.Tables[i].reserve(len(last.Tables[i].IDs))
 	}

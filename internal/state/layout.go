@@ -57,11 +57,11 @@ type Layout struct {
 	zero        Record
 }
 
-// A leaf is one field of the flattened struct. It is a number, or a blob: a string as it is, or a slice or map packed
-// whole.
+// A leaf is one field of the flattened struct. It is a number, or a blob: a string as it is, or a slice or map in the
+// form that its shape gives.
 type leaf struct {
 	number
-	blob               *Codec  // nil for a number
+	blob               *shape  // nil for a number
 	slot               int     // its index in a record's Nums or Blobs
 	offset             uintptr // in the Go struct
 	path               string  // its name in errors
@@ -71,6 +71,7 @@ type leaf struct {
 	entity             bool     // it refers to an entity
 	float              bool     // as declared
 	fade               *float64 // of an input, or nil
+	patched            bool     // it is a slice or map whose changes travel as patches
 	mark               bool
 	owner, press, hold bool
 }
@@ -119,7 +120,10 @@ func (l *Layout) flatten(t *Type, form Form, at leaf) {
 		}
 	case String, Slice, Map:
 		// What lies inside a slice or map is never on a grid.
-		at.blob = newCodec(t, min(forms[form].precision, whole), form == Input || form == Relayed)
+		isInput := form == Input || form == Relayed
+		at.blob = newShape(newCodec(t, min(forms[form].precision, whole), isInput))
+		// An input is never patched, so that a few bytes from a player cannot make the server copy a long slice.
+		at.patched = t.Kind != String && !isInput
 		at.slot = l.blobs
 		l.leaves = append(l.leaves, at)
 		l.blobs++

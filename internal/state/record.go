@@ -14,10 +14,6 @@ type Record struct {
 	Blobs []string
 }
 
-// packedEmpty is an empty slice or map as a [Codec] packs it. A record holds the empty blob in its place, so that it
-// equals the zero record's.
-const packedEmpty = "\x00"
-
 // Equal reports whether two records of one layout hold the same values.
 func (r Record) Equal(o Record) bool {
 	return slices.EqualFunc(r.Nums, o.Nums, identical) && slices.Equal(r.Blobs, o.Blobs)
@@ -54,31 +50,6 @@ func (l *Layout) Capture(dst Record, p unsafe.Pointer, last Record, scratch *Wri
 	return first
 }
 
-func (f *leaf) captureBlob(p unsafe.Pointer, last string, scratch *Writer) (string, error) {
-	if f.blob.typ.Kind == String {
-		s := *(*string)(p)
-		if s == last {
-			return last, nil
-		}
-		if err := f.blob.checkString(s); err != nil {
-			return last, err
-		}
-		return s, nil
-	}
-	scratch.Reset()
-	if err := f.blob.write(scratch, p); err != nil {
-		return last, err
-	}
-	switch packed := scratch.Bytes(); {
-	case string(packed) == last:
-		return last, nil
-	case string(packed) == packedEmpty:
-		return "", nil
-	default:
-		return string(packed), nil
-	}
-}
-
 // Snap rounds the struct at p to a member's grid. A value that cannot travel is left for Capture to report.
 func (l *Layout) Snap(p unsafe.Pointer) {
 	for i := range l.gridded {
@@ -91,7 +62,11 @@ func (l *Layout) Snap(p unsafe.Pointer) {
 }
 
 // Load sets the fields of the struct at p from r. Slices and maps are made anew.
-func (l *Layout) Load(p unsafe.Pointer, r Record) {
+func (l *Layout) Load(p unsafe.Pointer, r Record) { l.Reload(p, r, Record{}) }
+
+// Reload is Load for a struct that was loaded from held, and has not been written to. It keeps the slices and maps that
+// have not changed.
+func (l *Layout) Reload(p unsafe.Pointer, r, held Record) {
 	for i := range l.leaves {
 		switch f := &l.leaves[i]; {
 		case f.mark:
@@ -99,11 +74,10 @@ func (l *Layout) Load(p unsafe.Pointer, r Record) {
 			f.store(unsafe.Add(p, f.offset), r.Nums[f.slot])
 		case f.blob.typ.Kind == String:
 			*(*string)(unsafe.Add(p, f.offset)) = r.Blobs[f.slot]
-		default:
+		case held.Blobs == nil || held.Blobs[f.slot] != r.Blobs[f.slot]:
 			at := unsafe.Add(p, f.offset)
 			reflect.NewAt(f.blob.typ.goType, at).Elem().SetZero()
-			// This cannot fail, since a blob is checked when it enters a record.
-			_ = f.blob.Unmarshal([]byte(cmp.Or(r.Blobs[f.slot], packedEmpty)), at)
+			f.blob.load(at, cmp.Or(r.Blobs[f.slot], emptyCollection))
 		}
 	}
 }

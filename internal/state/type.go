@@ -122,7 +122,7 @@ type fieldContext struct {
 	use          Use
 	path         string
 	depth        int
-	inCollection bool // inside a slice or map, which is sent whole
+	inCollection bool // inside a slice or map
 }
 
 func (p fieldContext) errorf(format string, args ...any) error {

@@ -113,6 +113,6 @@ func (r *recording) pack(l *state.Layout, value unsafe.Pointer) []byte {
 		r.invalid = true
 	}
 	w.Reset()
-	l.WriteDelta(&w, record, l.Zero())
+	l.Unpatched().WriteDelta(&w, record, l.Zero())
 	return w.Bytes()
 }

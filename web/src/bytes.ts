@@ -12,11 +12,7 @@ export function fromUtf8(bytes: Uint8Array): string | undefined {
   }
 }
 
-/** Holds bytes as a string of one character each. Unlike an array, such a string compares by value. */
-export function toBinaryString(bytes: Uint8Array): string {
-  return bytes.reduce((text, byte) => text + String.fromCharCode(byte), "");
-}
-
+/** Returns the bytes of a string that holds one in each character, as `atob` gives. */
 export function fromBinaryString(text: string): Uint8Array<ArrayBuffer> {
   return Uint8Array.from(text, (character) => character.charCodeAt(0));
 }

@@ -2,7 +2,7 @@ import type { Kind } from "../game/game.ts";
 import type { Loose } from "../loose.ts";
 import type { Frame } from "../state/frame.ts";
 import type { Row } from "../state/layout.ts";
-import { copyOf, equal, load, set } from "../state/record.ts";
+import { copyOf, equal, load, reload, set } from "../state/record.ts";
 
 /** Unpacks a shared state again only when it has changed, since it may hold a whole level. */
 export class SharedCache {
@@ -22,7 +22,7 @@ export class SharedCache {
       set(kind.viewed, last.record, record);
       return last.value;
     }
-    const value = load(kind.exact, record);
+    const value = last ? reload(kind.exact, record, last.record, last.value) : load(kind.exact, record);
     this.#byKind[kind.index] = { record: copyOf(kind.viewed, record), value };
     return value;
   }

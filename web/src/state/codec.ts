@@ -1,4 +1,4 @@
-import { fromUtf8, toBinaryString, toUtf8 } from "../bytes.ts";
+import { fromUtf8, toUtf8 } from "../bytes.ts";
 import type { Loose } from "../loose.ts";
 import { MalformedError } from "../wire/wire.ts";
 import { Reader, Writer } from "./bits.ts";
@@ -6,13 +6,13 @@ import { type FieldFault, invalidField, malformedField } from "./faults.ts";
 import { Numeric, type Precision } from "./number.ts";
 import type { Type } from "./type.ts";
 
-/** Packs whole values of one type: an event, a message, or a string, slice or map inside a record. */
+/** Packs whole values of one type: an event or a message. */
 export class Codec {
   readonly type: Type;
   readonly path: string;
   readonly scalar: Numeric;
   /** The fields of a struct; or the element of a collection, and then a map's key. */
-  readonly #parts: Codec[];
+  readonly parts: Codec[];
   /** Set for what clients send, where a number outside its declared range is an error. */
   readonly #enforceRange: boolean;
 
@@ -21,7 +21,7 @@ export class Codec {
     this.path = path;
     this.scalar = new Numeric(t, precision);
     this.#enforceRange = enforceRange;
-    this.#parts = partsOf(t).map(
+    this.parts = partsOf(t).map(
       (p) => new Codec(p, t.kind === "struct" ? `${path}.${p.name}` : path, precision, enforceRange),
     );
   }
@@ -43,61 +43,76 @@ export class Codec {
 
   #write(w: Writer, value: Loose) {
     const { kind, len } = this.type;
-    const [elem, key] = this.#parts;
+    const [elem, key] = this.parts;
     if (kind === "struct") {
-      for (const f of this.#parts) f.#write(w, own(value, f.type.name!));
+      for (const f of this.parts) f.#write(w, own(value, f.type.name!));
     } else if (kind === "string") {
-      value ??= "";
-      if (typeof value !== "string" || /\p{Cs}/u.test(value)) throw invalidField(this.path, "is not valid text");
-      const bytes = toUtf8(value);
-      this.#checkLength(bytes.length, invalidField);
-      w.text(bytes);
+      w.text(toUtf8(this.checkString(value)));
     } else if (key) {
-      value ??= new Map();
-      if (!(value instanceof Map)) throw invalidField(this.path, "is not a Map");
-      w.uint(this.#checkLength(value.size, invalidField));
-      for (const k of [...value.keys()].sort(byKey)) {
+      const map = this.checkMap(value);
+      w.uint(map.size);
+      for (const k of [...map.keys()].sort(byKey)) {
         key.#write(w, k);
-        elem.#write(w, value.get(k));
+        elem.#write(w, map.get(k));
       }
     } else if (elem) {
-      value ??= [];
-      if (typeof value !== "object" || !(value.length >= 0)) throw invalidField(this.path, "is not an array");
-      this.#checkLength(value.length, invalidField);
-      if (kind === "slice") w.uint(value.length);
-      for (let i = 0; i < (kind === "slice" ? value.length : len); i++) elem.#write(w, value[i]);
+      const items = this.checkList(value);
+      if (kind === "slice") w.uint(items.length);
+      for (let i = 0; i < (kind === "slice" ? items.length : len!); i++) elem.#write(w, items[i]);
     } else {
-      this.scalar.write(w, this.#checkNumber(this.scalar.round(value, this.path), invalidField), 0);
+      this.scalar.write(w, this.checkNumber(this.scalar.round(value, this.path), invalidField), 0);
     }
   }
 
   read(r: Reader): Loose {
     const { kind, len } = this.type;
-    const [elem, key] = this.#parts;
-    if (kind === "struct") return Object.fromEntries(this.#parts.map((f) => [f.type.name, f.read(r)]));
+    const [elem, key] = this.parts;
+    if (kind === "struct") return Object.fromEntries(this.parts.map((f) => [f.type.name, f.read(r)]));
     if (kind === "string") {
       const bytes = r.text();
-      this.#checkLength(bytes.length, malformedField);
+      this.checkLength(bytes.length, malformedField);
       const text = fromUtf8(bytes);
       if (text === undefined) throw malformedField(this.path, "is not valid UTF-8");
       return text;
     }
-    if (!elem) return this.scalar.value(this.#checkNumber(this.scalar.read(r, 0), malformedField));
-    const length = kind === "array" ? len! : this.#checkLength(r.uint(), malformedField);
+    if (!elem) return this.scalar.value(this.checkNumber(this.scalar.read(r, 0), malformedField));
+    const length = kind === "array" ? len! : this.checkLength(r.uint(), malformedField);
     // Every element takes at least a bit, so a short input cannot ask for much memory.
     if (length > r.left()) throw new MalformedError("cut short");
     const items = Array.from({ length }, () => (key ? [key.read(r), elem.read(r)] : elem.read(r)));
     return key ? new Map(items) : items;
   }
 
-  #checkLength(n: number, fault: FieldFault): number {
+  /** These three return a value that the game gave, or an empty one if it is missing, or else throw a RangeError. */
+  checkString(value: unknown): string {
+    const text = value ?? "";
+    if (typeof text !== "string" || /\p{Cs}/u.test(text)) throw invalidField(this.path, "is not valid text");
+    this.checkLength(toUtf8(text).length, invalidField);
+    return text;
+  }
+
+  checkMap(value: unknown): Map<Loose, unknown> {
+    const map = value ?? new Map();
+    if (!(map instanceof Map)) throw invalidField(this.path, "is not a Map");
+    this.checkLength(map.size, invalidField);
+    return map;
+  }
+
+  checkList(value: Loose): ArrayLike<unknown> {
+    const items = value ?? [];
+    if (typeof items !== "object" || !(items.length >= 0)) throw invalidField(this.path, "is not an array");
+    this.checkLength(items.length, invalidField);
+    return items;
+  }
+
+  checkLength(n: number, fault: FieldFault): number {
     const { kind, len } = this.type;
     if (n > len!)
       throw fault(this.path, `has ${n} ${kind === "string" ? "bytes" : "elements"}, and its bound is len=${len}`);
     return n;
   }
 
-  #checkNumber(v: number, fault: FieldFault): number {
+  checkNumber(v: number, fault: FieldFault): number {
     const { low, high } = this.scalar;
     if (!Number.isFinite(v)) throw fault(this.path, "is NaN or infinite");
     if (this.#enforceRange && (v < low || v > high))
@@ -126,6 +141,10 @@ export function own(value: Loose, name: string | number): unknown {
   return typeof field === "function" ? undefined : field;
 }
 
-/** Go orders strings by their bytes, which differs from JavaScript's order beyond the basic plane. */
-const byKey = (a: string | number, b: string | number): number => (rank(a) < rank(b) ? -1 : 1);
-const rank = (key: string | number) => (typeof key === "string" ? toBinaryString(toUtf8(key)) : key);
+/** Orders the keys of a map. Go orders strings by their bytes, which differs from JavaScript beyond the basic plane. */
+export function byKey(a: string | number, b: string | number): number {
+  if (typeof a !== "string" || typeof b !== "string") return Number(a) - Number(b);
+  let at = 0;
+  while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at += 1;
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}

@@ -1,3 +1,4 @@
+import { Shape } from "./blob.ts";
 import { Codec } from "./codec.ts";
 import type { Numeric, Precision } from "./number.ts";
 import type { Type } from "./type.ts";
@@ -33,7 +34,7 @@ export const MARK_CONTROL = 1;
 
 /**
  * One struct, by the slots of its Layout: slot `s` is `nums[at + s]` or `blobs[blobAt + s]`. It has memory of its
- * own, or points into a Table. A blob is a string as it is, or a slice or map packed whole; an empty one is "".
+ * own, or points into a Table. A blob is a string as it is, or a slice or map as its Shape has it; an empty one is "".
  */
 export interface Row {
   nums: Float64Array;
@@ -50,7 +51,9 @@ export interface Leaf {
   parts: Leaf[] | undefined;
   array: boolean;
   scalar: Numeric;
-  blob: Codec | undefined;
+  blob: Shape | undefined;
+  /** It is a slice or map whose changes travel as patches. An input's do not. */
+  patched: boolean;
   slot: number;
   blend: string | undefined;
   /** The slot that holds its change a second, or -1. */
@@ -145,7 +148,8 @@ class SlotAssigner {
       parts: undefined,
       array,
       scalar: codec.scalar,
-      blob: isBlob ? codec : undefined,
+      blob: isBlob ? new Shape(codec) : undefined,
+      patched: isBlob && t.kind !== "string" && !isInput,
       slot: isBlob ? this.blobs : this.nums,
       blend: isBlob ? undefined : t.blend,
       velocity: -1,

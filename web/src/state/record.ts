@@ -1,10 +1,13 @@
-import { fromBinaryString, toBinaryString, toUtf8 } from "../bytes.ts";
+import { toUtf8 } from "../bytes.ts";
 import type { Loose } from "../loose.ts";
-import type { Reader, Writer } from "./bits.ts";
-import { type Codec, own } from "./codec.ts";
+import { Reader, Writer } from "./bits.ts";
+import { Cursor, EMPTY_COLLECTION, type Shape } from "./blob.ts";
+import { own } from "./codec.ts";
 import type { Layout, Leaf, Row } from "./layout.ts";
+import { readPatch, readWhole, writeWhole } from "./patch.ts";
 
-const isText = (blob: Codec) => blob.type.kind === "string";
+const cursorOn = (blob: string) => new Cursor(blob || EMPTY_COLLECTION);
+const asHeld = (blob: string) => (blob === EMPTY_COLLECTION ? "" : blob);
 
 /** Whether two records hold the same values. */
 export function equal(l: Layout, a: Row, b: Row): boolean {
@@ -47,7 +50,7 @@ export function capture(l: Layout, dst: Row, value: unknown, last: Row): void {
     try {
       if (f.parts) for (const part of f.parts) visit(part, own(v, part.key));
       else if (!f.blob) dst.nums[dst.at + f.slot] = f.scalar.round(v, f.path);
-      else dst.blobs[dst.blobAt + f.slot] = blobOf(f.blob, v);
+      else dst.blobs[dst.blobAt + f.slot] = blobOf(f.blob, v, last.blobs[last.blobAt + f.slot]);
     } catch (error) {
       firstError ??= error;
       copy(f, dst, last);
@@ -57,25 +60,30 @@ export function capture(l: Layout, dst: Row, value: unknown, last: Row): void {
   if (firstError) throw firstError;
 }
 
-/** Checks a string, slice or map, and returns it as a record holds it. */
-function blobOf(codec: Codec, value: unknown): string {
-  const packed = codec.marshal(value);
-  const isEmpty = packed.length === 1 && packed[0] === 0;
-  if (isEmpty) return "";
-  return isText(codec) ? (value as string) : toBinaryString(packed);
+/** Checks a string, slice or map, and returns it as a record holds it, which is `last` itself if nothing has changed. */
+function blobOf(shape: Shape, value: unknown, last: string): string {
+  if (shape.kind !== "string") return asHeld(shape.pack(value, last));
+  return value === last ? last : shape.codec.checkString(value);
 }
 
 /** Makes an object from a record. */
 export const load = (l: Layout, r: Row): Loose => build(l.root, r);
 
-function build(outer: Leaf, r: Row): Loose {
+/**
+ * Is `load`, given an object that was loaded from `held` and has not been written to. The new object shares its slices and
+ * maps that have not changed.
+ */
+export const reload = (l: Layout, r: Row, held: Row, loaded: Loose): Loose => build(l.root, r, held, loaded);
+
+function build(outer: Leaf, r: Row, held?: Row, loaded?: Loose): Loose {
   const value: Loose = outer.array ? [] : {};
   for (const f of outer.parts!) {
-    if (f.parts) value[f.key] = build(f, r);
+    if (f.parts) value[f.key] = build(f, r, held, loaded?.[f.key]);
     else if (!f.blob) value[f.key] = f.scalar.value(r.nums[r.at + f.slot]);
+    else if (held && same(f, r, held)) value[f.key] = loaded[f.key];
     else {
       const blob = r.blobs[r.blobAt + f.slot];
-      value[f.key] = isText(f.blob) ? blob : f.blob.unmarshal(fromBinaryString(blob || "\0"));
+      value[f.key] = f.blob.kind === "string" ? blob : f.blob.unpack(cursorOn(blob));
     }
   }
   return value;
@@ -87,8 +95,7 @@ export function writeDelta(l: Layout, w: Writer, r: Row, base: Row) {
     const changed = !same(f, r, base);
     w.bool(changed);
     if (!changed) continue;
-    const blob = r.blobs[r.blobAt + f.slot];
-    if (f.blob) w.text(isText(f.blob) ? toUtf8(blob) : fromBinaryString(blob));
+    if (f.blob) writeBlob(f, w, r.blobs[r.blobAt + f.slot]);
     else f.scalar.write(w, r.nums[r.at + f.slot], base.nums[base.at + f.slot]);
   }
 }
@@ -99,12 +106,34 @@ export function readDelta(l: Layout, r: Reader, dst: Row) {
     const changed = r.bool();
     if (!changed) continue;
     if (!f.blob) dst.nums[dst.at + f.slot] = f.scalar.read(r, dst.nums[dst.at + f.slot]);
-    else if (isText(f.blob)) dst.blobs[dst.blobAt + f.slot] = f.blob.read(r);
-    else {
-      const packed = r.text();
-      // A blob is checked when it enters a record, so that loading it cannot fail.
-      if (packed.length) f.blob.unmarshal(packed);
-      dst.blobs[dst.blobAt + f.slot] = toBinaryString(packed);
-    }
+    else dst.blobs[dst.blobAt + f.slot] = readBlob(f, r, dst.blobs[dst.blobAt + f.slot]);
   }
+}
+
+/** A client sends only inputs, which are not patched. So it looks for no differences, and any patch holds the whole. */
+function writeBlob(f: Leaf, w: Writer, blob: string): void {
+  const shape = f.blob!;
+  if (f.patched) {
+    w.bool(false);
+    writeWhole(shape, w, cursorOn(blob));
+  } else if (shape.kind === "string" || !blob) {
+    w.text(toUtf8(blob));
+  } else {
+    const payload = new Writer();
+    writeWhole(shape, payload, cursorOn(blob));
+    w.text(payload.bytes());
+  }
+}
+
+/** A blob is checked as it enters a record, so that loading it cannot fail. */
+function readBlob(f: Leaf, r: Reader, base: string): string {
+  const shape = f.blob!;
+  if (f.patched) return asHeld(readPatch(shape, r, cursorOn(base)));
+  if (shape.kind === "string") return shape.codec.read(r);
+  const packed = r.text();
+  if (!packed.length) return "";
+  const payload = new Reader(packed);
+  const blob = readWhole(shape, payload);
+  payload.finish();
+  return asHeld(blob);
 }

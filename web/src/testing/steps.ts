@@ -139,6 +139,8 @@ const unpackEntity = (d: Declaration, base64: string | null): Loose => unpack(d,
 
 function unpack(d: Declaration, form: Form, base64?: string | null): Loose {
   const layout = new Layout(d.type, d.name, form);
+  // A recording holds each slice or map whole, as an input does.
+  for (const f of layout.leaves) f.patched = false;
   const record = layout.newRecord();
   readDelta(layout, new Reader(bytesOf(base64)), record);
   return load(layout, record);
