@@ -32,7 +32,8 @@ type Settings struct {
 	// ViewRadius limits what each player is sent to the entities this near its own. It applies to the kinds that
 	// have fields tagged axis=x and axis=y. The default is no limit; see also [SeesNothing].
 	ViewRadius float64
-	// BytesPerSecond is each player's budget for snapshots. Over it, whole snapshots are skipped. The default is none.
+	// BytesPerSecond is each player's budget for snapshots. Over it, the entities that matter least wait for a
+	// later snapshot. The default is what each player's link carries.
 	BytesPerSecond int
 	// CloseAfter is how long a zone may be empty before it closes. The default is 30 s, and negative is never.
 	CloseAfter time.Duration

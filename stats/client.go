@@ -28,6 +28,11 @@ type Client struct {
 	// Quiet says that nothing is changing, so that no snapshots are sent.
 	Quiet bool
 
+	// Deferred counts the entities that the newest snapshot had no room for. DeferredAge is how old their samples are on
+	// average, of those that are moving.
+	Deferred    int
+	DeferredAge time.Duration
+
 	// Snapshots counts those that arrived first-hand. Of them, LateSnapshots came after a newer one, too late to
 	// be drawn. DuplicateSnapshots had been seen before, and Repairs were lost and then resent.
 	Snapshots, LateSnapshots, DuplicateSnapshots, Repairs uint64

@@ -27,11 +27,14 @@ type Zone struct {
 	Snapshots         uint64 `help:"Snapshots sent to clients."`
 	SplitSnapshots    uint64 `help:"Snapshots that were split over several datagrams."`
 	StreamedSnapshots uint64 `help:"Snapshots too large to split, which took the reliable stream."`
+	PartialSnapshots  uint64 `help:"Snapshots that had no room for everything that had changed in their view."`
+	DeferredEntities  uint64 `help:"Entities that waited for a later snapshot, counted once for each snapshot that left them out."`
+	DeferredTicks     uint64 `help:"How many ticks those entities had waited by then, in all. Over the deferred entities, it is their mean age."`
 	CongestedSkips    uint64 `help:"Snapshots left out because the client's link was busy."`
 	BudgetSkips       uint64 `help:"Snapshots left out to keep within the byte budget."`
 	Heartbeats        uint64 `help:"Heartbeats sent to clients that had no snapshot to get."`
 	Repairs           uint64 `help:"Lost snapshots whose events were sent again."`
-	FullSyncs         uint64 `help:"Times that a client was sent the whole world because its lost events could no longer be resent."`
+	FullSyncs         uint64 `help:"Times that a client was told that its lost events could no longer be resent."`
 	CrossingOverflows uint64 `help:"Snapshots that named as many entities entering or leaving the view as one can."`
 	OvertakenReceipts uint64 `help:"Receipts (acknowledgements of snapshots) that arrived after a newer one."`
 	RepeatedRepairs   uint64 `help:"Requests for a repair that was already on its way, which are normal and are not answered."`
@@ -77,6 +80,12 @@ type Player struct {
 	RTT, Jitter time.Duration
 	// InputEarliness is how long before their tick inputs have lately arrived.
 	InputEarliness time.Duration
+	// BytesPerSecond is what the player is being sent in snapshots, and LinkBytesPerSecond the most that its link is
+	// taken to carry. That estimate rises only while entities wait for it.
+	BytesPerSecond, LinkBytesPerSecond int
+	// Deferred counts the entities that the last snapshot had no room for, and LongestWait is how long the oldest has waited.
+	Deferred    int
+	LongestWait time.Duration
 	// ClockOffset is network time less the client's own clock, as the client claims it.
 	ClockOffset time.Duration
 }

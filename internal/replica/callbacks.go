@@ -30,7 +30,7 @@ type callbacks struct {
 	onStatus              listeners[func(Status)]
 	onInput               listeners[func()]
 	onEnter, onMissed     listeners[func()]
-	onOutdated            listeners[func()]
+	onOutdated, onLoaded  listeners[func()]
 	onSnapshot, onArrival listeners[func(stats.Snapshot)]
 	onChange              listenersBy[*game.Kind, ChangeFunc]
 	onCorrection          listenersBy[*game.Kind, func(state.ID, float64)]
@@ -146,6 +146,9 @@ func (r *Replica) OnInput(f func()) (remove func()) { return r.callbacks.onInput
 
 // OnEnter adds a callback for each new session.
 func (r *Replica) OnEnter(f func()) (remove func()) { return r.callbacks.onEnter.add(f) }
+
+// OnLoaded adds a callback for the first frame of each session whose view is complete.
+func (r *Replica) OnLoaded(f func()) (remove func()) { return r.callbacks.onLoaded.add(f) }
 
 // OnMissed adds a callback for when events or messages may have been missed.
 func (r *Replica) OnMissed(f func()) (remove func()) { return r.callbacks.onMissed.add(f) }

@@ -24,24 +24,36 @@ const (
 	maxEventAge = 1 << 62
 )
 
-// A decoder turns deltas back into whole states. It holds the snapshots that the server may use as a baseline.
+// A decoder turns deltas back into whole states. It holds the snapshots that the server may use as a baseline, from one
+// connection to the next too.
 type decoder struct {
-	viewedPool, ownedPool *state.Pool
+	game          *game.Game
+	viewed, owned *state.Decoder
+	nothing       scene.DecodedSnapshot // the baseline of a snapshot that has none
+	parcels       *protocol.Parcels     // of this connection
 
-	baselines order.Queue[scene.DecodedSnapshot] // of this connection, oldest first
+	baselines order.Queue[scene.DecodedSnapshot] // oldest first
 	window    int
-	// newest is the session's newest state. Its frames may be used only while hasBaseline holds.
-	newest scene.DecodedSnapshot
+	// newest is the last of those, and arrivedAt when it came. isCurrent says that it came on this connection.
+	newest    scene.DecodedSnapshot
+	arrivedAt clock.Instant
+	isCurrent bool
 }
 
 func newDecoder(g *game.Game) decoder {
-	return decoder{viewedPool: state.NewPool(g.ViewedLayouts(), spareFrames), ownedPool: state.NewPool(g.ExactLayouts(), spareFrames)}
+	d := decoder{game: g, viewed: state.NewDecoder(g.ViewedLayouts()), owned: state.NewDecoder(g.ExactLayouts()), parcels: new(protocol.Parcels)}
+	d.nothing.ViewedSamples = state.NewPool(g.ViewedLayouts(), spareFrames).Empty()
+	d.nothing.OwnedSamples = state.NewPool(g.ExactLayouts(), spareFrames).Empty()
+	d.viewed.Parcel = d.parcels.Record
+	d.owned.Parcel = d.parcels.Record
+	return d
 }
 
-// restart begins a new connection, on which the server uses no earlier baseline.
-func (d *decoder) restart(window uint32) {
+// connect begins a new connection.
+func (d *decoder) connect(window uint32) {
 	d.window = int(min(cmp.Or(window, protocol.BaselineWindow), maxBaselineWindow))
-	d.dropOldest(d.baselines.Len())
+	d.isCurrent = false
+	*d.parcels = protocol.Parcels{}
 }
 
 func (d *decoder) dropOldest(n int) {
@@ -50,59 +62,106 @@ func (d *decoder) dropOldest(n int) {
 	}
 }
 
-// hasBaseline reports whether any state has come on this connection.
-func (d *decoder) hasBaseline() bool { return d.baselines.Len() > 0 }
-
 func (d *decoder) isNewer(in *wire.Snapshot) bool {
 	return in.SnapshotID > d.newest.ID && in.Anchor.ServerTickID > d.newest.Tick
 }
 
 // decode returns a snapshot's state, for keep. That does not exist after an error, or if the baseline is not held.
 func (d *decoder) decode(in *wire.Snapshot) (scene.DecodedSnapshot, error) {
-	baseline := d.useBaseline(in)
-	if !baseline.Exists() {
+	base, held := d.useBaseline(in)
+	if !held {
 		return scene.DecodedSnapshot{}, nil
 	}
-	viewed, err := state.ReadDelta(in.Entities, baseline.Viewed)
+	carried := d.newest
+	if in.Restart || in.BaselineAge == 0 {
+		carried = base
+	}
+	s := scene.DecodedSnapshot{ID: in.SnapshotID, Still: in.Still, Deferred: int(in.Deferred), Left: sortedCopy(in.Left)}
+	if in.SnapshotID != 0 {
+		s.Tick = in.Anchor.ServerTickID
+		s.Time = timeOf(&in.Anchor)
+	}
+	var err error
+	s.ViewedSamples, err = d.viewed.Decode(in.Entities, s.Tick, base.Samples(), carried.Samples())
 	if err != nil {
 		return scene.DecodedSnapshot{}, err
 	}
-	owned, err := state.ReadDelta(in.Owned, baseline.Owned)
+	s.OwnedSamples, err = d.owned.Decode(in.Owned, s.Tick, ownedSamples(base), ownedSamples(carried))
 	if err != nil {
 		return scene.DecodedSnapshot{}, err
 	}
-	return scene.DecodedSnapshot{
-		ID:      in.SnapshotID,
-		Tick:    in.Anchor.ServerTickID,
-		Time:    timeOf(&in.Anchor),
-		Viewed:  viewed,
-		Owned:   owned,
-		Still:   in.Still,
-		Entered: sortedCopy(in.Entered),
-		Left:    sortedCopy(in.Left),
-	}, nil
+	s.Viewed = s.Samples().Show()
+	s.Owned = ownedSamples(s).Show()
+	s.Missing = max(0, int(in.InView)-s.Viewed.Len())
+	s.Entered = sortedCopy(in.Entered, d.viewed.Entered...)
+	if in.BaselineAge == 0 {
+		d.startOver(&s)
+	}
+	return s, nil
+}
+
+func ownedSamples(s scene.DecodedSnapshot) state.Held {
+	return state.Held{Frame: s.OwnedSamples, Tick: s.Tick}
+}
+
+// startOver drops the baselines for a snapshot that has none. If that is only the start of a large view, what it lacks has
+// not despawned.
+func (d *decoder) startOver(s *scene.DecodedSnapshot) {
+	if s.Missing > 0 && d.newest.Exists() {
+		for i := range d.newest.Viewed.Tables {
+			s.Left = sortedCopy(s.Left, d.newest.Viewed.Tables[i].IDs...)
+		}
+	}
+	d.dropOldest(d.baselines.Len())
 }
 
 // useBaseline returns the state that a snapshot is a delta from, if it is held. It drops all older ones, since the
 // server's baseline never goes back.
-func (d *decoder) useBaseline(in *wire.Snapshot) scene.DecodedSnapshot {
+func (d *decoder) useBaseline(in *wire.Snapshot) (base scene.DecodedSnapshot, held bool) {
 	if in.BaselineAge == 0 {
-		return scene.DecodedSnapshot{Viewed: d.viewedPool.Empty(), Owned: d.ownedPool.Empty()}
+		return d.nothing, true
 	}
 	id := in.SnapshotID - clock.SnapshotID(in.BaselineAge)
 	i, held := slices.BinarySearchFunc(d.baselines.Items(), id, func(s scene.DecodedSnapshot, id clock.SnapshotID) int {
 		return cmp.Compare(s.ID, id)
 	})
 	if !held {
-		return scene.DecodedSnapshot{}
+		return scene.DecodedSnapshot{}, false
 	}
 	d.dropOldest(i)
-	return d.baselines.Items()[0]
+	return d.baselines.Items()[0], true
+}
+
+// writeReceipt says what has been decoded, and what has not.
+func (d *decoder) writeReceipt(now clock.Instant, r *wire.Receipt) {
+	r.NewestSnapshotID = d.newest.ID
+	r.HeldMs = protocol.ToMillis(now.Sub(d.arrivedAt))
+	r.PartBytes = d.parcels.Received
+	r.Skipped = nil
+	held := d.baselines.Items()
+	oldestThatMatters := d.newest.ID - min(d.newest.ID, protocol.BaselineWindow)
+	for i := 1; i < len(held); i++ {
+		for id := max(held[i-1].ID+1, oldestThatMatters); id < held[i].ID; id++ {
+			protocol.MarkSkipped(r, id)
+		}
+	}
+}
+
+// hasSharedStates is false while one of them is still on its way in a parcel.
+func (d *decoder) hasSharedStates() bool {
+	for i, k := range d.game.Kinds() {
+		if k.IsShared() && d.newest.Missing > 0 && len(d.newest.Viewed.Tables[i].IDs) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // keep makes a decoded snapshot the newest, and a possible baseline.
-func (d *decoder) keep(s scene.DecodedSnapshot) {
+func (d *decoder) keep(now clock.Instant, s scene.DecodedSnapshot) {
 	d.newest = s
+	d.arrivedAt = now
+	d.isCurrent = true
 	d.baselines.Push(s)
 	if held := d.baselines.Items(); len(held) > d.window+2 {
 		// The oldest is the baseline in use, so the one after it goes.
@@ -111,8 +170,11 @@ func (d *decoder) keep(s scene.DecodedSnapshot) {
 	}
 }
 
-func sortedCopy(ids []uint64) []uint64 {
+func sortedCopy(ids []uint64, more ...state.ID) []uint64 {
 	sorted := append([]uint64(nil), ids...)
+	for _, id := range more {
+		sorted = append(sorted, uint64(id))
+	}
 	slices.Sort(sorted)
 	return sorted
 }

@@ -110,6 +110,10 @@ func (g *greeter) restore(saved *wire.SavedSession, url string) {
 // nextHello returns a new hello, without a token.
 func (r *Replica) nextHello() wire.Hello {
 	hello := r.greeter.next(r.progress())
+	if s := r.session; s != nil && hello.HasResume {
+		hello.Resume.HoldsState = s.decoder.newest.Exists()
+		hello.Resume.NewestSnapshotID = s.decoder.newest.ID
+	}
 	if g := r.options.Game; g != nil {
 		hello.Game = g.Name()
 		hello.SchemaHash = g.Hash()

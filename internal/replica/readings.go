@@ -1,8 +1,11 @@
 package replica
 
 import (
+	"time"
+
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
@@ -70,6 +73,32 @@ func (r *Replica) PredictedTime() (clock.NetworkTime, bool) {
 	return r.RenderTime()
 }
 
+// Loaded returns the share of the entities in view that the last frame had.
+func (r *Replica) Loaded() float64 {
+	if r.session == nil {
+		return 0
+	}
+	return r.session.view.Current().Loaded()
+}
+
+// Age returns for how long the view has had no sample of an entity that is moving.
+func (r *Replica) Age(k *game.Kind, id state.ID) (age time.Duration, ok bool) {
+	if r.session == nil || !r.session.view.Current().Exists() {
+		return 0, false
+	}
+	current := r.session.view.Current()
+	ticks, ok := current.Samples().Age(k.IndexIn(r.game), id)
+	return time.Duration(ticks) * r.session.clock.schedule.IntervalAt(current.Tick), ok
+}
+
+// KindBytes returns how much of a kind's entities has come in this session's snapshots.
+func (r *Replica) KindBytes(k *game.Kind) uint64 {
+	if r.session == nil {
+		return 0
+	}
+	return r.session.kindBits[k.IndexIn(r.game)] / 8
+}
+
 // NewestTime returns the time of the newest snapshot that has arrived.
 func (r *Replica) NewestTime() (clock.NetworkTime, bool) {
 	if r.session == nil {
@@ -118,7 +147,12 @@ func (r *Replica) Stats() stats.Client {
 	readings.Clock = s.clock.estimator.Stats()
 	readings.Pacer = s.predictor.PacerStats()
 	readings.View = s.view.Stats()
-	readings.Quiet = s.decoder.newest.Still
+	newest := s.decoder.newest
+	readings.Quiet = newest.Still
+	readings.Deferred = newest.Deferred
+	if newest.Deferred > 0 {
+		readings.DeferredAge = time.Duration(newest.Samples().MeanAge() * float64(s.clock.schedule.IntervalAt(newest.Tick)))
+	}
 	if now, ok := r.ServerTimeAt(r.now); ok {
 		schedule := s.clock.schedule
 		tick := schedule.TickAt(now)

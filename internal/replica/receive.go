@@ -85,6 +85,11 @@ func (r *Replica) receiveInSession(in *wire.ServerEnvelope, size int) error {
 			return fmt.Errorf("snapshot %d: %w", in.StateSnapshot.SnapshotID, err)
 		}
 	}
+	if in.HasPart {
+		if err := s.receivePart(r.now, &in.Part); err != nil {
+			return err
+		}
+	}
 	if in.HasHeartbeat {
 		if err := s.receiveHeartbeat(r.now, &in.Heartbeat); err != nil {
 			return fmt.Errorf("heartbeat: %w", err)
@@ -104,7 +109,7 @@ func (r *Replica) receiveSnapshot(in *wire.Snapshot, size int) error {
 	if err != nil {
 		return err
 	}
-	if arrived.accepted {
+	if arrived.accepted && r.session.decoder.hasSharedStates() {
 		r.setStatus(StatusPlaying)
 	}
 	if arrived.logged {

@@ -151,6 +151,10 @@ func (r *Replica) draw(s *session) {
 	r.deliverView(s)
 	s.predictor.Retire(s.view, true)
 	r.deliverPredictions(s)
+	if !s.wasLoaded && s.view.Current().Missing == 0 {
+		s.wasLoaded = true
+		callAll(&r.callbacks.onLoaded)
+	}
 }
 
 // Dispatch runs the callbacks that do not wait for the render clock: arrivals, messages, replies and changes of status.

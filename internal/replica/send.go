@@ -66,7 +66,7 @@ func (s *session) writeUpdate(now clock.Instant, out *wire.ClientEnvelope, withI
 	if withInputs {
 		out.HasInputBatch = s.predictor.WriteBatch(&out.InputBatch)
 	}
-	if s.decoder.hasBaseline() {
+	if s.decoder.isCurrent {
 		out.HasReceipt = true
 		s.writeReceipt(now, &out.Receipt)
 	}
@@ -80,7 +80,7 @@ func (s *session) writeReceipt(now clock.Instant, receipt *wire.Receipt) {
 	newest := s.decoder.newest.ID
 	serverNow := s.clock.serverTime(now)
 	missing, nextGap := s.view.Missing(receipt.MissingSnapshotIDs, serverNow, s.updates.grace)
-	receipt.NewestSnapshotID = newest
+	s.decoder.writeReceipt(now, receipt)
 	receipt.AcknowledgedSnapshotID = min(s.view.Applied(), newest)
 	receipt.MissingSnapshotIDs = missing
 	if nextGap != order.NoClock {

@@ -26,6 +26,11 @@ type session struct {
 	predictor *predict.Predictor
 	updates   updateTimer
 
+	// kindBits counts what has come of each kind, outside parcels.
+	kindBits []uint64
+	// wasLoaded says that the game has been told that the view is complete.
+	wasLoaded bool
+
 	// quietStepped is the last tick for which a heartbeat of a quiet zone says that the player was stepped. No snapshot
 	// will come for it, so the events predicted until then are withdrawn once the log is empty.
 	quietStepped clock.Tick
@@ -35,7 +40,7 @@ type session struct {
 func (s *session) connect(schedule clock.Schedule, w *wire.Welcome) {
 	s.setSchedule(schedule)
 	s.updates.configure(w)
-	s.decoder.restart(w.BaselineWindow)
+	s.decoder.connect(w.BaselineWindow)
 	s.predictor.Connect(w.AcknowledgedSequence, w.InputDelayTicks)
 }
 
@@ -72,7 +77,7 @@ func (s *session) receiveHeartbeat(now clock.Instant, h *wire.Heartbeat) error {
 	}
 	s.predictor.Acknowledge(now, &h.Inputs)
 	isUnchanged := h.QuietSinceTick != 0 && s.decoder.newest.Tick >= h.QuietSinceTick
-	if isNewest && isUnchanged && s.decoder.hasBaseline() {
+	if isNewest && isUnchanged && s.decoder.isCurrent {
 		// The newest state still holds, so this heartbeat is as good as a snapshot.
 		s.view.Heartbeat(now, timeOf(&h.Anchor))
 		s.predictor.Hold(h.Anchor.ServerTickID, &h.Inputs)
@@ -135,8 +140,6 @@ func (s *session) receiveBootstrap(now clock.Instant, in *wire.Snapshot) (arriva
 	if !decoded.Exists() {
 		return arrival{}, err
 	}
-	decoded.Tick = 0
-	decoded.Time = 0
 	return arrival{accepted: true}, s.accept(now, decoded, in)
 }
 
@@ -148,12 +151,25 @@ func (s *session) receiveRepair(now clock.Instant, in *wire.Snapshot, size int) 
 	return err
 }
 
-// accept makes a decoded snapshot the newest state, for baselines, the view and prediction alike.
+// accept makes a decoded snapshot the newest state, for baselines, the view and prediction alike. The last two
+// wait for the shared states, since a game counts on those from its first frame.
 func (s *session) accept(now clock.Instant, decoded scene.DecodedSnapshot, in *wire.Snapshot) error {
-	s.decoder.keep(decoded)
-	s.view.Add(now, decoded, in.UnchangedUntilTick, s.clock.schedule)
+	s.decoder.keep(now, decoded)
 	s.updates.oweReceipt(now)
+	for kind := range s.kindBits {
+		s.kindBits[kind] += uint64(s.decoder.viewed.KindBits[kind] + s.decoder.owned.KindBits[kind])
+	}
+	if !s.decoder.hasSharedStates() {
+		return nil
+	}
+	s.view.Add(now, decoded, in.UnchangedUntilTick, s.clock.schedule)
 	return s.predictor.Rebase(decoded, in)
+}
+
+func (s *session) receivePart(now clock.Instant, part *wire.Part) error {
+	s.decoder.parcels.Drop(part.ParcelsDone)
+	s.updates.oweReceipt(now)
+	return s.decoder.parcels.Add(s.game, part.Data)
 }
 
 // log adds a snapshot's events to the log, and reports whether they were new.

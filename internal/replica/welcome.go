@@ -104,6 +104,7 @@ func (r *Replica) beginSession(server *game.Game, epoch clock.Epoch, schedule cl
 		view:      view.New(r.game, r.options.View, applied),
 		predictor: predict.New(r.game, r.now, schedule, r.options.Lead, r.counters),
 		updates:   newUpdateTimer(),
+		kindBits:  make([]uint64, len(r.game.Kinds())),
 	}
 	r.callbacks.later(r.callbacks.enter)
 }

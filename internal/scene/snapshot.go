@@ -14,7 +14,12 @@ type DecodedSnapshot struct {
 	Tick clock.Tick
 	Time clock.NetworkTime
 	// Viewed has the entities as every viewer is sent them, and Owned has exact copies of the player's own.
+	// An entity that waits for a later snapshot is where its last sample has it by now.
 	Viewed, Owned *state.Frame
+	// ViewedSamples and OwnedSamples are those samples. If nothing waits they are the same frames.
+	ViewedSamples, OwnedSamples *state.Frame
+	// Missing counts the entities in view that have not come at all, and Deferred all that wait.
+	Missing, Deferred int
 	// Still says that the state has stopped changing, so that no further snapshot is due.
 	Still bool
 	// Entered and Left are the sorted IDs of the entities that crossed the edge of the area of interest.
@@ -28,6 +33,8 @@ func (s DecodedSnapshot) Exists() bool { return s.Viewed != nil }
 func (s DecodedSnapshot) Retain() DecodedSnapshot {
 	s.Viewed.Retain()
 	s.Owned.Retain()
+	s.ViewedSamples.Retain()
+	s.OwnedSamples.Retain()
 	return s
 }
 
@@ -35,6 +42,25 @@ func (s DecodedSnapshot) Retain() DecodedSnapshot {
 func (s DecodedSnapshot) Release() {
 	s.Viewed.Release()
 	s.Owned.Release()
+	s.ViewedSamples.Release()
+	s.OwnedSamples.Release()
+}
+
+// Samples returns those of the viewed entities.
+func (s DecodedSnapshot) Samples() state.Held {
+	return state.Held{Frame: s.ViewedSamples, Tick: s.Tick}
+}
+
+// Loaded returns the share of the entities in view that have come.
+func (s DecodedSnapshot) Loaded() float64 {
+	if !s.Exists() {
+		return 0
+	}
+	if s.Missing == 0 {
+		return 1
+	}
+	held := s.Viewed.Len()
+	return float64(held) / float64(held+s.Missing)
 }
 
 // A Control is the entity that a player steers, with its type of input and its exact state. The zero value is none.

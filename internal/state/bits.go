@@ -74,17 +74,47 @@ func (w *Writer) Uint(v uint64) {
 }
 
 // Int writes a signed number in zigzag order.
-func (w *Writer) Int(v int64) { w.Uint(uint64(v<<1 ^ v>>63)) }
+func (w *Writer) Int(v int64) { w.Uint(zigzag(v)) }
 
-// maxGammaZeros lets a gamma code count past MaxEntities.
-const maxGammaZeros = 20
-
-// gamma writes a number from 1 up in the Elias gamma code: a zero for each bit below its leading one, that one, and
-// then those bits.
-func (w *Writer) gamma(v uint64) {
-	n := uint(bits.Len64(v)) - 1
-	w.Bits((v^1<<n)<<(n+1)|1<<n, 2*n+1)
+// golomb writes a number below 2^53 in the exponential Golomb code of an order. Take that many low bits
+// off it, and add one. Of the result it writes a zero for each bit below the leading one, that one, and those bits. The low
+// bits follow.
+func (w *Writer) golomb(v uint64, order uint) {
+	high := v>>order + 1
+	zeros := uint(bits.Len64(high)) - 1
+	if size := 2*zeros + 1 + order; size <= maxBitsPerCall {
+		w.Bits((v&(1<<order-1))<<(2*zeros+1)|(high^1<<zeros)<<(zeros+1)|1<<zeros, size)
+		return
+	}
+	w.Bits(1<<zeros, zeros+1)
+	w.Bits(high^1<<zeros, zeros)
+	w.Bits(v&(1<<order-1), order)
 }
+
+// gamma writes a count from 1 up, in the code of order zero.
+func (w *Writer) gamma(v uint64) { w.golomb(v-1, 0) }
+
+func zigzag(v int64) uint64   { return uint64(v<<1 ^ v>>63) }
+func unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }
+
+// A Span is where some bits lie in a Writer.
+type Span struct{ start, bits uint32 }
+
+// Bits returns its length.
+func (s Span) Bits() int { return int(s.bits) }
+
+// Mark starts a span, at the next whole byte.
+func (w *Writer) Mark() Span { return Span{start: uint32(len(w.Bytes()))} }
+
+// Since ends a span. It pads to a whole byte, so that none of the span is still pending.
+func (w *Writer) Since(s Span) Span {
+	s.bits = uint32(w.Len()) - 8*s.start
+	w.Bytes()
+	return s
+}
+
+// Copy writes a span of another writer.
+func (w *Writer) Copy(from *Writer, s Span) { w.copyBits(from.bytes[s.start:], uint(s.bits)) }
 
 func (w *Writer) text(s string) {
 	w.Uint(uint64(len(s)))
@@ -175,20 +205,33 @@ func (r *Reader) Uint() uint64 {
 }
 
 // Int reads what [Writer.Int] wrote.
-func (r *Reader) Int() int64 {
-	v := r.Uint()
-	return int64(v>>1) ^ -int64(v&1)
-}
+func (r *Reader) Int() int64 { return unzigzag(r.Uint()) }
 
-func (r *Reader) gamma() uint64 {
-	var n uint
+func (r *Reader) golomb(order uint) uint64 {
+	var zeros uint
 	for r.err == nil && !r.Bool() {
-		n++
-		if n > maxGammaZeros {
-			r.fail("a count of over %d bits", maxGammaZeros+1)
+		zeros++
+		if zeros+order > 52 {
+			r.fail("a number of over 53 bits")
 		}
 	}
-	return 1<<n | r.Bits(n)
+	if r.err != nil {
+		return 0
+	}
+	high := 1<<zeros | r.Bits(zeros)
+	return (high-1)<<order | r.Bits(order)
+}
+
+// maxGamma lets a gamma code count past MaxLen.
+const maxGamma = 1<<21 - 1
+
+func (r *Reader) gamma() uint64 {
+	v := r.golomb(0) + 1
+	if v > maxGamma {
+		r.fail("a count of over 21 bits")
+		return 1
+	}
+	return v
 }
 
 func (r *Reader) text() string {

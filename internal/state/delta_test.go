@@ -7,11 +7,14 @@ import (
 	"maps"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
 
 	"pgregory.net/rapid"
+
+	"github.com/tactus-netcode/tactus/clock"
 )
 
 // shown returns the records in sight, without using the code that walks a sight.
@@ -31,34 +34,68 @@ func TestDeltaAgainstAnyBaselineGivesWhatIsInSight(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := drawn(t)
 		w := newWorld(Form(d(2)))
-		sent, held := []Sight{{Frame: w.frames[0]}}, []*Frame{NewPool(w.layouts, 4).Empty()}
-		lastIDs := []ID{0}
-		var shared Encoder
-		for range 8 {
+		snapshots := []*sent{w.nothing()}
+		shared := NewEncoder(w.layouts)
+		for tick := range clock.Tick(8) {
 			w.change(d)
 			frame := w.capture()
+			earlier := len(snapshots)
 			// Several viewers share each frame, and so the encoder's memory of it.
 			for range 3 {
-				now, base := d.sight(frame), d(len(sent))
-				b := delta(now, sent[base])
-				if got := shared.Encode(now, sent[base]); !bytes.Equal(got, b) {
-					t.Fatalf("the shared encoder wrote %x, and the plain one %x", got, b)
+				now := d.sight(frame)
+				if d(4) == 0 {
+					now = now.Compact()
 				}
-				got, err := ReadDelta(b, held[base])
+				base := snapshots[d(earlier)]
+				b := slices.Clone(shared.Encode(now, tick+1, base.baseline()))
+				if alone := shared.EncodeAlone(now, tick+1, base.baseline()); !bytes.Equal(alone, b) {
+					t.Fatalf("the encoder wrote %x for many viewers, and %x for one", b, alone)
+				}
+				got, err := base.next(b, now, tick+1)
 				if err != nil {
 					t.Fatal(err)
 				}
-				if want := shown(now); !maps.Equal(shown(Sight{Frame: got}), want) {
-					t.Fatalf("got  %v\nwant %v", shown(Sight{Frame: got}), want)
+				if want := shown(now); !maps.Equal(shown(Sight{Frame: got.held.Frame}), want) {
+					t.Fatalf("got  %v\nwant %v", shown(Sight{Frame: got.held.Frame}), want)
 				}
-				if now.Same(sent[base]) && len(b) > 0 {
+				if now.Same(base.sight) && len(b) > 0 {
 					t.Fatalf("a sight that is the same has a delta of %x", b)
 				}
-				checkCrossings(t, now, sent[base], lastIDs[base])
-				sent, held, lastIDs = append(sent, now), append(held, got), append(lastIDs, w.lastID)
+				if !now.Frame.private && !base.sight.Frame.private {
+					checkCrossings(t, now, base.sight, base.lastID)
+				}
+				got.lastID = w.lastID
+				snapshots = append(snapshots, got)
 			}
 		}
 	})
+}
+
+func TestSteadyMotionCostsAFewBits(t *testing.T) {
+	w := newWorld(Viewed)
+	rocks := make([]rock, 100)
+	for i := range rocks {
+		w.live[0] = append(w.live[0], resident{id: ID(i + 1), value: reflect.ValueOf(&rocks[i]).Elem()})
+	}
+	encoder := NewEncoder(w.layouts)
+	last := w.nothing()
+	var b []byte
+	for tick := range clock.Tick(10) {
+		for i := range rocks {
+			rocks[i].X += float64(i + 1)
+			rocks[i].Y -= 1000
+		}
+		now := Sight{Frame: w.capture()}
+		b = encoder.Encode(now, tick+1, last.baseline())
+		var err error
+		if last, err = last.next(b, now, tick+1); err != nil {
+			t.Fatal(err)
+		}
+	}
+	// One bit names the rock, one has each of its three floats on course, and one says that nothing else has changed.
+	if bits := 8 * len(b) / len(rocks); bits != 5 {
+		t.Errorf("a rock takes %d bits", bits)
+	}
 }
 
 func checkCrossings(t *rapid.T, now, base Sight, lastOld ID) {
@@ -78,18 +115,18 @@ func checkCrossings(t *rapid.T, now, base Sight, lastOld ID) {
 
 func TestEncoderServesMoreBaselinesThanItShares(t *testing.T) {
 	w := newWorld(Viewed)
-	for d := seeded(1); len(w.frames) < 3*maxBaselines; w.capture() {
+	for d := seeded(1); len(w.frames) < 3*maxCaches; w.capture() {
 		w.change(d)
 	}
-	var shared Encoder
+	shared := NewEncoder(w.layouts)
 	now := Sight{Frame: w.capture()}
 	for i, base := range w.frames {
-		if !bytes.Equal(shared.Encode(now, Sight{Frame: base}), delta(now, Sight{Frame: base})) {
+		if !bytes.Equal(shared.Encode(now, 2, &Baseline{Sight: Sight{Frame: base}, Tick: 1}), delta(now, Sight{Frame: base})) {
 			t.Errorf("the delta against frame %d differs", i)
 		}
 	}
-	if len(shared.baselines) != maxBaselines {
-		t.Errorf("it keeps %d baselines", len(shared.baselines))
+	if len(shared.caches) != maxCaches {
+		t.Errorf("it keeps %d baselines", len(shared.caches))
 	}
 }
 
@@ -135,23 +172,23 @@ func TestFieldThatCannotTravelKeepsItsLastValue(t *testing.T) {
 func TestDeltaThatContradictsItsBaselineIsRefused(t *testing.T) {
 	w := newWorld(Viewed)
 	w.live[0] = []resident{{id: 2, value: reflect.ValueOf(&rock{}).Elem()}}
-	base := w.capture()
-	// A positive number is a gap, and a negative one a code. Four zero bits are also an unchanged rock.
-	for cause, numbers := range map[string][]int64{
-		"removes entity 1": {1, 0, -codeByID, 0}, "removes entity 2": {2, 0, -codeNext, 0, -codeByID, 0}, "removes entity 3": {3, 0, -codeByID, 0},
-		"too large": {0, -codeByID, MaxSteps + 1, 0, -codeByID, 0}, "past the end": {0, -codeByID - 1}, "over 21 bits": {0, -1 << 21},
+	first := Sight{Frame: w.capture()}
+	base, err := w.nothing().next(delta(first, Sight{Frame: w.frames[0]}), first, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for cause, write := range map[string]func(*TableWriter){
+		"too large":          func(lists *TableWriter) { lists.New(FirstProvisionalID, 0, false, 0) },
+		"past the end":       func(lists *TableWriter) { lists.Known(3, 1, false) },
+		"which has not come": func(lists *TableWriter) { lists.New(3, 1, false, 1) },
+		"over 53 bits":       func(lists *TableWriter) { lists.Bits(0, 56) },
 	} {
-		var b Writer
-		b.Bool(true)
-		for _, n := range numbers {
-			if n < 0 {
-				b.gamma(uint64(-n))
-			} else {
-				b.Uint(uint64(n))
-			}
-		}
-		b.Bool(false)
-		if _, err := ReadDelta(b.Bytes(), base); !errors.Is(err, ErrMalformed) || !strings.Contains(err.Error(), cause) {
+		lists := TableWriter{Writer: new(Writer), Partial: true}
+		lists.Begin(w.layouts[0], NewOrders(w.layouts[0]))
+		lists.BeginUpdates()
+		write(&lists)
+		lists.End()
+		if _, err := base.next(lists.Bytes(), first, 2); !errors.Is(err, ErrMalformed) || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
 		}
 	}
@@ -163,9 +200,10 @@ func steadyTick(n int) func() {
 	rocks, last := make([]rock, n), pool.Empty().Retain()
 	var (
 		builder Builder
-		encoder Encoder
+		tick    clock.Tick
 		grid    Grid
 	)
+	encoder := NewEncoder(pool.layouts)
 	rows, lastRows := Selection{nil}, Selection{nil}
 	return func() {
 		builder.Begin(last)
@@ -176,8 +214,9 @@ func steadyTick(n int) func() {
 		now := builder.End()
 		grid.Build(&now.Tables[0], 50)
 		rows[0] = grid.Near(rows[0][:0], 0, 0, 50)
-		encoder.Encode(Sight{Frame: now}, Sight{Frame: last})
-		encoder.Encode(Sight{now, rows}, Sight{last, lastRows})
+		tick++
+		encoder.Encode(Sight{Frame: now}, tick+1, &Baseline{Sight: Sight{Frame: last}, Tick: tick})
+		encoder.Encode(Sight{now, rows}, tick+1, &Baseline{Sight: Sight{last, lastRows}, Tick: tick})
 		last.Release()
 		last, rows, lastRows = now, lastRows, rows
 	}

@@ -15,7 +15,10 @@ type Table struct {
 	nums   []float64
 	blobs  []string
 	// changedIn is, for each row of a captured table, the serial of the frame in which it last differed.
-	changedIn []uint64
+	// steppedIn is the same for the fields that are no floats.
+	changedIn, steppedIn []uint64
+	// held is set in a table that a client has decoded.
+	held heldColumns
 }
 
 // Row returns a record, which shares the table's memory.
@@ -48,6 +51,18 @@ func (t *Table) Seek(cursor *int, id ID) (Record, bool) {
 	return Record{}, false
 }
 
+// Position returns the axes of a row, which the layout must have.
+func (t *Table) Position(row int) (x, y float64) {
+	l := t.Layout
+	return t.nums[row*l.nums+l.axes[0]], t.nums[row*l.nums+l.axes[1]]
+}
+
+// Changes returns the serials of the frames in which a row of a captured table last differed, and last differed in a field
+// that is no float. They mean nothing in a frame whose own serial is zero.
+func (t *Table) Changes(row int) (changedIn, steppedIn uint64) {
+	return t.changedIn[row], t.steppedIn[row]
+}
+
 // Set makes t a copy of o.
 func (t *Table) Set(o *Table) {
 	t.clear()
@@ -60,6 +75,8 @@ func (t *Table) clear() {
 	t.nums = t.nums[:0]
 	t.blobs = t.blobs[:0]
 	t.changedIn = t.changedIn[:0]
+	t.steppedIn = t.steppedIn[:0]
+	t.held = heldColumns{values: t.held.values[:0], rows: t.held.rows[:0]}
 }
 
 // reserve gives an empty table room for some rows, so that filling it does not allocate again and again.
@@ -68,6 +85,7 @@ func (t *Table) reserve(rows int) {
 		rows += rows / 16
 		t.IDs = make([]ID, 0, rows)
 		t.changedIn = make([]uint64, 0, rows)
+		t.steppedIn = make([]uint64, 0, rows)
 		t.nums = make([]float64, 0, rows*t.Layout.nums)
 		t.blobs = make([]string, 0, rows*t.Layout.blobs)
 	}
@@ -98,11 +116,24 @@ type Frame struct {
 	pool    *Pool
 }
 
-// Retain adds a reference and returns f.
+// Retain adds a reference and returns f. It does nothing to a nil frame.
 func (f *Frame) Retain() *Frame {
-	f.refs++
+	if f != nil {
+		f.refs++
+	}
 	return f
 }
+
+// Len returns the number of rows in all the tables.
+func (f *Frame) Len() (n int) {
+	for i := range f.Tables {
+		n += len(f.Tables[i].IDs)
+	}
+	return n
+}
+
+// Serial rises with each frame of a series. It is zero for a private frame.
+func (f *Frame) Serial() uint64 { return f.serial }
 
 // Empty returns the frame with no entities that f's pool has.
 func (f *Frame) Empty() *Frame { return f.pool.empty }
@@ -222,12 +253,19 @@ func (b *Builder) Add(kind int, id ID, p unsafe.Pointer, marks ...uint64) error 
 	for i, mark := range marks {
 		t.Layout.SetMark(row, i, mark)
 	}
-	if existed && row.Equal(last) {
-		t.changedIn = append(t.changedIn, before.changedIn[b.cursor])
-	} else {
-		t.changedIn = append(t.changedIn, b.frame.serial)
+	changedIn := b.frame.serial
+	steppedIn := b.frame.serial
+	switch {
+	case existed && row.Equal(last):
+		changedIn, steppedIn = before.Changes(b.cursor)
+	case existed && !t.Layout.differsInDiscrete(row, last):
+		steppedIn = before.steppedIn[b.cursor]
+		b.differs = true
+	default:
 		b.differs = true
 	}
+	t.changedIn = append(t.changedIn, changedIn)
+	t.steppedIn = append(t.steppedIn, steppedIn)
 	return err
 }
 

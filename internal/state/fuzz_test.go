@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 	"unsafe"
+
+	"github.com/tactus-netcode/tactus/clock"
 )
 
 func refused(t *testing.T, err error) bool {
@@ -18,18 +20,32 @@ func refused(t *testing.T, err error) bool {
 
 func FuzzEntityDelta(f *testing.F) {
 	w, d := newWorld(Exact), seeded(1)
-	for range 12 {
+	encoder := NewEncoder(w.layouts)
+	base := w.nothing()
+	for tick := range clock.Tick(12) {
 		w.change(d)
-		w.capture()
+		now := Sight{Frame: w.capture()}
+		b := slices.Clone(encoder.Encode(now, tick+1, base.baseline()))
+		if tick >= 6 {
+			f.Add(b)
+			continue
+		}
+		var err error
+		if base, err = base.next(b, now, tick+1); err != nil {
+			f.Fatal(err)
+		}
 	}
-	base := w.frames[6]
-	for _, frame := range w.frames[6:] {
-		f.Add(delta(Sight{Frame: frame}, Sight{Frame: base}))
-	}
-	before := shown(Sight{Frame: base})
+	partial := TableWriter{Writer: new(Writer), Partial: true, GapOrder: 2}
+	partial.Begin(w.layouts[0], NewOrders(w.layouts[0]))
+	partial.Remove(1)
+	partial.BeginUpdates()
+	partial.End()
+	f.Add(partial.Bytes())
+	before := shown(Sight{Frame: base.held.Frame})
 	f.Fuzz(func(t *testing.T, b []byte) {
-		frame, err := ReadDelta(b, base)
-		if !maps.Equal(shown(Sight{Frame: base}), before) {
+		next, err := base.next(b, base.sight, 9)
+		frame := next.held.Frame
+		if !maps.Equal(shown(Sight{Frame: base.held.Frame}), before) {
 			t.Fatal("the baseline changed")
 		}
 		if refused(t, err) {
@@ -43,6 +59,7 @@ func FuzzEntityDelta(f *testing.F) {
 				table.Layout.Load(reflect.New(w.types[kind].goType).UnsafePointer(), table.Row(row))
 			}
 		}
+		next.held.Show().Release()
 		frame.Release()
 	})
 }
@@ -112,8 +129,11 @@ func FuzzSchema(f *testing.F) {
 			}
 			for _, form := range []Form{Viewed, Exact, Input} {
 				l := NewLayout(d.Type, form)
-				_, err := ReadDelta(b, NewPool([]*Layout{l}, 0).Empty())
-				refused(t, err)
+				if form != Input {
+					nothing := Held{Frame: NewPool([]*Layout{l}, 0).Empty()}
+					_, err := NewDecoder([]*Layout{l}).Decode(b, 1, nothing, nothing)
+					refused(t, err)
+				}
 				r, record, offset := NewReader(b), l.NewRecord(), make([]float64, l.nums)
 				l.ReadDelta(&r, record)
 				if form == Input {

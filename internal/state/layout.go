@@ -50,10 +50,13 @@ const (
 type Layout struct {
 	leaves      []leaf // in wire order
 	blended     []leaf // those that are interpolated
+	floats      []leaf // those that are coded against a prediction
+	discrete    []leaf // all the others
 	gridded     []leaf // those that Snap rounds
 	nums, blobs int    // how many slots of each sort a record has
 	firstMark   int    // the slot of the first mark, which counts teleports
 	axes        [2]int // the slots of the position's x and y, or -1
+	axesBlend   bool   // the position is interpolated
 	zero        Record
 }
 
@@ -91,6 +94,11 @@ func NewLayout(t *Type, form Form) *Layout {
 	for _, f := range l.leaves {
 		if f.blend != "" {
 			l.blended = append(l.blended, f)
+		}
+		if f.float {
+			l.floats = append(l.floats, f)
+		} else {
+			l.discrete = append(l.discrete, f)
 		}
 		if f.truncates {
 			l.gridded = append(l.gridded, f)
@@ -136,6 +144,7 @@ func (l *Layout) flatten(t *Type, form Form, at leaf) {
 		at.float = t.Kind == Float
 		if i := slices.Index([]string{"x", "y"}, t.Axis); i >= 0 && !at.owner {
 			l.axes[i] = at.slot
+			l.axesBlend = at.blend == Lerp
 		}
 		l.leaves = append(l.leaves, at)
 		l.nums++

@@ -222,12 +222,7 @@ func (n *number) read(r *Reader, base float64) float64 {
 	case n.boolean:
 		return float64(r.Bits(1))
 	case n.stepsPerUnit != 0:
-		steps := float64(n.steps(base) + r.Int())
-		if math.Abs(steps) > MaxSteps {
-			r.fail("a number is more than %g steps from zero", MaxSteps)
-			return 0
-		}
-		return steps / n.stepsPerUnit
+		return n.atSteps(r, n.steps(base)+r.Int())
 	}
 	raw, size := n.raw(base)
 	if base != 0 {
@@ -239,6 +234,15 @@ func (n *number) read(r *Reader, base float64) float64 {
 		return float64(math.Float32frombits(uint32(raw)))
 	}
 	return math.Float64frombits(raw)
+}
+
+// atSteps returns the value of a count of steps that has been read.
+func (n *number) atSteps(r *Reader, steps int64) float64 {
+	if math.Abs(float64(steps)) > MaxSteps {
+		r.fail("a number is more than %g steps from zero", MaxSteps)
+		return 0
+	}
+	return float64(steps) / n.stepsPerUnit
 }
 
 // identical tells 0 from -0, as a step can.

@@ -83,9 +83,11 @@ func (l *Layout) Reload(p unsafe.Pointer, r, held Record) {
 }
 
 // WriteDelta packs, for each field, a bit that says whether it differs from base, and then its value if so.
-func (l *Layout) WriteDelta(w *Writer, r, base Record) {
-	for i := range l.leaves {
-		f := &l.leaves[i]
+func (l *Layout) WriteDelta(w *Writer, r, base Record) { writeFields(w, l.leaves, r, base) }
+
+func writeFields(w *Writer, leaves []leaf, r, base Record) {
+	for i := range leaves {
+		f := &leaves[i]
 		if f.blob != nil {
 			changed := r.Blobs[f.slot] != base.Blobs[f.slot]
 			w.Bool(changed)
@@ -103,9 +105,11 @@ func (l *Layout) WriteDelta(w *Writer, r, base Record) {
 }
 
 // ReadDelta applies what WriteDelta packed to dst, which holds the base.
-func (l *Layout) ReadDelta(r *Reader, dst Record) {
-	for i := range l.leaves {
-		f := &l.leaves[i]
+func (l *Layout) ReadDelta(r *Reader, dst Record) { readFields(r, l.leaves, dst) }
+
+func readFields(r *Reader, leaves []leaf, dst Record) {
+	for i := range leaves {
+		f := &leaves[i]
 		changed := r.Bool()
 		switch {
 		case !changed:

@@ -279,10 +279,38 @@ func (d dice) sight(f *Frame) Sight {
 	return Sight{Frame: f, Rows: rows}
 }
 
+// A sent is one snapshot of whole tables, as the server has it and as the client does.
+type sent struct {
+	sight  Sight
+	tick   clock.Tick
+	before *sent
+	held   Held
+	lastID ID
+}
+
+// nothing is the baseline of a first snapshot.
+func (w *world) nothing() *sent {
+	return &sent{sight: Sight{Frame: w.frames[0]}, held: Held{Frame: NewPool(w.layouts, 4).Empty()}}
+}
+
+func (s *sent) baseline() *Baseline {
+	b := &Baseline{Sight: s.sight, Tick: s.tick}
+	if s.before != nil {
+		b.Before = s.before.sight
+		b.BeforeTick = s.before.tick
+	}
+	return b
+}
+
+// next decodes a delta against s.
+func (s *sent) next(b []byte, now Sight, tick clock.Tick) (*sent, error) {
+	frame, err := NewDecoder(s.sight.Frame.pool.layouts).Decode(b, tick, s.held, s.held)
+	return &sent{sight: now, tick: tick, before: s, held: Held{Frame: frame, Tick: tick}}, err
+}
+
+// delta packs a sight against one that is at rest.
 func delta(now, base Sight) []byte {
-	var w Writer
-	WriteDelta(&w, now, base)
-	return w.Bytes()
+	return NewEncoder(now.Frame.pool.layouts).EncodeAlone(now, 2, &Baseline{Sight: base, Tick: 1})
 }
 
 func near(a, b float64) bool { return math.Abs(a-b) < 1e-3 }

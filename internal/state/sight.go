@@ -1,6 +1,9 @@
 package state
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A Selection lists, for each kind, the rows of a frame that one viewer sees, in rising order. The nil Selection
 // is every row.
@@ -12,18 +15,28 @@ type Sight struct {
 	Rows  Selection
 }
 
-func (s Sight) table(kind int) visibleRows {
+// Table returns one kind's part of the sight.
+func (s Sight) Table(kind int) VisibleRows {
 	t := &s.Frame.Tables[kind]
 	if s.Rows == nil {
-		return visibleRows{Table: t, visible: s.Frame.pool.everyRow(len(t.IDs))}
+		return VisibleRows{Table: t, Visible: s.Frame.pool.everyRow(len(t.IDs))}
 	}
-	return visibleRows{Table: t, visible: s.Rows[kind]}
+	return VisibleRows{Table: t, Visible: s.Rows[kind]}
 }
 
-// visibleRows is one kind's part of a Sight.
-type visibleRows struct {
+// VisibleRows is one kind's part of a Sight.
+type VisibleRows struct {
 	*Table
-	visible []int32
+	Visible []int32
+}
+
+// Find returns the record of an entity that is in sight.
+func (r VisibleRows) Find(id ID) (Record, bool) {
+	i, ok := slices.BinarySearchFunc(r.Visible, id, func(row int32, id ID) int { return cmp.Compare(r.IDs[row], id) })
+	if !ok {
+		return Record{}, false
+	}
+	return r.Row(int(r.Visible[i])), true
 }
 
 // seek drops the rows that come before an entity, and reports whether the first that is left is that entity's.
@@ -35,10 +48,10 @@ func seek(visible []int32, ids []ID, id ID) (rest []int32, found bool) {
 }
 
 // eachMissing calls f for each entity that is in r and not in others.
-func (r visibleRows) eachMissing(others visibleRows, f func(ID)) {
+func (r VisibleRows) eachMissing(others VisibleRows, f func(ID)) {
 	ids, otherIDs := r.IDs, others.IDs
-	rest := others.visible
-	for _, row := range r.visible {
+	rest := others.Visible
+	for _, row := range r.Visible {
 		var found bool
 		rest, found = seek(rest, otherIDs, ids[row])
 		if found {
@@ -65,16 +78,16 @@ func (s Sight) Same(earlier Sight) bool {
 		return s.Frame == earlier.Frame
 	}
 	for kind := range s.Frame.Tables {
-		now, then := s.table(kind), earlier.table(kind)
-		if len(now.visible) != len(then.visible) {
+		now, then := s.Table(kind), earlier.Table(kind)
+		if len(now.Visible) != len(then.Visible) {
 			return false
 		}
-		for i, row := range now.visible {
+		for i, row := range now.Visible {
 			changed := now.changedIn[row] > earlier.Frame.serial
 			if byValue {
-				changed = !now.Row(int(row)).Equal(then.Row(int(then.visible[i])))
+				changed = !now.Row(int(row)).Equal(then.Row(int(then.Visible[i])))
 			}
-			if changed || now.IDs[row] != then.IDs[then.visible[i]] {
+			if changed || now.IDs[row] != then.IDs[then.Visible[i]] {
 				return false
 			}
 		}
@@ -89,7 +102,7 @@ func (s Sight) Crossings(earlier Sight, lastOld ID, f func(id ID, entered bool))
 		return
 	}
 	for kind := range s.Frame.Tables {
-		now, then := s.table(kind), earlier.table(kind)
+		now, then := s.Table(kind), earlier.Table(kind)
 		now.eachMissing(then, func(id ID) {
 			if id <= lastOld {
 				f(id, true)
@@ -101,4 +114,19 @@ func (s Sight) Crossings(earlier Sight, lastOld ID, f func(id ID, entered bool))
 			}
 		})
 	}
+}
+
+// Compact returns the sight in a private frame of its own, which the caller must release.
+func (s Sight) Compact() Sight {
+	f := s.Frame.pool.private()
+	for kind := range f.Tables {
+		from := s.Table(kind)
+		f.Tables[kind].reserve(len(from.Visible))
+		for _, row := range from.Visible {
+			f.Tables[kind].append(from.IDs[row], from.Row(int(row)))
+			f.Tables[kind].changedIn = append(f.Tables[kind].changedIn, 0)
+			f.Tables[kind].steppedIn = append(f.Tables[kind].steppedIn, 0)
+		}
+	}
+	return Sight{Frame: f}
 }

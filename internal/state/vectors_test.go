@@ -12,6 +12,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/tests/golden"
 )
 
@@ -124,13 +125,21 @@ func (v *vectors) payloads() {
 // deltas gives each frame as its tables' IDs and slots, and the last as objects too.
 func (v *vectors) deltas(form Form) {
 	w := newWorld(form)
+	encoder := NewEncoder(w.layouts)
+	snapshots := []*sent{w.nothing()}
 	for i := range 20 {
 		w.change(v.d)
-		base := v.d(len(w.frames))
-		b := delta(Sight{Frame: w.capture()}, Sight{Frame: w.frames[base]})
+		base := v.d(len(snapshots))
+		now := Sight{Frame: w.capture()}
+		tick := clock.Tick(i + 1)
+		b := encoder.Encode(now, tick, snapshots[base].baseline())
 		for n, b := range [][]byte{b, v.d.spoil(b), v.d.spoil(b[:min(len(b), 3)])} {
-			vector := object{"form": form, "base": base, "hex": hex.EncodeToString(b), "keep": n == 0}
-			if frame, err := ReadDelta(b, w.frames[base]); err == nil {
+			vector := object{"form": form, "base": base, "tick": tick, "hex": hex.EncodeToString(b), "keep": n == 0}
+			if next, err := snapshots[base].next(b, now, tick); err == nil {
+				frame := next.held.Frame
+				if n == 0 {
+					snapshots = append(snapshots, next)
+				}
 				var tables []any
 				var values []any
 				for kind, table := range frame.Tables {

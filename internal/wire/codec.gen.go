@@ -10,6 +10,8 @@ func (m *Resume) Reset() {
 	m.AppliedSnapshotID = 0
 	m.DeliveredMessageSequence = 0
 	m.Attempt = 0
+	m.HoldsState = false
+	m.NewestSnapshotID = 0
 }
 
 // Append appends the encoding of m to b.
@@ -25,6 +27,12 @@ func (m *Resume) Append(b []byte) []byte {
 	}
 	if m.Attempt != 0 {
 		b = appendUint32(appendTag(b, 4, 0), m.Attempt)
+	}
+	if m.HoldsState {
+		b = appendBool(appendTag(b, 5, 0), m.HoldsState)
+	}
+	if m.NewestSnapshotID != 0 {
+		b = appendUint64(appendTag(b, 6, 0), uint64(m.NewestSnapshotID))
 	}
 	return b
 }
@@ -47,10 +55,14 @@ func (m *Resume) merge(b []byte) error {
 			m.DeliveredMessageSequence = clock.MessageSequence(r.uint64())
 		case 4<<3 | 0:
 			m.Attempt = r.uint32()
+		case 5<<3 | 0:
+			m.HoldsState = r.bool()
+		case 6<<3 | 0:
+			m.NewestSnapshotID = clock.SnapshotID(r.uint64())
 		}
 	}
 	if r.err != nil {
-		return r.blame("Resume", []string{1: "secret", 2: "applied_snapshot_id", 3: "delivered_message_sequence", 4: "attempt"})
+		return r.blame("Resume", []string{1: "secret", 2: "applied_snapshot_id", 3: "delivered_message_sequence", 4: "attempt", 5: "holds_state", 6: "newest_snapshot_id"})
 	}
 	return nil
 }
@@ -252,6 +264,9 @@ func (m *Receipt) Reset() {
 	m.AcknowledgedSnapshotID = 0
 	m.NewestSnapshotID = 0
 	m.MissingSnapshotIDs = m.MissingSnapshotIDs[:0]
+	m.Skipped = nil
+	m.HeldMs = 0
+	m.PartBytes = 0
 }
 
 // Append appends the encoding of m to b.
@@ -269,6 +284,15 @@ func (m *Receipt) Append(b []byte) []byte {
 			b = appendUint64(b, uint64(v))
 		}
 		b = end(b, start)
+	}
+	if len(m.Skipped) != 0 {
+		b = appendBytes(appendTag(b, 4, 2), m.Skipped)
+	}
+	if m.HeldMs != 0 {
+		b = appendUint32(appendTag(b, 5, 0), m.HeldMs)
+	}
+	if m.PartBytes != 0 {
+		b = appendUint64(appendTag(b, 6, 0), m.PartBytes)
 	}
 	return b
 }
@@ -291,10 +315,16 @@ func (m *Receipt) merge(b []byte) error {
 			for r.nextPacked() && r.room(len(m.MissingSnapshotIDs), MaxReceiptMissingSnapshotIDs) {
 				m.MissingSnapshotIDs = append(m.MissingSnapshotIDs, clock.SnapshotID(r.uint64()))
 			}
+		case 4<<3 | 2:
+			m.Skipped = r.bytes()
+		case 5<<3 | 0:
+			m.HeldMs = r.uint32()
+		case 6<<3 | 0:
+			m.PartBytes = r.uint64()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Receipt", []string{1: "acknowledged_snapshot_id", 2: "newest_snapshot_id", 3: "missing_snapshot_ids"})
+		return r.blame("Receipt", []string{1: "acknowledged_snapshot_id", 2: "newest_snapshot_id", 3: "missing_snapshot_ids", 4: "skipped", 5: "held_ms", 6: "part_bytes"})
 	}
 	return nil
 }
@@ -1184,6 +1214,9 @@ func (m *Snapshot) Reset() {
 	m.Left = m.Left[:0]
 	m.Spawns = m.Spawns[:0]
 	m.RelayedInputs = nil
+	m.Restart = false
+	m.InView = 0
+	m.Deferred = 0
 }
 
 // Append appends the encoding of m to b.
@@ -1244,6 +1277,15 @@ func (m *Snapshot) Append(b []byte) []byte {
 	if len(m.RelayedInputs) != 0 {
 		b = appendBytes(appendTag(b, 14, 2), m.RelayedInputs)
 	}
+	if m.Restart {
+		b = appendBool(appendTag(b, 15, 0), m.Restart)
+	}
+	if m.InView != 0 {
+		b = appendUint32(appendTag(b, 16, 0), m.InView)
+	}
+	if m.Deferred != 0 {
+		b = appendUint32(appendTag(b, 17, 0), m.Deferred)
+	}
 	return b
 }
 
@@ -1295,10 +1337,16 @@ func (m *Snapshot) merge(b []byte) error {
 			}
 		case 14<<3 | 2:
 			m.RelayedInputs = r.bytes()
+		case 15<<3 | 0:
+			m.Restart = r.bool()
+		case 16<<3 | 0:
+			m.InView = r.uint32()
+		case 17<<3 | 0:
+			m.Deferred = r.uint32()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Snapshot", []string{1: "snapshot_id", 2: "anchor", 3: "inputs", 4: "baseline_age", 5: "entities", 6: "owned", 7: "events", 8: "still", 9: "unchanged_until_tick", 10: "full_sync", 11: "entered", 12: "left", 13: "spawns", 14: "relayed_inputs"})
+		return r.blame("Snapshot", []string{1: "snapshot_id", 2: "anchor", 3: "inputs", 4: "baseline_age", 5: "entities", 6: "owned", 7: "events", 8: "still", 9: "unchanged_until_tick", 10: "full_sync", 11: "entered", 12: "left", 13: "spawns", 14: "relayed_inputs", 15: "restart", 16: "in_view", 17: "deferred"})
 	}
 	return nil
 }
@@ -1543,6 +1591,45 @@ func (m *Redirect) merge(b []byte) error {
 }
 
 // Reset empties m, and keeps the capacity of its lists.
+func (m *Part) Reset() {
+	m.Data = nil
+	m.ParcelsDone = 0
+}
+
+// Append appends the encoding of m to b.
+func (m *Part) Append(b []byte) []byte {
+	if len(m.Data) != 0 {
+		b = appendBytes(appendTag(b, 1, 2), m.Data)
+	}
+	if m.ParcelsDone != 0 {
+		b = appendUint64(appendTag(b, 2, 0), m.ParcelsDone)
+	}
+	return b
+}
+
+// Unmarshal resets m and decodes b into it. Its bytes fields alias b. An error wraps [ErrMalformed].
+func (m *Part) Unmarshal(b []byte) error {
+	m.Reset()
+	return m.merge(b)
+}
+
+func (m *Part) merge(b []byte) error {
+	r := reader{rest: b}
+	for r.next() {
+		switch r.tag {
+		case 1<<3 | 2:
+			m.Data = r.bytes()
+		case 2<<3 | 0:
+			m.ParcelsDone = r.uint64()
+		}
+	}
+	if r.err != nil {
+		return r.blame("Part", []string{1: "data", 2: "parcels_done"})
+	}
+	return nil
+}
+
+// Reset empties m, and keeps the capacity of its lists.
 func (m *ServerEnvelope) Reset() {
 	m.Epoch = 0
 	m.Welcome.Reset()
@@ -1563,6 +1650,8 @@ func (m *ServerEnvelope) Reset() {
 	m.HasRepair = false
 	m.Redirect.Reset()
 	m.HasRedirect = false
+	m.Part.Reset()
+	m.HasPart = false
 }
 
 // Append appends the encoding of m to b.
@@ -1610,6 +1699,10 @@ func (m *ServerEnvelope) Append(b []byte) []byte {
 		b = begin(b, 11)
 		b = end(m.Redirect.Append(b), len(b))
 	}
+	if m.HasPart {
+		b = begin(b, 12)
+		b = end(m.Part.Append(b), len(b))
+	}
 	return b
 }
 
@@ -1651,10 +1744,12 @@ func (m *ServerEnvelope) merge(b []byte) error {
 			m.HasRepair, r.err = true, m.Repair.merge(r.bytes())
 		case 11<<3 | 2:
 			m.HasRedirect, r.err = true, m.Redirect.merge(r.bytes())
+		case 12<<3 | 2:
+			m.HasPart, r.err = true, m.Part.merge(r.bytes())
 		}
 	}
 	if r.err != nil {
-		return r.blame("ServerEnvelope", []string{1: "epoch", 2: "welcome", 3: "state_snapshot", 4: "heartbeat", 5: "pongs", 6: "messages", 7: "message_ack", 8: "goodbye", 9: "fragment", 10: "repair", 11: "redirect"})
+		return r.blame("ServerEnvelope", []string{1: "epoch", 2: "welcome", 3: "state_snapshot", 4: "heartbeat", 5: "pongs", 6: "messages", 7: "message_ack", 8: "goodbye", 9: "fragment", 10: "repair", 11: "redirect", 12: "part"})
 	}
 	return nil
 }

@@ -31,6 +31,9 @@ type Resume struct {
 	// Counts the client's connections. A hello that a later one has overtaken is refused, so that it cannot take
 	// the session back to a connection that the client has given up.
 	Attempt uint32
+	// The client still holds the state that it has decoded, up to newest_snapshot_id.
+	HoldsState       bool
+	NewestSnapshotID clock.SnapshotID
 }
 
 // Hello is a message of the protocol. The first packet of a connection.
@@ -88,6 +91,13 @@ type Receipt struct {
 	// The newest snapshot decoded, which becomes the baseline.
 	NewestSnapshotID   clock.SnapshotID
 	MissingSnapshotIDs []clock.SnapshotID
+	// Which snapshots between the newest and its baseline were not decoded. The lowest bit is the one before the
+	// newest.
+	Skipped []byte
+	// How long ago the newest snapshot arrived, rounded down.
+	HeldMs uint32
+	// How many bytes of parts have come on this connection.
+	PartBytes uint64
 }
 
 // Ping is a message of the protocol.
@@ -306,6 +316,12 @@ type Snapshot struct {
 	Spawns []Spawn
 	// The inputs of the world step's members in view, for this tick and those after it, packed by the schema.
 	RelayedInputs []byte
+	// A partial table keeps what it does not list from the baseline, and not from the newest snapshot.
+	Restart bool
+	// Set if any table is partial: how many entities the client will hold once all have come, and how many of those
+	// wait for a later snapshot.
+	InView   uint32
+	Deferred uint32
 }
 
 // Heartbeat is a message of the protocol.
@@ -352,6 +368,14 @@ type Redirect struct {
 	Moved bool
 }
 
+// Part is a message of the protocol. The next bytes of the connection's parcels, which are records too large
+// for a snapshot.
+type Part struct {
+	Data []byte
+	// No snapshot from now on names a parcel up to this number.
+	ParcelsDone uint64
+}
+
 // ServerEnvelope is a message of the protocol. What a server sends: one datagram, or one frame of the stream.
 // Several packets may ride in one.
 type ServerEnvelope struct {
@@ -375,6 +399,8 @@ type ServerEnvelope struct {
 	HasRepair        bool
 	Redirect         Redirect
 	HasRedirect      bool
+	Part             Part
+	HasPart          bool
 }
 
 // SavedSession is a message of the protocol. What a client keeps across a restart or a page reload to go on

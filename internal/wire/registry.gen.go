@@ -20,4 +20,5 @@ var registry = []Packet{
 	{ID: 9, Name: "server_fragment", Direction: FromServer, Channel: ChannelDatagram},
 	{ID: 10, Name: "server_repair", Direction: FromServer, Channel: ChannelReliable},
 	{ID: 11, Name: "server_redirect", Direction: FromServer, Channel: ChannelReliable},
+	{ID: 12, Name: "server_part", Direction: FromServer, Channel: ChannelReliable},
 }

@@ -34,9 +34,15 @@ func (e *env) init(rules *Rules, host Host) {
 		e.host.Posts = NewPosts(func() {})
 	}
 	e.ticker = newTicker(rules.Rate, host.Start, host.Wall)
-	e.packer = snapshot.NewPacker(snapshot.Options{
-		Epoch: host.Epoch, Heartbeat: rules.Heartbeat, MaxRewind: rules.MaxRewind, BytesPerSecond: rules.BytesPerSecond,
-	}, &e.stats)
+	g := rules.Game
+	options := snapshot.Options{
+		Epoch: host.Epoch, Heartbeat: rules.Heartbeat, MaxRewind: rules.MaxRewind, Viewed: g.ViewedLayouts(), Exact: g.ExactLayouts(),
+	}
+	for _, k := range g.Kinds() {
+		// A client predicts from these, and needs them all of one tick.
+		options.Urgent = append(options.Urgent, k.Member || k.IsShared())
+	}
+	e.packer = snapshot.NewPacker(options, &e.stats)
 	e.complainedAt = map[string]clock.NetworkTime{}
 }
 

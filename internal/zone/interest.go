@@ -67,7 +67,7 @@ func (in *interest) sees(kind int, id state.ID) bool {
 // viewOf returns what was last captured for a player.
 func (z *Zone) viewOf(p *Player) snapshot.View {
 	in := &p.session.interest
-	return snapshot.View{Sight: in.sight(z.frames.newest), Owned: in.owned, NewestEntity: z.world.lastID}
+	return snapshot.View{Sight: in.sight(z.frames.newest), Owned: in.owned, NewestEntity: z.world.lastID, Priority: z.priorityFor(p)}
 }
 
 // updateInterest works out what a player may see of the frame that the tick has just ended with.

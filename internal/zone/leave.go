@@ -156,7 +156,8 @@ func (z *Zone) captureLastStates(why *wire.Goodbye, players []*Player) {
 	}
 	moment := e.ticker.moment()
 	for _, p := range viewers {
-		p.session.lastState = p.session.stream.CaptureLast(&moment, z.viewOf(p))
+		view := z.viewOf(p)
+		p.session.lastState = p.session.stream.CaptureLast(&moment, &view)
 		p.session.interest.setPrivate(nil)
 	}
 }

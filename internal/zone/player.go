@@ -39,6 +39,8 @@ type Player struct {
 	body  *entity
 	input *game.Input
 	area  area
+	// bytesPerSecond is its own budget, or zero.
+	bytesPerSecond int
 
 	// profile is nil for a guest, until the game asks for it.
 	profile      unsafe.Pointer
@@ -80,7 +82,13 @@ func (p *Player) Stats() stats.Player {
 	if p.IsBot() {
 		return stats.Player{}
 	}
-	return p.session.linkStats()
+	readings := p.session.linkStats()
+	sending := p.session.stream.Reading()
+	readings.BytesPerSecond = sending.SentRate
+	readings.LinkBytesPerSecond = sending.LinkRate
+	readings.Deferred = sending.Deferred
+	readings.LongestWait = time.Duration(sending.LongestWait) * p.env.ticker.interval()
+	return readings
 }
 
 // SinceInput returns how long ago the player's newest input arrived, or it was first given an entity.

@@ -134,7 +134,8 @@ func (s *session) receive(e *env, at clock.Instant, in *wire.ClientEnvelope) err
 }
 
 func (s *session) receiveReceipt(e *env, at clock.Instant, r *wire.Receipt) error {
-	receipt, err := s.stream.Receive(e.packer, at, e.ticker.interval(), r)
+	moment := e.ticker.moment()
+	receipt, err := s.stream.Receive(e.packer, &moment, at, r)
 	if err != nil {
 		return err
 	}
@@ -145,7 +146,6 @@ func (s *session) receiveReceipt(e *env, at clock.Instant, r *wire.Receipt) erro
 		return nil
 	}
 	out := e.envelope()
-	moment := e.ticker.moment()
 	s.stream.WriteRepair(e.packer, &moment, receipt.Missing, out)
 	if repairs := out.Repair.Snapshots; out.HasRepair {
 		s.socket.Transmit(e.encode(), true)

@@ -8,6 +8,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/zone/snapshot"
 )
 
 // viewAllowance is the view delay that a client is granted beyond what the server can measure of its link.
@@ -18,6 +19,8 @@ type View struct {
 	past    bool
 	time    clock.NetworkTime
 	between protocol.ViewClaim // if set, the interpolation to repeat
+	// stream is set if the player was drawing any entity from an older sample, which only that knows.
+	stream *snapshot.Stream
 }
 
 // ViewAt returns the view of a time.
@@ -44,7 +47,11 @@ func (s *session) verifyView(e *env, c protocol.ViewClaim, tick clock.Tick) View
 		e.stats.ClampedRewinds++
 		return ViewAt(oldest)
 	}
-	return View{past: true, time: seen, between: c}
+	v := View{past: true, time: seen, between: c}
+	if s.stream.WasPartial(c.From) || s.stream.WasPartial(c.To) {
+		v.stream = &s.stream
+	}
+	return v
 }
 
 // TimeOf returns the time that a view shows, within the cap.
@@ -60,12 +67,20 @@ func (z *Zone) TimeOf(v View) clock.NetworkTime {
 // the world as the last tick left it.
 func (z *Zone) Seen(k *game.Kind, v View, value unsafe.Pointer, yield func(state.ID) bool) {
 	kind := k.IndexIn(z.world.game)
-	from, to, fraction := z.frames.around(v, z.TimeOf(v))
+	from, to, fraction := z.frames.around(&v, z.TimeOf(v))
 	row := k.Viewed.NewRecord()
+	shownNext := k.Viewed.NewRecord()
+	fromPartial := v.stream != nil && v.stream.WasPartial(v.between.From)
+	toPartial := v.stream != nil && v.stream.WasPartial(v.between.To)
 	cursor := 0
 	for i, id := range from.Tables[kind].IDs {
-		row.Set(from.Tables[kind].Row(i))
+		if !fromPartial || !v.stream.Show(row, kind, id, v.between.From) {
+			row.Set(from.Tables[kind].Row(i))
+		}
 		next, ok := to.Tables[kind].Seek(&cursor, id)
+		if toPartial && v.stream.Show(shownNext, kind, id, v.between.To) {
+			next = shownNext
+		}
 		if ok && fraction > 0 {
 			k.Viewed.Blend(row, next, fraction)
 		}
@@ -77,14 +92,15 @@ func (z *Zone) Seen(k *game.Kind, v View, value unsafe.Pointer, yield func(state
 }
 
 // around returns the two frames that a view lies between, and how far it is from the first to the second. The time is
-// the view's, within the cap.
-func (f *frames) around(v View, t clock.NetworkTime) (from, to *state.Frame, fraction float64) {
+// the view's, within the cap. If those are not the ticks that the player drew, it clears the view's stream.
+func (f *frames) around(v *View, t clock.NetworkTime) (from, to *state.Frame, fraction float64) {
 	a, hasFrom := f.history.At(v.between.From)
 	b, hasTo := f.history.At(v.between.To)
-	switch {
-	case hasFrom && hasTo && t == v.time:
+	if hasFrom && hasTo && t == v.time {
 		return a.Frame, b.Frame, float64(v.between.Fraction) / protocol.FractionSteps
-	case !v.past || f.history.Empty():
+	}
+	v.stream = nil
+	if !v.past || f.history.Empty() {
 		return f.newest, f.newest, 0
 	}
 	a, b = f.history.Around(t)

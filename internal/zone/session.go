@@ -1,6 +1,7 @@
 package zone
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -62,7 +63,7 @@ func (s *session) begin(e *env, to *socket, hello *wire.Hello, view *snapshot.Vi
 	s.connect(e, to, hello)
 	if view != nil {
 		moment := e.ticker.moment()
-		s.stream.WriteBootstrap(e.packer, &moment, *view, &e.out)
+		s.stream.WriteBootstrap(e.packer, &moment, view, &e.out)
 	}
 	packet, ok := s.encodeState(e)
 	if ok {
@@ -79,7 +80,7 @@ func (s *session) restart() {
 // resume welcomes a client that goes on from where it was. The inputs that had not run are given up.
 func (s *session) resume(e *env, to *socket, hello *wire.Hello) {
 	s.inputs.queue.Abandon()
-	s.stream.Resume(hello.Resume.AppliedSnapshotID)
+	s.stream.Resume(&hello.Resume)
 	w := s.connect(e, to, hello)
 	w.Resumed = true
 	w.AppliedSnapshotID = s.stream.AppliedID()
@@ -91,7 +92,7 @@ func (s *session) resume(e *env, to *socket, hello *wire.Hello) {
 // drop ends the connection. The session lingers only if the client can come back to it.
 func (s *session) drop(e *env, why *wire.Goodbye) {
 	s.socket.sayGoodbye(e, why)
-	s.stream.DropBaselines()
+	s.stream.Disconnect()
 	s.heardAt = e.ticker.now
 	s.life.loseConnection()
 	e.stats.Drops++
@@ -163,7 +164,7 @@ func (s *session) flushMessages(e *env) { s.messages.flush(e, s.socket) }
 
 // flushState sends this tick's snapshot if there should be one, and otherwise a heartbeat if one is due. Only a client
 // that has had an entity to control is told about its inputs.
-func (s *session) flushState(e *env, m *snapshot.Moment, view snapshot.View, hasInputs bool) {
+func (s *session) flushState(e *env, m *snapshot.Moment, view *snapshot.View, hasInputs bool) {
 	if !s.socket.isOpen() {
 		return
 	}
@@ -182,13 +183,18 @@ func (s *session) flushState(e *env, m *snapshot.Moment, view snapshot.View, has
 	}
 }
 
-func (s *session) sendSnapshot(e *env, m *snapshot.Moment, view snapshot.View, hasInputs bool) {
+func (s *session) sendSnapshot(e *env, m *snapshot.Moment, view *snapshot.View, hasInputs bool) {
 	out := e.envelope()
 	var openTicks uint32
 	if hasInputs {
 		openTicks = s.inputs.openTicks(m.Tick)
 	}
-	if err := s.stream.WriteSnapshot(e.packer, m, view, openTicks, out); err != nil {
+	err := s.stream.WriteSnapshot(e.packer, m, view, openTicks, out)
+	if large, ok := errors.AsType[*snapshot.TooLargeError](err); ok {
+		s.drop(e, tooLarge(e, s.credentials.player, large.Bytes))
+		return
+	}
+	if err != nil {
 		s.drop(e, protocol.Final(protocol.CodeExhausted, "%v", err))
 		return
 	}
@@ -217,8 +223,8 @@ func (s *session) encodeState(e *env) (packet []byte, ok bool) {
 
 // tooLarge reports a view that cannot be sent as the game's error, and returns what to tell its client.
 func tooLarge(e *env, player uint64, size int) *wire.Goodbye {
-	e.badState("zone", e.host.Name, fmt.Errorf("what player %d sees packs to %d bytes, and the limit is %d: "+
-		"send less with Settings.ViewRadius or VisibleIf", player, size, wire.MaxServerFrame))
+	e.badState("zone", e.host.Name, fmt.Errorf("something that player %d must get at once packs to %d bytes, and the limit is %d: "+
+		"split it into smaller entities, or send less with Settings.ViewRadius or VisibleIf", player, size, wire.MaxServerFrame))
 	return protocol.Final(protocol.CodeFailed, "the world is too large to send: it takes %d bytes, and the limit is %d", size, wire.MaxServerFrame)
 }
 

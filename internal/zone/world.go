@@ -12,9 +12,10 @@ import (
 
 // A world is a zone's live entities, at full precision.
 type world struct {
-	game   *game.Game
-	tables []table // by kind
-	lastID state.ID
+	game    *game.Game
+	tables  []table // by kind
+	lastID  state.ID
+	weights weights
 
 	// controllers remembers which account last controlled each persistent entity.
 	controllers savecodec.Controllers
@@ -170,6 +171,7 @@ func (w *world) despawn(e *entity) {
 	}
 	e.lastValue = w.open(e)
 	e.value = nil
+	delete(w.weights.entities, e.id)
 	w.table(e.kind).live--
 	w.setOwner(e, nil)
 }

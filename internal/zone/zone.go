@@ -198,7 +198,7 @@ func (z *Zone) Flush(now clock.Instant) {
 		if z.status.unflushed {
 			view := z.viewOf(p)
 			view.Relayed = z.relay.packFor(view.Sight)
-			p.session.flushState(&z.env, &moment, view, p.input != nil)
+			p.session.flushState(&z.env, &moment, &view, p.input != nil)
 		}
 	}
 	z.status.unflushed = false

@@ -10,7 +10,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/replica"
-	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/tests/snapshottest"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
@@ -113,32 +113,24 @@ func serve(t *testing.T, up []packet, then downlink) (now downlink) {
 // baselines, and still mean the same.
 func meaning(t *testing.T, packets downlink) (said []string) {
 	say := func(values ...any) { said = append(said, fmt.Sprintln(values...)) }
-	var empty [2]*state.Frame
-	held := map[clock.SnapshotID][2]*state.Frame{}
+	var states *snapshottest.Reader
 	for _, b := range packets {
 		var in wire.ServerEnvelope
 		check(t, in.Unmarshal(b))
 		if w := in.Welcome; in.HasWelcome {
 			say("welcome", w.Version, w.Schema, w.Resumed, w.AppliedSnapshotID, w.AcknowledgedSequence, w.DeliveredMessageSequence)
-			empty = emptyFrames(t, w.Schema)
+			if !w.Resumed {
+				states = snapshottest.NewReader(t, w.Schema)
+			}
 		}
 		if s := in.StateSnapshot; in.HasStateSnapshot {
-			frames := empty
-			if s.BaselineAge != 0 {
-				frames = held[s.SnapshotID-clock.SnapshotID(s.BaselineAge)]
-			}
 			say("snapshot", s.SnapshotID, s.Anchor.ServerTickID, s.Anchor.NetworkTimeMs, s.Inputs.AcknowledgedSequence, s.Inputs.OpenTicks)
-			for i, delta := range [][]byte{s.Entities, s.Owned} {
-				var err error
-				frames[i], err = state.ReadDelta(delta, frames[i])
-				check(t, err)
-				for _, table := range frames[i].Tables {
-					for row, id := range table.IDs {
-						say(id, table.Row(row))
-					}
+			viewed, owned := states.Read(&s)
+			for _, table := range slices.Concat(viewed.Tables, owned.Tables) {
+				for row, id := range table.IDs {
+					say(id, table.Row(row))
 				}
 			}
-			held[s.SnapshotID] = frames
 		}
 		for _, s := range append(in.Repair.Snapshots, in.StateSnapshot) {
 			for _, e := range s.Events {
@@ -159,16 +151,4 @@ func meaning(t *testing.T, packets downlink) (said []string) {
 		}
 	}
 	return said
-}
-
-func emptyFrames(t *testing.T, schemaJSON string) [2]*state.Frame {
-	schema, err := state.ParseSchema(schemaJSON)
-	check(t, err)
-	var viewed, exact []*state.Layout
-	for _, k := range schema.Kinds {
-		viewedForm, exactForm := k.Forms()
-		viewed = append(viewed, state.NewLayout(k.Type, viewedForm))
-		exact = append(exact, state.NewLayout(k.Type, exactForm))
-	}
-	return [2]*state.Frame{state.NewPool(viewed, 0).Empty(), state.NewPool(exact, 0).Empty()}
 }

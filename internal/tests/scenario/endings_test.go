@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -158,13 +159,13 @@ func TestSendingToAPlayerWhoHasLeftFails(t *testing.T) {
 	}
 }
 
-func TestAWorldTooLargeToSendIsTheGamesError(t *testing.T) {
-	type Page struct {
-		Text string `tactus:"len=1048576"`
+func TestAnEntityTooLargeToSendIsTheGamesError(t *testing.T) {
+	type Book struct {
+		Pages [33]string `tactus:"len=1048576"`
 	}
 	for _, early := range []bool{true, false} {
 		g := tactus.NewGame("library")
-		pages := tactus.NewKind[Page](g, "page")
+		books := tactus.NewKind[Book](g, "book")
 		w, err := netsim.New(tactus.Rules{Game: g, Open: tactus.OnJoin(func(*tactus.Zone, *tactus.Player) error { return nil })}, netsim.Options{})
 		if err != nil {
 			t.Fatal(err)
@@ -173,12 +174,10 @@ func TestAWorldTooLargeToSendIsTheGamesError(t *testing.T) {
 		if !early {
 			w.Run(sec)
 		}
-		for range 33 {
-			pages.Spawn(w.Zone(""), Page{text})
-		}
-		w.Run(200 * ms)
+		books.Spawn(w.Zone(""), Book{[33]string(slices.Repeat([]string{text}, 33))})
+		w.Run(400 * ms)
 		wantClosed(t, c, "failed", "too large to send")
-		if !strings.Contains(fmt.Sprint(w.Err()), "ViewRadius") {
+		if !strings.Contains(fmt.Sprint(w.Err()), "split it") {
 			t.Errorf("the game's fault is %v", w.Err())
 		}
 	}

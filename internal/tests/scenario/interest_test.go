@@ -114,10 +114,10 @@ func TestViewersGetNoOwnerFieldsAndOwnersGetExactOnes(t *testing.T) {
 	}
 }
 
-func TestAByteBudgetSkipsWholeSnapshotsAndLeavesNoGap(t *testing.T) {
+func TestABudgetTooSmallForEveryTickSkipsSomeAndLeavesNoGap(t *testing.T) {
 	const budget = 4000
 	s := newStageWith(t, tactus.Settings{BytesPerSecond: budget}, netsim.Options{})
-	for i := range 100 {
+	for i := range 1000 {
 		rocks.Spawn(s.zone, Rock{VX: float64(50 + i)})
 	}
 	c := s.Join("ada", usual)

@@ -126,11 +126,11 @@ func TestLargeSnapshotsArriveWhole(t *testing.T) {
 	for _, test := range []struct {
 		name          string
 		rocks, moving int
-		split, stream bool
+		stream        bool
 	}{
-		{"a bootstrap of 10,000", 10000, 1, false, false},
-		{"several datagrams", 1500, 1500, true, false},
-		{"the stream", 5000, 5000, false, true},
+		{"a world of 10,000", 10000, 1, false},
+		{"several datagrams", 3000, 3000, false},
+		{"an event that takes the stream", 3000, 3000, true},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			streamed := map[clock.SnapshotID]bool{}
@@ -149,6 +149,9 @@ func TestLargeSnapshotsArriveWhole(t *testing.T) {
 			}
 			c := s.JoinWith("ada", netsim.Link{RTT: 40 * ms, Loss: 0.02}, netsim.ClientOptions{FPS: 10})
 			s.Run(3 * sec)
+			if test.stream {
+				notes.Emit(s.zone, Note{Text: strings.Repeat("x", 30000)})
+			}
 			for _, rock := range rocks.All(s.zone) {
 				rock.VX = 0
 			}
@@ -156,7 +159,7 @@ func TestLargeSnapshotsArriveWhole(t *testing.T) {
 			if err := sameAsServer(s, c, "ada", 0); err != nil || len(maps.Collect(rocks.View(c.Replica()))) != test.rocks {
 				t.Error(err)
 			}
-			if got := s.zone.Stats(); got.SplitSnapshots > 0 != test.split || got.StreamedSnapshots > 0 != test.stream {
+			if got := s.zone.Stats(); got.SplitSnapshots == 0 || got.StreamedSnapshots > 0 != test.stream {
 				t.Errorf("%d were split, and %d streamed", got.SplitSnapshots, got.StreamedSnapshots)
 			}
 		})
@@ -178,9 +181,9 @@ func checkOneInFlight(t *testing.T, p netsim.Packet, streamed map[clock.Snapshot
 	}
 }
 
-func TestCongestionCostsSnapshotsAndNotFreshness(t *testing.T) {
+func TestALossyLinkCostsEntitiesAndNotFreshness(t *testing.T) {
 	s := newStage(t)
-	for range 2750 {
+	for range 6000 {
 		rocks.Spawn(s.zone, Rock{VX: 100})
 	}
 	c := s.JoinWith("ada", netsim.Link{RTT: 80 * ms, Loss: 0.05}, netsim.ClientOptions{FPS: 5})
@@ -193,7 +196,7 @@ func TestCongestionCostsSnapshotsAndNotFreshness(t *testing.T) {
 	})
 	s.Run(20 * sec)
 	late := slices.Sorted(slices.Values(ages[len(ages)/2:]))
-	if median := late[len(late)/2]; median > 200*ms || len(ages) < 60 || s.zone.Stats().CongestedSkips == 0 || largest < 7*1100 {
+	if median := late[len(late)/2]; median > 60*ms || len(ages) < 450 || s.zone.Stats().DeferredEntities == 0 || largest < 2*1100 {
 		t.Errorf("%d snapshots of up to %d bytes, lately %v old; %d skipped", len(ages), largest, median, s.zone.Stats().CongestedSkips)
 	}
 }

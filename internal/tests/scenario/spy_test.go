@@ -7,9 +7,9 @@ import (
 	"testing"
 
 	"github.com/tactus-netcode/tactus/internal/handle"
+	"github.com/tactus-netcode/tactus/internal/tests/snapshottest"
 
 	"github.com/tactus-netcode/tactus"
-	"github.com/tactus-netcode/tactus/clock"
 	declared "github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
@@ -25,14 +25,8 @@ func spy(t *testing.T, clients map[string]*netsim.Client, s **stage, radius floa
 	if err != nil {
 		t.Fatal(err)
 	}
-	var viewed, exact []*state.Layout
-	for _, k := range schema.Kinds {
-		viewedForm, exactForm := k.Forms()
-		viewed = append(viewed, state.NewLayout(k.Type, viewedForm))
-		exact = append(exact, state.NewLayout(k.Type, exactForm))
-	}
-	empty := [2]*state.Frame{state.NewPool(viewed, 0).Empty(), state.NewPool(exact, 0).Empty()}
-	held, looked := map[*netsim.Client]map[clock.SnapshotID][2]*state.Frame{}, 0
+	readers := map[*netsim.Client]*snapshottest.Reader{}
+	looked := 0
 	t.Cleanup(func() {
 		if looked == 0 {
 			t.Error("the spy saw no entity")
@@ -57,23 +51,13 @@ func spy(t *testing.T, clients map[string]*netsim.Client, s **stage, radius floa
 		if !in.HasStateSnapshot {
 			return
 		}
-		snapshot, frames := &in.StateSnapshot, empty
-		if held[p.Client] == nil {
-			held[p.Client] = map[clock.SnapshotID][2]*state.Frame{}
+		if readers[p.Client] == nil {
+			readers[p.Client] = snapshottest.NewReader(t, schema.JSON())
 		}
-		if snapshot.BaselineAge != 0 {
-			frames = held[p.Client][snapshot.SnapshotID-clock.SnapshotID(snapshot.BaselineAge)]
-		}
-		for i, delta := range [][]byte{snapshot.Entities, snapshot.Owned} {
-			frames[i], err = state.ReadDelta(delta, frames[i])
-			if err != nil {
-				t.Fatal(err)
-			}
-		}
-		held[p.Client][snapshot.SnapshotID] = frames
+		viewed, owned := readers[p.Client].Read(&in.StateSnapshot)
 		centre := ships.Get((*s).zone, me.Entity())
 		for _, kind := range []string{"ship", "rock"} {
-			table := &frames[0].Tables[state.Index(schema.Kinds, kind)]
+			table := &viewed.Tables[state.Index(schema.Kinds, kind)]
 			for i := range table.IDs {
 				looked++
 				if x, y := table.Row(i).Nums[0], table.Row(i).Nums[1]; math.Hypot(x-centre.X, y-centre.Y) > radius*leaveFactor+0.02 {
@@ -81,7 +65,7 @@ func spy(t *testing.T, clients map[string]*netsim.Client, s **stage, radius floa
 				}
 			}
 		}
-		if ids := frames[1].Tables[state.Index(schema.Kinds, "ship")].IDs; len(ids) != 1 || ids[0] != me.Entity() {
+		if ids := owned.Tables[state.Index(schema.Kinds, "ship")].IDs; len(ids) != 1 || ids[0] != me.Entity() {
 			t.Errorf("the ships %v went exact to the player of ship %d", ids, me.Entity())
 		}
 	}

@@ -11,17 +11,18 @@ import (
 // A LastState is what a client saw at the moment that its session was ended. It is kept as frames, which all the zone's
 // players share, since a client that comes back for it holds no baseline.
 type LastState struct {
-	state     sentState
-	crossings []crossing
+	state     *sentState
+	crossings crossings
 	spawns    spawnList
 }
 
 // CaptureLast keeps a view for the stream's ending.
-func (s *Stream) CaptureLast(m *Moment, v View) *LastState {
-	s.baselines.noteCrossings(s.NewestID()+1, v)
-	last := &LastState{state: s.baselines.retain(0, m, v), crossings: slices.Clone(s.baselines.crossings)}
+func (s *Stream) CaptureLast(m *Moment, v *View) *LastState {
+	if sight, ok := s.LastSight(); ok {
+		s.crossings.note(s.NewestID()+1, v, sight)
+	}
 	// A client takes state only for a tick that is new to it, and between two ticks this one has been sent.
-	last.state.tick = m.Tick.Add(1)
+	last := &LastState{state: s.baselines.retain(0, m.Tick.Add(1), m.Now, v), crossings: crossings{list: slices.Clone(s.crossings.list)}}
 	last.spawns = s.spawns
 	s.spawns = spawnList{}
 	return last
@@ -32,8 +33,9 @@ func (s *Stream) CaptureLast(m *Moment, v View) *LastState {
 type Ending struct {
 	ledger order.Ledger[header]
 	last   *LastState // nil if there is none
-	// base is what the client held as the stream ended. It serves only the connection of that moment.
-	base sentState
+	// kept has the baseline that the client held as the stream ended, if that was plain. It serves only the connection of
+	// that moment.
+	kept baselines
 }
 
 // End puts the events that wait under one more snapshot ID, with the last state if that is not nil. The stream is
@@ -61,8 +63,11 @@ func (s *Stream) End(p *Packer, m *Moment, last *LastState) *Ending {
 	if fullSync {
 		p.stats.FullSyncs++
 	}
-	e := &Ending{ledger: l.ledger, last: last, base: s.baselines.base}
-	s.baselines.base = sentState{}
+	e := &Ending{ledger: l.ledger, last: last}
+	if base := s.baselines.base; base != nil && base.isPlain() {
+		e.kept.base = base
+		s.baselines.base = nil
+	}
 	s.Release()
 	l.ledger.Forget()
 	return e
@@ -78,16 +83,13 @@ func (e *Ending) AppliedID() clock.SnapshotID { return e.ledger.Acked }
 func (e *Ending) Resume(applied clock.SnapshotID) { e.ledger.Resume(applied) }
 
 // DropBaseline is called once the connection on which the stream ended has been dealt with.
-func (e *Ending) DropBaseline() {
-	e.base.release()
-	e.base = sentState{}
-}
+func (e *Ending) DropBaseline() { e.kept.forget() }
 
 // Release lets go of every frame.
 func (e *Ending) Release() {
 	e.DropBaseline()
 	if e.last != nil {
-		e.last.state.release()
+		e.kept.release(e.last.state)
 		e.last = nil
 	}
 }
@@ -119,10 +121,10 @@ func (e *Ending) Write(p *Packer, m *Moment, out *wire.ServerEnvelope) {
 func (e *Ending) writeLastState(p *Packer, snapshot *wire.Snapshot) {
 	snapshot.Still = true
 	e.last.spawns.write(snapshot)
-	writeCrossings(snapshot, e.last.crossings)
-	var base *sentState
-	if e.base.exists() {
-		base = &e.base
+	e.last.crossings.write(snapshot, true)
+	p.writeWhole(snapshot, e.last.state, e.kept.base)
+	p.countWhole()
+	if e.kept.base != nil {
+		snapshot.BaselineAge = uint64(snapshot.SnapshotID - e.kept.base.id)
 	}
-	p.writeState(snapshot, e.last.state.sight, e.last.state.owned, base)
 }

@@ -7,11 +7,10 @@ package snapshot
 
 import (
 	"errors"
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/budget"
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -21,6 +20,14 @@ import (
 // stillAfter is how long nothing must have changed for a snapshot to say so. Without it, slow motion that crosses a
 // quantisation step every few ticks would keep switching the client's view to quiet and back.
 const stillAfter = 100 * time.Millisecond
+
+// compactAfter is how long a session is still before it lets go of the world's frames.
+const compactAfter = time.Second
+
+// A TooLargeError says that one entity packs to more than can be sent.
+type TooLargeError struct{ Bytes int }
+
+func (e *TooLargeError) Error() string { return fmt.Sprintf("an entity packs to %d bytes", e.Bytes) }
 
 // ErrExhausted says that a stream has issued its last snapshot ID.
 var ErrExhausted = errors.New("the session's snapshot IDs are used up")
@@ -47,6 +54,7 @@ type View struct {
 	// NewestEntity is the last ID that the zone has issued.
 	NewestEntity state.ID
 	Relayed      Relayed
+	Priority     Priority
 }
 
 // Relayed are the packed inputs of the world step's members in sight.
@@ -69,14 +77,24 @@ type Peer interface {
 type Stream struct {
 	log       eventLog
 	spawns    spawnList
+	crossings crossings
 	baselines baselines
 	shown     shownTicks
+
+	// tracker is nil while the client is sent all of its view.
+	tracker *tracker
+	parcels parcels
+	outcome outcome // of the last snapshot
+	// restarts says that the next snapshot must not rest on any but the baseline.
+	restarts bool
 
 	// streamOnly says that the connection has no datagrams. Only such a one needs the window, since no proxy comes
 	// between the ends of WebTransport.
 	streamOnly bool
 	window     order.Window
-	budget     budget.Bucket
+	allowance  allowance
+	// partRoom is what the last snapshot has left of its allowance, and bytesPerSecond was its budget.
+	partRoom, bytesPerSecond int
 
 	// Nothing follows the bootstrap, or a snapshot that took the reliable channel, until the client has decoded it.
 	awaitingBootstrap bool
@@ -103,13 +121,17 @@ type rest struct {
 func (s *Stream) Connect(now clock.Instant, streamOnly bool) {
 	s.streamOnly = streamOnly
 	s.window = order.Window{}
+	s.allowance.connect(now)
 	s.progressAt = now
 }
 
-// Resume goes on with a client that has applied the events up to a snapshot, and holds no baseline.
-func (s *Stream) Resume(applied clock.SnapshotID) {
-	s.log.ledger.Resume(applied)
-	s.DropBaselines()
+// Resume goes on with a client that comes back. The baseline stays, if the client still has it.
+func (s *Stream) Resume(r *wire.Resume) {
+	s.log.ledger.Resume(r.AppliedSnapshotID)
+	s.Disconnect()
+	if base := s.baselines.base; base != nil && (!r.HoldsState || r.NewestSnapshotID < base.id) {
+		s.forgetState()
+	}
 }
 
 // Restart prepares another bootstrap, for a client that missed the first.
@@ -118,10 +140,14 @@ func (s *Stream) Restart() {
 	s.Release()
 }
 
-// DropBaselines makes the next snapshot whole. Each baseline holds a copy of the world, so a session with no
-// connection should keep none.
-func (s *Stream) DropBaselines() {
-	s.baselines.drop()
+// Disconnect gives up on all that was on its way. What stays is as large as the view, and not as the world.
+func (s *Stream) Disconnect() {
+	s.restart()
+	s.dropParcels()
+	if s.baselines.base == nil {
+		s.dropTracker()
+	}
+	s.baselines.compact()
 	s.awaitingBootstrap = false
 	s.lastReliable = 0
 	s.rest.firstID = 0
@@ -130,8 +156,10 @@ func (s *Stream) DropBaselines() {
 
 // Release lets go of every frame.
 func (s *Stream) Release() {
-	s.DropBaselines()
+	s.forgetState()
 	s.baselines.forget()
+	s.Disconnect()
+	s.crossings = crossings{}
 }
 
 // AnnounceSchedule has the snapshots carry the schedule until the client has decoded one that does.
@@ -144,10 +172,12 @@ func (s *Stream) NewestID() clock.SnapshotID { return s.log.ledger.Newest }
 func (s *Stream) AppliedID() clock.SnapshotID { return s.log.ledger.Acked }
 
 // LastSight returns what the client was last sent, on any connection. It is not ok before the bootstrap.
-func (s *Stream) LastSight() (sight state.Sight, ok bool) { return s.baselines.lastSight() }
-
-// WasShown reports whether the client was lately told the state at a tick, and so may claim to have drawn it.
-func (s *Stream) WasShown(tick clock.Tick) bool { return s.shown.contains(tick) }
+func (s *Stream) LastSight() (sight state.Sight, ok bool) {
+	if s.baselines.last == nil {
+		return state.Sight{}, false
+	}
+	return s.baselines.last.sight, true
+}
 
 // Congested reports whether anything unreliable that is sent now would only wait in a queue.
 func (s *Stream) Congested(now clock.Instant, peer Peer) bool {
@@ -176,7 +206,8 @@ const (
 )
 
 // Decide is called once after each tick. A client that is owed an answer gets a heartbeat if it gets no snapshot.
-func (s *Stream) Decide(p *Packer, m *Moment, v View, peer Peer, owesAnswer bool) Decision {
+func (s *Stream) Decide(p *Packer, m *Moment, v *View, peer Peer, owesAnswer bool) Decision {
+	s.allowance.link.update(m.Now)
 	if s.differs(v) {
 		s.rest.changedAt = m.Time
 		s.rest.firstID = 0
@@ -184,11 +215,15 @@ func (s *Stream) Decide(p *Packer, m *Moment, v View, peer Peer, owesAnswer bool
 	switch {
 	case s.quiet():
 		s.rest.quietUntil = m.Tick
-		s.baselines.newestEntity = v.NewestEntity
+		s.crossings.newestEntity = v.NewestEntity
+		if m.Time.Sub(s.rest.changedAt) >= compactAfter {
+			s.baselines.compact()
+		}
 	case s.awaitingBootstrap || s.log.ledger.Decoded < s.lastReliable:
 	case s.Congested(m.Now, peer):
+		s.allowance.link.now.blocked = true
 		p.stats.CongestedSkips++
-	case s.overBudget(m, p.options.BytesPerSecond):
+	case s.allowance.isSpent(m, v.Priority.BytesPerSecond):
 		p.stats.BudgetSkips++
 	default:
 		return SendSnapshot
@@ -200,25 +235,23 @@ func (s *Stream) Decide(p *Packer, m *Moment, v View, peer Peer, owesAnswer bool
 }
 
 // differs reports whether there is anything that the last snapshot did not say.
-func (s *Stream) differs(v View) bool {
-	last := s.baselines.newestSent()
+func (s *Stream) differs(v *View) bool {
+	last := s.baselines.last
 	hasNews := s.log.hasNews() || s.spawns.hasNews() || s.sendsSchedule() || v.Relayed.Changing
-	return last == nil || hasNews || v.Owned != last.owned || !v.Sight.Same(last.sight)
+	return s.restarts || last == nil || !last.whole || hasNews || v.Owned != last.owned || !v.Sight.Same(last.sight)
 }
 
 func (s *Stream) sendsSchedule() bool { return s.log.ledger.Decoded < s.scheduleFrom }
 
-// overBudget allows one tick's worth ahead, so that a budget that just covers every snapshot skips none.
-func (s *Stream) overBudget(m *Moment, bytesPerSecond int) bool {
-	rate := float64(bytesPerSecond)
-	return rate > 0 && s.budget.Level(rate, m.Now) > rate/float64(m.Schedule.RateAt(m.Tick))
-}
-
-// WriteBootstrap adds the whole view to an envelope, as snapshot zero.
-func (s *Stream) WriteBootstrap(p *Packer, m *Moment, v View, out *wire.ServerEnvelope) {
+// WriteBootstrap adds the view to an envelope as snapshot zero, or the nearest part of a large one. That is the baseline
+// at once, since it takes the reliable channel.
+func (s *Stream) WriteBootstrap(p *Packer, m *Moment, v *View, out *wire.ServerEnvelope) {
 	out.HasStateSnapshot = true
-	p.writeState(&out.StateSnapshot, v.Sight, v.Owned, nil)
-	s.baselines.start(m, v)
+	s.writeEntities(p, m, v, &out.StateSnapshot, firstAllowance)
+	s.settleOldest(true, 0)
+	s.baselines.promote()
+	s.baselines.forgotten = 0
+	s.restarts = false
 	s.awaitingBootstrap = true
 	s.rest.changedAt = m.Time
 	s.noteSent(m.Now, 0)
@@ -237,7 +270,8 @@ func (s *Stream) WriteHeartbeat(p *Packer, m *Moment, out *wire.ServerEnvelope) 
 
 // WriteSnapshot adds the next snapshot to an envelope, with the events that wait. The last openTicks still
 // wait for the player's inputs. The caller may add to the envelope, and then passes its bytes to [Stream.Send].
-func (s *Stream) WriteSnapshot(p *Packer, m *Moment, v View, openTicks uint32, out *wire.ServerEnvelope) error {
+func (s *Stream) WriteSnapshot(p *Packer, m *Moment, v *View, openTicks uint32, out *wire.ServerEnvelope) error {
+	eventBytes := s.log.waitingBytes
 	id, h, ok := s.log.issue(m.Tick, m.Time, openTicks)
 	if !ok {
 		return ErrExhausted
@@ -251,39 +285,60 @@ func (s *Stream) WriteSnapshot(p *Packer, m *Moment, v View, openTicks uint32, o
 	s.spawns.write(snapshot)
 	snapshot.RelayedInputs = v.Relayed.Inputs
 	if h.fullSync {
-		s.DropBaselines()
 		snapshot.FullSync = true
 		p.stats.FullSyncs++
 	}
-	base := s.baselines.acknowledged()
-	// UTC keeps step with network time for the whole epoch, so a client that holds one anchor knows every later one's.
-	snapshot.Anchor.HasServerTime = base == nil || base.id == 0
-	s.writeRest(p, m, snapshot)
-	s.baselines.noteCrossings(id, v)
-	writeCrossings(snapshot, s.baselines.crossings)
-	if len(s.baselines.crossings) == maxCrossings {
+	s.forgetOverdue(m.Now)
+	if last, ok := s.LastSight(); ok {
+		s.crossings.note(id, v, last)
+	}
+	if len(s.crossings.list) == maxCrossings {
 		p.stats.CrossingOverflows++
 	}
-	p.writeState(snapshot, v.Sight, v.Owned, base)
-	s.baselines.add(id, m, v)
+	allowed, byLink := s.allowance.bytes(m, v.Priority.BytesPerSecond)
+	sent := s.writeEntities(p, m, v, snapshot, s.roomFor(allowed, eventBytes))
+	if s.parcels.tooLarge > 0 {
+		return &TooLargeError{Bytes: s.parcels.tooLarge}
+	}
+	s.crossings.write(snapshot, sent.whole)
+	s.partRoom = allowed
+	s.bytesPerSecond = v.Priority.BytesPerSecond
+	isHeldBack := s.parcels.unsent() > 0 || !sent.whole && (s.streamOnly || allowed < order.MaxFragments*fragmentBytes)
+	s.allowance.link.now.limited = s.allowance.link.now.limited || byLink && isHeldBack
+	// UTC keeps step with network time for the whole epoch, so a client that holds one anchor knows every later one's.
+	snapshot.Anchor.HasServerTime = sent.before == nil || sent.before.id == 0
+	s.writeRest(p, m, snapshot, sent)
 	s.noteSent(m.Now, id)
 	return nil
 }
 
+// roomFor returns how many bytes of an allowance a snapshot's entities may take. Parcels that wait get half.
+func (s *Stream) roomFor(allowed, eventBytes int) int {
+	if s.restarts {
+		return max(allowed, firstAllowance)
+	}
+	allowed -= min(s.parcels.unsent(), allowed/2)
+	if !s.streamOnly && allowed > fragmentBytes {
+		// Each datagram is another chance of losing the snapshot, so what would not fill one is saved for a later tick.
+		allowed = min(allowed/fragmentBytes, order.MaxFragments) * fragmentBytes
+	}
+	return max(allowed-headerBytes-eventBytes, leastAllowance-headerBytes)
+}
+
 // writeRest says whether the view is still, and for how long it was before this snapshot.
-func (s *Stream) writeRest(p *Packer, m *Moment, snapshot *wire.Snapshot) {
-	snapshot.Still = m.Time.Sub(s.rest.changedAt) >= stillAfter
+func (s *Stream) writeRest(p *Packer, m *Moment, snapshot *wire.Snapshot, sent *sentState) {
+	snapshot.Still = sent.whole && m.Time.Sub(s.rest.changedAt) >= stillAfter
 	if snapshot.Still && s.rest.firstID == 0 {
 		s.rest.firstID = snapshot.SnapshotID
 		s.rest.firstTick = m.Tick
 	}
 	// Enough for the longest rewind, however far apart the snapshots were.
-	keep := int(p.options.MaxRewind.Seconds()*float64(m.Schedule.RateAt(m.Tick))) + protocol.BaselineWindow
-	if s.rest.quietUntil > s.baselines.base.tick {
+	keep := int(p.rewindTicks(m)) + protocol.BaselineWindow
+	if s.rest.quietUntil != 0 && (sent.before == nil || s.rest.quietUntil > sent.before.tick) {
 		snapshot.UnchangedUntilTick = s.rest.quietUntil
-		s.shown.add(s.rest.quietUntil, keep)
+		s.shown.add(shownTick{tick: s.rest.quietUntil}, keep)
 	}
-	s.shown.add(m.Tick, keep)
+	s.shown.add(shownTick{tick: m.Tick, partial: !sent.whole}, keep)
 }
 
 func (s *Stream) writeAnchor(m *Moment, a *wire.Anchor) {
@@ -308,27 +363,4 @@ func (s *Stream) noteSent(now clock.Instant, id clock.SnapshotID) {
 	if s.streamOnly {
 		s.window.Sent(now, id)
 	}
-}
-
-// shownTicks are the recent ticks whose state the client was told, oldest first.
-type shownTicks struct{ ticks order.Queue[clock.Tick] }
-
-func (s *shownTicks) add(tick clock.Tick, keep int) {
-	if n := s.ticks.Len(); n > 0 && s.ticks.Items()[n-1] >= tick {
-		return
-	}
-	s.ticks.Push(tick)
-	for s.ticks.Len() > keep {
-		s.ticks.Pop()
-	}
-}
-
-// contains looks from the newest tick back, since a view is nearly always of the last few.
-func (s *shownTicks) contains(tick clock.Tick) bool {
-	for _, shown := range slices.Backward(s.ticks.Items()) {
-		if shown <= tick {
-			return shown == tick
-		}
-	}
-	return false
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 	"unsafe"
@@ -39,19 +40,18 @@ type sentPacket struct {
 }
 
 // newRig returns a stream whose client has acknowledged the bootstrap of so many dots.
-func newRig(t *testing.T, dots int, o Options) *rig {
+func newRig(t *testing.T, dots int) *rig {
 	dotType, err := state.Describe(reflect.TypeFor[dot](), state.AsEntity)
 	if err != nil {
 		t.Fatal(err)
 	}
 	layouts := []*state.Layout{state.NewLayout(dotType, state.Viewed)}
 	r := &rig{t: t, dots: make([]dot, dots), moment: Moment{Schedule: clock.NewSchedule(30)}}
-	o.Heartbeat = 250 * time.Millisecond
-	r.packer = NewPacker(o, &r.stats)
+	r.packer = NewPacker(Options{Heartbeat: 250 * time.Millisecond, Viewed: layouts, Exact: layouts, Urgent: []bool{false}}, &r.stats)
 	r.view = View{Sight: state.Sight{Frame: state.NewPool(layouts, 4).Empty().Retain()}, Owned: state.NewPool(layouts, 4).Empty()}
 	r.capture()
 	r.Connect(0, false)
-	r.WriteBootstrap(r.packer, &r.moment, r.view, new(wire.ServerEnvelope))
+	r.WriteBootstrap(r.packer, &r.moment, &r.view, new(wire.ServerEnvelope))
 	r.receipt(0, 0)
 	return r
 }
@@ -90,14 +90,14 @@ func (r *rig) tick(moving int) Decision {
 	}
 	r.capture()
 	var out wire.ServerEnvelope
-	decision := r.Decide(r.packer, m, r.view, r, false)
+	decision := r.Decide(r.packer, m, &r.view, r, false)
 	switch decision {
 	case SendNothing:
 	case SendHeartbeat:
 		r.WriteHeartbeat(r.packer, m, &out)
 		r.Transmit(out.Append(nil), false)
 	case SendSnapshot:
-		if err := r.WriteSnapshot(r.packer, m, r.view, 0, &out); err != nil {
+		if err := r.WriteSnapshot(r.packer, m, &r.view, 0, &out); err != nil {
 			r.t.Fatal(err)
 		}
 		r.Send(r.packer, out.Append(nil), r)
@@ -106,7 +106,7 @@ func (r *rig) tick(moving int) Decision {
 }
 
 func (r *rig) receipt(acked, decoded clock.SnapshotID, missing ...clock.SnapshotID) Receipt {
-	receipt, err := r.Receive(r.packer, r.moment.Now, time.Second/30, &wire.Receipt{
+	receipt, err := r.Receive(r.packer, &r.moment, r.moment.Now, &wire.Receipt{
 		AcknowledgedSnapshotID: acked, NewestSnapshotID: decoded, MissingSnapshotIDs: missing,
 	})
 	if err != nil {
@@ -129,7 +129,7 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 }
 
 func TestADeltaBuildsOnTheNewestSnapshotThatWasDecoded(t *testing.T) {
-	r := newRig(t, 1, Options{})
+	r := newRig(t, 1)
 	for range 5 {
 		r.tick(1)
 	}
@@ -140,7 +140,7 @@ func TestADeltaBuildsOnTheNewestSnapshotThatWasDecoded(t *testing.T) {
 }
 
 func TestAStillViewGoesQuietOnlyOnceTheClientKnows(t *testing.T) {
-	r := newRig(t, 1, Options{})
+	r := newRig(t, 1)
 	for range 30 {
 		equal(t, "before the receipt", r.tick(0), SendSnapshot)
 	}
@@ -159,7 +159,7 @@ func TestAStillViewGoesQuietOnlyOnceTheClientKnows(t *testing.T) {
 }
 
 func TestASkippedTickTakesNoIDAndLosesNoEvent(t *testing.T) {
-	r := newRig(t, 1, Options{})
+	r := newRig(t, 1)
 	r.congested = true
 	r.emit("boom")
 	equal(t, "on a congested link", r.tick(1), SendNothing)
@@ -172,9 +172,10 @@ func TestASkippedTickTakesNoIDAndLosesNoEvent(t *testing.T) {
 }
 
 func TestTheBudgetHoldsOverTime(t *testing.T) {
-	r := newRig(t, 50, Options{BytesPerSecond: 4000})
+	r := newRig(t, 500)
+	r.view.Priority.BytesPerSecond = 4000
 	for range 300 {
-		r.tick(50)
+		r.tick(500)
 		r.receipt(r.NewestID(), r.NewestID())
 	}
 	bytes := 0
@@ -189,18 +190,19 @@ func TestTheBudgetHoldsOverTime(t *testing.T) {
 }
 
 func TestSizeDecidesTheChannel(t *testing.T) {
-	r := newRig(t, 2000, Options{})
+	r := newRig(t, 2000)
 	r.tick(10)
 	equal(t, "a small one is a datagram", r.last().HasStateSnapshot && !r.last().reliable, true)
 	r.tick(400)
 	equal(t, "a larger one is split", r.last().HasFragment && r.last().Fragment.Count > 1, true)
-	r.tick(2000)
-	equal(t, "a large one is reliable", r.last().reliable, true)
+	r.emit(strings.Repeat("large", 4000))
+	r.tick(1)
+	equal(t, "one with a large event is reliable", r.last().reliable, true)
 	equal(t, "what follows it before its receipt", r.tick(1), SendNothing)
 }
 
 func TestALostSnapshotsEventsAreRepairedOnce(t *testing.T) {
-	r := newRig(t, 1, Options{})
+	r := newRig(t, 1)
 	r.emit("boom")
 	r.tick(1)
 	r.tick(1)
@@ -212,28 +214,27 @@ func TestALostSnapshotsEventsAreRepairedOnce(t *testing.T) {
 	r.DiscardEvents()
 	r.tick(1)
 	equal(t, "after the events were discarded, a full sync", r.last().StateSnapshot.FullSync, true)
-	equal(t, "its baseline's age", r.last().StateSnapshot.BaselineAge, 0)
 }
 
 func TestFramesAreKeptOnlyWhileTheyMayBecomeTheBaseline(t *testing.T) {
-	r := newRig(t, 1, Options{})
+	r := newRig(t, 1)
 	for range 320 {
 		r.tick(1)
 	}
 	equal(t, "snapshots in flight to a client that takes none", r.baselines.inFlight.Len(), 61)
-	r.DropBaselines()
-	equal(t, "with no connection", r.baselines.newestSent(), nil)
-	equal(t, "the one whose sight is kept", r.baselines.lapsed.id, 320)
+	r.Disconnect()
+	equal(t, "with no connection", r.baselines.inFlight.Len(), 0)
+	equal(t, "the one whose sight is kept", r.baselines.last.id, 320)
 }
 
 func TestAnEndingIsADeltaAtOnceAndWholeLater(t *testing.T) {
-	r := newRig(t, 1, Options{})
+	r := newRig(t, 1)
 	r.tick(1)
 	r.receipt(1, 1)
 	r.emit("lost")
 	r.tick(1)
 	r.emit("last")
-	ending := r.End(r.packer, &r.moment, r.CaptureLast(&r.moment, r.view))
+	ending := r.End(r.packer, &r.moment, r.CaptureLast(&r.moment, &r.view))
 	for _, age := range []uint64{2, 0} {
 		var out wire.ServerEnvelope
 		ending.Write(r.packer, &r.moment, &out)
@@ -247,9 +248,9 @@ func TestAnEndingIsADeltaAtOnceAndWholeLater(t *testing.T) {
 }
 
 func TestUsedUpIDsAreAnError(t *testing.T) {
-	r := newRig(t, 1, Options{})
+	r := newRig(t, 1)
 	r.log.ledger.Newest = order.LastSnapshotID
-	if err := r.WriteSnapshot(r.packer, &r.moment, r.view, 0, new(wire.ServerEnvelope)); !errors.Is(err, ErrExhausted) {
+	if err := r.WriteSnapshot(r.packer, &r.moment, &r.view, 0, new(wire.ServerEnvelope)); !errors.Is(err, ErrExhausted) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -12,6 +12,9 @@ export interface Resume {
   deliveredMessageSequence: MessageSequence;
   /** Counts the client's connections. A hello that a later one has overtaken is refused, so that it cannot take the session back to a connection that the client has given up. */
   attempt: number;
+  /** The client still holds the state that it has decoded, up to newest_snapshot_id. */
+  holdsState: boolean;
+  newestSnapshotId: SnapshotId;
 }
 export const Resume: Descriptor<Resume> = {
   name: "Resume",
@@ -20,6 +23,8 @@ export const Resume: Descriptor<Resume> = {
     { number: 2, name: "appliedSnapshotId", type: "uint64" },
     { number: 3, name: "deliveredMessageSequence", type: "uint64" },
     { number: 4, name: "attempt", type: "uint32" },
+    { number: 5, name: "holdsState", type: "bool" },
+    { number: 6, name: "newestSnapshotId", type: "uint64" },
   ],
 };
 
@@ -104,6 +109,12 @@ export interface Receipt {
   /** The newest snapshot decoded, which becomes the baseline. */
   newestSnapshotId: SnapshotId;
   missingSnapshotIds: SnapshotId[];
+  /** Which snapshots between the newest and its baseline were not decoded. The lowest bit is the one before the newest. */
+  skipped: Uint8Array;
+  /** How long ago the newest snapshot arrived, rounded down. */
+  heldMs: number;
+  /** How many bytes of parts have come on this connection. */
+  partBytes: number;
 }
 export const Receipt: Descriptor<Receipt> = {
   name: "Receipt",
@@ -111,6 +122,9 @@ export const Receipt: Descriptor<Receipt> = {
     { number: 1, name: "acknowledgedSnapshotId", type: "uint64" },
     { number: 2, name: "newestSnapshotId", type: "uint64" },
     { number: 3, name: "missingSnapshotIds", type: "uint64", maxCount: 4096 },
+    { number: 4, name: "skipped", type: "bytes" },
+    { number: 5, name: "heldMs", type: "uint32" },
+    { number: 6, name: "partBytes", type: "uint64" },
   ],
 };
 
@@ -449,6 +463,11 @@ export interface Snapshot {
   spawns: Spawn[];
   /** The inputs of the world step's members in view, for this tick and those after it, packed by the schema. */
   relayedInputs: Uint8Array;
+  /** A partial table keeps what it does not list from the baseline, and not from the newest snapshot. */
+  restart: boolean;
+  /** Set if any table is partial: how many entities the client will hold once all have come, and how many of those wait for a later snapshot. */
+  inView: number;
+  deferred: number;
 }
 export const Snapshot: Descriptor<Snapshot> = {
   name: "Snapshot",
@@ -467,6 +486,9 @@ export const Snapshot: Descriptor<Snapshot> = {
     { number: 12, name: "left", type: "uint64", maxCount: 1048576 },
     { number: 13, name: "spawns", type: Spawn, maxCount: 4096 },
     { number: 14, name: "relayedInputs", type: "bytes" },
+    { number: 15, name: "restart", type: "bool" },
+    { number: 16, name: "inView", type: "uint32" },
+    { number: 17, name: "deferred", type: "uint32" },
   ],
 };
 
@@ -550,6 +572,20 @@ export const Redirect: Descriptor<Redirect> = {
   ],
 };
 
+/** The next bytes of the connection's parcels, which are records too large for a snapshot. */
+export interface Part {
+  data: Uint8Array;
+  /** No snapshot from now on names a parcel up to this number. */
+  parcelsDone: number;
+}
+export const Part: Descriptor<Part> = {
+  name: "Part",
+  fields: [
+    { number: 1, name: "data", type: "bytes" },
+    { number: 2, name: "parcelsDone", type: "uint64" },
+  ],
+};
+
 /** What a server sends: one datagram, or one frame of the stream. Several packets may ride in one. */
 export interface ServerEnvelope {
   /** Zero only in an answer to a hello that reached no zone. */
@@ -564,6 +600,7 @@ export interface ServerEnvelope {
   fragment: Fragment | undefined;
   repair: Repair | undefined;
   redirect: Redirect | undefined;
+  part: Part | undefined;
 }
 export const ServerEnvelope: Descriptor<ServerEnvelope> = {
   name: "ServerEnvelope",
@@ -579,6 +616,7 @@ export const ServerEnvelope: Descriptor<ServerEnvelope> = {
     { number: 9, name: "fragment", type: Fragment },
     { number: 10, name: "repair", type: Repair },
     { number: 11, name: "redirect", type: Redirect },
+    { number: 12, name: "part", type: Part },
   ],
 };
 

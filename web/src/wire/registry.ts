@@ -32,4 +32,5 @@ export const REGISTRY: readonly Packet[] = [
   { id: 9, name: "server_fragment", from: "server", channel: "datagram", capability: "" },
   { id: 10, name: "server_repair", from: "server", channel: "reliable", capability: "" },
   { id: 11, name: "server_redirect", from: "server", channel: "reliable", capability: "" },
+  { id: 12, name: "server_part", from: "server", channel: "reliable", capability: "" },
 ];

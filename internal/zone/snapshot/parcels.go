@@ -1,0 +1,108 @@
+package snapshot
+
+import (
+	"fmt"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/order"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/wire"
+)
+
+// parcelsAhead is how many bytes of parcels may wait to be sent before no more are made. A parcel holds its entity as
+// it was then, so none should wait for long.
+const parcelsAhead = 64 << 10
+
+// parcels sends the records that are too large for a snapshot, a part at a time beside the snapshots. They belong to
+// one connection.
+type parcels struct {
+	open order.Queue[*parcel] // those that the client must keep, by rising number
+	// done counts the parcels before those, and told is how many of them the client has been told of.
+	done, told uint64
+	// made, sent and arrived count the bytes of all parcels.
+	made, sent, arrived uint64
+	// tooLarge is the size of a record that can never be sent, or zero.
+	tooLarge int
+}
+
+type parcel struct {
+	number uint64
+	record state.Record
+	unsent []byte
+	// start and end are its place among the bytes of all parcels.
+	start, end uint64
+	// namedIn is the last snapshot that has named it, or zero. With unwanted no other will.
+	namedIn  clock.SnapshotID
+	unwanted bool
+}
+
+func (e *entry) dropParcel() {
+	if e.parcel != nil {
+		e.parcel.unwanted = true
+		e.parcel = nil
+	}
+}
+
+func (p *parcels) hasRoom() bool {
+	if p.open.Len() == 0 {
+		return true
+	}
+	kept := p.made - p.open.Items()[0].start
+	return p.open.Len() < protocol.MaxParcels && p.made-p.sent < parcelsAhead && kept+wire.MaxServerFrame <= protocol.MaxParcelBytes
+}
+
+func (p *parcels) add(t *table, record state.Record) *parcel {
+	b := protocol.PackParcel(t.kind, t.owned, t.layout, record)
+	if len(b) > wire.MaxServerFrame {
+		p.tooLarge = len(b)
+	}
+	next := &parcel{number: p.done + uint64(p.open.Len()) + 1, record: t.layout.NewRecord(), unsent: b, start: p.made}
+	next.record.Set(record)
+	p.made += uint64(len(b))
+	next.end = p.made
+	p.open.Push(next)
+	return next
+}
+
+func (p *parcels) hasArrived(one *parcel) bool { return p.arrived >= one.end }
+
+func (p *parcels) unsent() int { return int(p.made - p.sent) }
+
+// acknowledge takes a client's count of the bytes that have come, and reports whether that is more than before.
+func (p *parcels) acknowledge(arrived uint64) (progress bool, err error) {
+	if arrived > p.sent {
+		return false, fmt.Errorf("%w: counts %d bytes of parts, and %d were sent", order.ErrBadReceipt, arrived, p.sent)
+	}
+	progress = arrived > p.arrived
+	p.arrived = max(p.arrived, arrived)
+	return progress, nil
+}
+
+// nextPart fills in up to some bytes, and reports whether there is anything to say. The client has decoded a snapshot, and
+// will decode none before that.
+func (p *parcels) nextPart(part *wire.Part, room int, decoded clock.SnapshotID) bool {
+	for p.open.Len() > 0 {
+		oldest := p.open.Items()[0]
+		if !oldest.unwanted || oldest.namedIn > decoded || !p.hasArrived(oldest) {
+			break
+		}
+		p.open.Pop()
+		p.done++
+	}
+	*part = wire.Part{ParcelsDone: p.done}
+	for _, one := range p.open.Items() {
+		n := min(len(one.unsent), room-len(part.Data))
+		if n > 0 {
+			part.Data = append(part.Data, one.unsent[:n]...)
+			one.unsent = one.unsent[n:]
+		}
+		if len(one.unsent) == 0 {
+			one.unsent = nil
+		}
+	}
+	p.sent += uint64(len(part.Data))
+	hasNews := len(part.Data) > 0 || p.told < p.done
+	p.told = p.done
+	return hasNews
+}

@@ -1,0 +1,182 @@
+package snapshot
+
+import (
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/state"
+)
+
+// A tracker follows, entity by entity, what one client holds. A stream has one only while the client cannot be sent
+// all of its view, since without one every client of a baseline can be sent the same bytes.
+//
+// It knows which snapshots the client has decoded, and works out the same samples from them. So it can code each update
+// against that entity's own last sample, send it only once, and tell how wrongly the client is drawing the rest.
+type tracker struct {
+	tables []*table // those of the viewed kinds, and then of the owned
+	ranker ranker
+	// lastSerial is that of the frame of the last snapshot.
+	lastSerial uint64
+	// lastPartial is the newest snapshot that was not whole, and lastPartialAt its time.
+	lastPartial   clock.SnapshotID
+	lastPartialAt clock.Instant
+}
+
+// contents are what a tracker has put in one snapshot.
+type contents struct {
+	samples []sentSample
+	whole   []*table
+}
+
+type sentSample struct {
+	table  *table
+	entry  *entry
+	sample *sample
+}
+
+func (c *contents) reset() {
+	clear(c.samples)
+	clear(c.whole)
+	c.samples = c.samples[:0]
+	c.whole = c.whole[:0]
+}
+
+// rowsOf returns a snapshot's view of a table's entities.
+func (s *sentState) rowsOf(t *table) state.VisibleRows {
+	if t.owned {
+		return state.Sight{Frame: s.owned}.Table(t.kind)
+	}
+	return s.sight.Table(t.kind)
+}
+
+func (s *sentState) frame(t *table) *state.Frame {
+	if t.owned {
+		return s.owned
+	}
+	return s.sight.Frame
+}
+
+// newTracker starts from the baseline and the snapshots in flight, which were all whole.
+func newTracker(v *View, urgent []bool, b *baselines) *tracker {
+	tr := new(tracker)
+	for kind := range v.Sight.Frame.Tables {
+		tr.tables = append(tr.tables, newTable(v.Sight.Frame.Tables[kind].Layout, kind, false, urgent[kind]))
+	}
+	for kind := range v.Owned.Tables {
+		tr.tables = append(tr.tables, newTable(v.Owned.Tables[kind].Layout, kind, true, true))
+	}
+	if b.base != nil {
+		tr.absorb(b.base)
+		tr.settle(b.base, true, 0)
+	}
+	for _, sent := range b.inFlight.Items() {
+		tr.absorb(sent)
+	}
+	return tr
+}
+
+// absorb notes the samples of a whole snapshot that was sent without the tracker.
+func (tr *tracker) absorb(sent *sentState) {
+	for _, t := range tr.tables {
+		t.follow(sent.rowsOf(t), 0)
+		t.whole = true
+		sent.contents.whole = append(sent.contents.whole, t)
+		for _, e := range t.removed {
+			t.sendRemoval(sent, e)
+		}
+		for _, e := range t.entries {
+			if e.row >= 0 {
+				t.absorb(sent, e)
+			}
+		}
+	}
+	tr.lastSerial = sent.sight.Frame.Serial()
+}
+
+func (t *table) absorb(sent *sentState, e *entry) {
+	s := t.newSample(sent)
+	s.Set(t.record(e))
+	s.serial = sent.frame(t).Serial()
+	if sent.before != nil {
+		if before, ok := sent.before.rowsOf(t).Find(e.id); ok {
+			t.layout.Measure(&s.Sample, before, sent.before.tick)
+		}
+	}
+	if s.Moving || e.needsRepeat() || e.moving || !s.Equal(e.sent.Record) {
+		t.send(sent, e, s)
+	} else {
+		t.recycle(s)
+	}
+}
+
+// settle takes in whether the client has decoded a snapshot. It must be told of each, in order.
+func (tr *tracker) settle(sent *sentState, decoded bool, keepFrom clock.Tick) {
+	for _, s := range sent.contents.samples {
+		s.table.settle(s.entry, s.sample, decoded, keepFrom)
+	}
+	for _, t := range sent.contents.whole {
+		if decoded {
+			t.wholeAt = sent.tick
+		}
+	}
+	sent.contents.reset()
+}
+
+// An outcome is what a snapshot has left out.
+type outcome struct {
+	// inView counts the viewed entities, and deferred those of them that wait.
+	inView, deferred int
+	// waited is for how many ticks those have, in all and at the most.
+	waited, longestWait uint64
+}
+
+// write chooses what a snapshot has room for, and packs it. It sets whether the snapshot is whole.
+func (tr *tracker) write(p *Packer, sent *sentState, v *View, c choice) (viewed, owned []byte, left outcome) {
+	for _, t := range tr.tables {
+		t.follow(sent.rowsOf(t), c.lastOld)
+		t.orders.Adapt()
+	}
+	c.updates = &p.updates
+	c.kindBits = p.kindBits
+	c.tick = sent.tick
+	c.choose(tr, sent, v)
+
+	sent.whole = true
+	p.viewedBits.Reset()
+	p.ownedBits.Reset()
+	for _, t := range tr.tables {
+		w := &p.viewedBits
+		restsSince := tr.lastSerial
+		if t.owned {
+			w = &p.ownedBits
+			restsSince = 0
+		}
+		before := w.Len()
+		t.write(w, &p.updates, sent, restsSince)
+		p.kindBits[t.kind] += uint64(w.Len() - before - 1)
+		sent.whole = sent.whole && t.whole
+		if !t.owned {
+			left.add(t, sent.tick)
+		}
+		t.rows = state.VisibleRows{}
+	}
+	tr.lastSerial = sent.sight.Frame.Serial()
+	if !sent.whole {
+		tr.lastPartial = sent.id
+		tr.lastPartialAt = sent.at
+	}
+	return p.viewedBits.Bytes(), p.ownedBits.Bytes(), left
+}
+
+func (o *outcome) add(t *table, tick clock.Tick) {
+	o.inView += len(t.rows.Visible)
+	o.deferred += t.waiting
+	if t.waiting == 0 {
+		return
+	}
+	for _, e := range t.entries {
+		if e.waitingSince != 0 && e.waitingSince <= tick {
+			waited := uint64(tick-e.waitingSince) + 1
+			o.waited += waited
+			o.longestWait = max(o.longestWait, waited)
+		}
+	}
+}
