@@ -228,8 +228,8 @@ type match struct{ i, j, n int }
 func (d *differ) align(w *Writer) {
 	i := d.equalRun(0, 0, d.old.n)
 	j := i
-	for i < d.old.n || j < d.now.n {
-		m := d.nextMatch(i, j)
+	for searches := 0; i < d.old.n || j < d.now.n; searches++ {
+		m := d.nextMatch(i, j, searches < maxThoroughSearches)
 		d.shifted = d.shifted || m.n > 0 && m.i != m.j
 		d.replace(w, i, j, m.i, m.j)
 		i = m.i + m.n
@@ -237,12 +237,16 @@ func (d *differ) align(w *Writer) {
 	}
 }
 
-// searchGrowth is the factor by which the search for a match widens.
-const searchGrowth = 4
+const (
+	// searchGrowth is the factor by which the search for a match widens.
+	searchGrowth = 4
+	// maxThoroughSearches is how many searches in one list go on for a better match than the first that they find.
+	maxThoroughSearches = 32
+)
 
 // nextMatch finds where the lists agree again after they differ at i and j, or else returns their ends. It looks only a
 // few times as far as the match takes it, so that a whole list takes little more than linear time.
-func (d *differ) nextMatch(i, j int) match {
+func (d *differ) nextMatch(i, j int, thorough bool) match {
 	best := match{i: d.old.n, j: d.now.n}
 	worth := func(m match) int { return m.n - max(m.i-i, m.j-j) }
 	consider := func(x, y int) {
@@ -265,13 +269,17 @@ func (d *differ) nextMatch(i, j int) match {
 	for radius := searchGrowth; i < d.old.n && j < d.now.n; radius *= searchGrowth {
 		if k := d.nextInPlace(i, j, radius); k > 0 {
 			consider(i+k, j+k)
+			if !thorough {
+				break
+			}
 		}
 		for probe := 0; probe <= radius; probe = max(probe+1, probe*2) {
 			consider(d.old.find(d.now.anchor(j+probe), i, i+radius), j+probe)
 			consider(i+probe, d.now.find(d.old.anchor(i+probe), j, j+radius))
 		}
 		reach := best.n + max(best.i-i, best.j-j)
-		if best.n > 0 && (best.j+best.n == d.now.n || radius > searchGrowth*reach) || radius >= max(d.old.n-i, d.now.n-j) {
+		settled := !thorough || best.j+best.n == d.now.n || radius > searchGrowth*reach
+		if best.n > 0 && settled || radius >= max(d.old.n-i, d.now.n-j) {
 			break
 		}
 	}

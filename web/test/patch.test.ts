@@ -84,10 +84,16 @@ test("hostile patches are refused as in Go", () => {
 });
 
 test("a write in place is captured, and a bad one keeps the last value", () => {
-  const level = { ground: Array(1000).fill(1), rows: [[1], [2, 3]], path: [{ x: 1, y: 2 }] };
+  const level = {
+    ground: Array(1000).fill(1),
+    rows: [[1], [2, 3]],
+    path: [{ x: 1, y: 2 }],
+    tiles: [{ kind: 1, hp: 2, wet: false }],
+  };
   const first = recordOf(levels, level);
   level.ground[500] = 2;
   level.rows[1][1] = 4;
+  level.tiles[0].wet = true;
   const second = recordOf(levels, level, first);
   expect(load(levels, second)).toMatchObject(level);
   level.path[0].y = Number.NaN;

@@ -86,6 +86,8 @@ export class Cursor {
 export class Shape {
   readonly codec: Codec;
   readonly kind: Codec["type"]["kind"];
+  /** Its name in a struct. */
+  readonly name: string;
   readonly fields: Shape[];
   /** The element of an array or slice, or the value of a map. */
   readonly elem: Shape | undefined;
@@ -99,6 +101,7 @@ export class Shape {
     const parts = codec.parts.map((part) => new Shape(part));
     this.codec = codec;
     this.kind = kind;
+    this.name = codec.type.name ?? "";
     this.fields = kind === "struct" ? parts : [];
     this.elem = kind === "struct" ? undefined : parts[0];
     this.key = kind === "map" ? parts[1] : undefined;
@@ -174,7 +177,7 @@ export class Shape {
     const { key, elem } = this;
     if (!elem) {
       const struct: Loose = {};
-      for (const f of this.fields) struct[f.codec.type.name!] = f.unpack(c);
+      for (const f of this.fields) struct[f.name] = f.unpack(c);
       return struct;
     }
     const n = this.open(c);
@@ -200,7 +203,7 @@ export class Shape {
     if (this.key) return this.#packMap(this.codec.checkMap(value));
     if (this.elem) return this.#packList(this.codec.checkList(value), old);
     const c = new Cursor(old);
-    return this.fields.map((f) => f.pack(own(value, f.codec.type.name!), old && f.cut(c))).join("");
+    return this.fields.map((f) => f.pack(own(value, f.name), old && f.cut(c))).join("");
   }
 
   #round(value: unknown): number {
@@ -238,12 +241,13 @@ export class Shape {
   #matches(value: Loose, c: Cursor): boolean {
     if (this.#isNumber) {
       const held = c.number();
+      if (this.kind === "bool") return held === (value ? 1 : 0);
       return Object.is(value, held) || Object.is(this.#round(value), held);
     }
     if (this.kind === "string") return c.string() === value;
     const { key, elem } = this;
     if (!elem) {
-      for (const f of this.fields) if (!f.#matches(own(value, f.codec.type.name!), c)) return false;
+      for (const f of this.fields) if (!f.#matches(own(value, f.name), c)) return false;
       return true;
     }
     const n = this.open(c);
@@ -258,8 +262,10 @@ export class Shape {
 
   /** Moves past the items of this shape that match, from one index up to another, and returns where it stopped. */
   #firstMismatch(items: ArrayLike<unknown>, from: number, to: number, c: Cursor): number {
+    const isFlatStruct = this.kind === "struct" && this.fields.every((f) => f.#isNumber);
     for (let i = from; i < to; i++) {
       if (this.kind === "int") i = skipEqualIntegers(items, i, to, c);
+      else if (isFlatStruct) i = skipEqualStructs(this.fields, items, i, to, c);
       const start = c.at;
       if (i < to && !this.#matches(items[i], c)) {
         c.at = start;
@@ -270,7 +276,8 @@ export class Shape {
   }
 }
 
-// The longest slices are of small integers, such as tiles. These two loops see nothing else, which keeps them fast.
+// The longest slices are of small integers, or of structs of numbers, such as tiles. These loops see nothing else, which
+// keeps them fast.
 
 function unpackIntegers(c: Cursor, n: number): number[] {
   const items = new Array<number>(n);
@@ -288,4 +295,19 @@ function skipEqualIntegers(items: ArrayLike<unknown>, from: number, to: number, 
   }
   c.at = offset + i;
   return i;
+}
+
+function skipEqualStructs(fields: Shape[], items: ArrayLike<Loose>, from: number, to: number, c: Cursor): number {
+  for (let i = from; i < to; i++) {
+    const item = items[i];
+    const start = c.at;
+    for (const { name, kind } of fields) {
+      const held = c.number();
+      const isEqual = kind === "bool" ? item?.[name] === (held !== 0) : Object.is(item?.[name], held);
+      if (isEqual) continue;
+      c.at = start;
+      return i;
+    }
+  }
+  return to;
 }
