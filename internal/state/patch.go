@@ -64,7 +64,7 @@ func (f *leaf) writeBlob(w *Writer, blob, base string) {
 const (
 	minCachedBlob    = 256 // bytes, below which a patch is made again for each viewer
 	maxCachedPatches = 1024
-	maxCachedBytes   = 16 << 20 // of the blobs that it keeps alive
+	maxCachedBytes   = 4 << 20 // of the blobs that it keeps alive, unless one patch alone has more
 )
 
 // A patchCache holds the patches of large blobs, since every viewer is sent the same one in every snapshot until it
