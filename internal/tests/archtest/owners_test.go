@@ -54,10 +54,11 @@ func typesIn(expr ast.Expr) (names []string) {
 func wayBack(held map[string][]string, path []string, seen map[string]bool) []string {
 	for _, next := range held[path[len(path)-1]] {
 		longer := append(slices.Clone(path), next)
-		if next == path[0] {
+		// A struct that points to its own type is a list, and owns nothing.
+		if next == path[0] && len(path) > 1 {
 			return longer
 		}
-		if seen[next] {
+		if seen[next] || next == path[0] {
 			continue
 		}
 		seen[next] = true

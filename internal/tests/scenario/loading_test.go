@@ -1,0 +1,108 @@
+package scenario
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/netsim"
+	"github.com/tactus-netcode/tactus/stats"
+)
+
+var megabit = netsim.Link{RTT: 60 * ms, Bandwidth: 125_000}
+
+func TestALargeWorldArrivesNearestFirstWhileThePlayerPlays(t *testing.T) {
+	const citizens = 20_000
+	w := newTown(t, tactus.Settings{Rate: 20}, netsim.Options{}, citizens)
+	w.resting = true
+	var shares, distances []float64
+	var playingAt, loadedAt time.Duration
+	ada := w.JoinWith("ada", megabit, netsim.ClientOptions{FPS: 20, Setup: func(r *tactus.Replica) {
+		r.OnStatus(func(tactus.Status) { playingAt = w.Elapsed() })
+		r.OnLoaded(func() { loadedAt += w.Elapsed() })
+		w.citizens.OnChange(r, func(c tactus.Change, citizen Citizen) {
+			distances = append(distances, math.Hypot(citizen.X, citizen.Y))
+			if c.Why != tactus.Entered {
+				t.Fatalf("a citizen who was there all along was %s", c.Why)
+			}
+		})
+	}})
+	ada.OnFrame(func(r *tactus.Replica) {
+		shares = append(shares, r.Loaded())
+		if (loadedAt != 0) != (len(distances) == citizens) {
+			t.Fatalf("OnLoaded was called at %v, and %d citizens have come", loadedAt, len(distances))
+		}
+	})
+	w.Run(6 * sec)
+	if playingAt > sec || loadedAt < 2*playingAt || !slices.IsSorted(shares) || len(slices.Compact(shares)) < 20 || shares[len(shares)-1] > 1 {
+		t.Errorf("play began at %v and the view was complete at %v", playingAt, loadedAt)
+	}
+	// The world's radius is 283.
+	if first, last := slices.Max(distances[:2000]), slices.Min(distances[citizens-2000:]); first > 130 || last < 200 {
+		t.Errorf("the first came from up to %.0f away, and the last from as near as %.0f", first, last)
+	}
+}
+
+func TestALargeValueArrivesWithoutHoldingUpTheSnapshots(t *testing.T) {
+	for _, transport := range transports {
+		w := newTown(t, tactus.Settings{}, netsim.Options{}, 10)
+		ada := w.JoinWith("ada", megabit, netsim.ClientOptions{Transport: transport})
+		w.Run(2 * sec)
+		var arrivals []stats.Snapshot
+		ada.Replica().OnArrival(func(s stats.Snapshot) { arrivals = append(arrivals, s) })
+		text := randomText(w.zone.Rand(), 300_000)
+		notice := w.notices.Spawn(w.zone, Notice{Text: text})
+		me := w.visitors.Get(w.zone, w.players["ada"].Entity())
+		me.Diary = text[:100_000]
+		// It keeps changing while it is on its way.
+		w.onTick = func(z *tactus.Zone) { w.notices.Get(z, notice).Weight++ }
+		w.Run(8 * sec)
+
+		got, _ := w.notices.ViewOf(ada.Replica(), notice)
+		mine, _ := w.visitors.ViewOf(ada.Replica(), ada.Replica().Entity())
+		if got.Text != text || got.Weight < w.notices.Get(w.zone, notice).Weight-10 || mine.Diary != me.Diary || ada.Stats().BytesIn > 450_000 {
+			t.Errorf("%s: %d bytes of text and %d of the diary came in %d", transport, len(got.Text), len(mine.Diary), ada.Stats().BytesIn)
+		}
+		for i := 1; i < len(arrivals); i++ {
+			if gap := arrivals[i].ArrivedAt.Sub(arrivals[i-1].ArrivedAt); gap > 400*ms {
+				t.Errorf("%s: no snapshot came for %v", transport, gap)
+			}
+		}
+	}
+}
+
+func TestAJoinThatMakesProgressNeverTimesOut(t *testing.T) {
+	w := newTown(t, tactus.Settings{Timeout: 3 * sec}, netsim.Options{}, 10)
+	text := randomText(w.zone.Rand(), 400_000)
+	w.charter.Get(w.zone).Text = text
+	ada := w.JoinWith("ada", netsim.Link{RTT: 60 * ms, Bandwidth: 20_000}, netsim.ClientOptions{FPS: 10})
+	// A game may read its shared states as soon as it plays.
+	ada.OnFrame(func(r *tactus.Replica) {
+		if r.Status() == tactus.Playing && w.charter.Get(r).Text != text {
+			t.Fatal("play began without the charter")
+		}
+	})
+	w.Run(40 * sec)
+	if s := ada.Stats(); ada.Replica().Status() != tactus.Playing || s.Reconnects > 0 || count(w.citizens, ada) != 10 {
+		t.Errorf("it is %s, after %d reconnects and %d bytes", ada.Replica().Status(), s.Reconnects, s.BytesIn)
+	}
+}
+
+func TestAReconnectDoesNotStartAgainFromNothing(t *testing.T) {
+	for name, playFor := range map[string]time.Duration{"while it loads": 1500 * ms, "once it has loaded": 10 * sec} {
+		w := newTown(t, tactus.Settings{Rate: 20}, netsim.Options{}, 20_000)
+		w.resting = true
+		ada := w.JoinWith("ada", megabit, netsim.ClientOptions{FPS: 10})
+		changes := 0
+		w.citizens.OnChange(ada.Replica(), func(tactus.Change, Citizen) { changes++ })
+		w.Run(playFor)
+		ada.Link.Reset()
+		w.Run(6 * sec)
+		// The citizens take about 260 kB.
+		if s := ada.Stats(); s.Reconnects != 1 || s.BytesIn > 320_000 || count(w.citizens, ada) != 20_000 || changes != 20_000 {
+			t.Errorf("%s: %d citizens after %d changes, %d reconnects and %d bytes", name, count(w.citizens, ada), changes, s.Reconnects, s.BytesIn)
+		}
+	}
+}
