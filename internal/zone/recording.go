@@ -34,6 +34,8 @@ type Call struct {
 	Teleported bool     `json:"teleported,omitempty"`
 	Events     []Packed `json:"events,omitempty"`
 	Spawns     []Packed `json:"spawns,omitempty"`
+	// SpawnIDs are what Spawn returned, which a step may store or emit.
+	SpawnIDs []state.ID `json:"spawnIds,omitempty"`
 }
 
 // A Packed is a value with the name of its declaration.
@@ -92,6 +94,7 @@ func (s *stepper) finishRecording(alive bool) {
 	r.call.Teleported = e.teleports != r.teleports
 	for _, spawn := range s.spawned {
 		r.call.Spawns = append(r.call.Spawns, Packed{spawn.kind.Name, r.pack(spawn.kind.Exact, spawn.value)})
+		r.call.SpawnIDs = append(r.call.SpawnIDs, spawn.id)
 	}
 	if !r.invalid {
 		r.keep(r.call)

@@ -17,7 +17,7 @@ const move: Move<AnyGame, Loose, Loose> = (step, ship, stick) => {
     ship.readyAt = step.now + 100;
     ship.fired.set("bolts", (ship.fired.get("bolts") ?? 0) + 1);
     step.emit("shot", { x: ship.x });
-    step.spawn("bolt", { x: ship.x, left: 3, by: step.entity });
+    ship.bolt = step.spawn("bolt", { x: ship.x, left: 3, by: step.entity });
   }
 };
 
@@ -53,6 +53,7 @@ test.each([
   [/list of events is "" in TypeScript and "shot" in Go/, faulty(() => ({ emit() {} }))],
   [/events\[0\]: shot.x/, faulty((step) => ({ emit: (name, v) => step.emit(name, { x: v.x + 0.6 }) }))],
   [/spawns\[0\]: bolt.by is 0/, faulty((step) => ({ spawn: (name, v) => step.spawn(name, { x: v.x, left: 3 }) }))],
+  [/ship.bolt is 0/, faulty((step) => ({ spawn: (name, v) => 0 * step.spawn(name, v) }))],
   [/tick \d+: the game does not declare "lvl"/, faulty((step) => ({ shared: () => step.shared("lvl") }))],
   [/motion "bolt".*the result is true/, { motions: { bolt: (step: Step, bolt: Loose) => fly(step, bolt) || true } }],
   [/no call of input "stik" was recorded; the recording has .*input "stick"/, { inputs: { stik: move } }],

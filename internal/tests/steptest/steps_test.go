@@ -15,6 +15,7 @@ import (
 
 type (
 	ship struct {
+		Bolt    tactus.ID
 		X       float64           `tactus:"lerp,step=0.01"`
 		ReadyAt clock.NetworkTime `tactus:"owner"`
 		Fired   map[string]int    `tactus:"len=2"`
@@ -56,7 +57,7 @@ func move(step *tactus.Step, s *ship, in stick) {
 		s.ReadyAt = step.Now().Add(100 * time.Millisecond)
 		s.Fired["bolts"]++
 		shots.Emit(step, shot{X: s.X})
-		bolts.Spawn(step, bolt{X: float32(s.X), Left: 3, By: step.Entity()})
+		s.Bolt = bolts.Spawn(step, bolt{X: float32(s.X), Left: 3, By: step.Entity()})
 	}
 }
 

@@ -42,6 +42,7 @@ interface Call extends Pick<Step, "tick" | "now" | "dt" | "entity"> {
   teleported?: boolean;
   events?: Packed[];
   spawns?: Packed[];
+  spawnIds?: number[];
 }
 
 /**
@@ -99,7 +100,10 @@ function replay(schema: Schema, call: Call, shared: Packed[], f: Loose, toleranc
       return unpack(declared, formsOf(declared).viewed, named(shared, name).value);
     },
     emit: (name, value) => did.events.push({ name, value: structuredClone(value) }),
-    spawn: (name, value) => did.spawns.push({ name, value: structuredClone(value) }),
+    spawn: (name, value) => {
+      did.spawns.push({ name, value: structuredClone(value) });
+      return call.spawnIds?.[did.spawns.length - 1] ?? 0;
+    },
     teleport: () => {
       did.teleported = true;
     },
