@@ -80,3 +80,15 @@ func TestAbsorbedCorrectionLeavesThePoseWhereItWas(t *testing.T) {
 		t.Errorf("a teleport left an offset of %v", offset[0])
 	}
 }
+
+func TestDistanceLeavesOutVelocities(t *testing.T) {
+	type body struct {
+		X      float64 `tactus:"lerp,vel=VX"`
+		Y      float64 `tactus:"lerp,vel=VY"`
+		VX, VY float64 `tactus:"lerp"`
+	}
+	l := NewLayout(described[body](AsEntity), Exact)
+	if got := l.Distance(l.Zero(), capture(t, l, body{X: 3, Y: 4, VX: 100, VY: 100})); got != 5 {
+		t.Errorf("the distance is %v, want 5", got)
+	}
+}

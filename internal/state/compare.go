@@ -1,6 +1,9 @@
 package state
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Differs reports whether two exact records are further apart than viewers could tell: by over one step, or by more
 // than rounding in a float that has no step. A provisional ID may stand for any entity.
@@ -37,21 +40,28 @@ func maySameEntity(a, b float64) bool {
 }
 
 // Distance returns how far apart two records of an entity are drawn: by its axes if it has them, and otherwise by all
-// the fields that are interpolated linearly. Across a teleport it is zero.
+// the fields that are interpolated linearly and are no velocity. Across a teleport it is zero.
 func (l *Layout) Distance(a, b Record) float64 {
 	if a.Nums[l.firstMark] != b.Nums[l.firstMark] {
 		return 0
 	}
-	hasAxes := l.Axes() == 2
 	sum := 0.0
-	for i := range l.blended {
-		f := &l.blended[i]
-		if f.blend == Lerp && (!hasAxes || f.slot == l.axes[0] || f.slot == l.axes[1]) {
-			apart := a.Nums[f.slot] - b.Nums[f.slot]
-			sum += float64(apart * apart)
-		}
+	for _, slot := range l.measured {
+		apart := a.Nums[slot] - b.Nums[slot]
+		sum += float64(apart * apart)
 	}
 	return math.Sqrt(sum)
+}
+
+// isMeasured reports whether a field counts in Distance.
+func (l *Layout) isMeasured(f *leaf) bool {
+	if f.blend != Lerp {
+		return false
+	}
+	if l.Axes() == 2 {
+		return f.slot == l.axes[0] || f.slot == l.axes[1]
+	}
+	return !slices.ContainsFunc(l.blended, func(other leaf) bool { return other.velocity == f.slot })
 }
 
 // Alike reports whether two valid payloads tell of the same thing. Their floats may differ, as a prediction's nearly

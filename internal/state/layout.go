@@ -51,6 +51,7 @@ type Layout struct {
 	leaves      []leaf // in wire order
 	blended     []leaf // those that are interpolated
 	gridded     []leaf // those that Snap rounds
+	measured    []int  // the slots that Distance adds up
 	nums, blobs int    // how many slots of each sort a record has
 	firstMark   int    // the slot of the first mark, which counts teleports
 	axes        [2]int // the slots of the position's x and y, or -1
@@ -93,6 +94,11 @@ func NewLayout(t *Type, form Form) *Layout {
 		}
 		if f.truncates {
 			l.gridded = append(l.gridded, f)
+		}
+	}
+	for _, f := range l.blended {
+		if l.isMeasured(&f) {
+			l.measured = append(l.measured, f.slot)
 		}
 	}
 	l.zero = l.NewRecord()

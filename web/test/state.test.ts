@@ -294,3 +294,15 @@ test("spoilt bytes and schemas give a value or a MalformedError", () => {
   }
   expect(Math.min(outcomes.read, outcomes.refused)).toBeGreaterThan(1000);
 });
+
+test("distance leaves out velocities", () => {
+  const fields = [
+    { name: "x", kind: "float", blend: "lerp", velocity: "vx" },
+    { name: "vx", kind: "float", blend: "lerp" },
+  ];
+  const { exact } = new Game(JSON.stringify({ game: "g", kinds: [{ name: "k", type: { kind: "struct", fields } }] }))
+    .kinds[0];
+  const moved = exact.newRecord();
+  capture(exact, moved, { x: 3, vx: 100 }, exact.zero);
+  expect(distance(exact, exact.zero, moved)).toBe(3);
+});

@@ -32,7 +32,7 @@ function maySameEntity(a: number, b: number): boolean {
 
 /**
  * How far apart two records of an entity are drawn: by its axes if it has them, and otherwise by all the fields that are
- * interpolated linearly. Across a teleport it is zero.
+ * interpolated linearly and are no velocity. Across a teleport it is zero.
  */
 export function distance(l: Layout, a: Row, b: Row): number {
   if (teleported(l, a, b)) return 0;

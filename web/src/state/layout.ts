@@ -74,7 +74,7 @@ export class Layout {
   readonly leaves: Leaf[];
   /** Those that are interpolated. The first of a quaternion's four stands for them all. */
   readonly blended: Leaf[];
-  /** Those by which distance is measured: the two axes if there are any, and otherwise all that are interpolated linearly. */
+  /** Those by which distance is measured: the two axes, or else all that are interpolated linearly and are no velocity. */
   readonly measured: Leaf[];
   readonly root: Leaf;
   /** The struct holds no struct, array, slice or map. */
@@ -100,7 +100,8 @@ export class Layout {
     const quatTails = new Set(quatParts.filter((_, i) => i % 4 !== 0));
     this.blended = this.leaves.filter((f) => f.blend && !quatTails.has(f));
     const hasAxes = this.leaves.some((f) => f.axis);
-    this.measured = this.blended.filter((f) => f.blend === "lerp" && (f.axis || !hasAxes));
+    const velocities = new Set(this.blended.map((f) => f.velocity));
+    this.measured = this.blended.filter((f) => f.blend === "lerp" && (hasAxes ? f.axis : !velocities.has(f.slot)));
     this.zero = this.newRecord();
   }
 
