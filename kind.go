@@ -35,6 +35,8 @@ func NewMovingKind[T any](g *Game, name string, motion func(step *Step, entity *
 
 // Spawn adds an entity. One that a step spawns belongs to the stepped entity's owner, whose client shows it at once.
 // There its ID is provisional until the server's is known. The step may store that ID, or put it in an event.
+//
+// A step's spawn, and any member of the world step, gets its own copy of the slices and maps that travel.
 func (k *Kind[T]) Spawn(in Simulation, entity T) ID { return in.spawn(k.core, unsafe.Pointer(&entity)) }
 
 // Despawn removes an entity, if it is there. It is safe while ranging over [Kind.All].

@@ -31,9 +31,14 @@ func (s *Step) Entity() ID { return s.core().Entity() }
 // [NewWorldStep] calls [Kind.Teleport] instead.
 func (s *Step) Teleport() { s.core().Teleport() }
 
-func (s *Step) shared(k *game.Kind) unsafe.Pointer            { return s.core().Shared(k) }
-func (s *Step) emit(p *game.Payload, v unsafe.Pointer)        { s.core().Emit(p, v) }
-func (s *Step) spawn(k *game.Kind, v unsafe.Pointer) state.ID { return s.core().Spawn(k, v) }
+func (s *Step) shared(k *game.Kind) unsafe.Pointer     { return s.core().Shared(k) }
+func (s *Step) emit(p *game.Payload, v unsafe.Pointer) { s.core().Emit(p, v) }
+
+// A client's replay rebuilds each entity by itself, so two that shared a slice here would not do so there.
+func (s *Step) spawn(k *game.Kind, v unsafe.Pointer) state.ID {
+	k.Type.Unshare(v)
+	return s.core().Spawn(k, v)
+}
 
 func (s *Step) entities(k *game.Kind) game.Entities { return s.core().Members(k) }
 func (s *Step) anyEntities() game.Entities          { return s.core().World() }

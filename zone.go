@@ -94,8 +94,15 @@ func ViewAt(t clock.NetworkTime) View { return View{zone.ViewAt(t)} }
 // TimeOf returns the time that a view shows.
 func (z *Zone) TimeOf(v View) clock.NetworkTime { return z.core().TimeOf(v.inner) }
 
-func (z *Zone) shared(k *game.Kind) unsafe.Pointer            { return z.core().Shared(k) }
-func (z *Zone) emit(p *game.Payload, v unsafe.Pointer)        { z.core().Emit(p, v) }
-func (z *Zone) spawn(k *game.Kind, v unsafe.Pointer) state.ID { return z.core().Spawn(k, v) }
-func (z *Zone) entities(*game.Kind) game.Entities             { return z.core() }
-func (z *Zone) anyEntities() game.Entities                    { return z.core() }
+func (z *Zone) shared(k *game.Kind) unsafe.Pointer     { return z.core().Shared(k) }
+func (z *Zone) emit(p *game.Payload, v unsafe.Pointer) { z.core().Emit(p, v) }
+func (z *Zone) entities(*game.Kind) game.Entities      { return z.core() }
+func (z *Zone) anyEntities() game.Entities             { return z.core() }
+
+// Members must share no memory, since those of a client's replay do not.
+func (z *Zone) spawn(k *game.Kind, v unsafe.Pointer) state.ID {
+	if k.Member {
+		k.Type.Unshare(v)
+	}
+	return z.core().Spawn(k, v)
+}

@@ -346,6 +346,27 @@ func TestTheTicksThatAFrameRunsAreBounded(t *testing.T) {
 	}
 }
 
+func TestAWorldThatEmitsInEveryTickReplaysOnceAFrameAtMost(t *testing.T) {
+	r := newRink(t, rinkRules{Settings: tactus.Settings{InputWindow: 5 * sec}})
+	ada, diary := r.joinWithDiary("ada", netsim.Link{RTT: 700 * ms})
+	r.Run(5 * sec)
+	var steps, most int
+	last := r.zone.Tick() + 400
+	first := last - 299
+	r.onStep = func(step *tactus.Step) {
+		steps++
+		if step.Tick() >= first && step.Tick() <= last {
+			r.calls.Emit(step, Call{N: int(step.Tick())})
+		}
+	}
+	ada.OnInput(func(*tactus.Replica) { steps = 0 })
+	ada.OnFrame(func(*tactus.Replica) { most = max(most, steps) })
+	r.Run(10 * sec)
+	if most > 64 || len(diary.heard) != 300 || len(diary.withdrawn) > 0 {
+		t.Errorf("a frame ran %d ticks; of 300 events, %d were heard and %d withdrawn", most, len(diary.heard), len(diary.withdrawn))
+	}
+}
+
 func TestAStepThatReachesTooFarIsTheGamesError(t *testing.T) {
 	for want, misuse := range map[string]func(*tactus.Step, *tactus.Kind[Puck]){
 		`the kind "outsider", which was not given`: func(step *tactus.Step, outsiders *tactus.Kind[Puck]) { outsiders.Len(step) },
@@ -380,5 +401,39 @@ func TestRulesThatMakeNoSenseForAWorldStepAreRefused(t *testing.T) {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
+	}
+}
+
+func TestASpawnSharesNoSliceOrMapWithItsSource(t *testing.T) {
+	type cell struct {
+		Ages  [1][]int         `tactus:"len=1"`
+		Marks map[string][]int `tactus:"len=1"`
+	}
+	g := tactus.NewGame("cells")
+	cells := tactus.NewKind[cell](g, "cell")
+	tactus.NewWorldStep(g, func(step *tactus.Step) {
+		for _, c := range cells.All(step) {
+			c.Ages[0][0]++
+			c.Marks["age"][0]++
+			if c.Ages[0][0] == 100 && cells.Len(step) < 4 {
+				cells.Spawn(step, *c)
+			}
+		}
+	}, cells)
+	open := tactus.OnJoin(func(z *tactus.Zone, _ *tactus.Player) error {
+		template := cell{Ages: [1][]int{{0}}, Marks: map[string][]int{"age": {0}}}
+		cells.Spawn(z, template)
+		cells.Spawn(z, template)
+		return nil
+	})
+	w, err := netsim.New(tactus.Rules{Game: g, Open: open}, netsim.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ada := w.Join("ada", far)
+	w.Run(6 * sec)
+	got := ada.Stats()
+	if n := cells.Len(w.Zone("")); n != 4 || got.Replays == 0 || got.Corrections > 0 || w.Err() != nil {
+		t.Errorf("%d cells, with %d corrections in %d replays: %v", n, got.Corrections, got.Replays, w.Err())
 	}
 }
