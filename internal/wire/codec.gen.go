@@ -1000,6 +1000,7 @@ func (m *InputReport) Reset() {
 	m.OpenTicks = 0
 	m.Earliness = m.Earliness[:0]
 	m.NewestAhead = 0
+	m.AwaitedType = 0
 }
 
 // Append appends the encoding of m to b.
@@ -1020,6 +1021,9 @@ func (m *InputReport) Append(b []byte) []byte {
 	}
 	if m.NewestAhead != 0 {
 		b = appendSint32(appendTag(b, 4, 0), m.NewestAhead)
+	}
+	if m.AwaitedType != 0 {
+		b = appendUint32(appendTag(b, 5, 0), m.AwaitedType)
 	}
 	return b
 }
@@ -1044,10 +1048,12 @@ func (m *InputReport) merge(b []byte) error {
 			}
 		case 4<<3 | 0:
 			m.NewestAhead = r.sint32()
+		case 5<<3 | 0:
+			m.AwaitedType = r.uint32()
 		}
 	}
 	if r.err != nil {
-		return r.blame("InputReport", []string{1: "acknowledged_sequence", 2: "open_ticks", 3: "earliness", 4: "newest_ahead"})
+		return r.blame("InputReport", []string{1: "acknowledged_sequence", 2: "open_ticks", 3: "earliness", 4: "newest_ahead", 5: "awaited_type"})
 	}
 	return nil
 }

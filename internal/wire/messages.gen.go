@@ -251,6 +251,9 @@ type InputReport struct {
 	// are consecutive, and the last has the sequence acknowledged_sequence + newest_ahead.
 	Earliness   []int32
 	NewestAhead int32
+	// One more than the index of the type of input that the player was last given. It is set until an input has
+	// arrived on this connection, for a client that never saw the entity which it was given.
+	AwaitedType uint32
 }
 
 // Event is a message of the protocol.

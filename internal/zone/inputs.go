@@ -26,6 +26,9 @@ type inputBuffer struct {
 	slots  []*inputSlot // by type, made on first use
 	// arrivedAt is when the newest input came.
 	arrivedAt clock.NetworkTime
+	// awaited is the type that the player was last given. Reports name it until this connection has brought an input.
+	awaited     *game.Input
+	hasReceived bool
 
 	// earliness is that of the consecutive arrivals which end at earlinessEnd, and have not been reported.
 	earliness     []int32
@@ -72,6 +75,15 @@ func (b *inputBuffer) steeringFor(in *game.Input) *steering { return b.slot(in).
 func (b *inputBuffer) connect(window time.Duration) {
 	b.window = window
 	b.earliness = b.earliness[:0]
+	b.hasReceived = false
+}
+
+// await says which type of input the player has been given. Its silence counts from the first time.
+func (b *inputBuffer) await(in *game.Input, now clock.NetworkTime) {
+	if b.awaited == nil {
+		b.arrivedAt = now
+	}
+	b.awaited = in
 }
 
 // skipTo closes the ticks up to this one, which no input can then step.
@@ -90,6 +102,7 @@ func (b *inputBuffer) receive(e *env, at clock.Instant, batch *wire.InputBatch) 
 	case uint64(batch.FirstSequence)+uint64(batch.Count) > math.MaxUint32:
 		return fmt.Errorf("the session's input sequence is %w", errExhausted)
 	}
+	b.hasReceived = true
 	input := inputs[batch.Type]
 	now := e.ticker.networkTime(at)
 	span := order.Span{
@@ -180,6 +193,9 @@ func (b *inputBuffer) tellHost(e *env, sequence clock.InputSequence, tick clock.
 func (b *inputBuffer) report(r *wire.InputReport, tick clock.Tick) {
 	r.AcknowledgedSequence = b.queue.Acked
 	r.OpenTicks = b.openTicks(tick)
+	if b.awaited != nil && !b.hasReceived {
+		r.AwaitedType = uint32(b.awaited.Index()) + 1
+	}
 	if len(b.earliness) > 0 {
 		r.Earliness = append(r.Earliness, b.earliness...)
 		r.NewestAhead = int32(b.earlinessEnd - b.queue.Acked)

@@ -128,8 +128,8 @@ func (p *Player) Control(in *game.Input, id state.ID) {
 	if e == nil {
 		return
 	}
-	if p.input == nil && !p.IsBot() {
-		p.session.inputs.arrivedAt = p.env.ticker.time
+	if !p.IsBot() {
+		p.session.inputs.await(in, p.env.ticker.time)
 	}
 	p.world.setOwner(e, p)
 	p.body = e

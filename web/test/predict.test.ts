@@ -222,3 +222,23 @@ test("an error that a step repeats is reported once", () => {
   rig.run(5);
   expect(rig.takeReports()).toEqual(["Error: oops"]);
 });
+
+test.each([
+  [0, undefined],
+  [1, 0],
+  [99, undefined],
+])("with no entity, a report that awaits the type %i makes inputs of the type %s", (awaitedType, type) => {
+  const options = { steps: new StepFunctions(), counters: newReadings().counters, lead: { fixed: 100 } };
+  const predictor = new Predictor(0 as Instant, game, schedule, options);
+  const inputs = { ...emptyMessage(InputReport), awaitedType };
+  predictor.acknowledge(500 as Instant, inputs);
+  predictor.rebase(snapshotOf(10, []), { inputs, spawns: [], relayedInputs: new Uint8Array() });
+  const view = { pose: () => undefined, current: snapshotOf(1, []), hasDrawn: true };
+  for (let now = 500; now < 800; now += 50) {
+    const link = { synchronised: true, rtt: 100, jitter: 0 };
+    const time = { at: now as Instant, serverTime: now as NetworkTime, link };
+    const controls = new Controls(game);
+    predictor.advance({ ...time, controls, viewClaim: presentView, playing: true, predicts: true }, view);
+  }
+  expect(predictor.batch()?.type).toBe(type);
+});

@@ -97,6 +97,12 @@ func (p *Predictor) Connect(acked clock.InputSequence, delay uint32) {
 
 // Acknowledge stops the resending of the inputs that the server has run, and learns from how early they reached it.
 func (p *Predictor) Acknowledge(now clock.Instant, report *wire.InputReport) {
+	// A tab that was hidden from the start may have lost its entity before any frame saw it. Its inputs must still flow,
+	// since they tell the game that it is back.
+	inputs := p.game.Inputs()
+	if p.inputs.input == nil && report.AwaitedType != 0 && int64(report.AwaitedType) <= int64(len(inputs)) {
+		p.inputs.use(inputs[report.AwaitedType-1])
+	}
 	late := p.inputs.acknowledge(now, report, p.timeline.lead)
 	p.counters.LateInputs += late
 }

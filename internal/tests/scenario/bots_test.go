@@ -111,3 +111,33 @@ func TestAMatchSeesAHiddenTabLongBeforeTheTimeout(t *testing.T) {
 		t.Errorf("it read %v in play, %v a second after the tab was hidden, and %v afterwards", playing, hidden, back)
 	}
 }
+
+func TestAPlayerWhoseClientNeverSawItsEntityIsStillHeardFrom(t *testing.T) {
+	for name, lose := range map[string]func(*rink, *netsim.Client){
+		"opened in the background": func(r *rink, ada *netsim.Client) {
+			r.RunUntil(sec, func() bool { return r.players["ada"] != nil })
+			ada.Hide(3 * sec)
+			r.Run(sec)
+			r.players["ada"].Release()
+		},
+		"reloaded after losing it": func(r *rink, ada *netsim.Client) {
+			r.Run(2 * sec)
+			r.players["ada"].Release()
+			ada.Reload()
+		},
+		"losing it before any snapshot": func(r *rink, _ *netsim.Client) {
+			r.onTick = func(*tactus.Zone) {
+				if p := r.players["ada"]; p != nil {
+					p.Release()
+				}
+			}
+		},
+	} {
+		r := newRink(t, rinkRules{})
+		lose(r, r.Join("ada", far))
+		r.Run(6 * sec)
+		if p := r.players["ada"]; p.Entity() != 0 || p.SinceInput() > 50*ms {
+			t.Errorf("%s: she controls %d, and has sent no input for %v", name, p.Entity(), p.SinceInput())
+		}
+	}
+}

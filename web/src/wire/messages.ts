@@ -371,6 +371,8 @@ export interface InputReport {
   /** How long before its tick each newly arrived input came, in units of 100 microseconds. Negative is late. They are consecutive, and the last has the sequence acknowledged_sequence + newest_ahead. */
   earliness: number[];
   newestAhead: number;
+  /** One more than the index of the type of input that the player was last given. It is set until an input has arrived on this connection, for a client that never saw the entity which it was given. */
+  awaitedType: number;
 }
 export const InputReport: Descriptor<InputReport> = {
   name: "InputReport",
@@ -379,6 +381,7 @@ export const InputReport: Descriptor<InputReport> = {
     { number: 2, name: "openTicks", type: "uint32" },
     { number: 3, name: "earliness", type: "sint32", maxCount: 4096 },
     { number: 4, name: "newestAhead", type: "sint32" },
+    { number: 5, name: "awaitedType", type: "uint32" },
   ],
 };
 

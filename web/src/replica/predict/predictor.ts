@@ -9,7 +9,7 @@ import type { LeadOptions } from "../../clock/lead.ts";
 import type { PacerStats } from "../../clock/pacer.ts";
 import type { Schedule } from "../../clock/schedule.ts";
 import type { StepFunctions } from "../../game/functions.ts";
-import type { Game, Kind } from "../../game/game.ts";
+import type { Game, Input, Kind } from "../../game/game.ts";
 import type { EntityId } from "../../game/types.ts";
 import type { Loose } from "../../loose.ts";
 import type { ViewClaim } from "../../protocol/batch.ts";
@@ -53,6 +53,7 @@ export interface PredictorFrame extends FrameTime {
 
 /** One session's inputs, and all that is predicted from them. */
 export class Predictor {
+  #game: Game;
   #counters: Counters;
   #timeline: Timeline;
   #inputs = new InputQueue();
@@ -72,6 +73,7 @@ export class Predictor {
   #shared = new SharedCache();
 
   constructor(now: Instant, game: Game, schedule: Schedule, { steps, counters, lead }: PredictorOptions) {
+    this.#game = game;
     this.#counters = counters;
     this.#timeline = new Timeline(now, schedule, lead);
     this.#base = new Base(game);
@@ -131,6 +133,10 @@ export class Predictor {
 
   /** Stops repeating the inputs that a report acknowledges, and teaches the lead how early inputs came. */
   acknowledge(now: Instant, report: InputReport): void {
+    // A tab that was hidden from the start may have lost its entity before any frame saw it. Its inputs must still flow,
+    // since they tell the game that it is back.
+    const awaited: Input | undefined = this.#game.inputs[report.awaitedType - 1];
+    if (awaited && !this.#inputs.type) this.#inputs.use(awaited);
     const timings = this.#inputs.acknowledge(report);
     for (const { sampling, earliness } of timings) {
       if (earliness < 0) this.#counters.lateInputs += 1;
