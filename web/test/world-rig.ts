@@ -21,6 +21,7 @@ const nothing = { kind: "struct" };
 /** Each frame is one tick at 60 Hz, and the round trip is 150 ms. The kind "body" is the only member. */
 export class WorldRig {
   readonly errors: string[] = [];
+  withdrawals = 0;
   #game: Game;
   #predictor: Predictor;
   #controls: Controls;
@@ -34,15 +35,15 @@ export class WorldRig {
       { name: "flag", type: nothing },
       { name: "level", type: nothing, mode: "shared" },
     ];
-    this.#game = new Game(JSON.stringify({ game: "world", kinds }));
+    this.#game = new Game(JSON.stringify({ game: "world", kinds, events: [{ name: "bump", type: nothing }] }));
     this.#controls = new Controls(this.#game);
     const steps = new StepFunctions();
     steps.world = world;
     this.#predictor = new Predictor(0 as Instant, this.#game, schedule, { steps, counters: newReadings().counters });
   }
 
-  /** Gives the server's bodies, whose IDs count from 1. */
-  receive(bodies: object[]): void {
+  /** Gives the server's bodies, whose IDs count from 1, and the IDs of those that have left the view. */
+  receive(bodies: object[], left: number[] = []): void {
     const tick = this.#tick as Tick;
     const snapshot = { ...emptySnapshot(this.#game), id: this.#tick as SnapshotId, tick, time: schedule.timeOf(tick) };
     const [table] = snapshot.viewed.tables;
@@ -51,11 +52,20 @@ export class WorldRig {
       capture(table.layout, record, body, table.layout.zero);
       table.append(i + 1, record);
     }
-    this.#predictor.rebase(snapshot, {
-      inputs: emptyMessage(InputReport),
-      spawns: [],
-      relayedInputs: new Uint8Array(),
-    });
+    this.#predictor.rebase(
+      { ...snapshot, left: new Set(left) },
+      {
+        inputs: emptyMessage(InputReport),
+        spawns: [],
+        relayedInputs: new Uint8Array(),
+      },
+    );
+  }
+
+  /** Says that the server has no more events to come. */
+  settle(): void {
+    this.#predictor.withdraw(Number.MAX_SAFE_INTEGER);
+    this.frame();
   }
 
   frame(): void {
@@ -76,6 +86,7 @@ export class WorldRig {
     predictor.retire(view, true);
     for (let report = predictor.nextReport(); report; report = predictor.nextReport()) {
       if (report.type === "error") this.errors.push(messageOf(report.error));
+      if (report.type === "withdrawn") this.withdrawals += 1;
     }
     this.#tick += 1;
   }

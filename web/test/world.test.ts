@@ -94,3 +94,19 @@ test.each([
     expect(play(mistake, bodyFields).errors).toEqual([expect.stringContaining(message)]);
   }
 });
+
+test.each([
+  ["has left the view stands", [1], 0],
+  ["was despawned is withdrawn", [], 1],
+])("an event about a member that %s", (_, left, withdrawals) => {
+  const rig = play((step) => {
+    for (const [id, body] of step.all("body")) {
+      body.n += 1;
+      if (body.n === 8) step.emitAbout(id, "bump", {});
+    }
+  });
+  rig.receive([], left);
+  rig.frame();
+  rig.settle();
+  expect([rig.errors, rig.withdrawals]).toEqual([[], withdrawals]);
+});

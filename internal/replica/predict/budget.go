@@ -4,7 +4,8 @@ package predict
 const (
 	// maxWorldTicks is the furthest that the world is predicted, and so the most ticks that one frame runs.
 	maxWorldTicks = 64
-	// replayTicksPerFrame is the most that frames replay on average. Longer replays come less often than frames do.
+	// replayTicksPerFrame is the most that frames replay on average, but for the replays that cannot wait. Longer
+	// replays come less often than frames do.
 	replayTicksPerFrame = 16
 )
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/scene"
+	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
@@ -26,6 +27,10 @@ type events struct {
 // A heardEvent is a predicted one that waits for the server. Its StepTick follows the corrections.
 type heardEvent struct {
 	scene.Event
+	// about is the entity whose viewers get it, or zero. unseen says that this has left the view, so that the server may
+	// keep silent although the event happened.
+	about  state.ID
+	unseen bool
 	// repeated says that the newest prediction has it.
 	repeated bool
 	// past says that the server has run its tick just as predicted, so that it cannot have moved to a later one.
@@ -36,16 +41,18 @@ type heardEvent struct {
 
 type candidate struct {
 	scene.Event
+	about   state.ID
 	matched bool
 }
 
-func (e *events) emit(eventType *game.Payload, value unsafe.Pointer, tick clock.Tick, at clock.NetworkTime) {
+func (e *events) emit(about state.ID, eventType *game.Payload, value unsafe.Pointer, tick clock.Tick, at clock.NetworkTime) {
 	payload, err := protocol.Pack(eventType.Codec, value)
 	if err != nil || len(e.emitted) == maxEffects {
 		return
 	}
 	when := scene.Occurrence{Tick: tick, Time: at, Predicted: true}
-	e.emitted = append(e.emitted, candidate{Event: scene.Event{Type: eventType, Payload: payload, When: when, StepTick: tick}})
+	event := scene.Event{Type: eventType, Payload: payload, When: when, StepTick: tick}
+	e.emitted = append(e.emitted, candidate{Event: event, about: about})
 }
 
 // Expect takes one of the server's events as it arrives, in any order.
@@ -76,7 +83,7 @@ func (e *events) match(tolerance int64, isReplay bool) {
 	}
 	for _, c := range e.emitted {
 		if !c.matched && len(e.heard) < maxEffects {
-			e.heard = append(e.heard, heardEvent{Event: c.Event, repeated: true})
+			e.heard = append(e.heard, heardEvent{Event: c.Event, about: c.about, repeated: true})
 			e.reports.Push(Report{What: EventPredicted, Event: c.Event})
 		}
 	}
@@ -113,6 +120,15 @@ func (e *events) markPast(upTo clock.Tick) {
 	}
 }
 
+// markUnseen lets the events about an entity that has left the view stand. They are still matched, if they do come.
+func (e *events) markUnseen(id state.ID) {
+	for i := range e.heard {
+		if h := &e.heard[i]; h.about == id {
+			h.unseen = true
+		}
+	}
+}
+
 // Confirm takes one of the server's events in its turn, and reports whether the game has heard it already. If not, it
 // withdraws a wrong prediction of it.
 func (p *Predictor) Confirm(event scene.Event) (wasHeard bool) {
@@ -144,7 +160,7 @@ func (p *Predictor) Withdraw(stepped clock.Tick) {
 	e := &p.events
 	last := stepped.Add(-p.tolerance())
 	for i := range e.heard {
-		if h := &e.heard[i]; h.StepTick <= last && h.confirmedBy == 0 {
+		if h := &e.heard[i]; h.StepTick <= last && h.confirmedBy == 0 && !h.unseen {
 			e.reportWithdrawn(h)
 		}
 	}

@@ -66,7 +66,7 @@ func (s *simulation) TeleportEntity(k *game.Kind, id state.ID) {
 // knows whether the player sees it.
 func (s *simulation) EmitAbout(id state.ID, event *game.Payload, value unsafe.Pointer) {
 	if b := s.bodies.find(id); b != nil && b.inReplay {
-		s.Emit(event, value)
+		s.emit(id, event, value)
 	}
 }
 

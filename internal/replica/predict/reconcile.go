@@ -165,6 +165,9 @@ func (p *Predictor) releaseUnused() {
 		case !b.id.IsProvisional():
 			b.role = released
 			b.handOverAt = p.base.tick
+			if b.vanishes == scene.Left {
+				p.events.markUnseen(b.id)
+			}
 		case b.spawnedAt.Add(p.tolerance()) <= p.base.stepped:
 			p.withdraw(b)
 		default:

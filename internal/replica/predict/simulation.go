@@ -182,8 +182,16 @@ func (s *simulation) Teleport() { s.focus.teleports++ }
 
 // Emit implements [game.Effects].
 func (s *simulation) Emit(event *game.Payload, value unsafe.Pointer) {
+	var about state.ID
+	if s.focus != nil {
+		about = s.focus.id
+	}
+	s.emit(about, event, value)
+}
+
+func (s *simulation) emit(about state.ID, event *game.Payload, value unsafe.Pointer) {
 	event.MustBeIn(s.game)
-	s.events.emit(event, value, s.tick, s.schedule.TimeOf(s.tick))
+	s.events.emit(about, event, value, s.tick, s.schedule.TimeOf(s.tick))
 }
 
 // Spawn implements [game.Effects]. A spawn that is not predicted gets an ID that names no body.

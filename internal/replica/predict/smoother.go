@@ -93,7 +93,7 @@ func shrink(offset []float64, to, from time.Duration) {
 // interpolate sets dst to a body as it was some time behind the prediction. One that has stopped is drawn where it is.
 func (s *smoother) interpolate(dst state.Record, b *body, t *timeline, lag time.Duration) {
 	dst.Set(b.current)
-	if b.tick == t.head() && b.role <= coasting {
+	if b.tick == t.head() {
 		back := float64(lag) - t.pacer.Alpha()*float64(s.lag)
 		b.kind.Exact.Blend(dst, b.previous, back/float64(t.schedule.IntervalAt(b.tick)))
 	}

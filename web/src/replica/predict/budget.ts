@@ -2,7 +2,7 @@
 
 /** The furthest that the world is predicted, and so the most ticks that one frame runs. */
 export const maxWorldTicks = 64;
-/** The most that frames replay on average. Longer replays come less often than frames do. */
+/** The most that frames replay on average, but for the replays that cannot wait. Longer ones come less often. */
 const replayTicksPerFrame = 16;
 
 /** Counts the ticks that frames may still replay. */

@@ -1,11 +1,19 @@
+import type { EntityId } from "../../game/types.ts";
 import type { GameEvent } from "../../scene/scene.ts";
 import { alike } from "../../state/compare.ts";
 import { keepOnly, maxEffects } from "./bodies.ts";
 import type { Reports } from "./report.ts";
 
+interface EmittedEvent extends GameEvent {
+  /** The entity whose viewers get it, or zero. */
+  readonly about: EntityId;
+}
+
 /** A predicted event that waits for the server. */
 interface HeardEvent {
-  readonly event: GameEvent;
+  readonly event: EmittedEvent;
+  /** Its entity has left the view, so the server may keep silent although the event happened. */
+  unseen: boolean;
   /** Follows the corrections. */
   stepTick: number;
   /** The newest prediction has it. */
@@ -30,7 +38,7 @@ export class Events {
   #heard: HeardEvent[] = [];
   /** The server's, and the prediction's, that have not been matched yet. */
   #arrived: GameEvent[] = [];
-  #emitted: GameEvent[] = [];
+  #emitted: EmittedEvent[] = [];
   #reports: Reports;
 
   constructor(reports: Reports) {
@@ -42,7 +50,7 @@ export class Events {
     return this.#arrived.length > 0;
   }
 
-  emit(event: GameEvent): void {
+  emit(event: EmittedEvent): void {
     if (this.#emitted.length < maxEffects) this.#emitted.push(event);
   }
 
@@ -69,7 +77,7 @@ export class Events {
     if (isReplay) this.#pair(this.#emitted, tolerance, false);
     for (const event of this.#emitted) {
       if (this.#heard.length >= maxEffects) break;
-      this.#heard.push({ event, stepTick: event.stepTick, repeated: true, past: false, confirmedBy: 0 });
+      this.#heard.push({ event, unseen: false, stepTick: event.stepTick, repeated: true, past: false, confirmedBy: 0 });
       this.#reports.predicted(event);
     }
     this.#arrived.length = 0;
@@ -79,6 +87,13 @@ export class Events {
   markPast(upTo: number): void {
     for (const heard of this.#heard) {
       if (!heard.repeated && heard.stepTick <= upTo) heard.past = true;
+    }
+  }
+
+  /** Lets the events about an entity that has left the view stand. They are still matched, if they do come. */
+  markUnseen(id: EntityId): void {
+    for (const heard of this.#heard) {
+      if (heard.event.about === id) heard.unseen = true;
     }
   }
 
@@ -98,8 +113,8 @@ export class Events {
 
   /** Gives up on the predicted events up to a tick. */
   withdraw(last: number): void {
-    for (const { event, stepTick, confirmedBy } of this.#heard) {
-      if (stepTick <= last && confirmedBy === 0) this.#reports.withdrawn(event);
+    for (const { event, stepTick, confirmedBy, unseen } of this.#heard) {
+      if (stepTick <= last && confirmedBy === 0 && !unseen) this.#reports.withdrawn(event);
     }
     keepOnly(this.#heard, (heard) => heard.stepTick > last);
   }

@@ -143,12 +143,13 @@ export class Reconciler {
    * in which it could still have happened.
    */
   #releaseUnused(tolerance: number): void {
-    const { bodies, base } = this.#parts;
+    const { bodies, base, events } = this.#parts;
     for (const body of bodies.all) {
       if (body.inReplay || !body.isPredicted) continue;
       if (!isProvisional(body.id)) {
         body.role = "released";
         body.appearance.handOverAt = base.tick;
+        if (body.appearance.vanishes === "left") events.markUnseen(body.id);
       } else if (body.spawnedAt + tolerance <= base.stepped) {
         this.#spawns.withdraw(body);
       } else {

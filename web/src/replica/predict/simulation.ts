@@ -144,10 +144,14 @@ export class Simulation implements Effects, World {
   }
 
   emit(payload: Payload, value: unknown): void {
+    this.#emit(this.#focus?.id ?? 0, payload, value);
+  }
+
+  #emit(about: EntityId, payload: Payload, value: unknown): void {
     const tick = this.#tick as Tick;
     const when = { tick, time: this.#schedule.timeOf(tick), revision: 0 as Revision, predicted: true };
     try {
-      this.#parts.events.emit({ payload, bytes: pack(payload, value), when, stepTick: tick });
+      this.#parts.events.emit({ payload, bytes: pack(payload, value), when, stepTick: tick, about });
     } catch (error) {
       this.#parts.reports.failed(error);
     }
@@ -195,7 +199,7 @@ export class Simulation implements Effects, World {
 
   /** About an entity that is not predicted, the event waits for the server, which knows whether the player sees it. */
   emitAbout(id: EntityId, payload: Payload, value: unknown): void {
-    if (this.#parts.bodies.find(id)?.inReplay) this.emit(payload, value);
+    if (this.#parts.bodies.find(id)?.inReplay) this.#emit(id, payload, value);
   }
 
   steering(kind: Kind, id: EntityId): Input | undefined {

@@ -78,7 +78,7 @@ export class Smoother {
   #interpolate(dst: Row, body: Body, timeline: Timeline, lag: number): void {
     const { exact } = body.kind;
     set(exact, dst, body.current);
-    if (body.tick !== timeline.head || !body.isPredicted) return;
+    if (body.tick !== timeline.head) return;
     const back = lag - timeline.alpha * this.#lag;
     blend(exact, dst, body.previous, back / timeline.schedule.intervalAt(body.tick as Tick));
   }
