@@ -23,10 +23,6 @@ var (
 	stick = tactus.NewInput[Disc, Stick](Game, "stick", discs, nil)
 	_     = tactus.NewWorldStep(Game, play, discs, balls, board)
 
-	// Fans push nothing, so they stay outside the world step.
-	fans  = tactus.NewKind[Fan](Game, "fan")
-	cheer = tactus.NewInput(Game, "cheer", fans, func(_ *tactus.Step, f *Fan, in Cheer) { f.Jumping = in.Jump })
-
 	kicks  = tactus.NewEvent[Kick](Game, "kick")
 	clangs = tactus.NewEvent[Clang](Game, "clang")
 	goals  = tactus.NewEvent[Goal](Game, "goal")
@@ -101,14 +97,6 @@ type Board struct {
 	Score [2]int
 	// KickOff is the team that starts nearer to the ball.
 	KickOff Team
-}
-
-// A Fan is a visitor who steers no disc.
-type Fan struct{ Jumping bool }
-
-// A Cheer is a fan's controls.
-type Cheer struct {
-	Jump bool `tactus:"press"`
 }
 
 // A Kick is a disc kicking the ball. The world step emits it, so it shows at once.

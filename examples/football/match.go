@@ -40,7 +40,7 @@ type match struct {
 	joins int
 }
 
-// Join takes everyone. The next tick finds the player a seat, or a place among the fans.
+// Join takes everyone. The next tick finds the player a seat, if one is free.
 func (m *match) Join(_ *tactus.Zone, p *tactus.Player) error {
 	m.joins++
 	m.names[p] = fmt.Sprint("Guest ", m.joins)

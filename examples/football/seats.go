@@ -10,7 +10,7 @@ import (
 const (
 	// A client sends an input each tick, so one that has sent none for this long is hidden or cut off.
 	quietAfter = 1500 * time.Millisecond
-	// A seat is kept for a quiet player for this long. After that a fan who is waiting may have it.
+	// A seat is kept for a quiet player for this long. After that a visitor who is waiting may have it.
 	keepSeatFor = 20 * time.Second
 )
 
@@ -39,7 +39,7 @@ func newSeats(z *tactus.Zone, botsPerTeam int) (all seats) {
 	return all
 }
 
-// update seats those who are waiting, oldest first, and gives everyone something to steer.
+// update seats those who are waiting, oldest first, and gives each disc to its driver.
 func (all seats) update(z *tactus.Zone, names names) {
 	for p := range z.Players() {
 		if all.of(p) != nil || p.SinceInput() >= quietAfter {
@@ -51,12 +51,6 @@ func (all seats) update(z *tactus.Zone, names names) {
 	}
 	for _, s := range all {
 		s.update(z, names)
-	}
-	// A client sends inputs once it has something to steer. As a fan it does, which is how we see that it is back.
-	for p := range z.Players() {
-		if p.Entity() == 0 {
-			cheer.Control(p, fans.Spawn(z, Fan{}))
-		}
 	}
 }
 
@@ -122,7 +116,6 @@ func (s *seat) update(z *tactus.Zone, names names) {
 		s.disc = discs.Spawn(z, d)
 	}
 	if driver.Entity() != s.disc {
-		fans.Despawn(z, driver.Entity())
 		stick.Control(driver, s.disc)
 	}
 	d := discs.Get(z, s.disc)

@@ -86,9 +86,6 @@ func TestABotStandsInForAHiddenTab(t *testing.T) {
 			}
 			w.until("the bot runs", 3*time.Second, func() bool { return hers.Body.Vel.length() > 100 })
 			w.until("she has it back", hidden, func() bool { return ada.disc() == hers && !hers.Bot })
-			if n := fans.Len(w.Zone("")); n != 0 {
-				t.Errorf("%d fans are left", n)
-			}
 		})
 	}
 }
@@ -98,7 +95,7 @@ func TestTheSeventhWatchesUntilASeatIsFree(t *testing.T) {
 	players := w.fill()
 	seventh, eighth := w.join(), w.join()
 	w.Run(time.Second)
-	if _, isFan := fans.ViewOf(seventh.Replica(), seventh.Replica().Entity()); !isFan || w.humans() != [2]int{3, 3} {
+	if seventh.isPlaying() || w.humans() != [2]int{3, 3} {
 		t.Fatalf("the seventh steers %+v, and the teams are %v", seventh.disc(), w.humans())
 	}
 	players[3].Close()
@@ -110,8 +107,8 @@ func TestTheSeventhWatchesUntilASeatIsFree(t *testing.T) {
 	}
 	w.until("the eighth plays", 3*time.Second, eighth.isPlaying)
 	w.Run(4 * time.Second)
-	if players[0].isPlaying() || fans.Len(w.Zone("")) != 1 {
-		t.Errorf("back too late, a player steers %+v, with %d fans", players[0].disc(), fans.Len(w.Zone("")))
+	if players[0].isPlaying() {
+		t.Errorf("back too late, a player steers %+v", players[0].disc())
 	}
 }
 

@@ -4,7 +4,7 @@ import { type Client, type ConnectOptions, connect as connectTo } from "tactus-n
 import type { Step } from "tactus-netcode";
 
 /** Identifies the schema that this module was written from. */
-export const schemaHash = "d8606baa26abc37e";
+export const schemaHash = "62c3000ed332e743";
 
 /** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
 export const declarations: string[] = [
@@ -12,8 +12,6 @@ export const declarations: string[] = [
   "kind ball a53387f8",
   "kind board 6dfefbc3",
   "kind disc aa35a0d7",
-  "kind fan d3fb12a1",
-  "input cheer 186bbe0a",
   "input stick e29e15ed",
   "event clang 1bde1b4d",
   "event goal 5654cfa5",
@@ -22,20 +20,18 @@ export const declarations: string[] = [
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
-export const stepsHash = "6abbad6363e2469f";
+export const stepsHash = "6195007e6b2f5b76";
 
 /** The whole game: the type parameter of `Client` and `Step`. */
 export interface Football {
   kinds: {
     ball: Ball;
     disc: Disc;
-    fan: Fan;
   };
   shared: {
     board: Board;
   };
   inputs: {
-    cheer: { entity: Fan; input: Cheer };
     stick: { entity: Disc; input: Stick };
   };
   events: {
@@ -79,14 +75,6 @@ export interface Board {
 export type Phase = number;
 
 export type Team = number;
-
-export interface Cheer {
-  jump: boolean;
-}
-
-export interface Fan {
-  jumping: boolean;
-}
 
 export interface Clang {
   at: Vec;
@@ -660,10 +648,6 @@ function filled<T>(length: number, zero: () => T): T[] {
   return items;
 }
 
-const cheerStep: ($p1: Step<Football>, $p2: Fan, $p3: Cheer) => void = (_$1: Step<Football>, f: Fan, in2: Cheer): void => {
-  f.jumping = in2.jump;
-};
-
 const posts: Vec[] = [
   { x: -420 /* -halfLength */, y: -80 /* -halfGoal */ },
   { x: -420 /* -halfLength */, y: halfGoal },
@@ -672,11 +656,7 @@ const posts: Vec[] = [
 ];
 
 /** The steps by their input, the motions by their kind, and any world step. */
-export const steps = {
-  inputs: { cheer: cheerStep },
-  motions: {},
-  world: ($step: Step<Football>) => inWorld(() => play($step)),
-};
+export const steps = { inputs: {}, motions: {}, world: ($step: Step<Football>) => inWorld(() => play($step)) };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
 export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Football>> {

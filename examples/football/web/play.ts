@@ -5,7 +5,7 @@ import { Effects } from "./effects.ts";
 import { Countdown, type Disc, type Football, FullTime, halfLength, Orange, Playing } from "./game.ts";
 import { Hud } from "./hud.ts";
 import { teamColours } from "./paint.ts";
-import { drawAim, drawBall, drawDisc, drawFans, drawName, drawPitch } from "./scene.ts";
+import { drawAim, drawBall, drawDisc, drawName, drawPitch } from "./scene.ts";
 import { sounds } from "./sounds.ts";
 
 const forward = (team: number | undefined) => (team === Orange ? -1 : 1);
@@ -16,16 +16,14 @@ export function play(client: Client<Football>): void {
   const controls = new Controls();
   const effects = new Effects();
   const hud = new Hud(client);
-  /** The disc of the player's seat, even while a bot stands in. A fan has none. */
+  /** The disc of the player's seat, even while a bot stands in. A spectator has none. */
   let own: Disc | undefined;
   let phaseBefore: number = Countdown;
 
   const stick = client.input("stick");
-  const cheer = client.input("cheer");
   const steer = () => {
     const { x, y } = camera.toPitch(controls.run);
     stick.set({ dx: x, dy: y, kick: controls.kick });
-    cheer.set({ jump: controls.kick });
   };
   controls.onChange = steer;
   client.onInput(steer);
@@ -57,7 +55,6 @@ export function play(client: Client<Football>): void {
     const { pen } = camera;
     camera.begin(forward(own?.team));
     drawPitch(pen);
-    drawFans(pen, client.view("fan"), client.entity);
     for (const disc of discs) drawDisc(pen, disc, disc === own);
     for (const disc of discs) drawName(camera, disc, disc === own);
     for (const { body } of client.view("ball").values()) {

@@ -1,5 +1,5 @@
 import type { Camera } from "./camera.ts";
-import type { Body, Disc, Fan, Vec } from "./game.ts";
+import type { Body, Disc, Vec } from "./game.ts";
 import {
   ballRadius,
   cornerRadius,
@@ -10,7 +10,6 @@ import {
   halfWidth,
   kickReach,
   postRadius,
-  runOff,
 } from "./game.ts";
 import { ahead, dot, label, line, ownColour, type Pen, ring, stroke, teamColours } from "./paint.ts";
 
@@ -96,13 +95,4 @@ export function drawBall(pen: Pen, { pos, vel }: Body): void {
   const spin = (pos.x + pos.y) / (2 * ballRadius);
   dot(pen, pos, 3.2, "#1b2733");
   for (let n = 0; n < 5; n++) dot(pen, ahead(pos, spin + (n * 2 * Math.PI) / 5, 8.2), 2.2, "#1b2733");
-}
-
-/** Fans stand in a row beside the pitch. */
-export function drawFans(pen: Pen, fans: Map<number, Fan>, own: number): void {
-  let x = -halfLength + cornerRadius;
-  for (const [id, fan] of fans) {
-    dot(pen, { x, y: -halfWidth - runOff / 2 }, fan.jumping ? 12 : 8, id === own ? ownColour : "#b9cfc3");
-    x += 26;
-  }
 }
