@@ -109,3 +109,14 @@ func TestARoomGetsBotsOnce(t *testing.T) {
 		t.Errorf("got %v and then %v, with bots sent to %q", first, second, sent)
 	}
 }
+
+func TestACorrectionsSizeIsHowFarTheShipMoved(t *testing.T) {
+	w, ada, _ := duel(t)
+	ada.ResetReport()
+	ada.ship().X += 3
+	ada.ship().Y += 4
+	w.Run(time.Second)
+	if got := ada.Report(); got.Corrections != 1 || math.Abs(got.LargestCorrection-5) > 0.01 {
+		t.Errorf("a move of 5 px gives %v", got)
+	}
+}

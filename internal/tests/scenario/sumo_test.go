@@ -139,8 +139,8 @@ func (s *sumo) checkStomps(t *testing.T, seen *spectacle) {
 		t.Errorf("%d stomps were heard: %v", len(seen.heard), s.Err())
 	}
 	for stomp, n := range seen.heard {
-		if n -= seen.withdrawn[stomp]; n > s.happened[stomp] {
-			t.Errorf("%+v stands %d times, and happened %d times", stomp, n, s.happened[stomp])
+		if standing := n - seen.withdrawn[stomp]; standing > s.happened[stomp] {
+			t.Errorf("%+v stands %d times, and happened %d times", stomp, standing, s.happened[stomp])
 		}
 	}
 }
