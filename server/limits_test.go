@@ -64,7 +64,8 @@ func TestLimits(t *testing.T) {
 		r.counts("its end", func(s server.Stats) bool { return s.Handshakes == 0 && s.RefusedHandshakes == 1 })
 		waiting.Close()
 
-		r = start(t, rules, server.Options{Limits: server.Limits{HelloTimeout: 50 * time.Millisecond}}).over(transport)
+		// The same limit covers the request's headers, which a busy machine must have time to send.
+		r = start(t, rules, server.Options{Limits: server.Limits{HelloTimeout: 2 * time.Second}}).over(transport)
 		r.peer().toldGoodbye("timeout", "no hello")
 		r.counts("a timeout", func(s server.Stats) bool { return s.HelloTimeouts == 1 })
 	})

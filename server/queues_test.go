@@ -3,6 +3,7 @@ package server_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/client"
@@ -19,7 +20,9 @@ func TestTheServerShedsWhoeverHasTheMostQueued(t *testing.T) {
 	const limit, hoarders = 6 << 20, 4
 	library := tactus.NewGame("library")
 	borrow := tactus.NewRequest[struct{}, Page](library, "borrow")
-	r := start(t, tactus.Rules{Game: library, Open: func(z *tactus.Zone) tactus.Match {
+	// A busy machine takes many seconds to pack the pages. Only the limit on queues may cost anyone a connection.
+	settings := tactus.Settings{Timeout: 2 * time.Minute}
+	r := start(t, tactus.Rules{Game: library, Settings: settings, Open: func(z *tactus.Zone) tactus.Match {
 		borrow.Handle(z, func(*tactus.Player, struct{}) (Page, error) { return Page{strings.Repeat("x", 60_000)}, nil })
 		return tactus.OnJoin(func(*tactus.Zone, *tactus.Player) error { return nil })(z)
 	}}, server.Options{Limits: server.Limits{QueuedBytes: limit}}).over("websocket")
