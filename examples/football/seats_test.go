@@ -93,7 +93,9 @@ func TestABotStandsInForAHiddenTab(t *testing.T) {
 func TestTheSeventhWatchesUntilASeatIsFree(t *testing.T) {
 	w := newWorld(t, Rules(teamSize), 1)
 	players := w.fill()
-	seventh, eighth := w.join(), w.join()
+	seventh := w.open()
+	w.Run(time.Second)
+	eighth := w.open()
 	w.Run(time.Second)
 	if seventh.isPlaying() || w.humans() != [2]int{3, 3} {
 		t.Fatalf("the seventh steers %+v, and the teams are %v", seventh.disc(), w.humans())
