@@ -45,8 +45,8 @@ export function play(client: Client<Football>): void {
 
   client.onFrame(() => {
     const discs = [...client.view("disc").values()];
-    // There is nothing to draw before the first tick has seated the player.
-    if (!client.entity) return;
+    // A match always has a disc, once the first tick has seated its first player.
+    if (!discs.length) return;
     own = discs.find((disc) => disc.player === client.playerId);
     const { phase } = client.shared("board");
     if (phase !== phaseBefore && (phase === Playing || phase === FullTime)) sounds.whistle();
