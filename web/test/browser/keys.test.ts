@@ -53,7 +53,8 @@ async function play(ownLoop: boolean): Promise<void> {
       });
     });
 
-  await frameWhere(() => drawn.x === 0 && client.stats().inputs > 0);
+  // Prediction starts a frame after the first input, and in that frame the duck stays where the view had it.
+  await frameWhere(() => drawn.x === 0 && client.stats().inputs > 0 && client.stats().replays > 0);
   const aroundKey = new Promise((resolve) => {
     addEventListener("keydown", async () => {
       dx = 1;
