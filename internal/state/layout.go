@@ -53,6 +53,7 @@ type Layout struct {
 	floats      []leaf // those that are coded against a prediction
 	discrete    []leaf // all the others
 	gridded     []leaf // those that Snap rounds
+	measured    []int  // the slots that Distance adds up
 	nums, blobs int    // how many slots of each sort a record has
 	firstMark   int    // the slot of the first mark, which counts teleports
 	axes        [2]int // the slots of the position's x and y, or -1
@@ -102,6 +103,11 @@ func NewLayout(t *Type, form Form) *Layout {
 		}
 		if f.truncates {
 			l.gridded = append(l.gridded, f)
+		}
+	}
+	for _, f := range l.blended {
+		if l.isMeasured(&f) {
+			l.measured = append(l.measured, f.slot)
 		}
 	}
 	l.zero = l.NewRecord()
