@@ -17,7 +17,7 @@ func ExampleNamed() {
 	fmt.Println(err)
 	// Output:
 	// 90ms 12ms 0.02
-	// no link is named "dialup": choose from lan, broadband, wifi, mobile, satellite, awful
+	// no link is named "dialup": choose from lan, broadband, wifi, mobile, thin, satellite, awful
 }
 
 func TestNamedLinksAreValid(t *testing.T) {
@@ -25,6 +25,14 @@ func TestNamedLinksAreValid(t *testing.T) {
 		if l, err := netsim.Named(" " + strings.ToUpper(name)); err != nil || l.RTT == 0 || l.Validate() != nil {
 			t.Errorf("%s: %+v, %v, %v", name, l, err, l.Validate())
 		}
+	}
+}
+
+func TestThinIsMobileAtHalfAMegabit(t *testing.T) {
+	want, _ := netsim.Named("mobile")
+	want.Bandwidth = 62_500
+	if got, err := netsim.Named("thin"); err != nil || got != want {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
 

@@ -33,7 +33,7 @@ type demoCommand struct {
 	Data  string `type:"path" placeholder:"DIR" help:"The folder for the farm's saves, in farm.db. Without one they end with the process."`
 	Addr  string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. The default is ${default}; 0.0.0.0:8080 is open to other machines."`
 	Bots  int    `default:"3" placeholder:"N" help:"How many bots play in the arena, or at most in each football team. The default is ${default}."`
-	Link  string `placeholder:"NAME" help:"Degrade each connection: lan, broadband, wifi, mobile, satellite, awful, or a round trip such as 150ms. A client's ?link=NAME overrides it."`
+	Link  string `placeholder:"NAME" help:"Degrade each connection: lan, broadband, wifi, mobile, thin, satellite, awful, or a round trip such as 150ms. A client's ?link=NAME overrides it."`
 	NoUDP bool   `name:"no-udp" help:"Serve WebSocket alone, as where UDP is blocked."`
 	Debug bool   `help:"Log each join, repair and refusal too."`
 	nodeFlags

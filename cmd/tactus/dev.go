@@ -22,7 +22,7 @@ const maxWindows = 16
 type devCommand struct {
 	Dir     string `arg:"" optional:"" type:"path" default:"." help:"The game's folder. The default is the current one."`
 	Addr    string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. The default is ${default}; 0.0.0.0:8080 is open to other machines."`
-	Link    string `placeholder:"NAME" help:"Degrade each connection: lan, broadband, wifi, mobile, satellite, awful, or a round trip such as 150ms."`
+	Link    string `placeholder:"NAME" help:"Degrade each connection: lan, broadband, wifi, mobile, thin, satellite, awful, or a round trip such as 150ms."`
 	Windows int    `default:"1" placeholder:"N" help:"How many windows to open, for an Ebitengine game. The default is ${default}."`
 }
 

@@ -27,7 +27,7 @@ func init() {
 const progressEvery = 2 * time.Second
 
 type simCommand struct {
-	Link  *string `xor:"link" placeholder:"NAME" help:"lan, broadband, wifi (the default), mobile, satellite, awful, or a round trip such as 150ms."`
+	Link  *string `xor:"link" placeholder:"NAME" help:"lan, broadband, wifi (the default), mobile, thin, satellite, awful, or a round trip such as 150ms."`
 	Trace *string `xor:"link" placeholder:"FILE" help:"Replay a recording: CSV with the columns t_ms, up_ms and down_ms."`
 
 	Seed            uint64           `default:"1" placeholder:"N" help:"Decides all that is left to chance (default: 1)."`

@@ -3,7 +3,7 @@ import { tell } from "./chat.ts";
 import { byId } from "./dom.ts";
 import type { Arena } from "./game.ts";
 
-const links = ["lan", "broadband", "wifi", "mobile", "150ms", "satellite", "awful"];
+const links = ["lan", "broadband", "wifi", "mobile", "thin", "150ms", "satellite", "awful"];
 const nameKey = "arena.name";
 
 /** The page's address with one parameter changed, or with an empty value removed. */

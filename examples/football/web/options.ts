@@ -2,7 +2,7 @@ import type { Client } from "tactus-netcode";
 import { byId } from "./dom.ts";
 import type { Football } from "./game.ts";
 
-const links = ["lan", "broadband", "wifi", "mobile", "150ms", "satellite", "awful"];
+const links = ["lan", "broadband", "wifi", "mobile", "thin", "150ms", "satellite", "awful"];
 const nameKey = "football.name";
 
 /** The page's address with one parameter changed, or with an empty value removed. */

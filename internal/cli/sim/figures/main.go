@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/cli/sim"
@@ -106,11 +107,19 @@ func run(name string, change func(*netsim.ClientOptions)) netsim.Report {
 
 func defaults(*netsim.ClientOptions) {}
 
+// unlimitedLinks leaves out those with a bandwidth, which this small game does not fill.
+func unlimitedLinks() []string {
+	return slices.DeleteFunc(netsim.Names(), func(name string) bool {
+		link, _ := netsim.Named(name)
+		return link.Bandwidth > 0
+	})
+}
+
 func main() {
 	flag.Parse()
 	for i, s := range []setting{view, lead} {
 		fmt.Printf("| %s | Adaptive | Fixed 100 ms | Best fixed, in hindsight | Its setting |\n|---|---|---|---|---|\n", []string{"View", "Input"}[i])
-		for _, link := range netsim.Names() {
+		for _, link := range unlimitedLinks() {
 			at, best := s.bestFixed(link)
 			fmt.Printf("| `%s` | %s | %s | %s | %d ms |\n", link, s.priced(run(link, defaults)), s.priced(s.fixed(link, 100*ms)), s.priced(best), at/ms)
 		}
@@ -129,7 +138,7 @@ func main() {
 	}
 
 	fmt.Println("\n| Link | Clock error, 99th percentile | Frames inside the bound |\n|---|---|---|")
-	for _, link := range netsim.Names() {
+	for _, link := range unlimitedLinks() {
 		r := run(link, func(o *netsim.ClientOptions) { o.SkewPPM = 200 })
 		fmt.Printf("| `%s` | %.2f ms | %g%% |\n", link, r.ClockErrorP99.Seconds()*1000, 100*r.ClockBoundHeld)
 	}
