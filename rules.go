@@ -30,7 +30,8 @@ type Settings struct {
 	// MaxPlayers is how many a zone takes. The default is 1,000.
 	MaxPlayers int
 	// ViewRadius limits what each player is sent to the entities this near its own. It applies to the kinds that
-	// have fields tagged axis=x and axis=y. The default is no limit; see also [SeesNothing].
+	// have fields tagged axis=x and axis=y. One that has entered stays until it is 5% farther away. The default is no
+	// limit; see also [SeesNothing].
 	ViewRadius float64
 	// BytesPerSecond is each player's budget for snapshots. Over it, the entities that matter least wait for a
 	// later snapshot. The default is what each player's link carries.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"unsafe"
 )
 
 // cellsPerRadius weighs the cells that a query visits against the points that it tests in vain.
@@ -126,24 +125,6 @@ func (g *Grid) mark(points []point, x, y, radius float64) {
 func Within(dx, dy, radius float64) bool {
 	// The conversions keep the compiler from fusing the sum, which would make the edge depend on the machine.
 	return float64(dx*dx)+float64(dy*dy) <= radius*radius
-}
-
-// PositionOf returns the position that a record of the struct at p would have. It is not ok if that cannot travel.
-func (l *Layout) PositionOf(p unsafe.Pointer) (x, y float64, ok bool) {
-	var position [2]float64
-	for axis, slot := range l.axes {
-		i := 0
-		for l.leaves[i].slot != slot || l.leaves[i].blob != nil {
-			i++
-		}
-		f := &l.leaves[i]
-		v, err := f.round(f.load(unsafe.Add(p, f.offset)))
-		if err != nil {
-			return 0, 0, false
-		}
-		position[axis] = v
-	}
-	return position[0], position[1], true
 }
 
 func (g *Grid) cellOf(v float64) int64 {

@@ -32,7 +32,7 @@ func (z *Zone) AddBot() *Player {
 	}
 	p := &Player{env: &z.env, world: &z.world, events: &z.events, id: z.roster.nextID(), bot: new(bot)}
 	p.bot.life.connect()
-	z.roster.bots = append(z.roster.bots, p)
+	z.roster.add(p)
 	return p
 }
 

@@ -22,7 +22,10 @@ type frames struct {
 	grids []kindGrid // by kind
 	// endingTick says that the newest frame is the world as it is, which holds only while a tick's views are worked out.
 	endingTick bool
-	slots      []int32 // scratch
+
+	// These are scratch.
+	slots     []int32
+	positions [][2]float64
 }
 
 func newFrames(g *game.Game) frames {

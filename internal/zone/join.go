@@ -4,6 +4,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone/snapshot"
 )
 
 // A joinRequest is a hello that has reached a zone.
@@ -146,6 +147,7 @@ func (z *Zone) reconnect(r *joinRequest) (*Connection, *wire.Goodbye) {
 	}
 	p.session.socket.sayGoodbye(e, wentOnElsewhere(false))
 	p.session.resume(e, to, r.hello)
+	z.roster.noteClient(p)
 	z.welcomeBack(p)
 	return &Connection{socket: to, player: p}, nil
 }
@@ -264,12 +266,13 @@ func (z *Zone) callJoin(p *Player) error {
 
 // beginSession welcomes a client with its bootstrap. A player that Join has kicked or moved gets none.
 func (z *Zone) beginSession(p *Player, to *socket, hello *wire.Hello) {
-	if p.session.life.isEnding() {
-		p.session.begin(&z.env, to, hello, nil)
-		return
+	var bootstrap *snapshot.View
+	if !p.session.life.isEnding() {
+		// The game's own rule of interest may panic, and must do so before there is a connection to answer for.
+		z.frames.captureView(&z.env, &z.world, p)
+		view := z.viewOf(p)
+		bootstrap = &view
 	}
-	// The game's own rule of interest may panic, and must do so before there is a connection to answer for.
-	z.frames.captureView(&z.env, &z.world, p)
-	view := z.viewOf(p)
-	p.session.begin(&z.env, to, hello, &view)
+	p.session.begin(&z.env, to, hello, bootstrap)
+	z.roster.noteClient(p)
 }

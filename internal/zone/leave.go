@@ -56,6 +56,9 @@ func (z *Zone) applyDeferred() {
 	for !z.hasEnded() {
 		// The last of the game's code has returned.
 		z.env.usedGuestProfile = false
+		if !z.roster.unsettled && z.status.closing == nil {
+			return
+		}
 		z.dismissBots()
 		if z.status.closing != nil {
 			// What was posted in time runs while the players are still here, and is part of the last save.
@@ -66,7 +69,7 @@ func (z *Zone) applyDeferred() {
 			}
 			z.captureLastStates(z.status.closing, z.roster.players)
 		}
-		p := z.roster.find(func(p *Player) bool { return p.session.life.phase == leaving || p.session.life.phase == dropped })
+		p := z.roster.firstUnsettled()
 		switch {
 		case p != nil && p.session.life.phase == leaving:
 			z.env.noteProgress()
@@ -77,6 +80,7 @@ func (z *Zone) applyDeferred() {
 				z.hooks.Drop(p)
 			}
 		case z.status.closing == nil:
+			z.roster.unsettled = false
 			return
 		case len(z.roster.players) > 0:
 			z.roster.players[0].session.life.end(z.status.closing)

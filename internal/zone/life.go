@@ -30,6 +30,21 @@ type life struct {
 	goodbye *wire.Goodbye
 	// movingTo is the zone that the player is going to, or "".
 	movingTo string
+	// unsettled, if not nil, is set whenever the phase becomes dropped or leaving, which the zone has to act on.
+	unsettled *bool
+}
+
+func (l *life) unsettle(to phase) {
+	l.phase = to
+	if l.unsettled != nil {
+		*l.unsettled = true
+	}
+}
+
+func (l *life) leave(why *wire.Goodbye, movingTo string) {
+	l.unsettle(leaving)
+	l.goodbye = why
+	l.movingTo = movingTo
 }
 
 func (l *life) isEnding() bool { return l.phase >= leaving }
@@ -45,7 +60,7 @@ func (l *life) connect() (wasAway bool) {
 
 func (l *life) loseConnection() {
 	if l.phase == connected {
-		l.phase = dropped
+		l.unsettle(dropped)
 	}
 }
 
@@ -62,14 +77,14 @@ func (l *life) end(why *wire.Goodbye) {
 // endInstead has the player leave for this reason rather than an earlier one, unless its Leave has begun.
 func (l *life) endInstead(why *wire.Goodbye) {
 	if l.phase <= leaving {
-		*l = life{phase: leaving, goodbye: why}
+		l.leave(why, "")
 	}
 }
 
 // move has the player leave for another zone, unless it is to go for good or its Leave has begun.
 func (l *life) move(to string) {
 	if !l.isEnding() || l.phase == leaving && l.movingTo != "" {
-		*l = life{phase: leaving, goodbye: protocol.Final(protocol.CodeLeft, "moved to %q", to), movingTo: to}
+		l.leave(protocol.Final(protocol.CodeLeft, "moved to %q", to), to)
 	}
 }
 

@@ -98,13 +98,32 @@ func (f *frames) near(old []int32, kind int, t *table, a *area, radius float64) 
 	for _, e := range t.entities[g.Len():] {
 		slots = append(slots, e.slot)
 	}
-	slots = slices.DeleteFunc(slots, func(slot int32) bool {
-		e := t.entities[slot]
-		x, y := f.positionOf(e)
-		return e.value == nil || !a.contains(x, y, radius)
-	})
 	slices.Sort(slots)
-	return slices.Compact(slots)
+	return f.keepWithin(slices.Compact(slots), t, a, radius)
+}
+
+// keepWithin removes the entities that have despawned, or are not within a radius at this moment. In a large world few
+// of them are in the CPU's cache, so each step is a short loop of its own, in which the reads overlap.
+func (f *frames) keepWithin(slots []int32, t *table, a *area, radius float64) []int32 {
+	slots = slices.DeleteFunc(slots, func(slot int32) bool { return t.entities[slot].value == nil })
+	f.positions = f.positions[:0]
+	for _, slot := range slots {
+		e := t.entities[slot]
+		x, y := e.kind.Viewed.ExactPosition(e.value)
+		f.positions = append(f.positions, [2]float64{x, y})
+	}
+	kept := slots[:0]
+	for i, slot := range slots {
+		e := t.entities[slot]
+		x, y, ok := e.kind.Viewed.RoundPosition(f.positions[i][0], f.positions[i][1])
+		if !ok {
+			x, y = f.positionOf(e)
+		}
+		if a.contains(x, y, radius) {
+			kept = append(kept, slot)
+		}
+	}
+	return kept
 }
 
 // indexLive builds a grid between two ticks. It reads only positions, which costs far less than a frame.

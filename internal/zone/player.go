@@ -31,6 +31,8 @@ type Player struct {
 	// Exactly one of session and bot is set.
 	session *session
 	bot     *bot
+	// clientID is the one that the roster has it under.
+	clientID uint64
 	// unreserve is from [Identity.Reserve], or nil.
 	unreserve func()
 

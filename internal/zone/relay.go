@@ -15,6 +15,9 @@ import (
 type relay struct {
 	members []relayedMember // by rising ID
 	records []state.Record
+	// kinds are those that the members are of, and places is scratch for some places in members.
+	kinds  []int
+	places []int
 
 	// whole is what a player who sees every member is sent.
 	whole     snapshot.Relayed
@@ -32,15 +35,24 @@ type relayedMember struct {
 func (r *relay) gather(w *world, tick clock.Tick) {
 	r.members = r.members[:0]
 	r.records = r.records[:0]
+	r.kinds = r.kinds[:0]
 	for _, k := range w.game.Members() {
+		before := len(r.members)
 		for _, e := range w.tables[k.Index()].entities {
 			if e.isControlled() && len(r.members) < protocol.MaxRelayedMembers {
 				r.add(e, tick)
 			}
 		}
+		if len(r.members) > before {
+			r.kinds = append(r.kinds, k.Index())
+		}
 	}
 	slices.SortFunc(r.members, func(a, b relayedMember) int { return cmp.Compare(a.Entity, b.Entity) })
-	r.whole = r.pack(&r.wholeBits, nil)
+	r.places = r.places[:0]
+	for i := range r.members {
+		r.places = append(r.places, i)
+	}
+	r.whole = r.pack(&r.wholeBits)
 }
 
 func (r *relay) add(e *entity, tick clock.Tick) {
@@ -71,20 +83,29 @@ func (r *relay) packFor(sight state.Sight) snapshot.Relayed {
 	if sight.Rows == nil {
 		return r.whole
 	}
-	return r.pack(&r.partBits, &sight)
+	// Asking about each member would cost players times members, so this goes through the view.
+	r.places = r.places[:0]
+	for _, kind := range r.kinds {
+		for id := range idsIn(sight, kind) {
+			i, found := slices.BinarySearchFunc(r.members, id, func(m relayedMember, id state.ID) int { return cmp.Compare(m.Entity, id) })
+			if found {
+				r.places = append(r.places, i)
+			}
+		}
+	}
+	slices.Sort(r.places)
+	return r.pack(&r.partBits)
 }
 
-// pack leaves out the members that are not in sight, unless that is nil.
-func (r *relay) pack(w *state.Writer, sight *state.Sight) (packed snapshot.Relayed) {
+// pack packs the members at places.
+func (r *relay) pack(w *state.Writer) (packed snapshot.Relayed) {
 	w.Reset()
 	last := state.ID(0)
-	for i := range r.members {
+	for _, i := range r.places {
 		m := &r.members[i]
-		if sight == nil || sight.Sees(m.Input.Target.Index(), m.Entity) {
-			m.Write(w, last)
-			last = m.Entity
-			packed.Changing = packed.Changing || m.changing
-		}
+		m.Write(w, last)
+		last = m.Entity
+		packed.Changing = packed.Changing || m.changing
 	}
 	if last != 0 {
 		protocol.EndRelay(w)

@@ -17,9 +17,59 @@ type roster struct {
 	bots    []*Player // likewise
 	closed  []*closedSession
 	lastID  uint64
+
+	// These find the players that a hello may be about, so that a join does not read them all.
+	byAccount map[string]*Player
+	byClient  map[uint64][]*Player
+	// unsettled is set by each life that drops or begins to leave, so that nobody is looked for when none has.
+	unsettled bool
 }
 
-func (r *roster) add(p *Player) { r.players = append(r.players, p) }
+func newRoster() roster {
+	return roster{byAccount: map[string]*Player{}, byClient: map[uint64][]*Player{}}
+}
+
+func (r *roster) add(p *Player) {
+	p.life().unsettled = &r.unsettled
+	if p.IsBot() {
+		r.bots = append(r.bots, p)
+		return
+	}
+	r.players = append(r.players, p)
+	if p.identity.Account != "" {
+		r.byAccount[p.identity.Account] = p
+	}
+}
+
+// noteClient is called after each welcome, since a player's session may have gone on with another client.
+func (r *roster) noteClient(p *Player) {
+	r.forgetClient(p)
+	p.clientID = p.session.credentials.clientID
+	if p.clientID != 0 {
+		r.byClient[p.clientID] = append(r.byClient[p.clientID], p)
+	}
+}
+
+func (r *roster) forgetClient(p *Player) {
+	others := slices.DeleteFunc(r.byClient[p.clientID], func(other *Player) bool { return other == p })
+	if len(others) == 0 {
+		delete(r.byClient, p.clientID)
+	} else {
+		r.byClient[p.clientID] = others
+	}
+}
+
+// removePlayers is for a zone that has ended.
+func (r *roster) removePlayers() {
+	r.players = nil
+	clear(r.byAccount)
+	clear(r.byClient)
+}
+
+// firstUnsettled returns the first player that is leaving, or whose drop the game has not heard of, or nil.
+func (r *roster) firstUnsettled() *Player {
+	return r.find(func(p *Player) bool { return p.session.life.phase == leaving || p.session.life.phase == dropped })
+}
 
 // remove makes a new slice, since game code may be ranging over the old one.
 func (r *roster) remove(p *Player) {
@@ -27,7 +77,11 @@ func (r *roster) remove(p *Player) {
 	if p.IsBot() {
 		list = &r.bots
 	}
-	*list = slices.DeleteFunc(slices.Clone(*list), func(other *Player) bool { return other == p })
+	if i := slices.Index(*list, p); i >= 0 {
+		*list = slices.Concat((*list)[:i], (*list)[i+1:])
+	}
+	delete(r.byAccount, p.identity.Account)
+	r.forgetClient(p)
 }
 
 func (r *roster) nextID() uint64 {
@@ -46,6 +100,9 @@ func (r *roster) find(matches func(*Player) bool) *Player {
 
 // provedBy returns the player whose session's secret or ticket a hello has, or nil.
 func (r *roster) provedBy(hello *wire.Hello) *Player {
+	if !hello.HasResume && hello.Ticket == "" {
+		return nil
+	}
 	return r.find(func(p *Player) bool { return p.session.credentials.provedBy(hello) })
 }
 
@@ -63,9 +120,15 @@ func (r *roster) credentialsOf(hello *wire.Hello) *credentials {
 // playerFor returns the player that a new session would belong to: the account's, or the one that an earlier hello
 // of the same guest made. It is nil if there is none.
 func (r *roster) playerFor(hello *wire.Hello, account string) *Player {
-	return r.find(func(p *Player) bool {
-		return p.identity.Account == account && (account != "" || p.session.credentials.sameClient(hello))
-	})
+	if account != "" {
+		return r.byAccount[account]
+	}
+	for _, p := range r.byClient[hello.ClientID] {
+		if p.identity.Account == "" {
+			return p
+		}
+	}
+	return nil
 }
 
 // isLate reports whether a later hello of the same client has got in already. After an outage an earlier one can
@@ -73,7 +136,7 @@ func (r *roster) playerFor(hello *wire.Hello, account string) *Player {
 func (r *roster) isLate(hello *wire.Hello) bool {
 	overtakes := func(c *credentials) bool { return c.sameClient(hello) && c.clientAttempt > hello.Attempt }
 	return slices.ContainsFunc(r.closed, func(c *closedSession) bool { return overtakes(&c.credentials) }) ||
-		slices.ContainsFunc(r.players, func(p *Player) bool { return overtakes(&p.session.credentials) })
+		slices.ContainsFunc(r.byClient[hello.ClientID], func(p *Player) bool { return overtakes(&p.session.credentials) })
 }
 
 func (r *roster) connected() (n int) {

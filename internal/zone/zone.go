@@ -62,6 +62,7 @@ func New(rules *Rules, host Host) *Zone {
 	z := &Zone{
 		world:    newWorld(rules.Game),
 		frames:   newFrames(rules.Game),
+		roster:   newRoster(),
 		handlers: make([]Handler, len(rules.Game.Messages())),
 		rand:     rand.New(rand.NewChaCha8(host.Seed)),
 	}
@@ -253,7 +254,7 @@ func (z *Zone) end(why *wire.Goodbye) {
 		z.endSession(p.session, why)
 		call(p.unreserve)
 	}
-	z.roster.players = nil
+	z.roster.removePlayers()
 	z.discardPosts()
 	z.env.notify(Closed, why.Reason)
 }
