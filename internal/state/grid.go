@@ -34,7 +34,7 @@ type point struct {
 func (g *Grid) Build(t *Table, radius float64) {
 	g.Reset()
 	for row := range t.IDs {
-		g.Add(t.Layout.Position(t.Row(row)))
+		g.Add(t.Position(row))
 	}
 	g.Index(radius)
 }

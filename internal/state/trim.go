@@ -12,10 +12,7 @@ const (
 // TrimPool has f's pool let go of the unused frames that a world of f's size has no need of: all but a few of a large
 // world's, and those that are left from a far larger one.
 func (f *Frame) TrimPool() {
-	rows := 0
-	for i := range f.Tables {
-		rows += len(f.Tables[i].IDs)
-	}
+	rows := f.Len()
 	kept, keptRows := 0, 0
 	f.pool.free = slices.DeleteFunc(f.pool.free, func(spare *Frame) bool {
 		room := spare.room()

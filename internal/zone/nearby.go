@@ -140,8 +140,7 @@ func (f *frames) indexLive(g *kindGrid, t *table, radius float64) {
 // positionAt is positionOf for a slot of a table, which is cheaper while the newest frame has the answer.
 func (f *frames) positionAt(w *world, kind int, slot int32) (x, y float64) {
 	if f.endingTick {
-		t := &f.newest.Tables[kind]
-		return t.Layout.Position(t.Row(int(slot)))
+		return f.newest.Tables[kind].Position(int(slot))
 	}
 	return f.positionOf(w.tables[kind].entities[slot])
 }
