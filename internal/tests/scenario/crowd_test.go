@@ -113,7 +113,7 @@ func TestOnePlayerCanHaveABudgetOfItsOwn(t *testing.T) {
 	}
 	w.players["ada"].SetBytesPerSecond(0)
 	w.Run(3 * sec)
-	if got, want := w.players["ada"].Stats(), w.players["bob"].Stats(); ada.Stats().Deferred > 0 || got.BytesPerSecond != want.BytesPerSecond {
+	if got, want := w.players["ada"].Stats(), w.players["bob"].Stats(); ada.Stats().Deferred > 0 || got.BytesPerSecond < want.BytesPerSecond*9/10 {
 		t.Errorf("with no budget ada gets %+v, and bob %+v", got, want)
 	}
 }

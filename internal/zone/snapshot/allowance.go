@@ -38,6 +38,10 @@ func (a *allowance) isSpent(m *Moment, bytesPerSecond int) bool {
 // bytes returns this tick's allowance, and whether the link has set it.
 func (a *allowance) bytes(m *Moment, bytesPerSecond int) (n int, byLink bool) {
 	most := saved(a.link.rate, m)
+	if a.link.bases == [2]time.Duration{} {
+		// The first round trip becomes the base, so no burst may lengthen it.
+		most = a.link.rate * m.Schedule.IntervalAt(m.Tick).Seconds()
+	}
 	level := a.linked.Level(a.link.rate, m.Now)
 	if level > most {
 		// What was urgent, and went over the rate, is not held against the rest for long.

@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -48,6 +50,8 @@ type linkRate struct {
 	holdUntil clock.Instant
 
 	now, before linkPeriod
+	// delivered has the rates at which the last periods' bytes have arrived, newest first.
+	delivered [4]float64
 }
 
 type linkPeriod struct {
@@ -88,6 +92,8 @@ func (l *linkRate) update(now clock.Instant) {
 		return
 	}
 	l.now.end = now
+	copy(l.delivered[1:], l.delivered[:])
+	l.delivered[0] = float64(l.now.delivered) / l.now.length().Seconds()
 	if now >= l.holdUntil {
 		l.decide(now)
 	}
@@ -100,17 +106,18 @@ func (l *linkRate) decide(now clock.Instant) {
 	p := &l.now
 	base := least(l.bases[0], l.bases[1])
 	queue := p.leastRoundTrip - base
-	rise := p.leastRoundTrip - l.before.leastRoundTrip
+	rise := p.leastRoundTrip - cmp.Or(l.before.leastRoundTrip, p.leastRoundTrip)
 	tooLong := queueDelay
 	if !p.limited {
 		// A session that gets all that it needs has more to lose by a false alarm.
 		tooLong *= 2
 	}
+	// One slow period may be a stall, or a new route. A queue goes on growing. While the rate shoots up, one is enough.
+	wasRising := l.before.leastRoundTrip > base+queueDelay/2 || p.limited && !l.troubled
 	switch {
-	// One slow period may be a stall, or a new route. A queue goes on growing.
-	case queue > tooLong && l.before.leastRoundTrip > base+queueDelay/2 && rise > riseDelay:
+	case queue > tooLong && wasRising && rise > riseDelay:
 		// What the period before had sent has taken the link that much longer than the period.
-		l.capacity = float64(l.before.sent) / (l.before.length() + rise).Seconds()
+		l.capacity = min(float64(l.before.sent)/(l.before.length()+rise).Seconds(), slices.Max(l.delivered[:]))
 		l.fall(now, drainShare*l.capacity)
 	case p.blocked || p.isLossy() && l.before.isLossy():
 		// A session that uses little of its rate is not the cause.
