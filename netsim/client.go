@@ -109,6 +109,7 @@ func (w *World) JoinWith(account string, l Link, o ClientOptions) *Client {
 	c.Link = &Path{client: c, params: l, seed: w.rand.Uint64()}
 	c.nonces = rand.NewPCG(c.Link.seed, nonceStream)
 	c.meter.from = w.now.Add(warmUp)
+	c.meter.kinds = make([]kindBytes, len(c.game.Kinds()))
 	c.load(nil)
 	w.addClient(c)
 	return c

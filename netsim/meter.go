@@ -18,10 +18,11 @@ const (
 
 // A meter measures one client. It keeps sums only, so its memory does not grow with the run.
 type meter struct {
-	from clock.Instant
-	sums sums
-	last lastFrame
-	keys keyMeter
+	from  clock.Instant
+	sums  sums
+	last  lastFrame
+	keys  keyMeter
+	kinds []kindBytes // in the order of the game's kinds
 	// session tells one of the client's sessions from the next, since each has its own estimator.
 	session *clock.Estimator
 	truth   *zoneRunner // that session's zone
@@ -40,6 +41,9 @@ type lastFrame struct {
 	resets, snaps uint64
 }
 
+// kindBytes has the replica's reading for a kind in the frame before, and how much that has risen during the report.
+type kindBytes struct{ last, sum uint64 }
+
 type sums struct {
 	frames, bad, backward, held      int
 	viewDelay, inputDelay            float64
@@ -48,6 +52,9 @@ type sums struct {
 	errors, trips                    histogram
 	resets, snaps, corrections       uint64
 	correctionSum, largestCorrection float64
+	// These count an entity once in each frame. deferredAge adds up the ages of those that are counted in aged.
+	deferred, aged int
+	deferredAge    float64
 }
 
 // ServerTime returns the true network time of the client's zone. It is not ok until the client has been in one.
@@ -60,6 +67,7 @@ func (c *Client) ServerTime() (t clock.NetworkTime, ok bool) {
 
 func (m *meter) watch(c *Client) {
 	m.session = nil
+	m.restartBytes()
 	c.core.AddTap(replica.Tap{
 		InputSet:  func() { m.keys.inputSet(c.drawing) },
 		Sampled:   func(sequence clock.InputSequence, tick clock.Tick) { m.sampled(c, sequence, tick) },
@@ -94,6 +102,7 @@ func (m *meter) followSession(c *Client) {
 		m.last.at = 0
 		m.last.resets = 0
 		m.last.snaps = 0
+		m.restartBytes()
 		m.truth = c.conn.zone
 		m.sums.inputs += m.unsettled.Len()
 		m.forgetInputs()
@@ -147,6 +156,7 @@ func (m *meter) packet(f linkmodel.Fate) {
 
 func (m *meter) frame(c *Client) {
 	m.followSession(c)
+	m.countBytes(c)
 	now := c.w.now
 	render, drawn := c.core.RenderTime()
 	truth, known := c.ServerTime()
@@ -167,8 +177,35 @@ func (m *meter) frame(c *Client) {
 		m.sums.addClockError(estimate.Sub(truth).Abs(), within)
 		m.sums.resets += s.View.Resets - m.last.resets
 		m.sums.snaps += s.Pacer.Snaps - m.last.snaps
+		m.sums.addDeferred(s.Deferred, s.DeferredAge)
 	}
 	m.last = lastFrame{at: now, render: render, resets: s.View.Resets, snaps: s.Pacer.Snaps}
+}
+
+// restartBytes is for a new replica or session, whose readings start from zero.
+func (m *meter) restartBytes() {
+	for i := range m.kinds {
+		m.kinds[i].last = 0
+	}
+}
+
+func (m *meter) countBytes(c *Client) {
+	for i, kind := range c.game.Kinds() {
+		received := c.core.KindBytes(kind)
+		if c.w.now >= m.from {
+			m.kinds[i].sum += received - m.kinds[i].last
+		}
+		m.kinds[i].last = received
+	}
+}
+
+func (s *sums) addDeferred(count int, age time.Duration) {
+	s.deferred += count
+	// Entities that have yet to arrive for the first time have no age, and must not lower the mean.
+	if age > 0 {
+		s.aged += count
+		s.deferredAge += float64(count) * float64(age)
+	}
 }
 
 // addSpeed counts a frame in which the render time moved by so much.

@@ -44,22 +44,30 @@ type Report struct {
 	// MeanCorrection and LargestCorrection are how far those moved their entities, in the game's units. For one kind's,
 	// use its OnCorrection.
 	MeanCorrection, LargestCorrection float64
+
+	// Deferred is how many entities the newest snapshot had no room for, on average over the frames. DeferredAge is the
+	// mean age of the samples that the moving ones were drawn from. [Client.BytesByKind] says what took the room.
+	Deferred    float64
+	DeferredAge time.Duration
 }
 
 // String gives the report in one line.
 func (r Report) String() string {
 	const digits = 10 * time.Microsecond
-	return fmt.Sprintf("seed %d: view delay %v, %.2f%% of %d frames bad; input delay %v, %.2f%% of %d late; key to own screen %v, to another's %v; clock error p99 %v, bound held %.2f%%; %d resets, %d snaps, %d corrections (mean %.3g, largest %.3g)",
+	return fmt.Sprintf("seed %d: view delay %v, %.2f%% of %d frames bad; input delay %v, %.2f%% of %d late; key to own screen %v, to another's %v; clock error p99 %v, bound held %.2f%%; %d resets, %d snaps, %d corrections (mean %.3g, largest %.3g); %.1f entities deferred, %v old",
 		r.Seed, r.ViewDelay.Round(digits), 100*r.BadFrames, r.Frames, r.InputDelay.Round(digits), 100*r.LateInputs, r.Inputs,
 		r.KeyToOwnScreen.Round(digits), r.KeyToOtherScreen.Round(digits),
 		r.ClockErrorP99.Round(digits), 100*r.ClockBoundHeld, r.Resets, r.Snaps, r.Corrections,
-		r.MeanCorrection, r.LargestCorrection)
+		r.MeanCorrection, r.LargestCorrection, r.Deferred, r.DeferredAge.Round(digits))
 }
 
 // ResetReport starts the client's report afresh from now.
 func (c *Client) ResetReport() {
 	c.meter.from = c.w.now
 	c.meter.sums = sums{}
+	for i := range c.meter.kinds {
+		c.meter.kinds[i].sum = 0
+	}
 	// An input that was sampled earlier is in none of the new sums.
 	c.meter.forgetInputs()
 	c.meter.keys.reset(c.w.now)
@@ -79,5 +87,16 @@ func (c *Client) Report() Report {
 		ClockErrorP99: s.errors.percentile(99), ClockBoundHeld: mean(float64(s.held), s.frames),
 		Resets: s.resets, Snaps: s.snaps, Corrections: s.corrections,
 		MeanCorrection: mean(s.correctionSum, int(s.corrections)), LargestCorrection: s.largestCorrection,
+		Deferred: mean(float64(s.deferred), s.frames), DeferredAge: time.Duration(mean(s.deferredAge, s.aged)),
 	}
+}
+
+// BytesByKind returns how much the client has received of each kind of entity and each shared state, by name, in the
+// time that its report covers.
+func (c *Client) BytesByKind() map[string]uint64 {
+	byName := map[string]uint64{}
+	for i, kind := range c.game.Kinds() {
+		byName[kind.Name] = c.meter.kinds[i].sum
+	}
+	return byName
 }
