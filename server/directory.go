@@ -99,4 +99,5 @@ func (s *Server) retire(z *zoneRunner) {
 	delete(s.zones, z.name)
 	s.perAddress.zones.remove(z.opener)
 	addZone(&s.stats.Zone, z.readings(), false)
+	z.addKindBytes(s.endedKindBytes)
 }

@@ -15,8 +15,8 @@ import (
 // Metrics returns a handler that serves Prometheus metrics, to mount where only you can reach it.
 //
 // Each field of [Stats] is a metric: DroppedTicks is tactus_dropped_ticks_total, and Players is tactus_players. The
-// sessions are tactus_sessions, by the label transport. With them come the histograms tactus_tick_duration_seconds and
-// tactus_tick_lateness_seconds, and the metrics of the process and of Go's runtime.
+// sessions are tactus_sessions, by the label transport. With them come tactus_kind_bytes_total, by the label kind, the
+// histograms tactus_tick_duration_seconds and tactus_tick_lateness_seconds, and the metrics of the process and of Go's runtime.
 func (s *Server) Metrics() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(
@@ -33,7 +33,14 @@ func (s *Server) collect(out chan<- prometheus.Metric) {
 			out <- metricOf(field, st.FieldByIndex(field.Index))
 		}
 	}
+	kinds := s.rules.Game.Kinds()
+	for i, sent := range s.kindBytes() {
+		out <- prometheus.MustNewConstMetric(kindBytesMetric, prometheus.CounterValue, float64(sent), kinds[i].Name)
+	}
 }
+
+var kindBytesMetric = prometheus.NewDesc(
+	"tactus_kind_bytes_total", "Bytes of entities and shared states sent to clients, by kind.", []string{"kind"}, nil)
 
 var wordStart = regexp.MustCompile(`([a-z])([A-Z])`)
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"reflect"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -108,5 +109,31 @@ func TestAStuckLoggerStopsNoZone(t *testing.T) {
 	r.plays(c)
 	if status := read(c, (*tactus.Replica).Status); status != tactus.Playing {
 		t.Errorf("the client is %s", status)
+	}
+}
+
+func TestBytesByKindOutlastTheirZone(t *testing.T) {
+	t.Parallel()
+	r := start(t, rules, server.Options{})
+	shipBytes := func() float64 {
+		_, page := get(r.Metrics(), "/metrics")
+		found := regexp.MustCompile(`\ntactus_kind_bytes_total\{kind="ship"\} (\S+)`).FindStringSubmatch(page)
+		if found == nil {
+			t.Fatalf("no bytes of ships in:\n%s", page)
+		}
+		n, _ := strconv.ParseFloat(found[1], 64)
+		return n
+	}
+	if n := shipBytes(); n != 0 {
+		t.Errorf("an idle server has sent %v bytes of ships", n)
+	}
+	r.plays(r.join(client.Options{}))
+	open := shipBytes()
+	if err := r.stop(); err != nil {
+		t.Fatal(err)
+	}
+	st := r.Stats()
+	if ended := shipBytes(); st.Zones != 0 || open == 0 || ended < open || ended >= float64(st.BytesOut) {
+		t.Errorf("%v bytes of ships while the zone was open, then %v of %d in all, with %d zones", open, ended, st.BytesOut, st.Zones)
 	}
 }

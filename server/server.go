@@ -49,6 +49,8 @@ type Server struct {
 	stuck       stuckRuns
 	watching    bool  // the watchdog has a round planned
 	stats       Stats // with the counters of ended zones only
+	// endedKindBytes is what the zones that have ended sent of each of the game's kinds.
+	endedKindBytes []uint64
 }
 
 // New returns a server, or says what is wrong with the rules or the options. It does not listen yet.
@@ -64,6 +66,7 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 		rules: core, options: o, log: &logQueue{handler: o.Logger.Handler()}, timings: newTimings(),
 		queued: budget.NewPool(o.Limits.QueuedBytes),
 		zones:  map[string]*zoneRunner{}, connections: map[*connection]struct{}{},
+		endedKindBytes: make([]uint64, len(core.Game.Kinds())),
 	}
 	if err := s.prepareSaves(); err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package server
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/tactus-netcode/tactus/internal/host/transport"
 	"github.com/tactus-netcode/tactus/stats"
@@ -78,6 +79,17 @@ func (s *Server) Stats() Stats {
 		addZone(&st.Zone, z.readings(), true)
 	}
 	return st
+}
+
+// kindBytes returns what all zones, open and ended, have sent of each of the game's kinds.
+func (s *Server) kindBytes() []uint64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	totals := slices.Clone(s.endedKindBytes)
+	for _, z := range s.zones {
+		z.addKindBytes(totals)
+	}
+	return totals
 }
 
 func (s *Server) count(change func(*Stats)) {

@@ -51,14 +51,16 @@ type zoneRunner struct {
 	done  chan struct{}
 	ended *wire.Goodbye
 
-	mu    sync.Mutex
-	stats stats.Zone
+	mu        sync.Mutex
+	stats     stats.Zone
+	kindBytes []uint64 // in the order of the game's kinds
 }
 
 func (s *Server) newZone(to destination) *zoneRunner {
 	z := &zoneRunner{
 		server: s, name: to.Name, epoch: clock.Epoch(max(1, mathrand.Uint32())), place: to.place, opener: to.opener,
 		inbox: inbox{limit: s.options.Limits.InboxBytes, wake: make(chan struct{}, 1)}, done: make(chan struct{}),
+		kindBytes: make([]uint64, len(s.rules.Game.Kinds())),
 	}
 	z.life, z.kill = context.WithCancel(s.stopped)
 	z.posts = zone.NewPosts(func() { z.inbox.addTask(func() { z.core.RunPosted(realtime.Now()) }) })
@@ -136,10 +138,18 @@ func (z *zoneRunner) turn() {
 		due := z.core.Start().Add(z.core.Now().Sub(0))
 		z.server.timings.observe(began.Sub(due), realtime.Now().Sub(began))
 	}
+	z.publishReadings()
+}
+
+// publishReadings copies them to where other goroutines may read them.
+func (z *zoneRunner) publishReadings() {
 	now := z.core.Stats()
 	z.mu.Lock()
+	defer z.mu.Unlock()
 	z.stats = now
-	z.mu.Unlock()
+	for i, kind := range z.server.rules.Game.Kinds() {
+		z.kindBytes[i] = z.core.KindBytes(kind)
+	}
 }
 
 func (z *zoneRunner) drain() {
@@ -164,4 +174,12 @@ func (z *zoneRunner) readings() stats.Zone {
 	z.mu.Lock()
 	defer z.mu.Unlock()
 	return z.stats
+}
+
+func (z *zoneRunner) addKindBytes(totals []uint64) {
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	for i, n := range z.kindBytes {
+		totals[i] += n
+	}
 }
