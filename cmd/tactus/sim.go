@@ -34,6 +34,7 @@ type simCommand struct {
 	Duration        optionalDuration `placeholder:"D" help:"Virtual time to run for, such as 90s or 1h (default: 5m, or one pass of a trace)."`
 	Rate            int              `default:"30" placeholder:"HZ" help:"Ticks a second (default: 30)."`
 	FPS             float64          `default:"60" placeholder:"N" help:"Frames a second, such as 59.94 (default: 60)."`
+	Crowd           int              `placeholder:"N" help:"Put this many walkers in view, to load the link (default: none)."`
 	Skew            simPPM           `placeholder:"PPM" help:"How much faster the client's clock runs, in parts per million."`
 	Delay           optionalDuration `placeholder:"D" help:"Fix the view delay at this long behind arrival (default: adaptive)."`
 	Lead            optionalDuration `placeholder:"D" help:"Fix how far inputs run ahead of the server (default: adaptive)."`
@@ -124,7 +125,7 @@ func (c *simCommand) Run(ctx context.Context, k *kong.Context) error {
 }
 
 func (c *simCommand) options() (o sim.Options, err error) {
-	o = sim.Options{Seed: c.Seed, Duration: c.Duration.Duration, Rate: c.Rate, Client: netsim.ClientOptions{
+	o = sim.Options{Seed: c.Seed, Duration: c.Duration.Duration, Rate: c.Rate, Crowd: c.Crowd, Client: netsim.ClientOptions{
 		FPS: c.FPS, SkewPPM: float64(c.Skew), TimerResolution: c.TimerResolution.Duration,
 		Lead: clock.LeadOptions{Fixed: c.Lead.asOption()},
 	}}

@@ -69,6 +69,9 @@ func TestSimFlagsTakeEffect(t *testing.T) {
 		{"--link lan --rate 128", "inputs", 384, 3},
 		{"--link satellite --transport Stream", "rtt_median_ms", 615, 10},
 		{"--link satellite --transport WebSocket", "rtt_median_ms", 615, 10},
+		{"--link lan --crowd 100", "deferred", 0, 0},
+		{"--link thin --crowd 2000", "deferred", 1500, 499},
+		{"--link thin --crowd 2000", "deferred_age_ms", 500, 460},
 		{"--link awful --seed 9", "loss", 0.2, 0.18},
 		{"--link lan", "resets", 0, 0}, {"--link lan", "snaps", 0, 0}, {"--link lan", "corrections", 0, 0},
 	} {
@@ -87,7 +90,7 @@ func TestSimWritesItsReportAndFiles(t *testing.T) {
 	status, out, errs := runSim(t, "--duration 10s --frames frames.csv --html page.html")
 	frames, _ := os.ReadFile("frames.csv")
 	page, _ := os.ReadFile("page.html")
-	if status != 0 || !strings.HasPrefix(out, "wifi, seed 1, 10s") || strings.Count(out, "\n") != 6 {
+	if status != 0 || !strings.HasPrefix(out, "wifi, seed 1, 10s") || strings.Count(out, "\n") != 7 {
 		t.Errorf("status %d: %s%s", status, out, errs)
 	}
 	if rows := strings.Count(string(frames), "\n"); rows != 601 || !strings.HasSuffix(string(page), "</html>\n") {
@@ -111,6 +114,7 @@ func TestSimRefusesInOneLineAndHarmsNoFile(t *testing.T) {
 		"--delay -5ms":                           `"-5ms"`,
 		"--delay 1m":                             "over the limit of 3s",
 		"--lead 2s":                              "over the limit of 1s",
+		"--crowd 20000":                          "not in 0 to 10000",
 		"--rate 0":                               "above 0",
 		"--rate 1000":                            "240",
 		"--fps 59,94":                            "--fps",

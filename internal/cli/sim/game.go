@@ -35,16 +35,21 @@ var (
 )
 
 // rules keep the zone open through any outage, so that network time stays the run's own time.
-func rules(rate int) tactus.Rules {
-	open := tactus.OnJoin(func(z *tactus.Zone, p *tactus.Player) error {
-		steer.Control(p, players.Spawn(z, ship{}))
-		return nil
-	})
+func rules(rate, crowdSize int) tactus.Rules {
 	return tactus.Rules{Game: game, Settings: tactus.Settings{Rate: rate, CloseAfter: -1}, Open: func(z *tactus.Zone) tactus.Match {
 		drones.Spawn(z, ship{})
-		return open(z)
+		return match{newCrowd(z, crowdSize)}
 	}}
 }
+
+type match struct{ crowd crowd }
+
+func (match) Join(z *tactus.Zone, p *tactus.Player) error {
+	steer.Control(p, players.Spawn(z, ship{}))
+	return nil
+}
+
+func (m match) Tick(z *tactus.Zone) { m.crowd.move(z) }
 
 func play(r *tactus.Replica, elapsed time.Duration) {
 	// Either direction can travel, so Set cannot fail.

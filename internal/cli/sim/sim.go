@@ -23,6 +23,8 @@ const (
 	MaxDelay = 3 * time.Second
 	// MaxLead bounds a fixed lead: the server refuses inputs from further ahead.
 	MaxLead = time.Second
+	// MaxCrowd bounds the walkers.
+	MaxCrowd = 10_000
 
 	// warmUp is what netsim leaves out of a report.
 	warmUp = 5 * time.Second
@@ -43,6 +45,8 @@ type Options struct {
 	Duration time.Duration
 	Rate     int
 	Client   netsim.ClientOptions
+	// Crowd is how many walkers are in the player's view, to load the link.
+	Crowd int
 
 	// Frames, if not nil, gets a row of CSV for each frame.
 	Frames io.Writer
@@ -56,7 +60,9 @@ type Options struct {
 type Result struct {
 	Options Options
 	netsim.Report
-	history *history
+	// KindRates has the bytes a second that came of each kind.
+	KindRates map[string]float64
+	history   *history
 }
 
 func (o *Options) setDefaults() {
@@ -79,8 +85,10 @@ func (o Options) Validate() error {
 		return fmt.Errorf("a delay of %v is over the limit of %v", o.Client.View.Delay, MaxDelay)
 	case o.Client.Lead.Fixed > MaxLead:
 		return fmt.Errorf("a lead of %v is over the limit of %v", o.Client.Lead.Fixed, MaxLead)
+	case o.Crowd < 0 || o.Crowd > MaxCrowd:
+		return fmt.Errorf("a crowd of %d is not in 0 to %d", o.Crowd, MaxCrowd)
 	}
-	_, err := netsim.New(rules(o.Rate), netsim.Options{})
+	_, err := netsim.New(rules(o.Rate, o.Crowd), netsim.Options{})
 	return cmp.Or(err, o.Link.Validate(), o.Client.Validate())
 }
 
@@ -90,7 +98,7 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 		return nil, err
 	}
 	o.setDefaults()
-	w, err := netsim.New(rules(o.Rate), netsim.Options{Seed: o.Seed})
+	w, err := netsim.New(rules(o.Rate, o.Crowd), netsim.Options{Seed: o.Seed})
 	if err != nil {
 		return nil, err
 	}
@@ -121,6 +129,10 @@ func Run(ctx context.Context, o Options) (*Result, error) {
 	result.Report = c.Report()
 	if result.Frames == 0 {
 		return nil, errors.New("no snapshot reached the client: the link loses or delays too much for so short a run")
+	}
+	result.KindRates = map[string]float64{}
+	for kind, received := range c.BytesByKind() {
+		result.KindRates[kind] = float64(received) / (o.Duration - warmUp).Seconds()
 	}
 	return result, nil
 }

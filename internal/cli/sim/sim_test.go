@@ -150,7 +150,7 @@ func TestTheBoundHoldsAndRenderTimeNeverGoesBack(t *testing.T) {
 
 func TestTheClockIsWithinAMillisecondOnWifi(t *testing.T) {
 	for seed := range uint64(3) {
-		w, _ := netsim.New(rules(30), netsim.Options{Seed: seed})
+		w, _ := netsim.New(rules(30, 0), netsim.Options{Seed: seed})
 		c := w.JoinWith("", named(t, "wifi"), netsim.ClientOptions{SkewPPM: 200})
 		w.Run(30 * sec)
 		c.ResetReport()

@@ -36,7 +36,7 @@ func BenchmarkRealSockets(b *testing.B) {
 
 func serve(b *testing.B, link netsim.Link) (url string) {
 	degrade := func(*http.Request) (netsim.Link, error) { return link, nil }
-	s, err := server.New(rules(defaultRate), server.Options{Degrade: degrade, Logger: slog.New(slog.DiscardHandler)})
+	s, err := server.New(rules(defaultRate, 0), server.Options{Degrade: degrade, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -24,6 +26,9 @@ func (r *Result) title() string {
 	parts := []string{
 		o.Name, fmt.Sprint("seed ", o.Seed), o.Duration.Round(time.Millisecond).String(),
 		fmt.Sprint(o.Rate, " Hz"), fmt.Sprint(o.Client.FPS, " frames a second"), r.transport(),
+	}
+	if o.Crowd != 0 {
+		parts = append(parts, fmt.Sprint("a crowd of ", o.Crowd))
 	}
 	if o.Client.SkewPPM != 0 {
 		parts = append(parts, fmt.Sprintf("skew %g ppm", o.Client.SkewPPM))
@@ -50,6 +55,7 @@ func (r *Result) lines() []line {
 		{"key", fmt.Sprintf("%.1f ms to the player's own screen, %.1f ms to another's", millis(r.KeyToOwnScreen), millis(r.KeyToOtherScreen))},
 		{"clock", fmt.Sprintf("error %.2f ms at the 99th percentile, inside its bound in %.2f%% of frames",
 			millis(r.ClockErrorP99), math.Floor(1e4*r.ClockBoundHeld)/100)},
+		{"state", fmt.Sprintf("%.1f entities deferred, %.1f ms old; bytes a second: %s", r.Deferred, millis(r.DeferredAge), r.kindRates())},
 	}
 }
 
@@ -74,6 +80,7 @@ func (r *Result) WriteJSON(w io.Writer) error {
 		Duration          float64 `json:"duration_ms"`
 		Rate              int     `json:"rate"`
 		FPS               float64 `json:"fps"`
+		Crowd             int     `json:"crowd"`
 		Transport         string  `json:"transport"`
 		RTT               float64 `json:"rtt_median_ms"`
 		Loss              float64 `json:"loss"`
@@ -93,11 +100,16 @@ func (r *Result) WriteJSON(w io.Writer) error {
 		Corrections       uint64  `json:"corrections"`
 		MeanCorrection    float64 `json:"mean_correction"`
 		LargestCorrection float64 `json:"largest_correction"`
+		Deferred          float64 `json:"deferred"`
+		DeferredAge       float64 `json:"deferred_age_ms"`
+
+		KindRates map[string]float64 `json:"bytes_per_second_by_kind"`
 	}{
-		r.Options.Name, r.Seed, ms(r.Options.Duration), r.Options.Rate, r.Options.Client.FPS, r.transport(), ms(r.RTT), r.Loss,
+		r.Options.Name, r.Seed, ms(r.Options.Duration), r.Options.Rate, r.Options.Client.FPS, r.Options.Crowd, r.transport(), ms(r.RTT), r.Loss,
 		r.Frames, r.BadFrames, r.BackwardFrames, ms(r.ViewDelay), r.Inputs, r.LateInputs, ms(r.InputDelay),
 		ms(r.KeyToOwnScreen), ms(r.KeyToOtherScreen),
 		ms(r.ClockErrorP99), r.ClockBoundHeld, r.Resets, r.Snaps, r.Corrections, r.MeanCorrection, r.LargestCorrection,
+		r.Deferred, ms(r.DeferredAge), r.KindRates,
 	})
 }
 
@@ -106,4 +118,12 @@ func (r *Result) corrections() string {
 		return "0"
 	}
 	return fmt.Sprintf("%d (mean %.3g, largest %.3g)", r.Corrections, r.MeanCorrection, r.LargestCorrection)
+}
+
+func (r *Result) kindRates() string {
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(r.KindRates)) {
+		parts = append(parts, fmt.Sprintf("%s %.0f", kind, r.KindRates[kind]))
+	}
+	return strings.Join(parts, ", ")
 }
