@@ -123,6 +123,11 @@ export class Client<G extends Game = AnyGame> {
     return this.#session.controlled;
   }
 
+  /** The share of the entities in view that the last frame had, from 0 to 1. A large world arrives nearest first. */
+  get loaded(): number {
+    return this.#session.loaded;
+  }
+
   /** Returns an input. With its step function, the entity that it steers is predicted. */
   input<N extends Name<G, "inputs">>(
     name: N,
@@ -156,6 +161,14 @@ export class Client<G extends Game = AnyGame> {
   /** One entity of {@link view}. */
   viewOf<N extends Name<G, "kinds">>(kind: N, id: EntityId): G["kinds"][N] | undefined {
     return this.#session.drawn.one(this.#session.game.kind(kind), id);
+  }
+
+  /**
+   * For how long the view has had no news of a moving entity, which happens when the link has no room for all. It is 0 for
+   * one that is fresh or at rest, and undefined for one that is not in view.
+   */
+  age(kind: Name<G, "kinds">, id: EntityId): number | undefined {
+    return this.#session.age(this.#session.game.kind(kind), id);
   }
 
   /**
@@ -256,6 +269,11 @@ export class Client<G extends Game = AnyGame> {
    */
   onEnter(f: () => void): Off {
     return this.#replica.callbacks.onEnter.add(f);
+  }
+
+  /** Adds a callback for the first frame of each session whose view is complete. See {@link loaded}. */
+  onLoaded(f: () => void): Off {
+    return this.#replica.callbacks.onLoaded.add(f);
   }
 
   /**

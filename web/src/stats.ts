@@ -86,6 +86,12 @@ export interface ClientStats extends Counters {
   snapshot: SnapshotStats;
   /** Nothing is changing, so no snapshots are sent. */
   quiet: boolean;
+  /** The entities that the newest snapshot had no room for. */
+  deferred: number;
+  /** How old their samples are on average, of those that are moving. */
+  deferredAge: number;
+  /** How much of each kind and shared state has come in this session's snapshots, by name. Parcels are not counted. */
+  bytesByKind: Record<string, number>;
   /** That of the current connection. */
   transport: TransportKind;
   /** With a capture under Node: the lines that found the disk slow or full, or the file at its limit. */

@@ -23,7 +23,7 @@ function recordOf(layout: Layout, entity: object | undefined) {
   return record;
 }
 
-/** Packs what viewers see of a world against an earlier one. */
+/** Packs what viewers see of a world against an earlier one. An entity that has changed is sent as if it were new. */
 export function delta(game: Game, world: World, base: World = {}): Uint8Array {
   const w = new Writer();
   const byGap = (gap: number) => {
@@ -32,6 +32,9 @@ export function delta(game: Game, world: World, base: World = {}): Uint8Array {
   };
   for (const { name, viewed } of game.kinds) {
     w.bool(true);
+    // The table is whole, its codes are of order zero, and it removes nothing.
+    w.bool(false);
+    for (const { scalar } of viewed.floats) if (scalar.stepsPerUnit) w.bool(true);
     w.uint(0);
     let last = 0;
     world[name]?.forEach(([id, entity], i) => {
@@ -39,7 +42,8 @@ export function delta(game: Game, world: World, base: World = {}): Uint8Array {
       const [record, before] = [recordOf(viewed, entity), recordOf(viewed, was)];
       if (was && equal(viewed, record, before)) return;
       byGap(id - last);
-      writeDelta(viewed, w, record, before);
+      w.bool(false);
+      writeDelta(viewed, w, record, viewed.zero);
       last = id;
     });
     byGap(0);

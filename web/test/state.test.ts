@@ -6,8 +6,9 @@ import { Reader, Writer } from "../src/state/bits.ts";
 import { absorb, blend, displace, extrapolate } from "../src/state/blend.ts";
 import { Codec } from "../src/state/codec.ts";
 import { alike, differs, distance } from "../src/state/compare.ts";
-import { readDelta } from "../src/state/delta.ts";
-import { type Frame, Table } from "../src/state/frame.ts";
+import { decodeDelta } from "../src/state/decoder.ts";
+import { Table } from "../src/state/frame.ts";
+import { type Held, nothingHeld, shownOf } from "../src/state/held.ts";
 import { enforce, fade, latch, neutralise, rises } from "../src/state/input.ts";
 import {
   EXACT,
@@ -45,9 +46,11 @@ const ships = new Layout(schema.kinds[1].type, "ship", EXACT);
 const bytes = (hex: string) => Uint8Array.from(Buffer.from(hex, "hex"));
 const hex = (b: Uint8Array) => Buffer.from(b).toString("hex");
 
-const emptyFrame = ({ kinds }: Schema, form: Form): Frame => ({
-  tables: kinds.map((k) => new Table(new Layout(k.type, k.name, form))),
-});
+const nothing = ({ kinds }: Schema, form: Form) => nothingHeld(kinds.map((k) => new Layout(k.type, k.name, form)));
+
+function readDelta(b: Uint8Array, tick: number, base: Held): Held {
+  return decodeDelta(b, { tick, base, carried: base, parcels: { record: () => undefined } }).held;
+}
 
 /** A copy of a record in the second row of a table, where a forgotten offset shows. */
 function inTable(l: Layout, r: Row): Row {
@@ -96,19 +99,19 @@ test.each([
 });
 
 /** Runs through the deltas of one form, and returns the frames that they make. */
-function frames(form: Form, visit = (_vector: Loose, _base: Frame) => {}): Frame[] {
-  const made = [emptyFrame(schema, form)];
+function frames(form: Form, visit = (_vector: Loose, _base: Held) => {}): Held[] {
+  const made = [nothing(schema, form)];
   for (const v of vectors("delta").filter((v) => v.form === form)) {
     visit(v, made[v.base]);
-    if (v.keep) made.push(readDelta(bytes(v.hex), made[v.base]));
+    if (v.keep) made.push(readDelta(bytes(v.hex), v.tick, made[v.base]));
   }
   return made;
 }
 
 test.each([VIEWED, EXACT] as const)("deltas of form %i make the frames that Go's do", (form) => {
   frames(form, (v, base) => {
-    if (!v.tables) return expect(() => readDelta(bytes(v.hex), base), v.hex).toThrow(MalformedError);
-    const { tables } = readDelta(bytes(v.hex), base);
+    if (!v.tables) return expect(() => readDelta(bytes(v.hex), v.tick, base), v.hex).toThrow(MalformedError);
+    const tables = readDelta(bytes(v.hex), v.tick, base).tables.map((samples) => samples.records);
     expect(tables.map((t) => [t.ids, [...t.nums.subarray(0, t.ids.length * t.layout.nums)]])).toEqual(v.tables);
     if (!v.values) return;
     const values = tables.flatMap((t) =>
@@ -126,7 +129,7 @@ test.each([VIEWED, EXACT] as const)("deltas of form %i make the frames that Go's
 });
 
 test("a table finds only what is there", () => {
-  const table = frames(VIEWED).at(-1)!.tables[1];
+  const table = frames(VIEWED).at(-1)!.tables[1].records;
   expect([table.find(0), table.find(2 ** 52), table.seek(0, table.ids[1])]).toEqual([undefined, undefined, 1]);
 });
 
@@ -276,14 +279,14 @@ test("spoilt bytes and schemas give a value or a MalformedError", () => {
       outcomes.refused++;
     }
   };
-  const loadAll = (frame: Frame) => frame.tables.map((t) => t.ids.map((_, i) => load(t.layout, t.row(i))));
+  const loadAll = (held: Held) => shownOf(held).tables.map((t) => t.ids.map((_, i) => load(t.layout, t.row(i))));
   const bases = frames(EXACT);
   const [payloads, deltas] = [vectors("payload"), vectors("delta").filter((v) => v.form === EXACT)];
   const junk = [null, 0, -1, 1.5, 4096, "", "x", "map", "array", "struct", "quat", "pos", true, [], {}, [null]];
   for (let i = 0; i < 2000; i++) {
     const delta = pick(deltas);
     attempt(() => letters.unmarshal(spoil(bytes(pick(payloads).hex))));
-    attempt(() => loadAll(readDelta(spoil(bytes(delta.hex)), bases[delta.base])));
+    attempt(() => loadAll(readDelta(spoil(bytes(delta.hex)), delta.tick, bases[delta.base])));
     let odd: Schema;
     try {
       odd = parseSchema(JSON.stringify(schema, (_, v) => (dice(300) ? v : pick(junk))) ?? "");
@@ -291,7 +294,7 @@ test("spoilt bytes and schemas give a value or a MalformedError", () => {
       continue;
     }
     attempt(() => {
-      loadAll(readDelta(bytes(deltas[0].hex), emptyFrame(odd, EXACT)));
+      loadAll(readDelta(bytes(deltas[0].hex), 1, nothing(odd, EXACT)));
       for (const m of odd.messages) new Codec(m.type, m.name).unmarshal(bytes(payloads[0].hex));
     });
   }

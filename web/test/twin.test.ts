@@ -107,7 +107,9 @@ class Twin {
       const r = this.#r;
       r.dispatch(this.now);
       this.note("readings", r.session!.clock.wall(this.now) ?? 0, r.seat.zone, r.seat.playerId, r.deadline);
-      this.notes.push(["stats", named(r.stats(this.now))]);
+      const { bytesByKind, ...stats } = r.stats(this.now);
+      this.note("bytes", bytesByKind);
+      this.notes.push(["stats", named(stats)]);
     },
   };
 
@@ -142,6 +144,7 @@ class Twin {
       note("status", status);
     });
     r.callbacks.onEnter.add(() => note("enter"));
+    r.callbacks.onLoaded.add(() => note("loaded"));
     r.callbacks.onMissed.add(() => note("missed"));
     r.stepsVersion.onOutdated(() => note("outdated"));
     r.callbacks.onSnapshot.add((s) => note("snapshot", s.id, s.repaired));

@@ -85,6 +85,7 @@ func (c *recorder) load(saved []byte) {
 		c.note("status", s)
 	})
 	r.OnEnter(func() { c.note("enter") })
+	r.OnLoaded(func() { c.note("loaded") })
 	r.OnMissed(func() { c.note("missed") })
 	r.OnOutdated(func() { c.note("outdated") })
 	r.OnSnapshot(func(s stats.Snapshot) { c.note("snapshot", s.ID, s.Repaired) })
@@ -137,6 +138,11 @@ func (c *recorder) readings() {
 		c.core.Dispatch(c.local)
 		wall, _ := c.replica().Wall()
 		c.note("readings", wall, c.core.Zone(), c.core.PlayerID(), c.core.Deadline())
+		var kindBytes []uint64
+		for _, kind := range c.game.Kinds() {
+			kindBytes = append(kindBytes, c.core.KindBytes(kind))
+		}
+		c.note("bytes", kindBytes)
 		readings := named(reflect.ValueOf(c.core.Stats())).(map[string]any)
 		delete(readings, "droppedcapturelines") // the driver's, not the replica's
 		c.notes = append(c.notes, []any{"stats", readings})

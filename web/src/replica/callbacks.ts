@@ -24,6 +24,7 @@ export class Callbacks {
   readonly onFinalState: Listeners<[]>;
   readonly onInput: Listeners<[]>;
   readonly onEnter: Listeners<[]>;
+  readonly onLoaded: Listeners<[]>;
   readonly onMissed: Listeners<[]>;
   readonly onSnapshot: Listeners<[SnapshotStats]>;
   readonly onArrival: Listeners<[SnapshotStats]>;
@@ -41,6 +42,7 @@ export class Callbacks {
     this.onFinalState = new Listeners(onError);
     this.onInput = new Listeners(onError);
     this.onEnter = new Listeners(onError);
+    this.onLoaded = new Listeners(onError);
     this.onMissed = new Listeners(onError);
     this.onSnapshot = new Listeners(onError);
     this.onArrival = new Listeners(onError);

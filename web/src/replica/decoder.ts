@@ -1,25 +1,44 @@
+import type { Instant } from "../clock/domains.ts";
 import type { Game } from "../game/game.ts";
-import { defaultBaselineWindow } from "../protocol/hello.ts";
+import { defaultBaselineWindow, toMillis } from "../protocol/hello.ts";
+import { Parcels } from "../protocol/parcel.ts";
+import { skippedBits } from "../protocol/receipt.ts";
 import { type DecodedSnapshot, emptySnapshot } from "../scene/snapshot.ts";
-import { readDelta } from "../state/delta.ts";
-import type { Snapshot } from "../wire/messages.ts";
+import { decodeDelta } from "../state/decoder.ts";
+import { countRows } from "../state/frame.ts";
+import { shownOf } from "../state/held.ts";
+import type { Part, Receipt, Snapshot } from "../wire/messages.ts";
 import type { Whole } from "./receive.ts";
 import { timeOf } from "./serverclock.ts";
 
 /** Bounds the memory that a server can make the client hold. */
 const maxBaselineWindow = 16 * defaultBaselineWindow;
 
-/** Applies each snapshot's delta to its baseline, and keeps the results that may become baselines. */
+/**
+ * Applies each snapshot's delta to its baseline. It holds the results that the server may use as a baseline, from one
+ * connection to the next too.
+ */
 export class Decoder {
+  #game: Game;
   #empty: DecodedSnapshot;
-  #newest: DecodedSnapshot;
-  /** The snapshots of this connection that the server may use as a baseline, oldest first. */
+  /** Of this connection. */
+  #parcels: Parcels;
+  /** Oldest first. */
   #baselines: DecodedSnapshot[] = [];
   #window = defaultBaselineWindow;
+  /** The last of those, and when it came. */
+  #newest: DecodedSnapshot;
+  #arrivedAt = 0;
+  #isCurrent = false;
+  /** What has come of each kind, outside parcels. */
+  #kindBits: number[];
 
   constructor(game: Game) {
+    this.#game = game;
     this.#empty = emptySnapshot(game);
+    this.#parcels = new Parcels(game);
     this.#newest = this.#empty;
+    this.#kindBits = game.kinds.map(() => 0);
   }
 
   /** An empty snapshot until one has been kept. */
@@ -32,42 +51,96 @@ export class Decoder {
     return this.#newest !== this.#empty;
   }
 
-  /** This connection has. */
-  get hasBaseline(): boolean {
-    return this.#baselines.length > 0;
+  /** The newest snapshot came on this connection. */
+  get isCurrent(): boolean {
+    return this.#isCurrent;
   }
 
-  /** Begins a new connection, on which the server uses none of the old baselines. */
-  restart(window: number): void {
+  /** Is false while one of them is still on its way in a parcel. */
+  get hasSharedStates(): boolean {
+    const { missing, viewed } = this.#newest;
+    return (
+      !missing || this.#game.kinds.every(({ mode, index }) => mode !== "shared" || viewed.tables[index].ids.length)
+    );
+  }
+
+  /** How much of each kind's entities has come in snapshots, by name. */
+  bytesByKind(): Record<string, number> {
+    return Object.fromEntries(this.#game.kinds.map(({ name, index }) => [name, Math.floor(this.#kindBits[index] / 8)]));
+  }
+
+  /** Begins a new connection. */
+  connect(window: number): void {
     this.#window = Math.min(window || defaultBaselineWindow, maxBaselineWindow);
-    this.#baselines = [];
+    this.#isCurrent = false;
+    this.#parcels = new Parcels(this.#game);
+  }
+
+  receivePart({ data, parcelsDone }: Part): void {
+    this.#parcels.drop(parcelsDone);
+    this.#parcels.add(data);
   }
 
   isNewer({ snapshotId, anchor }: Whole<Snapshot>): boolean {
     return snapshotId > this.#newest.id && anchor.serverTickId > this.#newest.tick;
   }
 
-  /** Returns undefined if the baseline is not held. The snapshot then counts as lost. */
+  /** Returns a snapshot's state, for `keep`, or undefined if the baseline is not held. The snapshot then counts as lost. */
   decode(snapshot: Whole<Snapshot>): DecodedSnapshot | undefined {
-    const baseline = this.#useBaseline(snapshot);
-    if (!baseline) return undefined;
+    const base = this.#useBaseline(snapshot);
+    if (!base) return undefined;
+    const carried = snapshot.restart || !snapshot.baselineAge ? base : this.#newest;
+    const tick = snapshot.anchor.serverTickId;
+    const decode = (bytes: Uint8Array, part: "viewedSamples" | "ownedSamples") =>
+      decodeDelta(bytes, { tick, base: base[part], carried: carried[part], parcels: this.#parcels });
+    const viewedDelta = decode(snapshot.entities, "viewedSamples");
+    const ownedDelta = decode(snapshot.owned, "ownedSamples");
+    for (const { index } of this.#game.kinds) {
+      this.#kindBits[index] += viewedDelta.kindBits[index] + ownedDelta.kindBits[index];
+    }
+
+    const viewed = shownOf(viewedDelta.held);
+    const missing = Math.max(0, snapshot.inView - countRows(viewed));
+    let { left } = snapshot;
+    if (!snapshot.baselineAge) {
+      // If this is only the start of a large view, what it lacks has not despawned.
+      if (missing) left = left.concat(...this.#newest.viewed.tables.map((table) => table.ids));
+      this.#baselines = [];
+    }
     return {
       id: snapshot.snapshotId,
-      tick: snapshot.anchor.serverTickId,
+      tick,
       time: timeOf(snapshot.anchor),
-      viewed: readDelta(snapshot.entities, baseline.viewed),
-      owned: readDelta(snapshot.owned, baseline.owned),
+      viewed,
+      owned: shownOf(ownedDelta.held),
+      viewedSamples: viewedDelta.held,
+      ownedSamples: ownedDelta.held,
+      missing,
+      deferred: snapshot.deferred,
       still: snapshot.still,
-      entered: new Set(snapshot.entered),
-      left: new Set(snapshot.left),
+      entered: new Set(snapshot.entered.concat(viewedDelta.entered)),
+      left: new Set(left),
     };
   }
 
-  keep(snapshot: DecodedSnapshot): void {
+  /** Makes a decoded snapshot the newest, and a possible baseline. */
+  keep(now: Instant, snapshot: DecodedSnapshot): void {
     this.#newest = snapshot;
+    this.#arrivedAt = now;
+    this.#isCurrent = true;
     this.#baselines.push(snapshot);
     // The oldest is the baseline in use, so the one after it goes.
     if (this.#baselines.length > this.#window + 2) this.#baselines.splice(1, 1);
+  }
+
+  /** The part of a receipt that says what has been decoded, and what has not. */
+  receipt(now: Instant): Pick<Receipt, "newestSnapshotId" | "heldMs" | "partBytes" | "skipped"> {
+    return {
+      newestSnapshotId: this.#newest.id,
+      heldMs: toMillis(now - this.#arrivedAt),
+      partBytes: this.#parcels.received,
+      skipped: skippedBits(this.#baselines.map((held) => held.id)),
+    };
   }
 
   #useBaseline({ snapshotId, baselineAge }: Snapshot): DecodedSnapshot | undefined {

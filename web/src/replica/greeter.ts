@@ -24,6 +24,8 @@ export interface HelloOptions {
 export interface Progress {
   readonly applied: SnapshotId;
   readonly delivered: MessageSequence;
+  /** The newest snapshot whose state the client holds, if there is one. */
+  readonly newestHeld: SnapshotId | undefined;
 }
 
 /** Writes a client's hellos: who it is, where it wants to go, and how it proves its seat there. */
@@ -134,7 +136,9 @@ export class Greeter {
 
   /** Returns the greeter's part of a saved session. */
   save(progress: Progress): Init<SavedSession> {
-    return { zone: this.#zone, ticket: this.#ticket, resume: this.#resume(progress) };
+    // The state is not saved.
+    const resume = this.#resume({ ...progress, newestHeld: undefined });
+    return { zone: this.#zone, ticket: this.#ticket, resume };
   }
 
   /** Takes over from the greeter of a suspended client. */
@@ -147,13 +151,17 @@ export class Greeter {
     this.#attempt = Math.max(this.#attempt, resume?.attempt ?? 0);
   }
 
-  #resume({ applied, delivered }: Progress): Resume | undefined {
+  #resume({ applied, delivered, newestHeld }: Progress): Init<Resume> | undefined {
     if (!this.#secret) return undefined;
+    // A session that another client saved shares nothing with the one whose state this client holds.
+    const newestSnapshotId = this.resumesSaved ? undefined : newestHeld;
     return {
       secret: this.#secret,
       appliedSnapshotId: this.#savedApplied ?? applied,
       deliveredMessageSequence: delivered,
       attempt: this.#attempt,
+      holdsState: newestSnapshotId !== undefined,
+      newestSnapshotId,
     };
   }
 }

@@ -280,7 +280,11 @@ export class Replica {
   }
 
   get #progress(): Progress {
-    return { applied: this.#session?.view.log.applied ?? (0 as SnapshotId), delivered: this.#messages.delivered };
+    return {
+      applied: this.#session?.view.log.applied ?? (0 as SnapshotId),
+      delivered: this.#messages.delivered,
+      newestHeld: this.#session?.newestHeld,
+    };
   }
 
   get #updateDueAt(): number {
@@ -350,7 +354,7 @@ export class Replica {
 
   /** Handles the parts of an envelope that belong to the current session. */
   #receiveInSession(session: Session, envelope: ServerEnvelope, size: number): void {
-    const { pongs, stateSnapshot, heartbeat, repair } = envelope;
+    const { pongs, stateSnapshot, part, heartbeat, repair } = envelope;
     const now = this.#now;
     for (const pong of pongs) {
       this.#socket.fallback?.ponged();
@@ -361,6 +365,7 @@ export class Replica {
       if (logged) this.callbacks.later(() => this.callbacks.onArrival.call(logged));
       if (accepted) this.#connection.startPlaying();
     }
+    if (part) session.receivePart(now, part);
     if (heartbeat) session.receiveHeartbeat(now, heartbeat);
     const repairs = repair?.snapshots ?? [];
     for (const snapshot of repairs) session.receiveRepair(now, snapshot, Math.floor(size / repairs.length));

@@ -31,6 +31,8 @@ export class Reporter {
     this.#deliverView(session);
     session.predictor.retire(session.view, true);
     this.#deliverPredictions(session);
+    const hasJustLoaded = session.takeLoaded();
+    if (hasJustLoaded) this.#callbacks.onLoaded.call();
   }
 
   /** Delivers the events that have arrived, without waiting for a render clock that will never get there. */

@@ -2,14 +2,15 @@ import type { Epoch, Instant, NetworkTime, SnapshotId, Tick } from "../clock/dom
 import type { LeadOptions } from "../clock/lead.ts";
 import type { Schedule } from "../clock/schedule.ts";
 import type { StepFunctions } from "../game/functions.ts";
-import type { Game } from "../game/game.ts";
+import type { Game, Kind } from "../game/game.ts";
 import type { EntityId } from "../game/types.ts";
 import { Assembler } from "../order/fragments.ts";
 import type { Options as ViewOptions } from "../playout/types.ts";
-import { controlOf, type DecodedSnapshot } from "../scene/snapshot.ts";
+import { controlOf, type DecodedSnapshot, loadedShare } from "../scene/snapshot.ts";
+import { ageOf, meanAge } from "../state/held.ts";
 import type { ClientStats, SnapshotStats } from "../stats.ts";
 import type { Init } from "../wire/codec.ts";
-import type { Anchor, ClientEnvelope, Heartbeat, Snapshot, Welcome } from "../wire/messages.ts";
+import type { Anchor, ClientEnvelope, Heartbeat, Part, Snapshot, Welcome } from "../wire/messages.ts";
 import { clockSchedule } from "../wire/time.ts";
 import { Decoder } from "./decoder.ts";
 import { Drawn } from "./poses.ts";
@@ -33,7 +34,7 @@ export interface SessionOptions {
 
 /** What became of a snapshot that has arrived. */
 export interface Arrival {
-  /** Its state is now the newest. */
+  /** Its state is now the newest, and the game can play from it. */
   readonly accepted: boolean;
   /** Describes it, if it is new to the log. */
   readonly logged?: SnapshotStats;
@@ -57,6 +58,8 @@ export class Session {
   /** How long to wait for a missing snapshot before asking for it. */
   #reorderGrace = 0;
   #quietStepped = 0;
+  /** The game has been told that the view is complete. */
+  #wasLoaded = false;
 
   constructor(now: Instant, { game, epoch, schedule, applied, steps, view, lead }: SessionOptions, readings: Readings) {
     this.game = game;
@@ -83,9 +86,33 @@ export class Session {
     return control?.id ?? 0;
   }
 
+  /** The ID of the newest snapshot that has been decoded, if any has. */
+  get newestHeld(): SnapshotId | undefined {
+    return this.#decoder.hasState ? this.#decoder.newest.id : undefined;
+  }
+
+  /** The share of the entities in view that the last frame had. */
+  get loaded(): number {
+    return this.view.hasDrawn ? loadedShare(this.view.current) : 0;
+  }
+
   /** When an update must be sent, if no inputs are sent first. */
   get updateDueAt(): number {
     return this.#updates.dueAt(this.clock.nextPingAt, this.predictor.tickInterval);
+  }
+
+  /** For how long the view has had no sample of an entity that is moving. */
+  age(kind: Kind, id: EntityId): number | undefined {
+    const { viewedSamples, tick } = this.view.current;
+    const ticks = ageOf(viewedSamples, kind.index, id);
+    return ticks === undefined ? undefined : ticks * this.clock.schedule.intervalAt(tick);
+  }
+
+  /** Returns true once, for the first frame whose view is complete. */
+  takeLoaded(): boolean {
+    if (this.#wasLoaded || this.view.current.missing) return false;
+    this.#wasLoaded = true;
+    return true;
   }
 
   /** Begins one of the session's connections. */
@@ -93,7 +120,7 @@ export class Session {
     this.#setSchedule(schedule);
     this.#reorderGrace = welcome.reorderGraceMs;
     this.#updates.setHeartbeat(welcome.heartbeatMs);
-    this.#decoder.restart(welcome.baselineWindow);
+    this.#decoder.connect(welcome.baselineWindow);
     this.predictor.connect(welcome.acknowledgedSequence, welcome.inputDelayTicks);
   }
 
@@ -113,7 +140,7 @@ export class Session {
     if (isNew) this.predictor.acknowledge(now, snapshot.inputs);
     if (decoded) this.#accept(now, decoded, snapshot);
     else if (isNew) this.#readings.counters.lateSnapshots += 1;
-    return { accepted: decoded !== undefined, logged: isNew ? info : undefined };
+    return { accepted: decoded !== undefined && this.#decoder.hasSharedStates, logged: isNew ? info : undefined };
   }
 
   /** A repair has the events of a lost snapshot, and none of its state. */
@@ -122,13 +149,18 @@ export class Session {
     this.#log(now, snapshot, { ...describe(now, snapshot, size), repaired: true });
   }
 
+  receivePart(now: Instant, part: Part): void {
+    this.#decoder.receivePart(part);
+    this.#updates.oweReceipt(now);
+  }
+
   receiveHeartbeat(now: Instant, packet: Heartbeat): void {
     const heartbeat = whole(packet);
     const { anchor, inputs, quietSinceTick } = heartbeat;
     const isNewest = this.#receiveAnchor(now, anchor);
     this.predictor.acknowledge(now, inputs);
-    const { newest, hasBaseline } = this.#decoder;
-    const stateIsUnchanged = quietSinceTick > 0 && newest.tick >= quietSinceTick && hasBaseline;
+    const { newest, isCurrent } = this.#decoder;
+    const stateIsUnchanged = quietSinceTick > 0 && newest.tick >= quietSinceTick && isCurrent;
     if (!isNewest || !stateIsUnchanged) return;
     // This heartbeat is as good as a snapshot with the same state.
     this.view.heartbeat(now, timeOf(anchor));
@@ -141,12 +173,12 @@ export class Session {
     const update: Init<ClientEnvelope> = {};
     if (withInputs) update.inputBatch = this.predictor.batch();
     let untilGap = Infinity;
-    if (this.#decoder.hasBaseline) {
+    if (this.#decoder.isCurrent) {
       const serverTime = this.clock.serverTime(now);
       const [missingSnapshotIds, expires] = this.view.log.missing(serverTime, this.#reorderGrace);
-      const newestSnapshotId = this.#decoder.newest.id;
-      const acknowledgedSnapshotId = Math.min(this.view.log.applied, newestSnapshotId) as SnapshotId;
-      update.receipt = { acknowledgedSnapshotId, newestSnapshotId, missingSnapshotIds };
+      const decoded = this.#decoder.receipt(now);
+      const acknowledgedSnapshotId = Math.min(this.view.log.applied, decoded.newestSnapshotId) as SnapshotId;
+      update.receipt = { ...decoded, acknowledgedSnapshotId, missingSnapshotIds };
       if (expires < Infinity) untilGap = Math.max(expires - serverTime, 1);
     }
     if (now >= this.clock.nextPingAt) update.ping = this.clock.ping(now);
@@ -159,6 +191,7 @@ export class Session {
     const { counters, ...readings } = this.#readings;
     const { schedule } = this.clock;
     const { frame } = this.view;
+    const { still, deferred, viewedSamples, tick: newestTick } = this.#decoder.newest;
     const serverTime = this.clock.anchoredTime(now);
     const stats = {
       ...counters,
@@ -166,7 +199,10 @@ export class Session {
       clock: this.clock.stats(),
       pacer: this.predictor.pacerStats(),
       view: this.view.stats(),
-      quiet: this.#decoder.newest.still,
+      quiet: still,
+      deferred,
+      deferredAge: deferred ? meanAge(viewedSamples) * schedule.intervalAt(newestTick) : 0,
+      bytesByKind: this.#decoder.bytesByKind(),
     };
     if (serverTime === undefined) {
       return { ...stats, serverTime: 0 as NetworkTime, viewDelay: 0, tickInterval: 0, intoTick: 0 };
@@ -207,15 +243,19 @@ export class Session {
     const snapshot = whole({ ...packet, anchor: undefined });
     const decoded = this.#decoder.decode(snapshot);
     if (decoded) this.#accept(now, decoded, snapshot);
-    return { accepted: decoded !== undefined };
+    return { accepted: decoded !== undefined && this.#decoder.hasSharedStates };
   }
 
-  /** Makes a snapshot the newest state, for baselines, the view and prediction alike. */
+  /**
+   * Makes a snapshot the newest state, for baselines, the view and prediction alike. The last two wait for the shared
+   * states, since a game counts on those from its first frame.
+   */
   #accept(now: Instant, decoded: DecodedSnapshot, snapshot: Whole<Snapshot>): void {
-    this.#decoder.keep(decoded);
+    this.#decoder.keep(now, decoded);
+    this.#updates.oweReceipt(now);
+    if (!this.#decoder.hasSharedStates) return;
     this.view.add(now, decoded, snapshot.unchangedUntilTick, this.clock.schedule);
     this.predictor.rebase(decoded, snapshot);
-    this.#updates.oweReceipt(now);
   }
 
   /** Adds a snapshot's events to the log, and returns whether they were new. */

@@ -1,7 +1,8 @@
 import type { NetworkTime, SnapshotId, Tick } from "../clock/domains.ts";
 import type { Game, Input, Kind } from "../game/game.ts";
 import type { EntityId } from "../game/types.ts";
-import { type Frame, Table } from "../state/frame.ts";
+import { countRows, type Frame } from "../state/frame.ts";
+import { type Held, nothingHeld, shownOf } from "../state/held.ts";
 import { MARK_CONTROL, type Row } from "../state/layout.ts";
 import type { Pose } from "./scene.ts";
 
@@ -11,10 +12,17 @@ export interface DecodedSnapshot {
   /** Zero in the bootstrap, which is the state that comes with the welcome. */
   readonly tick: Tick;
   readonly time: NetworkTime;
-  /** Every entity in the player's area of interest, quantised. */
+  /** Every entity in the player's area of interest, quantised. One that waits is where its last sample has it by now. */
   readonly viewed: Frame;
   /** The entities that the player owns, exact and with their owner fields. */
   readonly owned: Frame;
+  /** The samples that those two are drawn from. */
+  readonly viewedSamples: Held;
+  readonly ownedSamples: Held;
+  /** Counts the entities in view that have not come at all. */
+  readonly missing: number;
+  /** Counts all that wait for a later snapshot. */
+  readonly deferred: number;
   /** Nothing is changing, so no snapshot follows until something does. */
   readonly still: boolean;
   /** The entities that crossed the edge of the area of interest, as opposed to spawning or despawning. */
@@ -24,16 +32,29 @@ export interface DecodedSnapshot {
 
 /** Returns the state before the first snapshot. */
 export function emptySnapshot(game: Game): DecodedSnapshot {
+  const viewedSamples = nothingHeld(game.kinds.map((kind) => kind.viewed));
+  const ownedSamples = nothingHeld(game.kinds.map((kind) => kind.exact));
   return {
     id: 0 as SnapshotId,
     tick: 0 as Tick,
     time: 0 as NetworkTime,
-    viewed: { tables: game.kinds.map((kind) => new Table(kind.viewed)) },
-    owned: { tables: game.kinds.map((kind) => new Table(kind.exact)) },
+    viewed: shownOf(viewedSamples),
+    owned: shownOf(ownedSamples),
+    viewedSamples,
+    ownedSamples,
+    missing: 0,
+    deferred: 0,
     still: false,
     entered: new Set(),
     left: new Set(),
   };
+}
+
+/** The share of the entities in view that have come. */
+export function loadedShare({ viewed, missing }: DecodedSnapshot): number {
+  if (!missing) return 1;
+  const held = countRows(viewed);
+  return held / (held + missing);
 }
 
 export function hasEntity(snapshot: DecodedSnapshot, kind: Kind, id: EntityId): boolean {

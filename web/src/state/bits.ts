@@ -1,6 +1,15 @@
 import { unzigzag, zigzag } from "../bytes.ts";
 import { MalformedError } from "../wire/wire.ts";
 
+/** How many bits a whole number below 2^53 has, up to its leading one. */
+export const bitLength = (v: number): number => (v < 2 ** 32 ? 32 - Math.clz32(v) : 64 - Math.clz32(v / 2 ** 32));
+
+/** A shift is much faster than a power, but holds only 31 bits. */
+const twoToThe = (n: number): number => (n < 30 ? 1 << n : 2 ** n);
+
+/** Lets a gamma code count past the longest slice. */
+const maxGamma = 2 ** 21 - 1;
+
 /** Packs bits, least significant first. */
 export class Writer {
   /** The number of bits written. */
@@ -29,7 +38,7 @@ export class Writer {
 
   /** Writes a number below 2^53 as its length in bits, then those bits without the leading one. */
   uint(v: number) {
-    const n = v < 2 ** 32 ? 32 - Math.clz32(v) : 64 - Math.clz32(v / 2 ** 32);
+    const n = bitLength(v);
     // A length under 15 takes 4 bits. A longer one is 15, and then the length in 6 bits.
     if (n < 15) this.bits(n, 4);
     else {
@@ -81,7 +90,10 @@ export class Reader {
   }
 
   bool(): boolean {
-    return this.bits(1) > 0;
+    const at = this.#position;
+    if (at >> 3 >= this.#data.length) throw new MalformedError("cut short");
+    this.#position += 1;
+    return ((this.#data[at >> 3] >> (at & 7)) & 1) === 1;
   }
 
   uint(): number {
@@ -89,25 +101,39 @@ export class Reader {
     if (n === 15) n = this.bits(6);
     if (n > 53) throw new MalformedError(`a number of ${n} bits`);
     if (n === 0) return 0;
-    // A shift is much faster than a power, but holds only 31 bits.
-    const leadingOne = n < 31 ? 1 << (n - 1) : 2 ** (n - 1);
-    return leadingOne + this.bits(n - 1);
+    return twoToThe(n - 1) + this.bits(n - 1);
   }
 
   int(): number {
     return unzigzag(this.uint());
   }
 
-  /** Reads the Elias gamma code: a zero for each bit below the number's leading one, that one, and those bits. */
-  gamma(): number {
-    let n = 0;
+  /**
+   * Reads a number below 2^53 in the exponential Golomb code of an order. Take that many low bits off it, and add one. Of
+   * the result there is a zero for each bit below the leading one, that one, and those bits. The low bits follow.
+   */
+  golomb(order: number): number {
+    let zeros = 0;
     for (;;) {
       const isLeadingOne = this.bool();
       if (isLeadingOne) break;
-      n += 1;
-      if (n > 20) throw new MalformedError(`a number of ${n + 1} bits`);
+      zeros += 1;
+      if (zeros + order > 52) throw new MalformedError("a number of over 53 bits");
     }
-    return (1 << n) + this.bits(n);
+    const high = zeros ? twoToThe(zeros) - 1 + this.bits(zeros) : 0;
+    return order ? high * twoToThe(order) + this.bits(order) : high;
+  }
+
+  /** Reads a signed number in zigzag order, in that code. */
+  signedGolomb(order: number): number {
+    return unzigzag(this.golomb(order));
+  }
+
+  /** Reads a count from 1 up, in the code of order zero. */
+  gamma(): number {
+    const count = this.golomb(0) + 1;
+    if (count > maxGamma) throw new MalformedError("a count of over 21 bits");
+    return count;
   }
 
   text(): Uint8Array {

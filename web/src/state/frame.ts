@@ -29,6 +29,12 @@ export class Table {
 
   /** The record of an entity. */
   find(id: number): Row | undefined {
+    const row = this.search(id);
+    return this.ids[row] === id ? this.row(row) : undefined;
+  }
+
+  /** The first row whose ID is at least `id`. */
+  search(id: number): number {
     let lo = 0;
     let hi = this.ids.length;
     while (lo < hi) {
@@ -36,7 +42,7 @@ export class Table {
       if (this.ids[mid] < id) lo = mid + 1;
       else hi = mid;
     }
-    return this.ids[lo] === id ? this.row(lo) : undefined;
+    return lo;
   }
 
   /** The first row from `cursor` on whose ID is at least `id`. The entity is there if `ids[row] === id`. */
@@ -64,3 +70,6 @@ export class Table {
 export interface Frame {
   readonly tables: Table[];
 }
+
+/** The number of rows in all the tables. */
+export const countRows = ({ tables }: Frame): number => tables.reduce((count, table) => count + table.ids.length, 0);

@@ -75,6 +75,9 @@ export interface Leaf {
 export class Layout {
   /** In wire order, the marks last. */
   readonly leaves: Leaf[];
+  /** Those that are coded against a prediction, and all the others. */
+  readonly floats: Leaf[];
+  readonly discrete: Leaf[];
   /** Those that are interpolated. The first of a quaternion's four stands for them all. */
   readonly blended: Leaf[];
   /** Those by which distance is measured: the two axes, or else all that are interpolated linearly and are no velocity. */
@@ -99,6 +102,8 @@ export class Layout {
     this.nums = slots.nums;
     this.blobs = slots.blobs;
     this.leaves = slots.leaves.filter((f) => !forms[form].isPublic || !f.owner);
+    this.floats = this.leaves.filter((f) => f.float);
+    this.discrete = this.leaves.filter((f) => !f.float);
     const quatParts = this.leaves.filter((f) => f.blend === "quat");
     const quatTails = new Set(quatParts.filter((_, i) => i % 4 !== 0));
     this.blended = this.leaves.filter((f) => f.blend && !quatTails.has(f));

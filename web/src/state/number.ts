@@ -47,6 +47,7 @@ function toWholeNanos(millis: number): number {
 export class Numeric {
   readonly boolean: boolean;
   readonly single: boolean;
+  /** It is a quantised angle, which is brought into -π to π. */
   readonly wraps: boolean;
   /** It is nanoseconds in Go, and milliseconds here. */
   readonly nanos: boolean;
@@ -64,7 +65,7 @@ export class Numeric {
     const high = t.range?.[1] ?? Infinity;
     this.boolean = t.kind === "bool";
     this.single = !!t.single;
-    this.wraps = t.blend === "angle";
+    this.wraps = t.blend === "angle" && stepsPerUnit !== 0;
     this.nanos = t.kind === "int" && !!t.step;
     this.truncates = precision === "gridded" && hasGrid(t);
     this.stepsPerUnit = stepsPerUnit;
@@ -122,15 +123,18 @@ export class Numeric {
 
   read(r: Reader, base: number): number {
     if (this.boolean) return r.bits(1);
-    if (this.stepsPerUnit) {
-      const steps = this.#steps(base) + r.int();
-      if (Math.abs(steps) > MAX_STEPS) throw new MalformedError("a number is too many steps from zero");
-      return steps / this.stepsPerUnit;
-    }
+    if (this.stepsPerUnit) return this.stepFrom(base, r.int());
     let size = this.#toScratch(base, 0);
-    if (base) size = r.bits(3) + 1;
+    if (base !== 0) size = r.bits(3) + 1;
     for (let i = 0; i < size; i++) scratch.setUint8(i, r.bits(8));
     return this.single ? scratch.getFloat32(0, true) : scratch.getFloat64(0, true);
+  }
+
+  /** The value that lies a count of steps, which has been read, from the step nearest to `base`. */
+  stepFrom(base: number, count: number): number {
+    const steps = this.#steps(base) + count;
+    if (Math.abs(steps) > MAX_STEPS) throw new MalformedError("a number is too many steps from zero");
+    return steps / this.stepsPerUnit;
   }
 
   /** Puts a float's bytes in the scratch space, low byte first, and returns how many there are. */

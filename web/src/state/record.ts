@@ -102,7 +102,12 @@ export function writeDelta(l: Layout, w: Writer, r: Row, base: Row) {
 
 /** Applies what writeDelta packed to `dst`, which holds the base. */
 export function readDelta(l: Layout, r: Reader, dst: Row) {
-  for (const f of l.leaves) {
+  readFields(l.leaves, r, dst);
+}
+
+/** Is `readDelta` for some of a layout's fields. */
+export function readFields(leaves: readonly Leaf[], r: Reader, dst: Row) {
+  for (const f of leaves) {
     const changed = r.bool();
     if (!changed) continue;
     if (!f.blob) dst.nums[dst.at + f.slot] = f.scalar.read(r, dst.nums[dst.at + f.slot]);

@@ -1,7 +1,5 @@
 import type { Conn } from "../protocol/conn.ts";
 
-/** The largest frame that a server may send. */
-export const maxServerFrame = 32 << 20;
 /** How long `close` waits for the server to take what is queued, in milliseconds. */
 export const closeTimeout = 5000;
 /** The reason given when this end closed the connection. */

@@ -1,5 +1,5 @@
 import { concat } from "../bytes.ts";
-import { maxServerFrame } from "./conn.ts";
+import { MAX_SERVER_FRAME } from "../wire/wire.ts";
 
 const prefixSize = 4;
 
@@ -26,7 +26,7 @@ export function splitFrames(deliver: (frame: Uint8Array) => void): (chunk: Uint8
       if (inPrefix) {
         inPrefix = false;
         missing = new DataView(whole.buffer).getUint32(0);
-        if (missing > maxServerFrame) throw new Error(`a frame of ${missing} bytes is too large`);
+        if (missing > MAX_SERVER_FRAME) throw new Error(`a frame of ${missing} bytes is too large`);
       } else {
         inPrefix = true;
         missing = prefixSize;
