@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/bench/internal/drift"
 )
 
 var workloads = []struct {
@@ -88,6 +89,24 @@ func BenchmarkTick(b *testing.B) {
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*w.zones*w.players), "ns/session")
 		})
 	}
+}
+
+// BenchmarkBudget has 60 players who each see about 1,500 of 5,000 moving entities, at 32 kB a second.
+func BenchmarkBudget(b *testing.B) {
+	s := shape{zones: 1, players: 60, rocks: 5000}
+	rules := drift.New(drift.Field{Side: drift.Side, Rocks: s.rocks, Radius: 72, AllMove: true}).Rules
+	rules.BytesPerSecond = 32_000
+	r := newRig(b, s, rules)
+	before := r.zones[0].Stats()
+	b.ReportAllocs()
+	for b.Loop() {
+		r.tick()
+	}
+	after := r.zones[0].Stats()
+	snapshots := float64(after.Snapshots - before.Snapshots)
+	b.ReportMetric(30*b.Elapsed().Seconds()/float64(b.N), "of-a-tick")
+	b.ReportMetric(float64(after.DeferredEntities-before.DeferredEntities)/snapshots, "deferred")
+	b.ReportMetric(30*float64(after.BytesOut-before.BytesOut)/snapshots, "B/s")
 }
 
 // BenchmarkTenTimes takes the two sizes in turns, so that a slow spell of the machine falls on both.

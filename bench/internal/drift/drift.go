@@ -34,9 +34,11 @@ type Stick struct {
 
 // A Field says what each zone holds.
 type Field struct {
-	Side   float64
-	Rocks  int
-	Radius float64 // of a player's view, or zero for no limit
+	Side  float64
+	Rocks int
+	// AllMove has every rock move, and not a quarter of them.
+	AllMove bool
+	Radius  float64 // of a player's view, or zero for no limit
 	// Watch, if set, is called as a zone opens, and what it returns at each of the zone's ticks.
 	Watch func() func(tick uint64)
 }
@@ -96,7 +98,7 @@ func (g *Game) open(z *tactus.Zone) tactus.Match {
 		m.watch = g.field.Watch()
 	}
 	for i := range g.field.Rocks {
-		if id := g.rocks.Spawn(z, g.anywhere(z)); i%4 == 0 {
+		if id := g.rocks.Spawn(z, g.anywhere(z)); i%4 == 0 || g.field.AllMove {
 			m.moving = append(m.moving, g.rocks.Get(z, id))
 		}
 	}

@@ -28,7 +28,7 @@ const (
 	drainShare = 0.7
 	easeShare  = 0.85
 	// The rate's growth in a period: until the first trouble, afterwards, and near what the link is known to carry.
-	startGrowth = 1.3
+	startGrowth = 1.2
 	growth      = 1.06
 	slowGrowth  = 1.005
 	// That is forgotten once the rate has passed it by this factor.
@@ -117,7 +117,9 @@ func (l *linkRate) decide(now clock.Instant) {
 	switch {
 	case queue > tooLong && wasRising && rise > riseDelay:
 		// What the period before had sent has taken the link that much longer than the period.
-		l.capacity = min(float64(l.before.sent)/(l.before.length()+rise).Seconds(), slices.Max(l.delivered[:]))
+		carried := min(float64(l.before.sent)/(l.before.length()+rise).Seconds(), slices.Max(l.delivered[:]))
+		// A retransmission can make that look far too low. If it is true, the next look will halve it again.
+		l.capacity = max(carried, min(l.rate, float64(l.before.sent)/l.before.length().Seconds())/2)
 		l.fall(now, drainShare*l.capacity)
 	case p.blocked || p.isLossy() && l.before.isLossy():
 		// A session that uses little of its rate is not the cause.
@@ -136,7 +138,7 @@ func (p *linkPeriod) isLossy() bool { return float64(p.lost) > lossShare*float64
 func (l *linkRate) fall(now clock.Instant, to float64) {
 	l.rate = min(l.rate, to)
 	l.troubled = true
-	l.holdUntil = now.Add(l.now.leastRoundTrip + period)
+	l.holdUntil = now.Add(l.now.leastRoundTrip + 2*period)
 }
 
 func (l *linkRate) grow(queue time.Duration) {
