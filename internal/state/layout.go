@@ -190,6 +190,9 @@ func (l *Layout) Axes() int {
 	return declared
 }
 
+// HasAxes reports whether it declares both.
+func (l *Layout) HasAxes() bool { return l.axes[0] >= 0 && l.axes[1] >= 0 }
+
 // Position returns the fields of r that are marked as axes.
 func (l *Layout) Position(r Record) (x, y float64) { return r.Nums[l.axes[0]], r.Nums[l.axes[1]] }
 

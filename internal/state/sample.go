@@ -5,8 +5,8 @@ import "github.com/tactus-netcode/tactus/clock"
 const (
 	// MaxExtension is for how many ticks an entity that waits for its next sample is drawn moving on.
 	MaxExtension = 64
-	// maxFade is over how many ticks a new sample takes over from where the old one had the entity.
-	maxFade = 4
+	// MaxFade is over how many ticks a new sample takes over from where the old one had the entity.
+	MaxFade = 4
 )
 
 // A Sample is what a client holds of one entity: its record at a tick, and how that was changing. The next record is
@@ -77,7 +77,7 @@ func (l *Layout) Join(fade *Fade, old, next *Sample, rightAt clock.Tick) {
 	if rightAt+1 >= next.Tick || old.Nums[l.firstMark] != next.Nums[l.firstMark] {
 		return
 	}
-	fade.Ticks = uint64(min(next.Tick-rightAt, maxFade))
+	fade.Ticks = uint64(min(next.Tick-rightAt, MaxFade))
 	extension := old.extension(next.Tick)
 	for i := range l.blended {
 		f := &l.blended[i]

@@ -16,6 +16,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone/snapshot"
 )
 
 // DefaultName is the zone that a hello which names none goes to.
@@ -43,7 +44,9 @@ type Zone struct {
 	cutscenes uint32
 
 	status status
-	in     wire.ClientEnvelope
+	// in and view are memory that each packet, and each player's flush, reuses.
+	in   wire.ClientEnvelope
+	view snapshot.View
 }
 
 // status is how far a zone is on its way to its end.
@@ -197,9 +200,9 @@ func (z *Zone) Flush(now clock.Instant) {
 		z.env.noteProgress()
 		p.session.flushMessages(&z.env)
 		if z.status.unflushed {
-			view := z.viewOf(p)
-			view.Relayed = z.relay.packFor(view.Sight)
-			p.session.flushState(&z.env, &moment, &view, p.input != nil)
+			z.view = z.viewOf(p)
+			z.view.Relayed = z.relay.packFor(z.view.Sight)
+			p.session.flushState(&z.env, &moment, &z.view, p.input != nil)
 		}
 	}
 	z.status.unflushed = false

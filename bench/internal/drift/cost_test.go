@@ -94,7 +94,7 @@ func BenchmarkTick(b *testing.B) {
 // BenchmarkBudget has 60 players who each see about 1,500 of 5,000 moving entities, at 32 kB a second.
 func BenchmarkBudget(b *testing.B) {
 	s := shape{zones: 1, players: 60, rocks: 5000}
-	rules := drift.New(drift.Field{Side: drift.Side, Rocks: s.rocks, Radius: 72, AllMove: true}).Rules
+	rules := drift.New(drift.Field{Side: drift.Side, Rocks: s.rocks, Radius: 72, Wander: true}).Rules
 	rules.BytesPerSecond = 32_000
 	r := newRig(b, s, rules)
 	before := r.zones[0].Stats()

@@ -36,9 +36,9 @@ type Stick struct {
 type Field struct {
 	Side  float64
 	Rocks int
-	// AllMove has every rock move, and not a quarter of them.
-	AllMove bool
-	Radius  float64 // of a player's view, or zero for no limit
+	// Wander has every rock move, and not a quarter of them, and turn at random.
+	Wander bool
+	Radius float64 // of a player's view, or zero for no limit
 	// Watch, if set, is called as a zone opens, and what it returns at each of the zone's ticks.
 	Watch func() func(tick uint64)
 }
@@ -98,7 +98,7 @@ func (g *Game) open(z *tactus.Zone) tactus.Match {
 		m.watch = g.field.Watch()
 	}
 	for i := range g.field.Rocks {
-		if id := g.rocks.Spawn(z, g.anywhere(z)); i%4 == 0 || g.field.AllMove {
+		if id := g.rocks.Spawn(z, g.anywhere(z)); i%4 == 0 || g.field.Wander {
 			m.moving = append(m.moving, g.rocks.Get(z, id))
 		}
 	}
@@ -116,6 +116,9 @@ func (m *match) Tick(z *tactus.Zone) {
 	}
 	dt := z.DT()
 	for _, rock := range m.moving {
+		if m.field.Wander {
+			rock.Heading += (z.Rand().Float64() - 0.5) * 2 * turnRate * dt
+		}
 		m.glide(rock, dt)
 	}
 }

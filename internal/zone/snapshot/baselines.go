@@ -36,8 +36,6 @@ type sentState struct {
 	whole bool
 	// before is what it was coded against, or nil. That is let go of once this can be the baseline no more.
 	before *sentState
-	// contents is set while a tracker follows the stream.
-	contents contents
 
 	holders int
 	rows    state.Selection // memory for sight
@@ -87,8 +85,7 @@ func (b *baselines) release(s *sentState) {
 	b.releaseBefore(s)
 	s.sight.Frame.Release()
 	s.owned.Release()
-	s.contents.reset()
-	*s = sentState{rows: s.rows, contents: s.contents}
+	*s = sentState{rows: s.rows}
 	b.spare = append(b.spare, s)
 }
 
@@ -106,7 +103,7 @@ func (b *baselines) retain(id clock.SnapshotID, tick clock.Tick, now clock.Insta
 	} else {
 		s = new(sentState)
 	}
-	*s = sentState{id: id, tick: tick, at: now, owned: v.Owned.Retain(), holders: 1, rows: s.rows, contents: s.contents}
+	*s = sentState{id: id, tick: tick, at: now, owned: v.Owned.Retain(), holders: 1, rows: s.rows}
 	s.sight.Frame = v.Sight.Frame.Retain()
 	if v.Sight.Rows == nil {
 		return s

@@ -22,52 +22,51 @@ type choice struct {
 	tick     clock.Tick
 	// largeBits is the size of an update past which it goes in a parcel.
 	largeBits int
+	left      outcome
 }
 
-func (c *choice) choose(tr *tracker, sent *sentState, v *View) {
+func (c *choice) choose(tr *tracker, v *View) {
 	c.updates.Reset()
 	c.largeBits = max(8*wire.MaxDatagram, c.room)
 	tr.ranker.begin(v)
-	for _, t := range tr.tables {
+	for i, t := range tr.tables {
 		c.room -= removalBits * len(t.removed)
-		serial := sent.frame(t).Serial()
+		t.whole = true
 		if t.urgent {
-			c.takeUrgent(t, serial)
+			c.takeUrgent(t)
 		} else {
-			tr.ranker.rank(t, serial, c.tick)
+			tr.ranker.rank(t, i, c.tick)
 		}
 	}
 	// The most urgent goes in any case, or one that is larger than the room would never.
 	isFirst := true
 	for _, candidate := range tr.ranker.sorted() {
+		t := tr.tables[candidate.table]
 		if c.room > 0 || isFirst {
-			c.take(candidate.table, candidate.entry, isFirst)
-			isFirst = isFirst && !candidate.entry.isListed
+			c.take(t, candidate.slot, isFirst)
+			isFirst = isFirst && !t.entries[candidate.slot].isListed
 		} else {
-			candidate.table.waiting++
+			c.leaveOut(t, candidate.slot)
 		}
 	}
 	for _, t := range tr.tables {
-		if !t.urgent {
-			t.whole = t.whole && t.waiting == 0 && c.repeat(t)
-		}
+		t.whole = t.whole && t.waiting == 0 && (t.urgent || c.repeat(t))
 	}
 }
 
-func (c *choice) takeUrgent(t *table, serial uint64) {
-	t.whole = true
-	for _, e := range t.entries {
-		if e.row >= 0 && (t.isStale(e, serial) || e.needsRepeat()) {
-			c.take(t, e, true)
+func (c *choice) takeUrgent(t *table) {
+	for _, slot := range t.byID {
+		if e := &t.entries[slot]; e.row >= 0 && (t.isStale(slot) || e.needsRepeat()) {
+			c.take(t, slot, true)
 		}
 	}
-	t.whole = t.whole && t.waiting == 0
 }
 
 // take lists an entry if it fits, or if it must. One that is large is sent in a parcel, and listed once that has arrived.
-func (c *choice) take(t *table, e *entry, must bool) {
+func (c *choice) take(t *table, slot int32, must bool) {
+	e := &t.entries[slot]
 	if e.parcel == nil && !e.isLarge {
-		bits := t.pack(c.updates, e, c.tick)
+		bits := t.pack(c.updates, slot, c.tick)
 		e.isLarge = bits > c.largeBits
 		switch {
 		case e.isLarge:
@@ -91,45 +90,45 @@ func (c *choice) take(t *table, e *entry, must bool) {
 		t.list(e)
 		return
 	}
+	c.leaveOut(t, slot)
+}
+
+func (c *choice) leaveOut(t *table, slot int32) {
 	t.waiting++
+	if t.owned {
+		return
+	}
+	e := &t.entries[slot]
+	if e.waitingSince == 0 {
+		e.waitingSince = max(c.tick, 1)
+	}
+	waited := uint64(c.tick + 1 - e.waitingSince)
+	c.left.deferred++
+	c.left.waited += waited
+	c.left.longestWait = max(c.left.longestWait, waited)
 }
 
 // repeat lists the entries whose last change is still in flight, which makes the table whole. If they do not all fit, it
 // lists none.
 func (c *choice) repeat(t *table) (fits bool) {
+	isDue := func(e *entry) bool { return e.row >= 0 && !e.isListed && e.needsRepeat() }
 	room := c.room
-	for _, e := range t.entries {
-		if e.row >= 0 && !e.isListed && e.needsRepeat() {
+	for _, slot := range t.byID {
+		if e := &t.entries[slot]; isDue(e) {
 			if room <= 0 || e.parcel != nil {
 				return false
 			}
-			room -= t.pack(c.updates, e, c.tick)
+			room -= t.pack(c.updates, slot, c.tick)
+			if room < 0 {
+				return false
+			}
 		}
 	}
-	if room < 0 && room != c.room {
-		return false
-	}
 	c.room = room
-	for _, e := range t.entries {
-		if e.row >= 0 && !e.isListed && e.needsRepeat() {
+	for _, slot := range t.byID {
+		if e := &t.entries[slot]; isDue(e) {
 			t.list(e)
 		}
 	}
 	return true
-}
-
-// isStale reports whether the client will draw an entry of the frame with a serial wrongly, unless it is sent.
-func (t *table) isStale(e *entry, serial uint64) bool {
-	if !e.isSent || e.moving || e.parcel != nil {
-		return true
-	}
-	if serial != 0 && e.serial != 0 {
-		changedIn, _ := t.rows.Changes(int(e.row))
-		return changedIn > e.serial
-	}
-	if !e.sent.Equal(t.record(e)) {
-		return true
-	}
-	e.serial = serial
-	return false
 }

@@ -19,7 +19,7 @@ func (s *Stream) writeEntities(p *Packer, m *Moment, v *View, snapshot *wire.Sna
 	b := &s.baselines
 	sent := b.retain(snapshot.SnapshotID, snapshot.Anchor.ServerTickID, m.Now, v)
 	if s.tracker != nil && s.canShareAgain(p, m) {
-		s.dropTracker()
+		s.tracker = nil
 	}
 	s.outcome = outcome{}
 	if s.tracker == nil {
@@ -70,16 +70,6 @@ func (s *Stream) canShareAgain(p *Packer, m *Moment) bool {
 		m.Now.Sub(s.tracker.lastPartialAt) > p.options.MaxRewind+trackAfterRewind
 }
 
-func (s *Stream) dropTracker() {
-	s.tracker = nil
-	for _, sent := range s.baselines.inFlight.Items() {
-		sent.contents = contents{}
-	}
-	for _, spare := range s.baselines.spare {
-		spare.contents = contents{}
-	}
-}
-
 // restart gives up on the snapshots in flight. The next one takes the reliable channel, and has the client go on from
 // the baseline, so it does not matter which of them the client has decoded.
 func (s *Stream) restart() {
@@ -103,14 +93,14 @@ func (s *Stream) forgetOverdue(now clock.Instant) {
 
 func (s *Stream) settleOldest(decoded bool, keepFrom clock.Tick) {
 	if s.tracker != nil {
-		s.tracker.settle(s.baselines.inFlight.Items()[0], decoded, keepFrom)
+		s.tracker.settle(decoded, keepFrom)
 	}
 }
 
 // forgetState is for a client that holds nothing.
 func (s *Stream) forgetState() {
 	s.restart()
-	s.dropTracker()
+	s.tracker = nil
 	s.baselines.dropBase()
 }
 
@@ -121,8 +111,8 @@ func (s *Stream) dropParcels() {
 		return
 	}
 	for _, t := range s.tracker.tables {
-		for _, e := range t.entries {
-			e.dropParcel()
+		for _, slot := range t.byID {
+			t.entries[slot].dropParcel()
 		}
 	}
 }
@@ -130,7 +120,7 @@ func (s *Stream) dropParcels() {
 // Show sets dst to an entity as the client drew it at a tick, and reports whether that differs from the tick's frame
 // because the entity was waiting.
 func (s *Stream) Show(dst state.Record, kind int, id state.ID, tick clock.Tick) bool {
-	return s.tracker != nil && s.tracker.tables[kind].show(dst, id, tick)
+	return s.tracker != nil && s.tracker.tables[kind].show(dst, id, tick, &s.tracker.fade)
 }
 
 // WasPartial reports whether the snapshot of a tick that the client was lately shown left any entity waiting.

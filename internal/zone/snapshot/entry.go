@@ -1,88 +1,102 @@
 package snapshot
 
 import (
+	"slices"
+
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
-// An entry is one entity as one client has it.
+// An entry is one entity as one client has it. Each tick reads every entry of every session, so entries lie side by side
+// and point to nothing that a usual tick needs.
 type entry struct {
 	id state.ID
-	// The fields down to waitingSince are read in every tick, so they repeat what that needs of the sample in sent.
+	// row is its row in the frame being sent, or -1. place is its place in the baseline, or else that of the next entity.
+	row, place int32
+	// waitingSince is the first tick in which it was worth sending, or zero.
+	waitingSince clock.Tick
 
-	// isSent and isHeld say that sent, and held, are samples of the entity and not of its removal.
-	isSent, isHeld bool
-	moving         bool
+	// expected is the sample that the client will have if the snapshots in flight arrive, and x to vy are its course.
+	expected sample
+	x, y     float64
+	vx, vy   float32
+	// held is the sample that the client is known to have. Its values are in the table.
+	held sample
+
+	// changedIn is the newest snapshot whose sample differed from the one before. Until the client holds that or a later
+	// one, a whole table must list the entity.
+	changedIn clock.SnapshotID
+	// inFlight counts its samples that no receipt has covered, and unsettled those of them that are no removals.
+	inFlight, unsettled int16
+
 	// entered says that it was in the world before it came into view.
 	entered bool
 	// isLarge says that its last update was too large for a snapshot, and waits for room among the parcels.
 	isLarge bool
-	// isListed says that the snapshot being written has it.
+	// isListed says that the snapshot being written has it, and update is where it lies among those packed for that.
 	isListed bool
-	// row is its row in the frame being sent, and place its place in the baseline, or else that of the next entity.
-	row, place   int32
-	serial       uint64
-	tick         clock.Tick
-	x, y, vx, vy float64
-	// waitingSince is the first tick in which it was worth sending, or zero.
-	waitingSince clock.Tick
-
-	// held is what the client is known to have, and sent what it will have if the snapshots in flight arrive. Either may be nil.
-	held, sent *sample
-	// inFlight counts its samples that no receipt has covered, and unsettled those of them that are no removals.
-	inFlight, unsettled int
-	// changedIn is the newest snapshot whose sample differed from the one before. Until the client holds that or a later
-	// one, a whole table must list the entity.
-	changedIn clock.SnapshotID
-	// kept counts the samples from held back, and they are trimmed when there are trimAt.
-	kept, trimAt int
-
-	// update is where its update lies among those packed for this snapshot.
-	update state.Span
-	parcel *parcel
+	update   state.Span
+	parcel   *parcel
 }
 
-// A sample is one that was sent to the client.
+// A sample describes one that was sent to the client. The zero value is none, and so is that of a removal.
 type sample struct {
-	state.Sample
-	snapshot clock.SnapshotID
+	tick clock.Tick
 	// serial is that of the frame which it was taken from, or zero if that is not known.
-	serial  uint64
-	removal bool
+	serial uint64
+	// snapshot and index are its place in the logs.
+	snapshot clock.SnapshotID
+	index    int32
+
+	exists, moving bool
 	// inWhole says that it came in a whole table, and so with no fade.
 	inWhole bool
-
-	// Once it is held: the sample that it replaced, and the last tick at which the client took that to be right.
-	older   *sample
-	rightAt clock.Tick
-}
-
-// expect notes which sample the client will end up with.
-func (e *entry) expect(layout *state.Layout, s *sample) {
-	e.sent = s
-	e.isSent = s != nil && !s.removal
-	if !e.isSent {
-		return
-	}
-	e.moving = s.Moving
-	e.serial = s.serial
-	e.tick = s.Tick
-	if layout.Axes() == 2 {
-		e.x, e.y, e.vx, e.vy = layout.Course(&s.Sample)
-	}
 }
 
 // needsRepeat reports whether the client would be wrong to take the entity from its baseline.
-func (e *entry) needsRepeat() bool { return !e.isHeld || e.held.snapshot < e.changedIn }
+func (e *entry) needsRepeat() bool { return !e.held.exists || e.held.snapshot < e.changedIn }
 
-// heldAt returns the sample that the client held after the snapshot of a tick, or nil.
-func (e *entry) heldAt(tick clock.Tick) *sample {
-	s := e.held
-	for s != nil && s.Tick > tick {
-		s = s.older
+// values holds the records and velocities of samples of one layout.
+type values struct {
+	nums, blobs int // of each
+	floats      []float64
+	texts       []string
+}
+
+func newValues(l *state.Layout) values {
+	return values{nums: len(l.Zero().Nums), blobs: len(l.Zero().Blobs)}
+}
+
+// grow makes room for one more.
+func (v *values) grow() {
+	v.floats = slices.Grow(v.floats, 2*v.nums)[:len(v.floats)+2*v.nums]
+	v.texts = slices.Grow(v.texts, v.blobs)[:len(v.texts)+v.blobs]
+}
+
+func (v *values) reset() {
+	clear(v.texts)
+	v.floats = v.floats[:0]
+	v.texts = v.texts[:0]
+}
+
+// load points dst at the values of a place, which a sample describes.
+func (v *values) load(dst *state.Sample, place int32, s *sample) {
+	floats := v.floats[2*v.nums*int(place):]
+	dst.Nums = floats[:v.nums]
+	dst.Velocity = floats[v.nums : 2*v.nums]
+	dst.Blobs = v.texts[v.blobs*int(place):][:v.blobs]
+	dst.Tick = s.tick
+	dst.Moving = s.moving
+}
+
+// swap exchanges the values of a place with those of a place in another.
+func (v *values) swap(place int32, other *values, otherPlace int32) {
+	swapAll(v.floats[2*v.nums*int(place):][:2*v.nums], other.floats[2*v.nums*int(otherPlace):])
+	swapAll(v.texts[v.blobs*int(place):][:v.blobs], other.texts[v.blobs*int(otherPlace):])
+}
+
+func swapAll[T any](a, b []T) {
+	for i := range a {
+		a[i], b[i] = b[i], a[i]
 	}
-	if s == nil || s.removal {
-		return nil
-	}
-	return s
 }

@@ -63,8 +63,8 @@ func (m *mean) take() float64 {
 }
 
 type candidate struct {
-	table *table
-	entry *entry
+	slot  int32
+	table uint16
 	rank  uint16
 }
 
@@ -86,22 +86,19 @@ func (r *ranker) begin(v *View) {
 	r.candidates = r.candidates[:0]
 }
 
-// rank adds those of a table's entries that are worth sending from the frame with a serial.
-func (r *ranker) rank(t *table, serial uint64, tick clock.Tick) {
-	t.whole = true
+// rank adds those of a table's entries that are worth sending.
+func (r *ranker) rank(t *table, index int, tick clock.Tick) {
 	weight := 1.0
 	if r.priority.KindWeights != nil {
 		weight = r.priority.KindWeights[t.kind]
 	}
-	hasAxes := t.layout.Axes() == 2
-	for _, e := range t.entries {
-		if e.row < 0 || !t.isStale(e, serial) {
+	hasAxes := t.layout.HasAxes()
+	for _, slot := range t.byID {
+		e := &t.entries[slot]
+		if e.row < 0 || !t.isStale(slot) {
 			continue
 		}
-		if e.waitingSince == 0 {
-			e.waitingSince = max(tick, 1)
-		}
-		wrongBy := r.speed * cost(t, e, serial, tick)
+		wrongBy := r.speed * cost(t, e, tick)
 		distance := r.distance / 2
 		if hasAxes {
 			var offBy float64
@@ -114,18 +111,21 @@ func (r *ranker) rank(t *table, serial uint64, tick clock.Tick) {
 				priority *= own
 			}
 		}
-		r.candidates = append(r.candidates, candidate{table: t, entry: e, rank: rankOf(priority)})
+		r.candidates = append(r.candidates, candidate{slot: slot, table: uint16(index), rank: rankOf(priority)})
 	}
 }
 
 // cost returns what counts besides an entry's position, in ticks.
-func cost(t *table, e *entry, serial uint64, tick clock.Tick) float64 {
-	age := float64(max(tick, e.waitingSince)-e.waitingSince) + 1
+func cost(t *table, e *entry, tick clock.Tick) float64 {
+	age := 1.0
+	if e.waitingSince != 0 {
+		age += float64(int64(tick - e.waitingSince))
+	}
 	ticks := age * (ageCost + age*ageSquaredCost)
-	if !e.isSent {
+	if !e.expected.exists {
 		return ticks + missingCost
 	}
-	if _, steppedIn := t.rows.Changes(int(e.row)); serial == 0 || steppedIn > e.serial {
+	if _, steppedIn := t.rows.Changes(int(e.row)); t.serial == 0 || steppedIn > e.expected.serial {
 		ticks += stepCost * age
 	}
 	return ticks
@@ -139,14 +139,16 @@ func (r *ranker) measure(t *table, e *entry, tick clock.Tick) (offBy, distance f
 		distance = length(x-r.priority.X, y-r.priority.Y)
 		r.distances.add(distance)
 	}
-	if !e.isSent {
+	if !e.expected.exists {
 		return 0, distance
 	}
-	if e.moving {
-		r.speeds.add(length(e.vx, e.vy))
+	vx := float64(e.vx)
+	vy := float64(e.vy)
+	if e.expected.moving {
+		r.speeds.add(length(vx, vy))
 	}
-	ticks := float64(min(tick-e.tick, state.MaxExtension))
-	return length(e.x+e.vx*ticks-x, e.y+e.vy*ticks-y), distance
+	ticks := float64(min(int64(tick-e.expected.tick), state.MaxExtension))
+	return length(e.x+vx*ticks-x, e.y+vy*ticks-y), distance
 }
 
 // length does without the care of math.Hypot, which takes several times as long.

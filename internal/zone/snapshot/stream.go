@@ -145,7 +145,7 @@ func (s *Stream) Disconnect() {
 	s.restart()
 	s.dropParcels()
 	if s.baselines.base == nil {
-		s.dropTracker()
+		s.tracker = nil
 	}
 	s.baselines.compact()
 	s.awaitingBootstrap = false

@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -17,276 +16,249 @@ type table struct {
 	// urgent says that its entities never wait: those of the world step, the shared states, and the player's own.
 	urgent bool
 
-	entries []*entry // by rising ID
+	// entries and the values of their held samples stay in their slots. byID lists those in use, by rising ID.
+	entries         []entry
+	held            values
+	byID, spareByID []int32
+	free            []int32
+	logs            sampleLogs
 	// wholeAt is the tick of the newest whole table that the client has decoded. No sample of its is older.
 	wholeAt clock.Tick
 	orders  *state.Orders
 
-	// The rest is about the snapshot being written.
+	// The rest is about the snapshot being written: the view, the serial of its frame, and the slots of those removed.
 	rows    state.VisibleRows
-	removed []*entry
+	serial  uint64
+	removed []int32
 	// listed counts the entries that it has, and waiting those that it should have and does not.
 	listed, waiting int
 	whole           bool
-
-	spareEntries []*entry
-	spareSamples []*sample
-	scratch      state.Sample
 }
 
 func newTable(layout *state.Layout, kind int, owned, urgent bool) *table {
-	return &table{layout: layout, kind: kind, owned: owned, urgent: urgent, orders: state.NewOrders(layout), scratch: layout.NewSample()}
+	return &table{layout: layout, kind: kind, owned: owned, urgent: urgent, held: newValues(layout), orders: state.NewOrders(layout)}
 }
 
-// follow brings the entries into line with a view. Those that have left it are to be removed, for as long as the client
-// may have them. An entity up to lastOld that is new to the view has entered it.
-func (t *table) follow(rows state.VisibleRows, lastOld state.ID) {
-	t.rows = rows
+// follow brings the entries into line with a snapshot's view. Those that have left it are to be removed, for as long as
+// the client may have them. An entity up to lastOld that is new to the view has entered it.
+func (t *table) follow(sent *sentState, lastOld state.ID) {
+	t.rows = sent.rowsOf(t)
+	t.serial = sent.frame(t).Serial()
 	t.removed = t.removed[:0]
 	t.listed = 0
 	t.waiting = 0
-	old := t.entries
-	next := t.spareEntries[:0]
-	for _, row := range rows.Visible {
-		id := rows.IDs[row]
-		for ; len(old) > 0 && old[0].id < id; old = old[1:] {
-			next = t.leave(next, old[0])
-		}
-		var e *entry
-		if len(old) > 0 && old[0].id == id {
-			e = old[0]
-			old = old[1:]
-			e.entered = e.entered || e.row < 0
-		} else {
-			e = &entry{id: id, entered: id <= lastOld}
-		}
-		e.row = row
-		next = append(next, e)
-	}
-	for _, e := range old {
-		next = t.leave(next, e)
-	}
-	clear(t.entries)
-	t.spareEntries = t.entries
-	t.entries = next
-
+	old := t.byID
+	t.byID = t.spareByID[:0]
+	t.spareByID = old
 	place := int32(0)
-	for _, e := range next {
-		e.isListed = false
-		e.place = place
-		if e.isHeld {
-			place++
+	for _, row := range t.rows.Visible {
+		id := t.rows.IDs[row]
+		for ; len(old) > 0 && t.entries[old[0]].id < id; old = old[1:] {
+			place = t.leave(old[0], place)
 		}
+		var slot int32
+		if len(old) > 0 && t.entries[old[0]].id == id {
+			slot = old[0]
+			old = old[1:]
+		} else {
+			slot = t.add(id, id <= lastOld)
+		}
+		e := &t.entries[slot]
+		e.entered = e.entered || e.row < 0
+		e.row = row
+		place = t.keep(slot, place)
+	}
+	for _, slot := range old {
+		place = t.leave(slot, place)
 	}
 }
 
-func (t *table) leave(entries []*entry, e *entry) []*entry {
+func (t *table) add(id state.ID, entered bool) (slot int32) {
+	if n := len(t.free); n > 0 {
+		slot = t.free[n-1]
+		t.free = t.free[:n-1]
+	} else {
+		slot = int32(len(t.entries))
+		t.entries = append(t.entries, entry{})
+		t.held.grow()
+	}
+	t.entries[slot] = entry{id: id, entered: entered}
+	return slot
+}
+
+// keep lists a slot at a place in the baseline, and returns the place after it.
+func (t *table) keep(slot, place int32) int32 {
+	e := &t.entries[slot]
+	t.byID = append(t.byID, slot)
+	e.isListed = false
+	e.place = place
+	if e.held.exists {
+		place++
+	}
+	return place
+}
+
+// leave is keep for an entity that is out of view.
+func (t *table) leave(slot, place int32) int32 {
+	e := &t.entries[slot]
 	e.row = -1
 	e.waitingSince = 0
 	e.isLarge = false
 	e.dropParcel()
 	switch {
-	case e.isHeld || e.unsettled > 0:
-		t.removed = append(t.removed, e)
+	case e.held.exists || e.unsettled > 0:
+		t.removed = append(t.removed, slot)
 	case e.inFlight == 0:
-		return entries
+		t.free = append(t.free, slot)
+		return place
 	}
-	return append(entries, e)
+	return t.keep(slot, place)
 }
 
 func (t *table) record(e *entry) state.Record { return t.rows.Row(int(e.row)) }
 
-// base returns the sample that an update of a held entry is coded against.
-func (t *table) base(e *entry) state.Sample {
-	base := e.held.Sample
-	if base.Tick < t.wholeAt {
-		base.Tick = t.wholeAt
-		base.Moving = false
+// loadBase points dst at the sample that an update of a held entry is coded against.
+func (t *table) loadBase(dst *state.Sample, slot int32) {
+	t.held.load(dst, slot, &t.entries[slot].held)
+	if dst.Tick < t.wholeAt {
+		dst.Tick = t.wholeAt
+		dst.Moving = false
 	}
-	return base
 }
 
-// pack adds an entry's update to those of this snapshot, and returns its size with what will identify it.
-func (t *table) pack(w *state.Writer, e *entry, tick clock.Tick) (bits int) {
-	const knownBits, newBits = 7, 18
-	span := w.Mark()
-	if e.isHeld {
-		base := t.base(e)
-		t.layout.WriteUpdate(w, t.record(e), &base, tick, t.orders)
-		bits = knownBits
-	} else {
-		t.layout.WriteDelta(w, t.record(e), t.layout.Zero())
-		bits = newBits
-	}
-	e.update = w.Since(span)
-	return bits + e.update.Bits()
-}
-
-func (t *table) list(e *entry) {
-	e.isListed = true
-	t.listed++
-}
-
-// write packs the table, with the updates that pack has made. An entity that has not changed since the frame of a serial
-// is at rest. It notes each sample in sent.
-func (t *table) write(w, updates *state.Writer, sent *sentState, restsSince uint64) {
-	if t.whole {
-		sent.contents.whole = append(sent.contents.whole, t)
-	}
-	if t.whole && t.listed == 0 && len(t.removed) == 0 {
-		w.Bool(false)
-		return
-	}
-	lists := state.TableWriter{Writer: w, Partial: !t.whole}
-	if lists.Partial && t.listed > 0 {
-		// The best order is about one under the length of the mean gap.
-		lists.GapOrder = uint(min(max(0, bits.Len(uint(len(t.entries)/t.listed))-2), state.MaxGapOrder))
-	}
-	lists.Begin(t.layout, t.orders)
-	for _, e := range t.removed {
-		lists.Remove(e.id)
-		t.sendRemoval(sent, e)
-	}
-	lists.BeginUpdates()
-	for _, e := range t.entries {
-		if e.isListed {
-			t.writeEntry(&lists, updates, sent, e, restsSince)
-		}
-	}
-	lists.End()
-}
-
-func (t *table) writeEntry(lists *state.TableWriter, updates *state.Writer, sent *sentState, e *entry, restsSince uint64) {
-	s := t.newSample(sent)
-	next := int(e.place)
-	if e.isHeld {
-		next++
-	}
-	if e.parcel != nil {
-		lists.New(e.id, next, e.entered, e.parcel.number)
-		e.parcel.namedIn = sent.id
-		s.Set(e.parcel.record)
-		t.send(sent, e, s)
-		return
-	}
-	s.Set(t.record(e))
-	s.serial = sent.frame(t).Serial()
-	if e.isHeld {
+// hasChanged reports whether an entity differs from the sample that the client is expected to have of it.
+func (t *table) hasChanged(slot int32) bool {
+	e := &t.entries[slot]
+	switch {
+	case !e.expected.exists:
+		return true
+	case t.serial != 0 && e.expected.serial != 0:
 		changedIn, _ := t.rows.Changes(int(e.row))
-		rests := lists.Partial && s.serial != 0 && changedIn <= restsSince
-		lists.Known(e.id, int(e.place), rests)
-		base := t.base(e)
-		t.layout.Measure(&s.Sample, base.Record, base.Tick)
-		s.Moving = s.Moving && !rests
-	} else {
-		lists.New(e.id, next, e.entered, 0)
+		return changedIn > e.expected.serial
+	case e.inFlight > 0:
+		return true
 	}
-	lists.Copy(updates, e.update)
-	t.send(sent, e, s)
+	var held state.Sample
+	t.held.load(&held, slot, &e.held)
+	if !held.Equal(t.record(e)) {
+		return true
+	}
+	e.expected.serial = t.serial
+	return false
 }
 
-func (t *table) newSample(sent *sentState) *sample {
-	var s *sample
-	if n := len(t.spareSamples); n > 0 {
-		s = t.spareSamples[n-1]
-		t.spareSamples = t.spareSamples[:n-1]
-	} else {
-		s = &sample{Sample: t.layout.NewSample()}
-	}
-	*s = sample{Sample: state.Sample{Record: s.Record, Velocity: s.Velocity, Tick: sent.tick}, snapshot: sent.id, inWhole: t.whole}
-	return s
+// isStale reports whether the client will draw an entity wrongly, unless it is sent.
+func (t *table) isStale(slot int32) bool {
+	e := &t.entries[slot]
+	return e.expected.moving || e.parcel != nil || t.hasChanged(slot)
 }
 
-func (t *table) recycle(s *sample) {
-	clear(s.Blobs)
-	s.older = nil
-	t.spareSamples = append(t.spareSamples, s)
+// log adds a sample to a snapshot's log, and points dst at the room for its values. Call send once they are set.
+func (t *table) log(dst *state.Sample, log *sampleLog, slot int32) *sample {
+	s := sample{tick: log.tick, serial: t.serial, snapshot: log.snapshot, index: int32(len(log.samples)), exists: true, inWhole: log.whole}
+	log.samples = append(log.samples, loggedSample{sample: s, slot: slot})
+	log.values.grow()
+	log.values.load(dst, s.index, &s)
+	return &log.samples[s.index].sample
 }
 
-// send notes that a snapshot has a sample of an entry.
-func (t *table) send(sent *sentState, e *entry, s *sample) {
-	if s.removal || s.Moving || !e.isSent || e.moving || !s.Equal(e.sent.Record) {
-		e.changedIn = sent.id
+// send notes that a sample is on its way.
+func (t *table) send(slot int32, s *sample, values *state.Sample) {
+	e := &t.entries[slot]
+	s.moving = values.Moving
+	if !s.exists || s.moving || t.isStale(slot) {
+		e.changedIn = s.snapshot
 	}
-	e.expect(t.layout, s)
+	t.expect(e, s, values)
 	e.waitingSince = 0
 	e.inFlight++
-	if !s.removal {
+	if s.exists {
 		e.unsettled++
 	}
-	sent.contents.samples = append(sent.contents.samples, sentSample{table: t, entry: e, sample: s})
 }
 
-func (t *table) sendRemoval(sent *sentState, e *entry) {
-	s := t.newSample(sent)
-	s.removal = true
-	t.send(sent, e, s)
+func (t *table) sendRemoval(log *sampleLog, slot int32) {
+	var values state.Sample
+	s := t.log(&values, log, slot)
+	s.exists = false
+	t.send(slot, s, &values)
 }
 
-// settle takes in whether the client has decoded a sample. It keeps those that it held from a tick on.
-func (t *table) settle(e *entry, s *sample, decoded bool, keepFrom clock.Tick) {
-	e.inFlight--
-	if !s.removal {
-		e.unsettled--
+func (t *table) expect(e *entry, s *sample, values *state.Sample) {
+	e.expected = *s
+	if s.exists && t.layout.HasAxes() {
+		var vx, vy float64
+		e.x, e.y, vx, vy = t.layout.Course(values)
+		e.vx = float32(vx)
+		e.vy = float32(vy)
+	}
+}
+
+// settle takes in whether the client has decoded the oldest snapshot in flight. It keeps what a rewind to a tick needs.
+func (t *table) settle(decoded bool, keepFrom clock.Tick) {
+	log := t.logs.inFlight.Pop()
+	for i := range log.samples {
+		logged := &log.samples[i]
+		e := &t.entries[logged.slot]
+		e.inFlight--
+		if logged.exists {
+			e.unsettled--
+		}
+		if decoded {
+			t.hold(log, logged)
+		} else if e.expected.snapshot == log.snapshot {
+			var held state.Sample
+			t.held.load(&held, logged.slot, &e.held)
+			t.expect(e, &e.held, &held)
+		}
 	}
 	if !decoded {
-		if e.sent == s {
-			e.expect(t.layout, e.held)
-		}
-		t.recycle(s)
+		t.logs.recycle(log)
 		return
 	}
-	if e.isHeld {
-		s.rightAt = t.base(e).Tick
+	if log.whole {
+		t.wholeAt = log.tick
 	}
-	s.older = e.held
-	e.held = s
-	e.isHeld = !s.removal
-	if e.parcel != nil && e.parcel.namedIn != 0 && s.snapshot >= e.parcel.namedIn {
+	t.logs.keep(log, keepFrom)
+}
+
+func (t *table) hold(log *sampleLog, logged *loggedSample) {
+	e := &t.entries[logged.slot]
+	t.held.swap(logged.slot, &log.values, logged.index)
+	logged.rightAt = max(e.held.tick, t.wholeAt)
+	e.held, logged.sample = logged.sample, e.held
+	if e.parcel != nil && e.parcel.namedIn != 0 && log.snapshot >= e.parcel.namedIn {
 		e.dropParcel()
 	}
-	e.kept++
-	if e.kept >= e.trimAt {
-		t.trim(e, keepFrom)
-	}
 }
 
-// trim keeps the samples that the client held from a tick on, and the one before them, which the oldest faded from.
-func (t *table) trim(e *entry, keepFrom clock.Tick) {
-	last := e.held
-	e.kept = 1
-	for last.older != nil && last.Tick > keepFrom {
-		last = last.older
-		e.kept++
-	}
-	if last.older != nil {
-		last = last.older
-		e.kept++
-	}
-	for s := last.older; s != nil; {
-		older := s.older
-		t.recycle(s)
-		s = older
-	}
-	last.older = nil
-	// Trimming walks all that it keeps, so it waits for half as many again.
-	e.trimAt = e.kept + e.kept/2 + 1
-}
-
-// show sets dst to an entity as the client drew it at the tick of a partial snapshot, and reports whether it had it.
-func (t *table) show(dst state.Record, id state.ID, tick clock.Tick) bool {
-	i, found := slices.BinarySearchFunc(t.entries, id, func(e *entry, id state.ID) int { return cmp.Compare(e.id, id) })
+// show sets dst to an entity as the client drew it at the tick of a partial snapshot, and reports whether it had it. The
+// fade is scratch memory.
+func (t *table) show(dst state.Record, id state.ID, tick clock.Tick, fade *state.Fade) bool {
+	i, found := slices.BinarySearchFunc(t.byID, id, func(slot int32, id state.ID) int { return cmp.Compare(t.entries[slot].id, id) })
 	if !found {
 		return false
 	}
-	s := t.entries[i].heldAt(tick)
-	if s == nil {
+	var values, olderValues state.Sample
+	s := &t.entries[t.byID[i]].held
+	t.held.load(&values, t.byID[i], s)
+	for s.tick > tick {
+		older := t.logs.replacedBy(&values, s)
+		if older == nil {
+			return false
+		}
+		s = &older.sample
+	}
+	if !s.exists {
 		return false
 	}
-	fade := state.Fade{Offset: t.scratch.Velocity}
-	if !s.inWhole && s.older != nil && !s.older.removal {
-		t.layout.Join(&fade, &s.older.Sample, &s.Sample, s.rightAt)
+	fade.Ticks = 0
+	if !s.inWhole && tick < s.tick.Add(state.MaxFade) {
+		if older := t.logs.replacedBy(&olderValues, s); older != nil {
+			fade.Offset = slices.Grow(fade.Offset[:0], len(values.Nums))[:len(values.Nums)]
+			t.layout.Join(fade, &olderValues, &values, older.rightAt)
+		}
 	}
-	t.layout.Show(dst, &s.Sample, &fade, tick)
+	t.layout.Show(dst, &values, fade, tick)
 	return true
 }

@@ -13,30 +13,12 @@ import (
 type tracker struct {
 	tables []*table // those of the viewed kinds, and then of the owned
 	ranker ranker
+	fade   state.Fade // scratch
 	// lastSerial is that of the frame of the last snapshot.
 	lastSerial uint64
 	// lastPartial is the newest snapshot that was not whole, and lastPartialAt its time.
 	lastPartial   clock.SnapshotID
 	lastPartialAt clock.Instant
-}
-
-// contents are what a tracker has put in one snapshot.
-type contents struct {
-	samples []sentSample
-	whole   []*table
-}
-
-type sentSample struct {
-	table  *table
-	entry  *entry
-	sample *sample
-}
-
-func (c *contents) reset() {
-	clear(c.samples)
-	clear(c.whole)
-	c.samples = c.samples[:0]
-	c.whole = c.whole[:0]
 }
 
 // rowsOf returns a snapshot's view of a table's entities.
@@ -65,7 +47,7 @@ func newTracker(v *View, urgent []bool, b *baselines) *tracker {
 	}
 	if b.base != nil {
 		tr.absorb(b.base)
-		tr.settle(b.base, true, 0)
+		tr.settle(true, 0)
 	}
 	for _, sent := range b.inFlight.Items() {
 		tr.absorb(sent)
@@ -73,51 +55,18 @@ func newTracker(v *View, urgent []bool, b *baselines) *tracker {
 	return tr
 }
 
-// absorb notes the samples of a whole snapshot that was sent without the tracker.
 func (tr *tracker) absorb(sent *sentState) {
 	for _, t := range tr.tables {
-		t.follow(sent.rowsOf(t), 0)
-		t.whole = true
-		sent.contents.whole = append(sent.contents.whole, t)
-		for _, e := range t.removed {
-			t.sendRemoval(sent, e)
-		}
-		for _, e := range t.entries {
-			if e.row >= 0 {
-				t.absorb(sent, e)
-			}
-		}
+		t.absorb(sent)
 	}
 	tr.lastSerial = sent.sight.Frame.Serial()
 }
 
-func (t *table) absorb(sent *sentState, e *entry) {
-	s := t.newSample(sent)
-	s.Set(t.record(e))
-	s.serial = sent.frame(t).Serial()
-	if sent.before != nil {
-		if before, ok := sent.before.rowsOf(t).Find(e.id); ok {
-			t.layout.Measure(&s.Sample, before, sent.before.tick)
-		}
+// settle takes in whether the client has decoded the oldest snapshot in flight.
+func (tr *tracker) settle(decoded bool, keepFrom clock.Tick) {
+	for _, t := range tr.tables {
+		t.settle(decoded, keepFrom)
 	}
-	if s.Moving || e.needsRepeat() || e.moving || !s.Equal(e.sent.Record) {
-		t.send(sent, e, s)
-	} else {
-		t.recycle(s)
-	}
-}
-
-// settle takes in whether the client has decoded a snapshot. It must be told of each, in order.
-func (tr *tracker) settle(sent *sentState, decoded bool, keepFrom clock.Tick) {
-	for _, s := range sent.contents.samples {
-		s.table.settle(s.entry, s.sample, decoded, keepFrom)
-	}
-	for _, t := range sent.contents.whole {
-		if decoded {
-			t.wholeAt = sent.tick
-		}
-	}
-	sent.contents.reset()
 }
 
 // An outcome is what a snapshot has left out.
@@ -131,13 +80,13 @@ type outcome struct {
 // write chooses what a snapshot has room for, and packs it. It sets whether the snapshot is whole.
 func (tr *tracker) write(p *Packer, sent *sentState, v *View, c choice) (viewed, owned []byte, left outcome) {
 	for _, t := range tr.tables {
-		t.follow(sent.rowsOf(t), c.lastOld)
+		t.follow(sent, c.lastOld)
 		t.orders.Adapt()
 	}
 	c.updates = &p.updates
 	c.kindBits = p.kindBits
 	c.tick = sent.tick
-	c.choose(tr, sent, v)
+	c.choose(tr, v)
 
 	sent.whole = true
 	p.viewedBits.Reset()
@@ -154,7 +103,7 @@ func (tr *tracker) write(p *Packer, sent *sentState, v *View, c choice) (viewed,
 		p.kindBits[t.kind] += uint64(w.Len() - before - 1)
 		sent.whole = sent.whole && t.whole
 		if !t.owned {
-			left.add(t, sent.tick)
+			c.left.inView += len(t.rows.Visible)
 		}
 		t.rows = state.VisibleRows{}
 	}
@@ -163,20 +112,5 @@ func (tr *tracker) write(p *Packer, sent *sentState, v *View, c choice) (viewed,
 		tr.lastPartial = sent.id
 		tr.lastPartialAt = sent.at
 	}
-	return p.viewedBits.Bytes(), p.ownedBits.Bytes(), left
-}
-
-func (o *outcome) add(t *table, tick clock.Tick) {
-	o.inView += len(t.rows.Visible)
-	o.deferred += t.waiting
-	if t.waiting == 0 {
-		return
-	}
-	for _, e := range t.entries {
-		if e.waitingSince != 0 && e.waitingSince <= tick {
-			waited := uint64(tick-e.waitingSince) + 1
-			o.waited += waited
-			o.longestWait = max(o.longestWait, waited)
-		}
-	}
+	return p.viewedBits.Bytes(), p.ownedBits.Bytes(), c.left
 }

@@ -1,0 +1,121 @@
+package snapshot
+
+import (
+	"math/bits"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/state"
+)
+
+// knownBits and newBits are about what it takes to name an entity that the client holds, and one that it does not.
+const (
+	knownBits = 6
+	newBits   = 18
+)
+
+// pack adds an entry's update to those of this snapshot, and returns its size with what will name it.
+func (t *table) pack(w *state.Writer, slot int32, tick clock.Tick) (bits int) {
+	e := &t.entries[slot]
+	span := w.Mark()
+	if e.held.exists {
+		var base state.Sample
+		t.loadBase(&base, slot)
+		t.layout.WriteUpdate(w, t.record(e), &base, tick, t.orders)
+		bits = knownBits
+	} else {
+		t.layout.WriteDelta(w, t.record(e), t.layout.Zero())
+		bits = newBits
+	}
+	e.update = w.Since(span)
+	return bits + e.update.Bits()
+}
+
+func (t *table) list(e *entry) {
+	e.isListed = true
+	t.listed++
+}
+
+// write packs the table, with the updates that pack has made, and logs its samples. An entity that has not changed since
+// the frame of a serial is at rest.
+func (t *table) write(w, updates *state.Writer, sent *sentState, restsSince uint64) {
+	log := t.logs.begin(t.layout, sent, t.whole)
+	if t.whole && t.listed == 0 && len(t.removed) == 0 {
+		w.Bool(false)
+		return
+	}
+	lists := state.TableWriter{Writer: w, Partial: !t.whole}
+	if lists.Partial && t.listed > 0 {
+		// The best order is about one under the length of the mean gap.
+		lists.GapOrder = uint(min(max(0, bits.Len(uint(len(t.byID)/t.listed))-2), state.MaxGapOrder))
+	}
+	lists.Begin(t.layout, t.orders)
+	for _, slot := range t.removed {
+		lists.Remove(t.entries[slot].id)
+		t.sendRemoval(log, slot)
+	}
+	lists.BeginUpdates()
+	for _, slot := range t.byID {
+		if t.entries[slot].isListed {
+			t.writeEntry(&lists, updates, log, slot, restsSince)
+		}
+	}
+	lists.End()
+}
+
+func (t *table) writeEntry(lists *state.TableWriter, updates *state.Writer, log *sampleLog, slot int32, restsSince uint64) {
+	e := &t.entries[slot]
+	var values state.Sample
+	s := t.log(&values, log, slot)
+	switch {
+	case e.parcel != nil:
+		next := int(e.place)
+		if e.held.exists {
+			next++
+		}
+		lists.New(e.id, next, e.entered, e.parcel.number)
+		e.parcel.namedIn = log.snapshot
+		values.Set(e.parcel.record)
+		s.serial = 0
+	case e.held.exists:
+		changedIn, _ := t.rows.Changes(int(e.row))
+		rests := lists.Partial && t.serial != 0 && changedIn <= restsSince
+		lists.Known(e.id, int(e.place), rests)
+		lists.Copy(updates, e.update)
+		values.Set(t.record(e))
+		if !rests {
+			var base state.Sample
+			t.loadBase(&base, slot)
+			t.layout.Measure(&values, base.Record, base.Tick)
+		}
+	default:
+		lists.New(e.id, int(e.place), e.entered, 0)
+		lists.Copy(updates, e.update)
+		values.Set(t.record(e))
+	}
+	t.send(slot, s, &values)
+}
+
+// absorb logs the samples of a whole snapshot that was sent without the tracker.
+func (t *table) absorb(sent *sentState) {
+	t.follow(sent, 0)
+	log := t.logs.begin(t.layout, sent, true)
+	for _, slot := range t.removed {
+		t.sendRemoval(log, slot)
+	}
+	for _, slot := range t.byID {
+		e := &t.entries[slot]
+		if e.row < 0 || !e.needsRepeat() && !t.isStale(slot) {
+			continue
+		}
+		var values state.Sample
+		s := t.log(&values, log, slot)
+		values.Set(t.record(e))
+		if sent.before != nil {
+			if before, ok := sent.before.rowsOf(t).Find(e.id); ok {
+				t.layout.Measure(&values, before, sent.before.tick)
+			}
+		}
+		t.send(slot, s, &values)
+	}
+	t.rows = state.VisibleRows{}
+}
