@@ -39,13 +39,13 @@ lint-web: dist
 
 check-generated: dist
 	go -C tools run ./wiregen -check
-	for game in arena farm football minimal shooter; do go tool tactus generate examples/$$game --out examples/$$game/web/game.ts --check || exit; done
+	for game in arena farm football horde minimal shooter; do go tool tactus generate examples/$$game --out examples/$$game/web/game.ts --check || exit; done
 	go tool tactus generate internal/tests/billiards --out internal/tests/billiards/web/game.ts --check
 	scripts/bundle.sh --check
 
 # These are long runs on one goroutine, so the race detector would only make them ten times slower. The linter has done
 # the vetting.
-SERIAL := /(clock|playout|examples/football|internal/(generate/[a-z]+|linkmodel|savecodec|tests/(scenario|savetest|randomgo)|cli/(sim|probe)))$$
+SERIAL := /(clock|playout|examples/(football|horde)|internal/(generate/[a-z]+|linkmodel|savecodec|tests/(scenario|savetest|randomgo)|cli/(sim|probe)))$$
 # Under the race detector, 500 clients and their server in one process need more than two cores.
 STORM := TestFiveHundredClientsReconnectAtOnce
 # Tests on real sockets mostly wait, so more of them run at once than a small machine has cores.

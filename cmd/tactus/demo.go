@@ -18,18 +18,19 @@ import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/examples/arena"
 	"github.com/tactus-netcode/tactus/examples/football"
+	"github.com/tactus-netcode/tactus/examples/horde"
 	"github.com/tactus-netcode/tactus/netsim"
 	"github.com/tactus-netcode/tactus/server"
 )
 
 func init() {
-	register[demoCommand]("demo", "Run a game to play in a browser: the arena, football or the farm.")
+	register[demoCommand]("demo", "Run a game to play in a browser: the arena, football, the horde or the farm.")
 }
 
 const maxDemoBots = 500
 
 type demoCommand struct {
-	Game  string `default:"arena" placeholder:"NAME" help:"Which game: arena; football, where the ball is predicted too; or farm, a world that lasts. The default is ${default}."`
+	Game  string `default:"arena" placeholder:"NAME" help:"Which game: arena; football, where the ball is predicted too; horde, a crowd on a byte budget; or farm, a world that lasts. The default is ${default}."`
 	Data  string `type:"path" placeholder:"DIR" help:"The folder for the farm's saves, in farm.db. Without one they end with the process."`
 	Addr  string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to listen. The default is ${default}; 0.0.0.0:8080 is open to other machines."`
 	Bots  int    `default:"3" placeholder:"N" help:"How many bots play in the arena, or at most in each football team. The default is ${default}."`
@@ -60,8 +61,8 @@ func (d *demoCommand) Validate() (err error) {
 func (d *demoCommand) validateGame() error {
 	d.Game = strings.ToLower(strings.TrimSpace(d.Game))
 	switch {
-	case !slices.Contains([]string{"arena", "football", "farm"}, d.Game):
-		return fmt.Errorf("--game: %q is not arena, football or farm", d.Game)
+	case !slices.Contains([]string{"arena", "football", "horde", "farm"}, d.Game):
+		return fmt.Errorf("--game: %q is not arena, football, horde or farm", d.Game)
 	case d.Game != "farm" && d.Data != "":
 		return errors.New("--data goes with --game farm: the other games save nothing")
 	}
@@ -79,6 +80,8 @@ func (d *demoCommand) Run(ctx context.Context, cli *kong.Context) error {
 		return d.runFarm(ctx, cli, log)
 	case "football":
 		return d.serve(ctx, cli, demoGame{rules: football.Rules(d.Bots), page: football.Page()}, server.Options{Logger: log})
+	case "horde":
+		return d.serve(ctx, cli, demoGame{rules: horde.Rules(), page: horde.Page()}, server.Options{Logger: log})
 	default:
 		return d.runArena(ctx, cli, log)
 	}

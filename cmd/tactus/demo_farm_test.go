@@ -37,6 +37,6 @@ func TestTheFarmKeepsItsSavesAndNeverReplacesADamagedFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	refused(t, file+".copy", "--game=farm", "--data", dir)
-	refused(t, "not arena, football or farm", "--game=chess")
+	refused(t, "not arena, football, horde or farm", "--game=chess")
 	refused(t, "--game farm", "--data", dir)
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestTheDemosMetricsDoNotPassAProxy(t *testing.T) {
-	for _, game := range []string{"arena", "football", "farm"} {
+	for _, game := range []string{"arena", "football", "horde", "farm"} {
 		direct := startDemo(t, "--game="+game, "--bots=0")
 		target, err := url.Parse(direct)
 		if err != nil {

@@ -14,6 +14,7 @@ export const games = [
   ["examples/arena", "arena", "Game"],
   ["examples/farm", "farm", "Game"],
   ["examples/football", "football", "Game"],
+  ["examples/horde", "horde", "Game"],
   ["internal/tests/billiards", "main", "game"],
 ] as const;
 
