@@ -1,16 +1,30 @@
 // The functions of the games in Go's internal/tests/twin, written by hand.
 
+import { expect } from "vitest";
 import type { StepFunctions } from "../src/game/functions.ts";
 import type { EntityId, Step } from "../src/game/types.ts";
 import type { Loose } from "../src/loose.ts";
+import type { Session } from "../src/replica/session.ts";
 
 /** What a replay must know of one game. */
 export interface Cast {
   install(steps: StepFunctions): void;
   kinds: string[];
   events: string[];
-  /** What the recording notes of the shared states. */
-  shared(read: (name: string) => Loose): unknown[];
+  /** What the recording notes of a frame. */
+  view(session: Session): unknown[];
+}
+
+const shared = ({ drawn, game }: Session, name: string): Loose => drawn.shared(game.shared(name));
+
+/** For each kind, its IDs and entities in turn. */
+function entities({ drawn, game }: Session, kinds: string[]): unknown[] {
+  return kinds.map((name) =>
+    [...drawn.all(game.kind(name))].flatMap(([id, entity]) => {
+      expect(drawn.one(game.kind(name), id)).toEqual(entity);
+      return [id, entity];
+    }),
+  );
 }
 
 export const casts: Record<string, Cast> = {
@@ -21,7 +35,10 @@ export const casts: Record<string, Cast> = {
     },
     kinds: ["ship", "bolt", "mine", "drone"],
     events: ["shot", "bell"],
-    shared: (read) => [read("level").speed, read("level").tiles.length],
+    view(session) {
+      const { speed, tiles } = shared(session, "level");
+      return [speed, tiles.length, ...entities(session, this.kinds)];
+    },
   },
   pitch: {
     install(steps) {
@@ -32,9 +49,29 @@ export const casts: Record<string, Cast> = {
     },
     kinds: ["disc", "ball", "spark", "cart"],
     events: ["kick", "bump", "goal"],
-    shared: (read) => [read("score"), read("wind")],
+    view(session) {
+      return [shared(session, "score"), shared(session, "wind"), ...entities(session, this.kinds)];
+    },
   },
+  crowd: { install() {}, kinds: ["walker"], events: [], view: viewCrowd },
 };
+
+/** The recording has sums in place of a crowd's entities. */
+function viewCrowd(session: Session): unknown[] {
+  const kind = session.game.kind("walker");
+  const walkers = [...session.drawn.all(kind)];
+  const sum = (of: (walker: Loose, id: EntityId) => number) => walkers.reduce((total, [id, w]) => total + of(w, id), 0);
+  return [
+    session.loaded,
+    shared(session, "atlas").tiles.reduce((total: number, tile: number) => total + tile, 0),
+    walkers.length,
+    sum((w) => w.x),
+    sum((w) => w.y),
+    sum((w) => Math.sin(w.aim)),
+    sum((w) => w.label.length),
+    sum((_, id) => session.age(kind, id)!),
+  ];
+}
 
 function move(step: Step, ship: Loose, stick: Loose) {
   ship.vx = stick.dx * step.shared("level").speed;

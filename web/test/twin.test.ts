@@ -185,17 +185,8 @@ class Twin {
   noteView() {
     const { session } = this.#r;
     if (!session?.view.frame) return;
-    const { game, drawn, controlled } = session;
-    const shared = this.#cast.shared((name) => drawn.shared(game.shared(name)));
-    const views = this.#cast.kinds
-      .map((name) => game.kind(name))
-      .map((kind) =>
-        [...session.drawn.all(kind)].flatMap(([id, entity]) => {
-          expect(session.drawn.one(kind, id)).toEqual(entity);
-          return [id, entity];
-        }),
-      );
-    this.note("drawn", session.view.frame.time, drawn.predictedTime, controlled, ...shared, ...views);
+    const { view, drawn, controlled } = session;
+    this.note("drawn", view.frame!.time, drawn.predictedTime, controlled, ...this.#cast.view(session));
   }
 
   send(name: string, n: number) {

@@ -169,6 +169,13 @@ func TestRecordingIsCurrent(t *testing.T) {
 			s.lines.Write(stage.lines.Bytes())
 		})
 	}
+	for _, e := range crowdEpisodes {
+		t.Run(e.name, func(t *testing.T) {
+			stage := newCrowdStage(t, &e)
+			e.play(stage)
+			s.lines.Write(stage.lines.Bytes())
+		})
+	}
 	if *update {
 		write(t, s.lines.Bytes())
 	}
