@@ -72,8 +72,9 @@ func (d *decoder) decode(in *wire.Snapshot) (scene.DecodedSnapshot, error) {
 	if !held {
 		return scene.DecodedSnapshot{}, nil
 	}
+	startsOver := in.Restart || in.BaselineAge == 0
 	carried := d.newest
-	if in.Restart || in.BaselineAge == 0 {
+	if startsOver {
 		carried = base
 	}
 	s := scene.DecodedSnapshot{ID: in.SnapshotID, Still: in.Still, Deferred: int(in.Deferred), Left: sortedCopy(in.Left)}
@@ -94,8 +95,17 @@ func (d *decoder) decode(in *wire.Snapshot) (scene.DecodedSnapshot, error) {
 	s.Owned = ownedSamples(s).Show()
 	s.Missing = max(0, int(in.InView)-s.Viewed.Len())
 	s.Entered = sortedCopy(in.Entered, d.viewed.Entered...)
+	if startsOver && s.Missing > 0 {
+		// The rest of the view is still to come, so what the client loses by going back has not despawned.
+		s.Left = sortedCopy(s.Left, d.gainedSince(base)...)
+	}
+	if !d.hasSharedStates() {
+		// The view has not been given the snapshot before, so this one tells of its crossings too.
+		s.Entered = union(s.Entered, d.newest.Entered)
+		s.Left = union(s.Left, d.newest.Left)
+	}
 	if in.BaselineAge == 0 {
-		d.startOver(&s)
+		d.dropOldest(d.baselines.Len())
 	}
 	return s, nil
 }
@@ -104,15 +114,19 @@ func ownedSamples(s scene.DecodedSnapshot) state.Held {
 	return state.Held{Frame: s.OwnedSamples, Tick: s.Tick}
 }
 
-// startOver drops the baselines for a snapshot that has none. If that is only the start of a large view, what it lacks has
-// not despawned.
-func (d *decoder) startOver(s *scene.DecodedSnapshot) {
-	if s.Missing > 0 && d.newest.Exists() {
-		for i := range d.newest.Viewed.Tables {
-			s.Left = sortedCopy(s.Left, d.newest.Viewed.Tables[i].IDs...)
+// gainedSince returns the entities that the newest snapshot has and a baseline lacks.
+func (d *decoder) gainedSince(base scene.DecodedSnapshot) (ids []state.ID) {
+	if !d.newest.Exists() {
+		return nil
+	}
+	for kind := range d.newest.Viewed.Tables {
+		for _, id := range d.newest.Viewed.Tables[kind].IDs {
+			if _, held := base.ViewedSamples.Tables[kind].Find(id); !held {
+				ids = append(ids, id)
+			}
 		}
 	}
-	d.dropOldest(d.baselines.Len())
+	return ids
 }
 
 // useBaseline returns the state that a snapshot is a delta from, if it is held. It drops all older ones, since the
@@ -177,6 +191,12 @@ func sortedCopy(ids []uint64, more ...state.ID) []uint64 {
 	}
 	slices.Sort(sorted)
 	return sorted
+}
+
+func union(a, b []uint64) []uint64 {
+	both := slices.Concat(a, b)
+	slices.Sort(both)
+	return slices.Compact(both)
 }
 
 // decodeEvents checks a snapshot's events against the schema, and copies them out of the packet.

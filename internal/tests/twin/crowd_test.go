@@ -70,6 +70,7 @@ var crowdEpisodes = []crowdEpisode{
 	{"a large world, a reconnect and a reload", cleanLink, 20_000, spawnLargeWorld, loadsLargeWorld},
 	{"a reconnect while the world loads", cleanLink, 20_000, spawnLargeWorld, reconnectsWhileLoading},
 	{"a shared state and an entity in parcels", lossyLink, 10_000, fillAtlas, receivesParcels},
+	{"a reconnect just as a shared state has come", cleanLink, 20_000, fillAtlas, losesSharedState},
 }
 
 const largeWorld = 300
@@ -256,5 +257,38 @@ func receivesParcels(s *crowdStage) {
 	s.wantLoaded(3, 1)
 	if got := s.core.Stats().Reconnects; got != 1 {
 		s.Errorf("the client has reconnected %d times", got)
+	}
+}
+
+// losesSharedState has the client go back to a baseline that lacks the shared state. The view waits for that again.
+func losesSharedState(s *crowdStage) {
+	s.onServer(spawnWalkers(3, ""))
+	s.carries = func(up, _ bool) bool { return !up || s.replica().Status() == tactus.Connecting }
+	for s.replica().Status() == tactus.Connecting && s.now < clock.Instant(20*time.Second) {
+		s.run(10 * ms)
+	}
+	s.onServer(func(z *tactus.Zone) {
+		for p := range z.Players() {
+			p.SetViewRadius(10)
+		}
+		walkers.Spawn(z, Walker{X: 100})
+	})
+	s.run(300 * ms)
+	s.drop()
+	s.run(100 * ms)
+	s.carries = nil
+	s.run(500 * ms)
+	if status := s.replica().Status(); status != tactus.Reconnecting || len(atlas.Get(s.replica()).Tiles) == 0 {
+		s.Errorf("the client is %s, with %d tiles", status, len(atlas.Get(s.replica()).Tiles))
+	}
+	s.onServer(func(z *tactus.Zone) {
+		for p := range z.Players() {
+			p.LookAt(100, 0)
+		}
+	})
+	s.run(3 * time.Second)
+	s.wantLoaded(1, 1)
+	if s.seen["left"] != 3 || s.seen["entered"] != 4 {
+		s.Errorf("%d walkers have entered, and %d have left", s.seen["entered"], s.seen["left"])
 	}
 }

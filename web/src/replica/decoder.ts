@@ -89,7 +89,8 @@ export class Decoder {
   decode(snapshot: Whole<Snapshot>): DecodedSnapshot | undefined {
     const base = this.#useBaseline(snapshot);
     if (!base) return undefined;
-    const carried = snapshot.restart || !snapshot.baselineAge ? base : this.#newest;
+    const startsOver = snapshot.restart || !snapshot.baselineAge;
+    const carried = startsOver ? base : this.#newest;
     const tick = snapshot.anchor.serverTickId;
     const decode = (bytes: Uint8Array, part: "viewedSamples" | "ownedSamples") =>
       decodeDelta(bytes, { tick, base: base[part], carried: carried[part], parcels: this.#parcels });
@@ -101,12 +102,16 @@ export class Decoder {
 
     const viewed = shownOf(viewedDelta.held);
     const missing = Math.max(0, snapshot.inView - countRows(viewed));
-    let { left } = snapshot;
-    if (!snapshot.baselineAge) {
-      // If this is only the start of a large view, what it lacks has not despawned.
-      if (missing) left = left.concat(...this.#newest.viewed.tables.map((table) => table.ids));
-      this.#baselines = [];
+    const entered = new Set(snapshot.entered.concat(viewedDelta.entered));
+    const left = new Set(snapshot.left);
+    // The rest of the view is still to come, so what the client loses by going back has not despawned.
+    if (startsOver && missing) for (const id of this.#gainedSince(base)) left.add(id);
+    if (!this.hasSharedStates) {
+      // The view has not been given the snapshot before, so this one tells of its crossings too.
+      for (const id of this.#newest.entered) entered.add(id);
+      for (const id of this.#newest.left) left.add(id);
     }
+    if (!snapshot.baselineAge) this.#baselines = [];
     return {
       id: snapshot.snapshotId,
       tick,
@@ -118,8 +123,8 @@ export class Decoder {
       missing,
       deferred: snapshot.deferred,
       still: snapshot.still,
-      entered: new Set(snapshot.entered.concat(viewedDelta.entered)),
-      left: new Set(left),
+      entered,
+      left,
     };
   }
 
@@ -141,6 +146,13 @@ export class Decoder {
       partBytes: this.#parcels.received,
       skipped: skippedBits(this.#baselines.map((held) => held.id)),
     };
+  }
+
+  /** The entities that the newest snapshot has and a baseline lacks. */
+  #gainedSince(base: DecodedSnapshot): number[] {
+    return this.#newest.viewed.tables.flatMap(({ ids }, kind) =>
+      ids.filter((id) => !base.viewed.tables[kind].find(id)),
+    );
   }
 
   #useBaseline({ snapshotId, baselineAge }: Snapshot): DecodedSnapshot | undefined {
