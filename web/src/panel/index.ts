@@ -9,7 +9,7 @@ import { liveWindow, read } from "../probe/readings.ts";
 import { trace } from "../probe/trace.ts";
 import { drawGraph } from "./graph.ts";
 import { download, layOut } from "./layout.ts";
-import { counters, figures, timelines } from "./text.ts";
+import { counters, figures, kinds, timelines } from "./text.ts";
 import { Watcher } from "./watcher.ts";
 
 /** The choices of {@link showPanel}. */
@@ -53,7 +53,8 @@ export function showPanel<G extends Game>(client: Client<G>, options: PanelOptio
     if (!ui.fold.open) return;
     ui.verdict.textContent = findings.map(({ text }) => text).join("\n") || calm;
     ui.timelines(timelines(stats));
-    ui.figures(figures(readings, stats, rates));
+    ui.figures(figures(readings, stats, rates, client.loaded));
+    ui.kinds(kinds(stats));
     ui.counters(counters(stats));
     ui.saveTrace.disabled = !watcher.meter.ups.length;
     drawGraph(ui.graph, watcher, now);

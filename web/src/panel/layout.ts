@@ -20,7 +20,10 @@ export function layOut(open: boolean) {
   const headline = make("b", "");
   const trip = make("span", "trip");
   const verdict = make("p", "verdict");
-  const [timelines, figures, counters] = ["timelines", "pairs", "pairs"].map((name) => make("div", name));
+  const timelines = make("div", "timelines");
+  const figures = make("div", "pairs");
+  const kinds = make("div", "pairs");
+  const counters = make("div", "pairs");
   const graph = make("canvas", "");
   graph.title = "The last 10 s: how long after its tick each snapshot arrived. One above the line came too late.";
   const keys = ["arrival", "render clock", "server lag", "lost"].map((key) => make("span", "", key));
@@ -28,9 +31,11 @@ export function layOut(open: boolean) {
   saveTrace.title = "This link's delays and losses, for tactus sim --trace";
   const saveCapture = make("button", "", "Save capture");
   saveCapture.title = "A line for each recent packet, for tactus capture";
+  const byKind = make("details", "more", make("summary", "", "Bytes by kind"), kinds);
   const more = make("details", "more", make("summary", "", "More counters"), counters);
   const buttons = make("div", "buttons", saveTrace, saveCapture);
-  const body = make("div", "body", verdict, timelines, graph, make("div", "legend", ...keys), figures, more, buttons);
+  const legend = make("div", "legend", ...keys);
+  const body = make("div", "body", verdict, timelines, graph, legend, figures, byKind, more, buttons);
   const fold = make("details", "fold", make("summary", "", headline, trip), body);
   fold.open = open;
 
@@ -46,7 +51,12 @@ export function layOut(open: boolean) {
     host.addEventListener(type, (event) => event.stopPropagation(), { passive: true });
   }
   fold.onmousedown = (event) => event.preventDefault();
-  const fillers = { timelines: filler(timelines), figures: filler(figures), counters: filler(counters) };
+  const fillers = {
+    timelines: filler(timelines),
+    figures: filler(figures),
+    kinds: filler(kinds),
+    counters: filler(counters),
+  };
   return { host, fold, headline, trip, verdict, graph, saveTrace, saveCapture, ...fillers };
 }
 

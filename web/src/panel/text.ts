@@ -20,7 +20,7 @@ export function timelines({ viewDelay, serverTime, snapshot, pacer, clock }: Cli
   ];
 }
 
-export function figures(r: Readings, s: ClientStats, [bytesIn, bytesOut]: Rates): Row[] {
+export function figures(r: Readings, s: ClientStats, [bytesIn, bytesOut]: Rates, loaded: number): Row[] {
   return [
     ["Round trip", ms(r.rtt)],
     ["Jitter", ms(r.jitter)],
@@ -32,6 +32,9 @@ export function figures(r: Readings, s: ClientStats, [bytesIn, bytesOut]: Rates)
     ["Slow frames", ms(r.slowFrame)],
     ["In", `${(bytesIn / 1000).toFixed(1)} kB/s`],
     ["Out", `${(bytesOut / 1000).toFixed(1)} kB/s`],
+    ["Deferred", s.deferred],
+    ["Deferred age", ms(s.deferredAge)],
+    ["Loaded", percent(loaded)],
     ["Repairs", s.repairs],
     ["Corrections", s.corrections],
     ["Mean correction", size(s.correctionSum / Math.max(s.corrections, 1))],
@@ -39,6 +42,13 @@ export function figures(r: Readings, s: ClientStats, [bytesIn, bytesOut]: Rates)
     ["Replays", s.replays],
     ["Ticks a replay", (s.replayedTicks / Math.max(s.replays, 1)).toFixed(1)],
   ];
+}
+
+/** What has come of each kind in this session, the largest first. */
+export function kinds({ bytesByKind }: ClientStats): Row[] {
+  return Object.entries(bytesByKind)
+    .sort(([, a], [, b]) => b - a)
+    .map(([name, bytes]) => [name, `${(bytes / 1000).toFixed(1)} kB`]);
 }
 
 export function counters({ view, pacer, clock, ...s }: ClientStats): Row[] {

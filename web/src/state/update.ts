@@ -52,7 +52,7 @@ export function readUpdate(l: Layout, r: Reader, s: Sample, base: Sample, orders
 }
 
 /** Where a float is after some ticks. That can always travel. */
-function predict(scalar: Numeric, v: number, velocity: number, age: number): number {
+export function predict(scalar: Numeric, v: number, velocity: number, age: number): number {
   if (velocity === 0) return v;
   let predicted = v + velocity * age;
   if (scalar.wraps) predicted = wrapAngle(predicted);

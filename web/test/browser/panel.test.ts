@@ -68,6 +68,10 @@ test("the panel blames a bad link, and saves a trace and a capture that the tool
   expect(await verdictOn(page, "link")).toMatch(/^The link is bad: /);
 
   await page.waitForFunction("client.stats().snapshots > 90");
+  const pairs = (await page.locator("tactus-panel .pairs").allTextContents()).join();
+  expect(pairs).toContain("Deferred0Deferred age0.0 msLoaded100.0%");
+  const kinds = await page.evaluate<string[]>("Object.keys(client.stats().bytesByKind)");
+  expect(pairs).toMatch(new RegExp(`${kinds[0]}[\\d.]+ kB`));
   const trace = await save(page, "Save trace");
   const replayed = JSON.parse(await tool("sim", "--trace", trace, "--duration=20s", "--json"));
   expect(replayed.rtt_median_ms).toBeGreaterThan(250);
