@@ -40,9 +40,13 @@ func (c *choice) choose(tr *tracker, v *View) {
 	}
 	// The most urgent goes in any case, or one that is larger than the room would never.
 	isFirst := true
-	for _, candidate := range tr.ranker.sorted() {
+	candidates := tr.ranker.sorted()
+	for i, candidate := range candidates {
 		t := tr.tables[candidate.table]
 		if c.room > 0 || isFirst {
+			if i%prefetchBatch == 0 {
+				tr.prefetchCandidates(candidates[i:])
+			}
 			c.take(t, candidate.slot, isFirst)
 			isFirst = isFirst && !t.entries[candidate.slot].isListed
 		} else {

@@ -33,6 +33,8 @@ type table struct {
 	// listed counts the entries that it has, and waiting those that it should have and does not.
 	listed, waiting int
 	whole           bool
+
+	prefetched float64
 }
 
 func newTable(layout *state.Layout, kind int, owned, urgent bool) *table {
@@ -47,6 +49,7 @@ func (t *table) follow(sent *sentState, lastOld state.ID) {
 	t.removed = t.removed[:0]
 	t.listed = 0
 	t.waiting = 0
+	t.prefetchEntries()
 	old := t.byID
 	t.byID = t.spareByID[:0]
 	t.spareByID = old
@@ -197,6 +200,7 @@ func (t *table) expect(e *entry, s *sample, values *state.Sample) {
 // settle takes in whether the client has decoded the oldest snapshot in flight. It keeps what a rewind to a tick needs.
 func (t *table) settle(decoded bool, keepFrom clock.Tick) {
 	log := t.logs.inFlight.Pop()
+	t.prefetchLog(log)
 	for i := range log.samples {
 		logged := &log.samples[i]
 		e := &t.entries[logged.slot]
