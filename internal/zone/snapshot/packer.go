@@ -93,10 +93,15 @@ func (s *Stream) Send(p *Packer, packet []byte, peer Peer) {
 		p.stats.SplitSnapshots++
 		size = p.sendFragments(s.NewestID(), packet, fragments, peer)
 	}
+	budget := s.bytesPerSecond
+	if s.restarts {
+		// Like the bootstrap, it is outside the budget. Paying it off would stop the view for seconds.
+		budget = 0
+	}
 	s.restarts = false
 	size += s.sendPart(p, s.partRoom-size, peer)
 	s.baselines.last.bytes = size
-	s.allowance.spend(size, s.bytesPerSecond)
+	s.allowance.spend(size, budget)
 }
 
 // sendPart returns how many bytes it has sent.

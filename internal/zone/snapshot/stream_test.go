@@ -193,6 +193,8 @@ func TestSizeDecidesTheChannel(t *testing.T) {
 	r := newRig(t, 2000)
 	r.tick(10)
 	equal(t, "a small one is a datagram", r.last().HasStateSnapshot && !r.last().reliable, true)
+	// A burst is allowed once a round trip is known.
+	r.receipt(r.NewestID(), r.NewestID())
 	r.tick(400)
 	equal(t, "a larger one is split", r.last().HasFragment && r.last().Fragment.Count > 1, true)
 	r.emit(strings.Repeat("large", 4000))
