@@ -51,8 +51,8 @@ type parcel struct {
 	size   int
 }
 
-// Add takes the next part.
-func (p *Parcels) Add(g *game.Game, part []byte) error {
+// Add takes the next part. It adds the size of each parcel that this completes to its kind's count.
+func (p *Parcels) Add(g *game.Game, part []byte, kindBits []uint64) error {
 	p.Received += uint64(len(part))
 	p.unread = append(p.unread, part...)
 	for len(p.unread) >= parcelHeaderBytes {
@@ -63,7 +63,7 @@ func (p *Parcels) Add(g *game.Game, part []byte) error {
 		if int64(len(p.unread)-parcelHeaderBytes) < size {
 			return nil
 		}
-		if err := p.read(g, p.unread[parcelHeaderBytes:][:size]); err != nil {
+		if err := p.read(g, p.unread[parcelHeaderBytes:][:size], kindBits); err != nil {
 			return fmt.Errorf("parcel %d: %w", p.dropped+uint64(p.kept.Len())+1, err)
 		}
 		p.unread = p.unread[parcelHeaderBytes+size:]
@@ -74,7 +74,7 @@ func (p *Parcels) Add(g *game.Game, part []byte) error {
 	return nil
 }
 
-func (p *Parcels) read(g *game.Game, b []byte) error {
+func (p *Parcels) read(g *game.Game, b []byte, kindBits []uint64) error {
 	r := state.NewReader(b)
 	layouts := g.ViewedLayouts()
 	if r.Bool() {
@@ -88,6 +88,7 @@ func (p *Parcels) read(g *game.Game, b []byte) error {
 	next.layout.ReadDelta(&r, next.record)
 	p.kept.Push(next)
 	p.keptBytes += next.size
+	kindBits[kind] += 8 * uint64(next.size)
 	return r.Finish()
 }
 

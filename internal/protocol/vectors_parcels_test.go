@@ -20,15 +20,22 @@ type vectorSign struct {
 	Key  int     `tactus:"owner"`
 }
 
-// TestVectorsOfParcels writes the schema, and then one connection a line: its parts, each with the parcels that are kept
-// after it. Those are null for a part that is refused.
-func TestVectorsOfParcels(t *testing.T) {
+func signGame(t testing.TB) *game.Game {
 	g := game.New("parcels")
 	for _, name := range []string{"sign", "post"} {
 		if _, err := g.DeclareKind(name, "", reflect.TypeFor[vectorSign]()); err != nil {
 			t.Fatal(err)
 		}
 	}
+	// This ends the declarations, and makes the layouts.
+	g.Schema()
+	return g
+}
+
+// TestVectorsOfParcels writes the schema, and then one connection a line: its parts, each with the parcels that are kept
+// after it. Those are null for a part that is refused.
+func TestVectorsOfParcels(t *testing.T) {
+	g := signGame(t)
 	schema := g.Schema()
 	random := rand.New(rand.NewPCG(1, 0))
 	empty := PackParcel(0, false, g.ViewedLayouts()[0], g.ViewedLayouts()[0].Zero())
@@ -95,7 +102,7 @@ func receiveParts(g *game.Game, parts []vectorPart) (vectors []any) {
 		vector := map[string]any{"hex": hex.EncodeToString(part.data), "done": part.done, "kept": nil}
 		vectors = append(vectors, vector)
 		parcels.Drop(part.done)
-		if parcels.Add(g, part.data) != nil {
+		if parcels.Add(g, part.data, make([]uint64, len(g.Kinds()))) != nil {
 			break
 		}
 		vector["kept"] = keptParcels(g, &parcels)

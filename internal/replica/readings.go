@@ -91,7 +91,7 @@ func (r *Replica) Age(k *game.Kind, id state.ID) (age time.Duration, ok bool) {
 	return time.Duration(ticks) * r.session.clock.schedule.IntervalAt(current.Tick), ok
 }
 
-// KindBytes returns how much of a kind's entities has come in this session's snapshots.
+// KindBytes returns how much of a kind's entities has come in this session.
 func (r *Replica) KindBytes(k *game.Kind) uint64 {
 	if r.session == nil {
 		return 0

@@ -26,7 +26,7 @@ type session struct {
 	predictor *predict.Predictor
 	updates   updateTimer
 
-	// kindBits counts what has come of each kind, outside parcels.
+	// kindBits counts what has come of each kind.
 	kindBits []uint64
 	// wasLoaded says that the game has been told that the view is complete.
 	wasLoaded bool
@@ -169,7 +169,7 @@ func (s *session) accept(now clock.Instant, decoded scene.DecodedSnapshot, in *w
 func (s *session) receivePart(now clock.Instant, part *wire.Part) error {
 	s.decoder.parcels.Drop(part.ParcelsDone)
 	s.updates.oweReceipt(now)
-	return s.decoder.parcels.Add(s.game, part.Data)
+	return s.decoder.parcels.Add(s.game, part.Data, s.kindBits)
 }
 
 // log adds a snapshot's events to the log, and reports whether they were new.

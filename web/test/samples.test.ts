@@ -66,7 +66,7 @@ test("parcels are joined, kept, dropped and refused as in Go", () => {
       }),
     );
   for (const parts of connections) {
-    const parcels = new Parcels(game);
+    const parcels = new Parcels(game, [0, 0]);
     for (const { hex, done, kept } of parts) {
       const bytes = Buffer.from(hex, "hex");
       parcels.drop(done);

@@ -65,6 +65,9 @@ func TestALargeValueArrivesWithoutHoldingUpTheSnapshots(t *testing.T) {
 		if got.Text != text || got.Weight < w.notices.Get(w.zone, notice).Weight-10 || mine.Diary != me.Diary || ada.Stats().BytesIn > 450_000 {
 			t.Errorf("%s: %d bytes of text and %d of the diary came in %d", transport, len(got.Text), len(mine.Diary), ada.Stats().BytesIn)
 		}
+		if byKind := ada.BytesByKind(); byKind["notice"] < 300_000 {
+			t.Errorf("%s: the bytes by kind are %v", transport, byKind)
+		}
 		for i := 1; i < len(arrivals); i++ {
 			if gap := arrivals[i].ArrivedAt.Sub(arrivals[i-1].ArrivedAt); gap > 400*ms {
 				t.Errorf("%s: no snapshot came for %v", transport, gap)
@@ -104,5 +107,27 @@ func TestAReconnectDoesNotStartAgainFromNothing(t *testing.T) {
 		if s := ada.Stats(); s.Reconnects != 1 || s.BytesIn > 320_000 || count(w.citizens, ada) != 20_000 || changes != 20_000 {
 			t.Errorf("%s: %d citizens after %d changes, %d reconnects and %d bytes", name, count(w.citizens, ada), changes, s.Reconnects, s.BytesIn)
 		}
+	}
+}
+
+func TestTheWorldDoesNotFreezeAfterAJoinOrAReconnectUnderABudget(t *testing.T) {
+	w := newTown(t, tactus.Settings{BytesPerSecond: 8000}, netsim.Options{}, 3000)
+	ada := w.Join("ada", usual)
+	var last, longest time.Duration
+	ada.Replica().OnArrival(func(stats.Snapshot) {
+		if last > 0 {
+			longest = max(longest, w.Elapsed()-last)
+		}
+		last = w.Elapsed()
+	})
+	w.Run(4 * sec)
+	afterJoin := longest
+	ada.Link.Reset()
+	w.Run(100 * ms)
+	last = 0
+	longest = 0
+	w.Run(6 * sec)
+	if afterJoin > 300*ms || longest > 300*ms || longest == 0 || ada.Stats().Reconnects != 1 {
+		t.Errorf("the longest wait for a snapshot was %v after the join, and %v after the reconnect", afterJoin, longest)
 	}
 }

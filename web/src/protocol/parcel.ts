@@ -23,6 +23,7 @@ interface Parcel {
 /** The parcels that a client has received on one connection. */
 export class Parcels {
   #game: Game;
+  #kindBits: number[];
   #received = 0;
   /** The parts since the last whole parcel. They are joined only to be read, so a large parcel is copied once. */
   #unread: Uint8Array[] = [];
@@ -32,8 +33,10 @@ export class Parcels {
   /** Counts the parcels before those kept. */
   #dropped = 0;
 
-  constructor(game: Game) {
+  /** The size of each parcel is added to its kind's count. */
+  constructor(game: Game, kindBits: number[]) {
     this.#game = game;
+    this.#kindBits = kindBits;
   }
 
   /** The bytes of all the parts. */
@@ -93,5 +96,6 @@ export class Parcels {
     r.finish();
     this.#kept.push({ layout, record, size: bytes.length });
     this.#keptBytes += bytes.length;
+    this.#kindBits[kind.index] += 8 * bytes.length;
   }
 }

@@ -30,15 +30,15 @@ export class Decoder {
   #newest: DecodedSnapshot;
   #arrivedAt = 0;
   #isCurrent = false;
-  /** What has come of each kind, outside parcels. */
+  /** What has come of each kind. */
   #kindBits: number[];
 
   constructor(game: Game) {
     this.#game = game;
     this.#empty = emptySnapshot(game);
-    this.#parcels = new Parcels(game);
     this.#newest = this.#empty;
     this.#kindBits = game.kinds.map(() => 0);
+    this.#parcels = new Parcels(game, this.#kindBits);
   }
 
   /** An empty snapshot until one has been kept. */
@@ -64,7 +64,7 @@ export class Decoder {
     );
   }
 
-  /** How much of each kind's entities has come in snapshots, by name. */
+  /** How much of each kind's entities has come, by name. */
   bytesByKind(): Record<string, number> {
     return Object.fromEntries(this.#game.kinds.map(({ name, index }) => [name, Math.floor(this.#kindBits[index] / 8)]));
   }
@@ -73,7 +73,7 @@ export class Decoder {
   connect(window: number): void {
     this.#window = Math.min(window || defaultBaselineWindow, maxBaselineWindow);
     this.#isCurrent = false;
-    this.#parcels = new Parcels(this.#game);
+    this.#parcels = new Parcels(this.#game, this.#kindBits);
   }
 
   receivePart({ data, parcelsDone }: Part): void {
