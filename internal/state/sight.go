@@ -98,7 +98,8 @@ func (s Sight) Same(earlier Sight) bool {
 // Crossings calls f for each entity that entered or left the area of interest, as opposed to spawning or despawning. An
 // entity with an ID above lastOld has spawned since the earlier sight.
 func (s Sight) Crossings(earlier Sight, lastOld ID, f func(id ID, entered bool)) {
-	if s.Rows == nil && earlier.Rows == nil {
+	// A private frame may be only the part of the world that was in sight.
+	if s.Rows == nil && earlier.Rows == nil && !earlier.Frame.private {
 		return
 	}
 	for kind := range s.Frame.Tables {

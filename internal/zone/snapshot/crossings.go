@@ -24,6 +24,8 @@ type crossing struct {
 	entity   state.ID
 	entered  bool
 	snapshot clock.SnapshotID
+	// again says that it has crossed before, so the baseline may still have it.
+	again bool
 }
 
 // note adds what has come into or gone out of sight since the last snapshot. Of an entity's crossings only the newest counts.
@@ -36,6 +38,7 @@ func (c *crossings) note(id clock.SnapshotID, v *View, last state.Sight) {
 		}
 		next := crossing{entity: entity, entered: entered, snapshot: id}
 		if i, listed := c.places[entity]; listed {
+			next.again = true
 			c.list[i] = next
 		} else if len(c.list) < maxCrossings {
 			c.list = append(c.list, next)
@@ -57,13 +60,14 @@ func (c *crossings) acknowledge(decoded clock.SnapshotID) {
 	c.list = slices.DeleteFunc(c.list, func(c crossing) bool { return c.snapshot <= decoded })
 }
 
-// write leaves out those that have entered unless the snapshot is whole. A partial table marks each as it sends it.
+// write leaves out those that have entered unless the snapshot is whole. A partial table marks each as it sends it,
+// but it cannot mark one that is coded against the baseline.
 func (c *crossings) write(snapshot *wire.Snapshot, whole bool) {
 	for _, crossed := range c.list {
 		switch {
 		case !crossed.entered:
 			snapshot.Left = append(snapshot.Left, uint64(crossed.entity))
-		case whole:
+		case whole || crossed.again:
 			snapshot.Entered = append(snapshot.Entered, uint64(crossed.entity))
 		}
 	}
