@@ -113,6 +113,21 @@ export class Reader {
    * the result there is a zero for each bit below the leading one, that one, and those bits. The low bits follow.
    */
   golomb(order: number): number {
+    if (this.left() < 32) return this.#longGolomb(order);
+    // Most codes are short, and can be taken from one word.
+    const data = this.#data;
+    const at = this.#position >> 3;
+    const word = (data[at] | (data[at + 1] << 8) | (data[at + 2] << 16) | (data[at + 3] << 24)) >> (this.#position & 7);
+    const zeros = 31 - Math.clz32(word & -word);
+    const size = 2 * zeros + 1 + order;
+    if (word === 0 || size > 24) return this.#longGolomb(order);
+    this.#position += size;
+    const lowOnes = (1 << zeros) - 1;
+    const high = lowOnes + ((word >> (zeros + 1)) & lowOnes);
+    return (high << order) | ((word >> (2 * zeros + 1)) & ((1 << order) - 1));
+  }
+
+  #longGolomb(order: number): number {
     let zeros = 0;
     for (;;) {
       const isLeadingOne = this.bool();

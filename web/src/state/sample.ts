@@ -33,9 +33,11 @@ export function measure(l: Layout, s: Sample, base: Sample): void {
   s.moving = false;
   if (base.tick === 0 || base.tick >= s.tick || teleported(l, s.record, base.record)) return;
   const { nums, at } = s.record;
+  const { nums: baseNums, at: baseAt } = base.record;
   const ticks = s.tick - base.tick;
-  for (const { slot, scalar } of l.floats) {
-    let moved = nums[at + slot] - base.record.nums[base.record.at + slot];
+  for (let i = 0; i < l.floats.length; i++) {
+    const { slot, scalar } = l.floats[i];
+    let moved = nums[at + slot] - baseNums[baseAt + slot];
     if (scalar.wraps) moved = wrapAngle(moved);
     if (!Number.isFinite(moved)) moved = 0;
     s.velocity[at + slot] = moved / ticks;
