@@ -90,7 +90,7 @@ export interface ClientStats extends Counters {
   deferred: number;
   /** How old their samples are on average, of those that are moving. */
   deferredAge: number;
-  /** How much of each kind and shared state has come in this session's snapshots, by name. Parcels are not counted. */
+  /** How much of each kind and shared state has come in this session, by name. */
   bytesByKind: Record<string, number>;
   /** That of the current connection. */
   transport: TransportKind;

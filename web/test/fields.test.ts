@@ -19,10 +19,13 @@ function ownedDuck(): Uint8Array {
   const record = exact.newRecord();
   exact.setMark(record, MARK_CONTROL, 1);
   const w = new Writer();
+  // The table is whole, and removes nothing.
   w.bool(true);
+  w.bool(false);
   w.uint(0);
   w.bits(0b010, 3);
   w.uint(1);
+  w.bool(false);
   writeDelta(exact, w, record, exact.zero);
   w.bits(0b010, 3);
   w.uint(0);

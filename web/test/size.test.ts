@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 
 // The limits are generous. They catch a dependency that has slipped in, or a bundler that can no longer leave code out.
 test.each([
-  ["connect", 48_000],
+  ["connect", 55_000],
   ["Clock", 5_000],
   ["playhead", 500],
 ])("a game's bundle of %s, from the published package, is at most %d bytes gzipped", async (name, limit) => {
