@@ -30,4 +30,8 @@ export function concat(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
 /** Numbers the integers in the order 0, -1, 1, -2 and so on. */
 export const zigzag = (v: number): number => (v < 0 ? -2 * v - 1 : 2 * v);
 
-export const unzigzag = (n: number): number => (n & 1 ? (n + 1) / -2 : n / 2);
+export function unzigzag(n: number): number {
+  // A shift holds only 31 bits. But with the division alone, Chromium keeps dropping its compiled code for the decoder.
+  if (n < 2 ** 30) return n & 1 ? ~(n >> 1) : n >> 1;
+  return n & 1 ? (n + 1) / -2 : n / 2;
+}
