@@ -131,3 +131,26 @@ func TestTheWorldDoesNotFreezeAfterAJoinOrAReconnectUnderABudget(t *testing.T) {
 		t.Errorf("the longest wait for a snapshot was %v after the join, and %v after the reconnect", afterJoin, longest)
 	}
 }
+
+func TestABusyWorldLoadsWithinItsShareOfTheBudget(t *testing.T) {
+	w := newTown(t, tactus.Settings{BytesPerSecond: 16_000}, netsim.Options{}, 6000)
+	var passing []tactus.ID
+	w.onTick = func(z *tactus.Zone) {
+		// No prediction fits these, and there is always a new one far away.
+		for _, c := range w.citizens.All(z) {
+			c.X += z.Rand().NormFloat64()
+		}
+		passing = append(passing, w.citizens.Spawn(z, Citizen{X: 500}))
+		if len(passing) > 60 {
+			w.citizens.Despawn(z, passing[0])
+			passing = passing[1:]
+		}
+	}
+	ada := w.JoinWith("ada", usual, netsim.ClientOptions{FPS: 10})
+	loaded := false
+	ada.Replica().OnLoaded(func() { loaded = true })
+	// After the first snapshot about 45 kB are left.
+	if !w.RunUntil(9*sec, func() bool { return loaded }) {
+		t.Errorf("it has loaded %.3f", ada.Replica().Loaded())
+	}
+}

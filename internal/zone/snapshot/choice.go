@@ -38,36 +38,54 @@ func (c *choice) choose(tr *tracker, v *View) {
 			tr.ranker.rank(t, i, c.tick)
 		}
 	}
-	// The most urgent goes in any case, or one that is larger than the room would never.
-	isFirst := true
-	candidates := tr.ranker.sorted()
-	for i, candidate := range candidates {
-		t := tr.tables[candidate.table]
-		if c.room > 0 || isFirst {
-			if i%prefetchBatch == 0 {
-				tr.prefetchCandidates(candidates[i:])
-			}
-			c.take(t, candidate.slot, isFirst)
-			isFirst = isFirst && !t.entries[candidate.slot].isListed
-		} else {
-			c.leaveOut(t, candidate.slot)
-		}
+	// Those that the client lacks have half of the room, so that neither loading nor play can hold up the other.
+	missing, held := tr.ranker.sorted()
+	reserved := max(c.room, 0) / 2
+	c.room -= reserved
+	missing = c.takeFirst(tr, missing, true)
+	c.room += reserved
+	c.takeFirst(tr, held, true)
+	c.takeFirst(tr, missing, false)
+	for _, candidate := range tr.ranker.candidates {
+		c.leaveOutUnlisted(tr.tables[candidate.table], candidate.slot)
 	}
 	for _, t := range tr.tables {
 		t.whole = t.whole && t.waiting == 0 && (t.urgent || c.repeat(t))
 	}
 }
 
+// takeFirst takes candidates until the room is used, and returns the rest. If it must take one, it does so whatever the
+// room, since one that is larger than that would otherwise never go.
+func (c *choice) takeFirst(tr *tracker, candidates []candidate, must bool) (rest []candidate) {
+	for i, next := range candidates {
+		if c.room <= 0 && !must {
+			return candidates[i:]
+		}
+		if i%prefetchBatch == 0 {
+			tr.prefetchCandidates(candidates[i:])
+		}
+		t := tr.tables[next.table]
+		if !c.take(t, next.slot, must) {
+			// Smaller ones may still fit, but packing them all to find out would cost more than it gains.
+			return candidates[i:]
+		}
+		must = must && !t.entries[next.slot].isListed
+	}
+	return nil
+}
+
 func (c *choice) takeUrgent(t *table) {
 	for _, slot := range t.byID {
 		if e := &t.entries[slot]; e.row >= 0 && (t.isStale(slot) || e.needsRepeat()) {
 			c.take(t, slot, true)
+			c.leaveOutUnlisted(t, slot)
 		}
 	}
 }
 
 // take lists an entry if it fits, or if it must. One that is large is sent in a parcel, and listed once that has arrived.
-func (c *choice) take(t *table, slot int32, must bool) {
+// It reports false for want of room.
+func (c *choice) take(t *table, slot int32, must bool) bool {
 	e := &t.entries[slot]
 	if e.parcel == nil && !e.isLarge {
 		bits := t.pack(c.updates, slot, c.tick)
@@ -77,10 +95,9 @@ func (c *choice) take(t *table, slot int32, must bool) {
 		case must || bits <= c.room:
 			c.room -= bits
 			t.list(e)
-			return
+			return true
 		default:
-			// Smaller ones may still fit, but packing them all to find out would cost more than it gains.
-			c.room = min(c.room, 0)
+			return false
 		}
 	}
 	if e.isLarge && c.parcels.hasRoom() {
@@ -92,17 +109,19 @@ func (c *choice) take(t *table, slot int32, must bool) {
 		// The entity may have changed since, so the table is not whole.
 		t.whole = false
 		t.list(e)
-		return
 	}
-	c.leaveOut(t, slot)
+	return true
 }
 
-func (c *choice) leaveOut(t *table, slot int32) {
+func (c *choice) leaveOutUnlisted(t *table, slot int32) {
+	e := &t.entries[slot]
+	if e.isListed {
+		return
+	}
 	t.waiting++
 	if t.owned {
 		return
 	}
-	e := &t.entries[slot]
 	if e.waitingSince == 0 {
 		e.waitingSince = max(c.tick, 1)
 	}

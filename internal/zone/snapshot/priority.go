@@ -16,7 +16,7 @@ const (
 	ageSquaredCost = 0.002
 	// stepCost is added for each tick in which a field that is no float has been wrong.
 	stepCost = 2
-	// missingCost is that of an entity which the client lacks.
+	// missingCost is that of an entity which the client lacks. It keeps the near ones first until the far have waited long.
 	missingCost = 8
 	// Entities within nearShare of the mean distance count as about equally near.
 	nearShare = 0.1
@@ -42,7 +42,7 @@ type ranker struct {
 	speeds, distances mean
 
 	candidates, ordered []candidate
-	starts              [ranks + 1]int32
+	starts              [2*ranks + 1]int32
 }
 
 type mean struct{ sum, count float64 }
@@ -65,7 +65,8 @@ func (m *mean) take() float64 {
 type candidate struct {
 	slot  int32
 	table uint16
-	rank  uint16
+	// rank is raised by ranks for an entity that the client holds.
+	rank uint16
 }
 
 // A rank is a priority's exponent and the first two bits after it, counted from the highest. So priorities within a fifth
@@ -111,7 +112,11 @@ func (r *ranker) rank(t *table, index int, tick clock.Tick) {
 				priority *= own
 			}
 		}
-		r.candidates = append(r.candidates, candidate{slot: slot, table: uint16(index), rank: rankOf(priority)})
+		rank := rankOf(priority)
+		if e.expected.exists {
+			rank += ranks
+		}
+		r.candidates = append(r.candidates, candidate{slot: slot, table: uint16(index), rank: rank})
 	}
 }
 
@@ -154,20 +159,21 @@ func (r *ranker) measure(t *table, e *entry, tick clock.Tick) (offBy, distance f
 // length does without the care of math.Hypot, which takes several times as long.
 func length(x, y float64) float64 { return math.Sqrt(x*x + y*y) }
 
-// sorted returns the candidates, the most urgent first.
-func (r *ranker) sorted() []candidate {
+// sorted returns the candidates that the client lacks and those that it holds, each with the most urgent first.
+func (r *ranker) sorted() (missing, held []candidate) {
 	r.priority = nil
 	clear(r.starts[:])
 	for _, c := range r.candidates {
 		r.starts[c.rank+1]++
 	}
-	for i := range ranks {
+	for i := range 2 * ranks {
 		r.starts[i+1] += r.starts[i]
 	}
+	firstHeld := r.starts[ranks]
 	r.ordered = append(r.ordered[:0], r.candidates...)
 	for _, c := range r.candidates {
 		r.ordered[r.starts[c.rank]] = c
 		r.starts[c.rank]++
 	}
-	return r.ordered
+	return r.ordered[:firstHeld], r.ordered[firstHeld:]
 }
