@@ -7,13 +7,13 @@ import "time"
 // positive number.
 func (k *Kind[T]) SetWeight(z *Zone, weight float64) { z.core().SetKindWeight(k.core, weight) }
 
-// SetWeightOf is [Kind.SetWeight] for one entity. It multiplies the kind's weight.
+// SetWeightOf is [Kind.SetWeight] for one entity. It multiplies the kind's weight. For an entity that is gone it does nothing.
 func (k *Kind[T]) SetWeightOf(z *Zone, id ID, weight float64) { z.core().SetWeight(k.core, id, weight) }
 
 // BytesSent returns how much a zone has sent of this kind's entities, to all its players.
 func (k *Kind[T]) BytesSent(z *Zone) uint64 { return z.core().KindBytes(k.core) }
 
-// SetBytesPerSecond gives the player a budget in place of [Settings.BytesPerSecond]. Zero goes back to that.
+// SetBytesPerSecond gives the player a budget in place of [Settings.BytesPerSecond]. Zero or less goes back to that.
 // [Player.Stats] says what the player is getting.
 func (p *Player) SetBytesPerSecond(n int) { p.core().SetBytesPerSecond(n) }
 

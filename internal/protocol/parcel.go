@@ -11,7 +11,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
-// A parcel is one entity's record that is too large for a snapshot. A connection's parcels are numbered from 1, and
+// A parcel is one entity's record that is too large for a snapshot. They are numbered from 1, and
 // travel one after another on the reliable channel, cut into parts. A snapshot names one once it has arrived.
 const (
 	// MaxParcels bounds those that a client has to keep at once, and MaxParcelBytes their size in all.
@@ -33,7 +33,7 @@ func PackParcel(kind int, owned bool, layout *state.Layout, record state.Record)
 	return b
 }
 
-// Parcels are those that a client has received on one connection. The zero value has none.
+// Parcels are those that a client has received since its last snapshot with no baseline. The zero value has none.
 type Parcels struct {
 	// Received counts the bytes of all the parts.
 	Received uint64

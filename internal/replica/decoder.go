@@ -30,7 +30,7 @@ type decoder struct {
 	game          *game.Game
 	viewed, owned *state.Decoder
 	nothing       scene.DecodedSnapshot // the baseline of a snapshot that has none
-	parcels       *protocol.Parcels     // of this connection
+	parcels       *protocol.Parcels
 
 	baselines order.Queue[scene.DecodedSnapshot] // oldest first
 	window    int
@@ -53,7 +53,6 @@ func newDecoder(g *game.Game) decoder {
 func (d *decoder) connect(window uint32) {
 	d.window = int(min(cmp.Or(window, protocol.BaselineWindow), maxBaselineWindow))
 	d.isCurrent = false
-	*d.parcels = protocol.Parcels{}
 }
 
 func (d *decoder) dropOldest(n int) {
@@ -93,7 +92,7 @@ func (d *decoder) decode(in *wire.Snapshot) (scene.DecodedSnapshot, error) {
 	}
 	s.Viewed = s.Samples().Show()
 	s.Owned = ownedSamples(s).Show()
-	s.Missing = max(0, int(in.InView)-s.Viewed.Len())
+	s.Missing = max(0, int(in.InView)-s.Viewed.Len()-s.Owned.Len())
 	s.Entered = sortedCopy(in.Entered, d.viewed.Entered...)
 	if startsOver && s.Missing > 0 {
 		// The rest of the view is still to come, so what the client loses by going back has not despawned.
@@ -106,6 +105,7 @@ func (d *decoder) decode(in *wire.Snapshot) (scene.DecodedSnapshot, error) {
 	}
 	if in.BaselineAge == 0 {
 		d.dropOldest(d.baselines.Len())
+		*d.parcels = protocol.Parcels{}
 	}
 	return s, nil
 }
@@ -150,7 +150,11 @@ func (d *decoder) useBaseline(in *wire.Snapshot) (base scene.DecodedSnapshot, he
 func (d *decoder) writeReceipt(now clock.Instant, r *wire.Receipt) {
 	r.NewestSnapshotID = d.newest.ID
 	r.HeldMs = protocol.ToMillis(now.Sub(d.arrivedAt))
-	r.PartBytes = d.parcels.Received
+	r.PartBytes = 0
+	if d.isCurrent {
+		// Only the first snapshot says whether the parcels of the last connection still count.
+		r.PartBytes = d.parcels.Received
+	}
 	r.Skipped = nil
 	held := d.baselines.Items()
 	oldestThatMatters := d.newest.ID - min(d.newest.ID, protocol.BaselineWindow)

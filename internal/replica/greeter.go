@@ -113,6 +113,7 @@ func (r *Replica) nextHello() wire.Hello {
 	if s := r.session; s != nil && hello.HasResume {
 		hello.Resume.HoldsState = s.decoder.newest.Exists()
 		hello.Resume.NewestSnapshotID = s.decoder.newest.ID
+		hello.Resume.PartBytes = s.decoder.parcels.Received
 	}
 	if g := r.options.Game; g != nil {
 		hello.Game = g.Name()

@@ -54,6 +54,12 @@ func (s *Sample) extension(tick clock.Tick) float64 {
 	return float64(min(tick-s.Tick, MaxExtension))
 }
 
+// movesOn reports whether a field is extended. Only a position is, or what has a declared velocity: one jump of a health
+// bar would take it far out of its range.
+func (l *Layout) movesOn(f *leaf) bool {
+	return f.blend == Lerp && (f.velocity >= 0 || f.slot == l.axes[0] || f.slot == l.axes[1])
+}
+
 // Course returns the position of a sample, and its change in a tick. The layout must have both axes.
 func (l *Layout) Course(s *Sample) (x, y, vx, vy float64) {
 	x, y = l.Position(s.Record)
@@ -82,7 +88,7 @@ func (l *Layout) Join(fade *Fade, old, next *Sample, rightAt clock.Tick) {
 	for i := range l.blended {
 		f := &l.blended[i]
 		offset := old.Nums[f.slot] - next.Nums[f.slot]
-		if extension > 0 {
+		if extension > 0 && l.movesOn(f) {
 			offset += float64(old.Velocity[f.slot] * extension)
 		}
 		switch f.blend {
@@ -106,7 +112,7 @@ func (l *Layout) Show(dst Record, s *Sample, fade *Fade, tick clock.Tick) {
 	}
 	for i := range l.blended {
 		f := &l.blended[i]
-		if extension > 0 && f.blend != Quat {
+		if extension > 0 && l.movesOn(f) {
 			dst.Nums[f.slot] += float64(s.Velocity[f.slot] * extension)
 		}
 		if left > 0 {

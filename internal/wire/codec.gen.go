@@ -12,6 +12,7 @@ func (m *Resume) Reset() {
 	m.Attempt = 0
 	m.HoldsState = false
 	m.NewestSnapshotID = 0
+	m.PartBytes = 0
 }
 
 // Append appends the encoding of m to b.
@@ -33,6 +34,9 @@ func (m *Resume) Append(b []byte) []byte {
 	}
 	if m.NewestSnapshotID != 0 {
 		b = appendUint64(appendTag(b, 6, 0), uint64(m.NewestSnapshotID))
+	}
+	if m.PartBytes != 0 {
+		b = appendUint64(appendTag(b, 7, 0), m.PartBytes)
 	}
 	return b
 }
@@ -59,10 +63,12 @@ func (m *Resume) merge(b []byte) error {
 			m.HoldsState = r.bool()
 		case 6<<3 | 0:
 			m.NewestSnapshotID = clock.SnapshotID(r.uint64())
+		case 7<<3 | 0:
+			m.PartBytes = r.uint64()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Resume", []string{1: "secret", 2: "applied_snapshot_id", 3: "delivered_message_sequence", 4: "attempt", 5: "holds_state", 6: "newest_snapshot_id"})
+		return r.blame("Resume", []string{1: "secret", 2: "applied_snapshot_id", 3: "delivered_message_sequence", 4: "attempt", 5: "holds_state", 6: "newest_snapshot_id", 7: "part_bytes"})
 	}
 	return nil
 }

@@ -31,9 +31,10 @@ type Resume struct {
 	// Counts the client's connections. A hello that a later one has overtaken is refused, so that it cannot take
 	// the session back to a connection that the client has given up.
 	Attempt uint32
-	// The client still holds the state that it has decoded, up to newest_snapshot_id.
+	// The client still holds the state that it has decoded, up to newest_snapshot_id, and so many bytes of parts.
 	HoldsState       bool
 	NewestSnapshotID clock.SnapshotID
+	PartBytes        uint64
 }
 
 // Hello is a message of the protocol. The first packet of a connection.
@@ -96,7 +97,8 @@ type Receipt struct {
 	Skipped []byte
 	// How long ago the newest snapshot arrived, rounded down.
 	HeldMs uint32
-	// How many bytes of parts have come on this connection.
+	// How many bytes of parts have come since the last snapshot with no baseline. Zero until the connection has
+	// brought a snapshot.
 	PartBytes uint64
 }
 

@@ -39,8 +39,8 @@ func (e *env) init(rules *Rules, host Host) {
 		Epoch: host.Epoch, Heartbeat: rules.Heartbeat, MaxRewind: rules.MaxRewind, Viewed: g.ViewedLayouts(), Exact: g.ExactLayouts(),
 	}
 	for _, k := range g.Kinds() {
-		// A client predicts from these, and needs them all of one tick.
-		options.Urgent = append(options.Urgent, k.Member || k.IsShared())
+		options.Shared = append(options.Shared, k.IsShared())
+		options.Member = append(options.Member, k.Member)
 	}
 	e.packer = snapshot.NewPacker(options, &e.stats)
 	e.complainedAt = map[string]clock.NetworkTime{}

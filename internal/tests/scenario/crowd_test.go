@@ -238,3 +238,26 @@ func TestAWeightMustBePositive(t *testing.T) {
 		}()
 	}
 }
+
+func TestAHealthBarStaysInItsRangeWhileItsEntityWaits(t *testing.T) {
+	w := newTown(t, tactus.Settings{BytesPerSecond: 16_000}, netsim.Options{}, 1000)
+	w.onTick = func(z *tactus.Zone) {
+		for _, c := range w.citizens.All(z) {
+			if z.Rand().IntN(200) == 0 {
+				c.Health = 100 - c.Health
+			}
+		}
+	}
+	ada := w.JoinWith("ada", usual, netsim.ClientOptions{FPS: 10})
+	var low, high float64
+	ada.OnFrame(func(r *tactus.Replica) {
+		for _, c := range w.citizens.View(r) {
+			low = min(low, c.Health)
+			high = max(high, c.Health)
+		}
+	})
+	w.Run(6 * sec)
+	if low != 0 || high != 100 {
+		t.Errorf("health is only ever 0 or 100, and was drawn from %.1f to %.1f", low, high)
+	}
+}

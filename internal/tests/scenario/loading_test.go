@@ -49,21 +49,19 @@ func TestALargeValueArrivesWithoutHoldingUpTheSnapshots(t *testing.T) {
 	for _, transport := range transports {
 		w := newTown(t, tactus.Settings{}, netsim.Options{}, 10)
 		ada := w.JoinWith("ada", megabit, netsim.ClientOptions{Transport: transport})
-		w.Run(2 * sec)
+		// The report starts after that long.
+		w.Run(5 * sec)
 		var arrivals []stats.Snapshot
 		ada.Replica().OnArrival(func(s stats.Snapshot) { arrivals = append(arrivals, s) })
 		text := randomText(w.zone.Rand(), 300_000)
 		notice := w.notices.Spawn(w.zone, Notice{Text: text})
-		me := w.visitors.Get(w.zone, w.players["ada"].Entity())
-		me.Diary = text[:100_000]
 		// It keeps changing while it is on its way.
 		w.onTick = func(z *tactus.Zone) { w.notices.Get(z, notice).Weight++ }
 		w.Run(8 * sec)
 
 		got, _ := w.notices.ViewOf(ada.Replica(), notice)
-		mine, _ := w.visitors.ViewOf(ada.Replica(), ada.Replica().Entity())
-		if got.Text != text || got.Weight < w.notices.Get(w.zone, notice).Weight-10 || mine.Diary != me.Diary || ada.Stats().BytesIn > 450_000 {
-			t.Errorf("%s: %d bytes of text and %d of the diary came in %d", transport, len(got.Text), len(mine.Diary), ada.Stats().BytesIn)
+		if got.Text != text || got.Weight < w.notices.Get(w.zone, notice).Weight-10 || ada.Stats().BytesIn > 350_000 {
+			t.Errorf("%s: %d bytes of text came in %d", transport, len(got.Text), ada.Stats().BytesIn)
 		}
 		if byKind := ada.BytesByKind(); byKind["notice"] < 300_000 {
 			t.Errorf("%s: the bytes by kind are %v", transport, byKind)

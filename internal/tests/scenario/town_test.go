@@ -17,6 +17,7 @@ type (
 		X      float64 `tactus:"lerp,step=0.01,axis=x"`
 		Y      float64 `tactus:"lerp,step=0.01,axis=y"`
 		Facing float64 `tactus:"angle"`
+		Health float64 `tactus:"lerp,step=0.1"`
 		Mood   int
 		Name   string
 		Diary  string `tactus:"owner,len=100000"`
@@ -36,6 +37,8 @@ type (
 	Point struct {
 		At   tactus.ID
 		X, Y float64
+		// Stride moves the player.
+		Stride float64
 	}
 )
 
@@ -68,7 +71,8 @@ func newTown(t *testing.T, settings tactus.Settings, o netsim.Options, citizens 
 		bells:    tactus.NewEvent[Note](g, "bell"),
 		players:  map[string]*tactus.Player{},
 	}
-	w.point = tactus.NewInput(g, "point", w.visitors, func(step *tactus.Step, _ *Citizen, in Point) {
+	w.point = tactus.NewInput(g, "point", w.visitors, func(step *tactus.Step, me *Citizen, in Point) {
+		me.X += in.Stride
 		if in.At != 0 {
 			w.pointed.Emit(step, in)
 		}

@@ -6,8 +6,12 @@ import (
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
-// removalBits is about what it takes to name an entity that is removed.
-const removalBits = 8
+const (
+	// removalBits is about what it takes to name an entity that is removed.
+	removalBits = 8
+	// maxInlineEdit is the size in bytes of the largest edit that is worth holding up the snapshots for.
+	maxInlineEdit = 16 << 10
+)
 
 // A choice decides which entities go into one snapshot.
 type choice struct {
@@ -35,6 +39,7 @@ func (c *choice) choose(tr *tracker, v *View) {
 		if t.urgent {
 			c.takeUrgent(t)
 		} else {
+			c.takeOwed(t)
 			tr.ranker.rank(t, i, c.tick)
 		}
 	}
@@ -83,16 +88,25 @@ func (c *choice) takeUrgent(t *table) {
 	}
 }
 
+// takeOwed keeps a restart from taking the client back to older values, or losing it an entity.
+func (c *choice) takeOwed(t *table) {
+	for _, slot := range t.owed {
+		if e := &t.entries[slot]; e.row >= 0 && !e.isListed && t.isStale(slot) {
+			c.take(t, slot, true)
+		}
+	}
+}
+
 // take lists an entry if it fits, or if it must. One that is large is sent in a parcel, and listed once that has arrived.
 // It reports false for want of room.
 func (c *choice) take(t *table, slot int32, must bool) bool {
 	e := &t.entries[slot]
 	if e.parcel == nil && !e.isLarge {
 		bits := t.pack(c.updates, slot, c.tick)
-		e.isLarge = bits > c.largeBits
+		e.isLarge = bits > c.largeBits && !staysInline(t, e, bits)
 		switch {
 		case e.isLarge:
-		case must || bits <= c.room:
+		case must || bits <= c.room || bits > c.largeBits:
 			c.room -= bits
 			t.list(e)
 			return true
@@ -103,7 +117,7 @@ func (c *choice) take(t *table, slot int32, must bool) bool {
 	if e.isLarge && c.parcels.hasRoom() {
 		e.isLarge = false
 		e.parcel = c.parcels.add(t, t.record(e))
-		c.kindBits[t.kind] += 8 * uint64(len(e.parcel.unsent))
+		c.kindBits[t.kind] += 8 * uint64(len(e.parcel.packed))
 	}
 	if e.parcel != nil && c.parcels.hasArrived(e.parcel) && e.unsettled == 0 {
 		// The entity may have changed since, so the table is not whole.
@@ -111,6 +125,15 @@ func (c *choice) take(t *table, slot int32, must bool) bool {
 		t.list(e)
 	}
 	return true
+}
+
+// staysInline reports whether a large update is better in the snapshot than in a parcel, which has the whole record.
+func staysInline(t *table, e *entry, bits int) bool {
+	whole := 0
+	for _, blob := range t.record(e).Blobs {
+		whole += len(blob)
+	}
+	return e.held.exists && (t.predicted || bits/8 <= min(maxInlineEdit, whole/2))
 }
 
 func (c *choice) leaveOutUnlisted(t *table, slot int32) {

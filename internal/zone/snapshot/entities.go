@@ -45,7 +45,10 @@ func (s *Stream) writeChoice(p *Packer, v *View, snapshot *wire.Snapshot, sent *
 		if !s.baselines.knowsAll() {
 			s.restart()
 		}
-		s.tracker = newTracker(v, p.options.Urgent, &s.baselines)
+		s.tracker = newTracker(v, &p.options, &s.baselines)
+		if s.restarts && s.baselines.base != nil {
+			s.tracker.oweAllOf(s.baselines.last, s.crossings.newestEntity)
+		}
 		s.tracker.lastPartialAt = sent.at
 	}
 	lastOld := s.crossings.newestEntity
@@ -73,6 +76,9 @@ func (s *Stream) canShareAgain(p *Packer, m *Moment) bool {
 // restart gives up on the snapshots in flight. The next one takes the reliable channel, and has the client go on from
 // the baseline, so it does not matter which of them the client has decoded.
 func (s *Stream) restart() {
+	if s.tracker != nil {
+		s.tracker.oweInFlight()
+	}
 	for s.baselines.inFlight.Len() > 0 {
 		s.settleOldest(false, 0)
 		s.baselines.forgetOldest()
@@ -101,20 +107,8 @@ func (s *Stream) settleOldest(decoded bool, keepFrom clock.Tick) {
 func (s *Stream) forgetState() {
 	s.restart()
 	s.tracker = nil
-	s.baselines.dropBase()
-}
-
-// dropParcels ends those of a connection.
-func (s *Stream) dropParcels() {
 	s.parcels = parcels{}
-	if s.tracker == nil {
-		return
-	}
-	for _, t := range s.tracker.tables {
-		for _, slot := range t.byID {
-			t.entries[slot].dropParcel()
-		}
-	}
+	s.baselines.dropBase()
 }
 
 // Show sets dst to an entity as the client drew it at a tick, and reports whether that differs from the tick's frame

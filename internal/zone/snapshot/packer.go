@@ -17,9 +17,10 @@ const fragmentBytes = wire.MaxDatagram - 30
 type Options struct {
 	Epoch                clock.Epoch
 	Heartbeat, MaxRewind time.Duration
-	// Viewed and Exact are the game's layouts. Urgent says, by kind, whose entities never wait for a later snapshot.
-	Viewed, Exact []*state.Layout
-	Urgent        []bool
+	// Viewed and Exact are the game's layouts. Shared and Member say, by kind, which are shared states and which the
+	// world step's. A client predicts from those, and needs them all of one tick.
+	Viewed, Exact  []*state.Layout
+	Shared, Member []bool
 }
 
 // A Packer is what those streams share: their options, their counters, and the buffers in which a delta that many

@@ -14,8 +14,8 @@ import (
 // it was then, so none should wait for long.
 const parcelsAhead = 64 << 10
 
-// parcels sends the records that are too large for a snapshot, a part at a time beside the snapshots. They belong to
-// one connection.
+// parcels sends the records that are too large for a snapshot, a part at a time beside the snapshots. They last for
+// as long as the client has a baseline.
 type parcels struct {
 	open order.Queue[*parcel] // those that the client must keep, by rising number
 	// done counts the parcels before those, and told is how many of them the client has been told of.
@@ -29,7 +29,8 @@ type parcels struct {
 type parcel struct {
 	number uint64
 	record state.Record
-	unsent []byte
+	// packed is let go of once it has arrived.
+	packed []byte
 	// start and end are its place among the bytes of all parcels.
 	start, end uint64
 	// namedIn is the last snapshot that has named it, or zero. With unwanted no other will.
@@ -57,7 +58,7 @@ func (p *parcels) add(t *table, record state.Record) *parcel {
 	if len(b) > wire.MaxServerFrame {
 		p.tooLarge = len(b)
 	}
-	next := &parcel{number: p.done + uint64(p.open.Len()) + 1, record: t.layout.NewRecord(), unsent: b, start: p.made}
+	next := &parcel{number: p.done + uint64(p.open.Len()) + 1, record: t.layout.NewRecord(), packed: b, start: p.made}
 	next.record.Set(record)
 	p.made += uint64(len(b))
 	next.end = p.made
@@ -79,6 +80,17 @@ func (p *parcels) acknowledge(arrived uint64) (progress bool, err error) {
 	return progress, nil
 }
 
+// resume goes back to the bytes that a client has of an earlier connection, and reports whether it can have that many.
+func (p *parcels) resume(arrived uint64) bool {
+	if arrived < p.arrived || arrived > p.sent {
+		return false
+	}
+	p.sent = arrived
+	p.arrived = arrived
+	p.told = 0
+	return true
+}
+
 // nextPart fills in up to some bytes, and reports whether there is anything to say. The client has decoded a snapshot, and
 // will decode none before that.
 func (p *parcels) nextPart(part *wire.Part, room int, decoded clock.SnapshotID) bool {
@@ -92,16 +104,15 @@ func (p *parcels) nextPart(part *wire.Part, room int, decoded clock.SnapshotID) 
 	}
 	*part = wire.Part{ParcelsDone: p.done}
 	for _, one := range p.open.Items() {
-		n := min(len(one.unsent), room-len(part.Data))
-		if n > 0 {
-			part.Data = append(part.Data, one.unsent[:n]...)
-			one.unsent = one.unsent[n:]
-		}
-		if len(one.unsent) == 0 {
-			one.unsent = nil
+		if p.hasArrived(one) {
+			one.packed = nil
+		} else if p.sent >= one.start && p.sent < one.end {
+			unsent := one.packed[p.sent-one.start:]
+			n := min(len(unsent), room-len(part.Data))
+			part.Data = append(part.Data, unsent[:n]...)
+			p.sent += uint64(n)
 		}
 	}
-	p.sent += uint64(len(part.Data))
 	hasNews := len(part.Data) > 0 || p.told < p.done
 	p.told = p.done
 	return hasNews

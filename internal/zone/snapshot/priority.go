@@ -96,7 +96,7 @@ func (r *ranker) rank(t *table, index int, tick clock.Tick) {
 	hasAxes := t.layout.HasAxes()
 	for _, slot := range t.byID {
 		e := &t.entries[slot]
-		if e.row < 0 || !t.isStale(slot) {
+		if e.row < 0 || e.isListed || !t.isStale(slot) {
 			continue
 		}
 		wrongBy := r.speed * cost(t, e, tick)

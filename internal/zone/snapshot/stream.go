@@ -125,11 +125,12 @@ func (s *Stream) Connect(now clock.Instant, streamOnly bool) {
 	s.progressAt = now
 }
 
-// Resume goes on with a client that comes back. The baseline stays, if the client still has it.
+// Resume goes on with a client that comes back. The baseline and the parcels stay, if the client still has them.
 func (s *Stream) Resume(r *wire.Resume) {
 	s.log.ledger.Resume(r.AppliedSnapshotID)
 	s.Disconnect()
-	if base := s.baselines.base; base != nil && (!r.HoldsState || r.NewestSnapshotID < base.id) {
+	base := s.baselines.base
+	if base == nil || !r.HoldsState || r.NewestSnapshotID < base.id || !s.parcels.resume(r.PartBytes) {
 		s.forgetState()
 	}
 }
@@ -143,9 +144,8 @@ func (s *Stream) Restart() {
 // Disconnect gives up on all that was on its way. What stays is as large as the view, and not as the world.
 func (s *Stream) Disconnect() {
 	s.restart()
-	s.dropParcels()
 	if s.baselines.base == nil {
-		s.tracker = nil
+		s.forgetState()
 	}
 	s.baselines.compact()
 	s.awaitingBootstrap = false

@@ -47,7 +47,7 @@ func newRig(t *testing.T, dots int) *rig {
 	}
 	layouts := []*state.Layout{state.NewLayout(dotType, state.Viewed)}
 	r := &rig{t: t, dots: make([]dot, dots), moment: Moment{Schedule: clock.NewSchedule(30)}}
-	r.packer = NewPacker(Options{Heartbeat: 250 * time.Millisecond, Viewed: layouts, Exact: layouts, Urgent: []bool{false}}, &r.stats)
+	r.packer = NewPacker(Options{Heartbeat: 250 * time.Millisecond, Viewed: layouts, Exact: layouts, Shared: []bool{false}, Member: []bool{false}}, &r.stats)
 	r.view = View{Sight: state.Sight{Frame: state.NewPool(layouts, 4).Empty().Retain()}, Owned: state.NewPool(layouts, 4).Empty()}
 	r.capture()
 	r.Connect(0, false)

@@ -14,7 +14,8 @@ type table struct {
 	kind   int
 	owned  bool
 	// urgent says that its entities never wait: those of the world step, the shared states, and the player's own.
-	urgent bool
+	// predicted says that a client replays inputs on them, so that even a large update must be on time.
+	urgent, predicted bool
 
 	// entries and the values of their held samples stay in their slots. byID lists those in use, by rising ID.
 	entries         []entry
@@ -22,6 +23,8 @@ type table struct {
 	byID, spareByID []int32
 	free            []int32
 	logs            sampleLogs
+	// owed has the slots whose samples were given up on by a restart. The client may have had them.
+	owed []int32
 	// wholeAt is the tick of the newest whole table that the client has decoded. No sample of its is older.
 	wholeAt clock.Tick
 	orders  *state.Orders
@@ -37,8 +40,8 @@ type table struct {
 	prefetched float64
 }
 
-func newTable(layout *state.Layout, kind int, owned, urgent bool) *table {
-	return &table{layout: layout, kind: kind, owned: owned, urgent: urgent, held: newValues(layout), orders: state.NewOrders(layout)}
+func newTable(layout *state.Layout, kind int) *table {
+	return &table{layout: layout, kind: kind, held: newValues(layout), orders: state.NewOrders(layout)}
 }
 
 // follow brings the entries into line with a snapshot's view. Those that have left it are to be removed, for as long as

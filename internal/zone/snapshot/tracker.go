@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"slices"
+
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
@@ -37,13 +39,20 @@ func (s *sentState) frame(t *table) *state.Frame {
 }
 
 // newTracker starts from the baseline and the snapshots in flight, which were all whole.
-func newTracker(v *View, urgent []bool, b *baselines) *tracker {
+func newTracker(v *View, o *Options, b *baselines) *tracker {
 	tr := new(tracker)
 	for kind := range v.Sight.Frame.Tables {
-		tr.tables = append(tr.tables, newTable(v.Sight.Frame.Tables[kind].Layout, kind, false, urgent[kind]))
+		t := newTable(v.Sight.Frame.Tables[kind].Layout, kind)
+		t.predicted = o.Member[kind]
+		t.urgent = o.Member[kind] || o.Shared[kind]
+		tr.tables = append(tr.tables, t)
 	}
 	for kind := range v.Owned.Tables {
-		tr.tables = append(tr.tables, newTable(v.Owned.Tables[kind].Layout, kind, true, true))
+		t := newTable(v.Owned.Tables[kind].Layout, kind)
+		t.owned = true
+		t.predicted = true
+		t.urgent = true
+		tr.tables = append(tr.tables, t)
 	}
 	if b.base != nil {
 		tr.absorb(b.base)
@@ -69,9 +78,28 @@ func (tr *tracker) settle(decoded bool, keepFrom clock.Tick) {
 	}
 }
 
+// oweInFlight notes every entity that a snapshot in flight has a sample of.
+func (tr *tracker) oweInFlight() {
+	for _, t := range tr.tables {
+		for _, slot := range t.byID {
+			if t.entries[slot].inFlight > 0 {
+				t.owed = append(t.owed, slot)
+			}
+		}
+	}
+}
+
+// oweAllOf notes every entity of a whole snapshot that was given up on before there was a tracker.
+func (tr *tracker) oweAllOf(sent *sentState, lastOld state.ID) {
+	for _, t := range tr.tables {
+		t.follow(sent, lastOld)
+		t.owed = slices.Clone(t.byID)
+	}
+}
+
 // An outcome is what a snapshot has left out.
 type outcome struct {
-	// inView counts the viewed entities, and deferred those of them that wait.
+	// inView counts the viewed entities and then the owned, and deferred the viewed ones that wait.
 	inView, deferred int
 	// waited is for how many ticks those have, in all and at the most.
 	waited, longestWait uint64
@@ -102,10 +130,9 @@ func (tr *tracker) write(p *Packer, sent *sentState, v *View, c choice) (viewed,
 		t.write(w, &p.updates, sent, restsSince)
 		p.kindBits[t.kind] += uint64(w.Len() - before - 1)
 		sent.whole = sent.whole && t.whole
-		if !t.owned {
-			c.left.inView += len(t.rows.Visible)
-		}
+		c.left.inView += len(t.rows.Visible)
 		t.rows = state.VisibleRows{}
+		t.owed = nil
 	}
 	tr.lastSerial = sent.sight.Frame.Serial()
 	if !sent.whole {

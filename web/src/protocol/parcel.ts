@@ -1,4 +1,4 @@
-// A parcel is one entity's record that is too large for a snapshot. A connection's parcels are numbered from 1, and travel
+// A parcel is one entity's record that is too large for a snapshot. They are numbered from 1, and travel
 // one after another on the reliable channel, cut into parts. A snapshot names one once it has arrived.
 
 import { concat } from "../bytes.ts";
@@ -20,7 +20,7 @@ interface Parcel {
   readonly size: number;
 }
 
-/** The parcels that a client has received on one connection. */
+/** The parcels that a client has received since its last snapshot with no baseline. */
 export class Parcels {
   #game: Game;
   #kindBits: number[];

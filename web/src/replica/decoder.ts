@@ -7,12 +7,14 @@ import { type DecodedSnapshot, emptySnapshot } from "../scene/snapshot.ts";
 import { decodeDelta } from "../state/decoder.ts";
 import { countRows } from "../state/frame.ts";
 import { shownOf } from "../state/held.ts";
-import type { Part, Receipt, Snapshot } from "../wire/messages.ts";
+import type { Part, Receipt, Resume, Snapshot } from "../wire/messages.ts";
 import type { Whole } from "./receive.ts";
 import { timeOf } from "./serverclock.ts";
 
 /** Bounds the memory that a server can make the client hold. */
 const maxBaselineWindow = 16 * defaultBaselineWindow;
+
+export type HeldState = Pick<Resume, "newestSnapshotId" | "partBytes">;
 
 /**
  * Applies each snapshot's delta to its baseline. It holds the results that the server may use as a baseline, from one
@@ -21,7 +23,6 @@ const maxBaselineWindow = 16 * defaultBaselineWindow;
 export class Decoder {
   #game: Game;
   #empty: DecodedSnapshot;
-  /** Of this connection. */
   #parcels: Parcels;
   /** Oldest first. */
   #baselines: DecodedSnapshot[] = [];
@@ -51,6 +52,11 @@ export class Decoder {
     return this.#newest !== this.#empty;
   }
 
+  /** What a hello says of the state that is held, if there is any. */
+  get held(): HeldState | undefined {
+    return this.hasState ? { newestSnapshotId: this.#newest.id, partBytes: this.#parcels.received } : undefined;
+  }
+
   /** The newest snapshot came on this connection. */
   get isCurrent(): boolean {
     return this.#isCurrent;
@@ -73,7 +79,6 @@ export class Decoder {
   connect(window: number): void {
     this.#window = Math.min(window || defaultBaselineWindow, maxBaselineWindow);
     this.#isCurrent = false;
-    this.#parcels = new Parcels(this.#game, this.#kindBits);
   }
 
   receivePart({ data, parcelsDone }: Part): void {
@@ -101,7 +106,8 @@ export class Decoder {
     }
 
     const viewed = shownOf(viewedDelta.held);
-    const missing = Math.max(0, snapshot.inView - countRows(viewed));
+    const owned = shownOf(ownedDelta.held);
+    const missing = Math.max(0, snapshot.inView - countRows(viewed) - countRows(owned));
     const entered = new Set(snapshot.entered.concat(viewedDelta.entered));
     const left = new Set(snapshot.left);
     // The rest of the view is still to come, so what the client loses by going back has not despawned.
@@ -111,13 +117,16 @@ export class Decoder {
       for (const id of this.#newest.entered) entered.add(id);
       for (const id of this.#newest.left) left.add(id);
     }
-    if (!snapshot.baselineAge) this.#baselines = [];
+    if (!snapshot.baselineAge) {
+      this.#baselines = [];
+      this.#parcels = new Parcels(this.#game, this.#kindBits);
+    }
     return {
       id: snapshot.snapshotId,
       tick,
       time: timeOf(snapshot.anchor),
       viewed,
-      owned: shownOf(ownedDelta.held),
+      owned,
       viewedSamples: viewedDelta.held,
       ownedSamples: ownedDelta.held,
       missing,
@@ -143,7 +152,8 @@ export class Decoder {
     return {
       newestSnapshotId: this.#newest.id,
       heldMs: toMillis(now - this.#arrivedAt),
-      partBytes: this.#parcels.received,
+      // Only the first snapshot says whether the parcels of the last connection still count.
+      partBytes: this.#isCurrent ? this.#parcels.received : 0,
       skipped: skippedBits(this.#baselines.map((held) => held.id)),
     };
   }

@@ -3,6 +3,7 @@ import { toMillis } from "../protocol/hello.ts";
 import type { Init } from "../wire/codec.ts";
 import type { Hello, Redirect, Resume, SavedSession, Welcome } from "../wire/messages.ts";
 import { CAPABILITY_CLOCK_SYNC, VERSION } from "../wire/wire.ts";
+import type { HeldState } from "./decoder.ts";
 
 /** What a client asks of the server. */
 export interface HelloOptions {
@@ -24,8 +25,8 @@ export interface HelloOptions {
 export interface Progress {
   readonly applied: SnapshotId;
   readonly delivered: MessageSequence;
-  /** The newest snapshot whose state the client holds, if there is one. */
-  readonly newestHeld: SnapshotId | undefined;
+  /** The state that the client holds, if there is any. */
+  readonly held: HeldState | undefined;
 }
 
 /** Writes a client's hellos: who it is, where it wants to go, and how it proves its seat there. */
@@ -137,7 +138,7 @@ export class Greeter {
   /** Returns the greeter's part of a saved session. */
   save(progress: Progress): Init<SavedSession> {
     // The state is not saved.
-    const resume = this.#resume({ ...progress, newestHeld: undefined });
+    const resume = this.#resume({ ...progress, held: undefined });
     return { zone: this.#zone, ticket: this.#ticket, resume };
   }
 
@@ -151,17 +152,17 @@ export class Greeter {
     this.#attempt = Math.max(this.#attempt, resume?.attempt ?? 0);
   }
 
-  #resume({ applied, delivered, newestHeld }: Progress): Init<Resume> | undefined {
+  #resume({ applied, delivered, held }: Progress): Init<Resume> | undefined {
     if (!this.#secret) return undefined;
     // A session that another client saved shares nothing with the one whose state this client holds.
-    const newestSnapshotId = this.resumesSaved ? undefined : newestHeld;
+    const state = this.resumesSaved ? undefined : held;
     return {
       secret: this.#secret,
       appliedSnapshotId: this.#savedApplied ?? applied,
       deliveredMessageSequence: delivered,
       attempt: this.#attempt,
-      holdsState: newestSnapshotId !== undefined,
-      newestSnapshotId,
+      holdsState: state !== undefined,
+      ...state,
     };
   }
 }

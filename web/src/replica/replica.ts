@@ -283,7 +283,7 @@ export class Replica {
     return {
       applied: this.#session?.view.log.applied ?? (0 as SnapshotId),
       delivered: this.#messages.delivered,
-      newestHeld: this.#session?.newestHeld,
+      held: this.#session?.held,
     };
   }
 

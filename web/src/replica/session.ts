@@ -12,7 +12,7 @@ import type { ClientStats, SnapshotStats } from "../stats.ts";
 import type { Init } from "../wire/codec.ts";
 import type { Anchor, ClientEnvelope, Heartbeat, Part, Snapshot, Welcome } from "../wire/messages.ts";
 import { clockSchedule } from "../wire/time.ts";
-import { Decoder } from "./decoder.ts";
+import { Decoder, type HeldState } from "./decoder.ts";
 import { Drawn } from "./poses.ts";
 import { Predictor } from "./predict/predictor.ts";
 import type { Readings } from "./readings.ts";
@@ -86,9 +86,8 @@ export class Session {
     return control?.id ?? 0;
   }
 
-  /** The ID of the newest snapshot that has been decoded, if any has. */
-  get newestHeld(): SnapshotId | undefined {
-    return this.#decoder.hasState ? this.#decoder.newest.id : undefined;
+  get held(): HeldState | undefined {
+    return this.#decoder.held;
   }
 
   /** The share of the entities in view that the last frame had. */

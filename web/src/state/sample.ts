@@ -1,6 +1,6 @@
 import { wrapAngle } from "../math.ts";
 import { teleported } from "./blend.ts";
-import type { Layout, Row } from "./layout.ts";
+import type { Layout, Leaf, Row } from "./layout.ts";
 
 /** For how many ticks an entity that waits for its next sample is drawn moving on. */
 const maxExtension = 64;
@@ -50,16 +50,22 @@ function extensionOf(s: Sample, tick: number): number {
   return s.moving && tick > s.tick ? Math.min(tick - s.tick, maxExtension) : 0;
 }
 
+/** Only a position is extended, or what has a declared velocity: one jump of a health bar would take it far out of range. */
+function movesOn({ blend, axis, velocity }: Leaf): boolean {
+  return blend === "lerp" && (velocity >= 0 || Boolean(axis));
+}
+
 /** Sets the fade of a sample from the one before it. An entity that is sent in every tick has no fade. */
 export function join(l: Layout, old: Sample, next: Sample): void {
   next.fadeTicks = 0;
   if (old.tick + 1 >= next.tick || teleported(l, old.record, next.record)) return;
   next.fadeTicks = Math.min(next.tick - old.tick, maxFade);
   const extension = extensionOf(old, next.tick);
-  for (const { slot, blend } of l.floats) {
+  for (const leaf of l.floats) {
+    const { slot, blend } = leaf;
     if (!blend) continue;
     let offset = old.record.nums[old.record.at + slot] - next.record.nums[next.record.at + slot];
-    if (extension > 0) offset += old.velocity[old.record.at + slot] * extension;
+    if (extension > 0 && movesOn(leaf)) offset += old.velocity[old.record.at + slot] * extension;
     if (blend === "angle") offset = wrapAngle(offset);
     // A quaternion may have changed its sign, and half of that difference would be no rotation at all.
     if (blend === "quat") offset = 0;
@@ -73,9 +79,10 @@ export function show(l: Layout, nums: Float64Array, s: Sample, tick: number): vo
   const extension = extensionOf(s, tick);
   const faded = tick - s.tick + 1;
   const left = faded < s.fadeTicks ? (s.fadeTicks - faded) / s.fadeTicks : 0;
-  for (const { slot, blend } of l.floats) {
+  for (const leaf of l.floats) {
+    const { slot, blend } = leaf;
     if (!blend) continue;
-    if (extension > 0 && blend !== "quat") nums[at + slot] += s.velocity[at + slot] * extension;
+    if (extension > 0 && movesOn(leaf)) nums[at + slot] += s.velocity[at + slot] * extension;
     if (left > 0) nums[at + slot] += s.offset[at + slot] * left;
   }
 }

@@ -12,9 +12,10 @@ export interface Resume {
   deliveredMessageSequence: MessageSequence;
   /** Counts the client's connections. A hello that a later one has overtaken is refused, so that it cannot take the session back to a connection that the client has given up. */
   attempt: number;
-  /** The client still holds the state that it has decoded, up to newest_snapshot_id. */
+  /** The client still holds the state that it has decoded, up to newest_snapshot_id, and so many bytes of parts. */
   holdsState: boolean;
   newestSnapshotId: SnapshotId;
+  partBytes: number;
 }
 export const Resume: Descriptor<Resume> = {
   name: "Resume",
@@ -25,6 +26,7 @@ export const Resume: Descriptor<Resume> = {
     { number: 4, name: "attempt", type: "uint32" },
     { number: 5, name: "holdsState", type: "bool" },
     { number: 6, name: "newestSnapshotId", type: "uint64" },
+    { number: 7, name: "partBytes", type: "uint64" },
   ],
 };
 
@@ -113,7 +115,7 @@ export interface Receipt {
   skipped: Uint8Array;
   /** How long ago the newest snapshot arrived, rounded down. */
   heldMs: number;
-  /** How many bytes of parts have come on this connection. */
+  /** How many bytes of parts have come since the last snapshot with no baseline. Zero until the connection has brought a snapshot. */
   partBytes: number;
 }
 export const Receipt: Descriptor<Receipt> = {
