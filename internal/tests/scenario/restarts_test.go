@@ -38,8 +38,8 @@ func TestASetbackWhileLoadingTakesNoEntityAway(t *testing.T) {
 }
 
 func TestAValueNeverGoesBackAfterASetback(t *testing.T) {
-	// The smaller crowd fits until the setback.
-	for _, citizens := range []int{200, 5000} {
+	// The smaller crowds fit until they change their names, which is while the client is away.
+	for citizens, renameAfter := range map[int]time.Duration{200: 250 * ms, 210: 2400 * ms, 5000: 0} {
 		for name, setback := range setbacks {
 			w := newTown(t, tactus.Settings{}, netsim.Options{}, citizens)
 			w.onTick = func(z *tactus.Zone) {
@@ -60,6 +60,7 @@ func TestAValueNeverGoesBackAfterASetback(t *testing.T) {
 			})
 			w.Run(4 * sec)
 			setback(ada)
+			w.Run(renameAfter)
 			for id, c := range w.citizens.All(w.zone) {
 				if id < 200 {
 					c.Name = randomText(w.zone.Rand(), 250)

@@ -70,7 +70,7 @@ var crowdEpisodes = []crowdEpisode{
 	{"a large world, a reconnect and a reload", cleanLink, 20_000, spawnLargeWorld, loadsLargeWorld},
 	{"a reconnect while the world loads", cleanLink, 20_000, spawnLargeWorld, reconnectsWhileLoading},
 	{"a shared state and an entity in parcels", lossyLink, 10_000, fillAtlas, receivesParcels},
-	{"a reconnect just as a shared state has come", cleanLink, 20_000, fillAtlas, losesSharedState},
+	{"a reconnect just as a shared state has come", cleanLink, 20_000, fillAtlas, keepsSharedState},
 }
 
 const largeWorld = 300
@@ -250,7 +250,7 @@ func receivesParcels(s *crowdStage) {
 		spawnWalkers(1, strings.Repeat("w", 12_000))(z)
 		spawnWalkers(2, "")(z)
 	})
-	// The parcel is lost with its connection, and starts again on the next.
+	// The parcel goes on from where its connection ended.
 	s.run(500 * ms)
 	s.drop()
 	s.run(4 * time.Second)
@@ -260,8 +260,8 @@ func receivesParcels(s *crowdStage) {
 	}
 }
 
-// losesSharedState has the client go back to a baseline that lacks the shared state. The view waits for that again.
-func losesSharedState(s *crowdStage) {
+// keepsSharedState has the client resume from a baseline that lacks the shared state. The server names its parcel again.
+func keepsSharedState(s *crowdStage) {
 	s.onServer(spawnWalkers(3, ""))
 	s.carries = func(up, _ bool) bool { return !up || s.replica().Status() == tactus.Connecting }
 	for s.replica().Status() == tactus.Connecting && s.now < clock.Instant(20*time.Second) {
@@ -278,7 +278,7 @@ func losesSharedState(s *crowdStage) {
 	s.run(100 * ms)
 	s.carries = nil
 	s.run(500 * ms)
-	if status := s.replica().Status(); status != tactus.Reconnecting || len(atlas.Get(s.replica()).Tiles) == 0 {
+	if status := s.replica().Status(); status != tactus.Playing || len(atlas.Get(s.replica()).Tiles) == 0 {
 		s.Errorf("the client is %s, with %d tiles", status, len(atlas.Get(s.replica()).Tiles))
 	}
 	s.onServer(func(z *tactus.Zone) {
