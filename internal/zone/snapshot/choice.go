@@ -26,7 +26,6 @@ type choice struct {
 	tick     clock.Tick
 	// largeBits is the size of an update past which it goes in a parcel.
 	largeBits int
-	left      outcome
 }
 
 func (c *choice) choose(tr *tracker, v *View) {
@@ -39,8 +38,8 @@ func (c *choice) choose(tr *tracker, v *View) {
 		if t.urgent {
 			c.takeUrgent(t)
 		} else {
-			c.takeOwed(t)
 			tr.ranker.rank(t, i, c.tick)
+			c.takeOwed(t)
 		}
 	}
 	// Those that the client lacks have half of the room, so that neither loading nor play can hold up the other.
@@ -51,9 +50,6 @@ func (c *choice) choose(tr *tracker, v *View) {
 	c.room += reserved
 	c.takeFirst(tr, held, true)
 	c.takeFirst(tr, missing, false)
-	for _, candidate := range tr.ranker.candidates {
-		c.leaveOutUnlisted(tr.tables[candidate.table], candidate.slot)
-	}
 	for _, t := range tr.tables {
 		t.whole = t.whole && t.waiting == 0 && (t.urgent || c.repeat(t))
 	}
@@ -65,9 +61,6 @@ func (c *choice) takeFirst(tr *tracker, candidates []candidate, must bool) (rest
 	for i, next := range candidates {
 		if c.room <= 0 && !must {
 			return candidates[i:]
-		}
-		if i%prefetchBatch == 0 {
-			tr.prefetchCandidates(candidates[i:])
 		}
 		t := tr.tables[next.table]
 		if !c.take(t, next.slot, must) {
@@ -82,8 +75,8 @@ func (c *choice) takeFirst(tr *tracker, candidates []candidate, must bool) (rest
 func (c *choice) takeUrgent(t *table) {
 	for _, slot := range t.byID {
 		if e := &t.entries[slot]; e.row >= 0 && (t.isStale(slot) || e.needsRepeat()) {
+			t.wait(e, c.tick)
 			c.take(t, slot, true)
-			c.leaveOutUnlisted(t, slot)
 		}
 	}
 }
@@ -91,7 +84,7 @@ func (c *choice) takeUrgent(t *table) {
 // takeOwed keeps a restart from taking the client back to older values, or losing it an entity.
 func (c *choice) takeOwed(t *table) {
 	for _, slot := range t.owed {
-		if e := &t.entries[slot]; e.row >= 0 && !e.isListed && t.isStale(slot) {
+		if e := &t.entries[slot]; e.row >= 0 && t.isStale(slot) {
 			c.take(t, slot, true)
 		}
 	}
@@ -101,6 +94,9 @@ func (c *choice) takeOwed(t *table) {
 // It reports false for want of room.
 func (c *choice) take(t *table, slot int32, must bool) bool {
 	e := &t.entries[slot]
+	if e.isListed {
+		return true
+	}
 	if e.parcel == nil && !e.isLarge {
 		bits := t.pack(c.updates, slot, c.tick)
 		e.isLarge = bits > c.largeBits && !staysInline(t, e, bits)
@@ -108,7 +104,7 @@ func (c *choice) take(t *table, slot int32, must bool) bool {
 		case e.isLarge:
 		case must || bits <= c.room || bits > c.largeBits:
 			c.room -= bits
-			t.list(e)
+			t.take(e, c.tick)
 			return true
 		default:
 			return false
@@ -122,7 +118,7 @@ func (c *choice) take(t *table, slot int32, must bool) bool {
 	if e.parcel != nil && c.parcels.hasArrived(e.parcel) && e.unsettled == 0 {
 		// The entity may have changed since, so the table is not whole.
 		t.whole = false
-		t.list(e)
+		t.take(e, c.tick)
 	}
 	return true
 }
@@ -134,24 +130,6 @@ func staysInline(t *table, e *entry, bits int) bool {
 		whole += len(blob)
 	}
 	return e.held.exists && (t.predicted || bits/8 <= min(maxInlineEdit, whole/2))
-}
-
-func (c *choice) leaveOutUnlisted(t *table, slot int32) {
-	e := &t.entries[slot]
-	if e.isListed {
-		return
-	}
-	t.waiting++
-	if t.owned {
-		return
-	}
-	if e.waitingSince == 0 {
-		e.waitingSince = max(c.tick, 1)
-	}
-	waited := uint64(c.tick + 1 - e.waitingSince)
-	c.left.deferred++
-	c.left.waited += waited
-	c.left.longestWait = max(c.left.longestWait, waited)
 }
 
 // repeat lists the entries whose last change is still in flight, which makes the table whole. If they do not all fit, it

@@ -135,7 +135,10 @@ type Reading struct {
 // Reading returns the stream's.
 func (s *Stream) Reading() Reading {
 	link := &s.allowance.link
-	r := Reading{LinkRate: int(link.rate), Deferred: s.outcome.deferred, LongestWait: s.outcome.longestWait}
+	r := Reading{LinkRate: int(link.rate), Deferred: s.outcome.deferred}
+	if r.Deferred > 0 && s.tracker != nil {
+		r.LongestWait = s.tracker.longestWait(s.baselines.last.tick)
+	}
 	if length := link.before.length(); length > 0 {
 		r.SentRate = int(float64(link.before.sent) / length.Seconds())
 	}

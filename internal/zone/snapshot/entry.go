@@ -56,6 +56,14 @@ type sample struct {
 // needsRepeat reports whether the client would be wrong to take the entity from its baseline.
 func (e *entry) needsRepeat() bool { return !e.held.exists || e.held.snapshot < e.changedIn }
 
+// waited returns for how many ticks it has been worth sending, counting this one.
+func (e *entry) waited(tick clock.Tick) uint64 {
+	if e.waitingSince == 0 {
+		return 0
+	}
+	return uint64(tick + 1 - e.waitingSince)
+}
+
 // values holds the records and velocities of samples of one layout.
 type values struct {
 	nums, blobs int // of each

@@ -96,10 +96,11 @@ func (r *ranker) rank(t *table, index int, tick clock.Tick) {
 	hasAxes := t.layout.HasAxes()
 	for _, slot := range t.byID {
 		e := &t.entries[slot]
-		if e.row < 0 || e.isListed || !t.isStale(slot) {
+		if e.row < 0 || !t.isStale(slot) {
+			e.waitingSince = 0
 			continue
 		}
-		wrongBy := r.speed * cost(t, e, tick)
+		wrongBy := r.speed * cost(t, e, float64(int64(t.wait(e, tick))))
 		distance := r.distance / 2
 		if hasAxes {
 			var offBy float64
@@ -121,11 +122,7 @@ func (r *ranker) rank(t *table, index int, tick clock.Tick) {
 }
 
 // cost returns what counts besides an entry's position, in ticks.
-func cost(t *table, e *entry, tick clock.Tick) float64 {
-	age := 1.0
-	if e.waitingSince != 0 {
-		age += float64(int64(tick - e.waitingSince))
-	}
+func cost(t *table, e *entry, age float64) float64 {
 	ticks := age * (ageCost + age*ageSquaredCost)
 	if !e.expected.exists {
 		return ticks + missingCost

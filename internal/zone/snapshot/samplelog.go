@@ -15,8 +15,10 @@ type sampleLog struct {
 	snapshot clock.SnapshotID
 	tick     clock.Tick
 	whole    bool
-	samples  []loggedSample
-	values   values
+	// decoded is what a receipt has said of it.
+	decoded bool
+	samples []loggedSample
+	values  values
 }
 
 type loggedSample struct {
@@ -28,8 +30,11 @@ type loggedSample struct {
 
 // sampleLogs are those of one table.
 type sampleLogs struct {
-	decoded, inFlight order.Queue[*sampleLog] // oldest first
-	spare             []*sampleLog
+	// A log is in flight, then covered by a receipt, and then, if it was decoded, kept. Each has the oldest first.
+	inFlight, covered, kept order.Queue[*sampleLog]
+	// keepFrom is the oldest tick that a rewind can reach.
+	keepFrom clock.Tick
+	spare    []*sampleLog
 }
 
 // begin adds an empty log to those in flight.
@@ -48,24 +53,32 @@ func (all *sampleLogs) begin(layout *state.Layout, sent *sentState, whole bool) 
 	return log
 }
 
+// cover notes whether the client has decoded the oldest snapshot in flight.
+func (all *sampleLogs) cover(decoded bool, keepFrom clock.Tick) {
+	log := all.inFlight.Pop()
+	log.decoded = decoded
+	all.covered.Push(log)
+	all.keepFrom = max(all.keepFrom, keepFrom)
+}
+
 func (all *sampleLogs) recycle(log *sampleLog) {
 	log.samples = log.samples[:0]
 	log.values.reset()
 	all.spare = append(all.spare, log)
 }
 
-// keep adds a log that the client has decoded, and lets go of those that no rewind to a tick or later needs.
-func (all *sampleLogs) keep(log *sampleLog, from clock.Tick) {
-	for all.decoded.Len() > 0 && all.decoded.Items()[0].tick.Add(state.MaxFade) < from {
-		all.recycle(all.decoded.Pop())
+// keep adds a log that the client has decoded, and lets go of those that no rewind needs.
+func (all *sampleLogs) keep(log *sampleLog) {
+	for all.kept.Len() > 0 && all.kept.Items()[0].tick.Add(state.MaxFade) < all.keepFrom {
+		all.recycle(all.kept.Pop())
 	}
-	all.decoded.Push(log)
+	all.kept.Push(log)
 }
 
 // replacedBy points dst at the sample that a decoded one has replaced, and describes it. It returns nil if there was
 // none, or if it is no longer kept.
 func (all *sampleLogs) replacedBy(dst *state.Sample, s *sample) *loggedSample {
-	logs := all.decoded.Items()
+	logs := all.kept.Items()
 	i, found := slices.BinarySearchFunc(logs, s.snapshot, func(log *sampleLog, id clock.SnapshotID) int { return cmp.Compare(log.snapshot, id) })
 	if !found || !logs[i].samples[s.index].exists {
 		return nil

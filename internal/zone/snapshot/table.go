@@ -33,11 +33,13 @@ type table struct {
 	rows    state.VisibleRows
 	serial  uint64
 	removed []int32
-	// listed counts the entries that it has, and waiting those that it should have and does not.
+	// listed counts the entries that it has, and waiting those that it should have and does not. Those have waited
+	// for so many ticks in all.
 	listed, waiting int
+	waited          uint64
 	whole           bool
 
-	prefetched float64
+	prefetched uint64
 }
 
 func newTable(layout *state.Layout, kind int) *table {
@@ -47,12 +49,14 @@ func newTable(layout *state.Layout, kind int) *table {
 // follow brings the entries into line with a snapshot's view. Those that have left it are to be removed, for as long as
 // the client may have them. An entity up to lastOld that is new to the view has entered it.
 func (t *table) follow(sent *sentState, lastOld state.ID) {
+	t.prefetch()
+	t.settle()
 	t.rows = sent.rowsOf(t)
 	t.serial = sent.frame(t).Serial()
 	t.removed = t.removed[:0]
 	t.listed = 0
 	t.waiting = 0
-	t.prefetchEntries()
+	t.waited = 0
 	old := t.byID
 	t.byID = t.spareByID[:0]
 	t.spareByID = old
@@ -200,10 +204,14 @@ func (t *table) expect(e *entry, s *sample, values *state.Sample) {
 	}
 }
 
-// settle takes in whether the client has decoded the oldest snapshot in flight. It keeps what a rewind to a tick needs.
-func (t *table) settle(decoded bool, keepFrom clock.Tick) {
-	log := t.logs.inFlight.Pop()
-	t.prefetchLog(log)
+// settle takes in the receipts. That waits until the entries are needed, so that a tick fetches them from memory once.
+func (t *table) settle() {
+	for t.logs.covered.Len() > 0 {
+		t.settleLog(t.logs.covered.Pop())
+	}
+}
+
+func (t *table) settleLog(log *sampleLog) {
 	for i := range log.samples {
 		logged := &log.samples[i]
 		e := &t.entries[logged.slot]
@@ -211,7 +219,7 @@ func (t *table) settle(decoded bool, keepFrom clock.Tick) {
 		if logged.exists {
 			e.unsettled--
 		}
-		if decoded {
+		if log.decoded {
 			t.hold(log, logged)
 		} else if e.expected.snapshot == log.snapshot {
 			var held state.Sample
@@ -219,14 +227,14 @@ func (t *table) settle(decoded bool, keepFrom clock.Tick) {
 			t.expect(e, &e.held, &held)
 		}
 	}
-	if !decoded {
+	if !log.decoded {
 		t.logs.recycle(log)
 		return
 	}
 	if log.whole {
 		t.wholeAt = log.tick
 	}
-	t.logs.keep(log, keepFrom)
+	t.logs.keep(log)
 }
 
 func (t *table) hold(log *sampleLog, logged *loggedSample) {
@@ -242,6 +250,7 @@ func (t *table) hold(log *sampleLog, logged *loggedSample) {
 // show sets dst to an entity as the client drew it at the tick of a partial snapshot, and reports whether it had it. The
 // fade is scratch memory.
 func (t *table) show(dst state.Record, id state.ID, tick clock.Tick, fade *state.Fade) bool {
+	t.settle()
 	i, found := slices.BinarySearchFunc(t.byID, id, func(slot int32, id state.ID) int { return cmp.Compare(t.entries[slot].id, id) })
 	if !found {
 		return false

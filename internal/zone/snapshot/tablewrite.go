@@ -30,6 +30,24 @@ func (t *table) pack(w *state.Writer, slot int32, tick clock.Tick) (bits int) {
 	return bits + e.update.Bits()
 }
 
+// wait counts an entry as left out, until it is taken. It returns for how many ticks it will then have waited.
+func (t *table) wait(e *entry, tick clock.Tick) uint64 {
+	if e.waitingSince == 0 {
+		e.waitingSince = max(tick, 1)
+	}
+	ticks := e.waited(tick)
+	t.waiting++
+	t.waited += ticks
+	return ticks
+}
+
+// take lists an entry that was counted as left out.
+func (t *table) take(e *entry, tick clock.Tick) {
+	t.waiting--
+	t.waited -= e.waited(tick)
+	t.list(e)
+}
+
 func (t *table) list(e *entry) {
 	e.isListed = true
 	t.listed++

@@ -74,13 +74,14 @@ func (tr *tracker) absorb(sent *sentState) {
 // settle takes in whether the client has decoded the oldest snapshot in flight.
 func (tr *tracker) settle(decoded bool, keepFrom clock.Tick) {
 	for _, t := range tr.tables {
-		t.settle(decoded, keepFrom)
+		t.logs.cover(decoded, keepFrom)
 	}
 }
 
 // oweInFlight notes every entity that a snapshot in flight has a sample of.
 func (tr *tracker) oweInFlight() {
 	for _, t := range tr.tables {
+		t.settle()
 		for _, slot := range t.byID {
 			if t.entries[slot].inFlight > 0 {
 				t.owed = append(t.owed, slot)
@@ -101,8 +102,8 @@ func (tr *tracker) oweAllOf(sent *sentState, lastOld state.ID) {
 type outcome struct {
 	// inView counts the viewed entities and then the owned, and deferred the viewed ones that wait.
 	inView, deferred int
-	// waited is for how many ticks those have, in all and at the most.
-	waited, longestWait uint64
+	// waited is for how many ticks those have, in all.
+	waited uint64
 }
 
 // write chooses what a snapshot has room for, and packs it. It sets whether the snapshot is whole.
@@ -130,7 +131,11 @@ func (tr *tracker) write(p *Packer, sent *sentState, v *View, c choice) (viewed,
 		t.write(w, &p.updates, sent, restsSince)
 		p.kindBits[t.kind] += uint64(w.Len() - before - 1)
 		sent.whole = sent.whole && t.whole
-		c.left.inView += len(t.rows.Visible)
+		left.inView += len(t.rows.Visible)
+		if !t.owned {
+			left.deferred += t.waiting
+			left.waited += t.waited
+		}
 		t.rows = state.VisibleRows{}
 		t.owed = nil
 	}
@@ -139,5 +144,15 @@ func (tr *tracker) write(p *Packer, sent *sentState, v *View, c choice) (viewed,
 		tr.lastPartial = sent.id
 		tr.lastPartialAt = sent.at
 	}
-	return p.viewedBits.Bytes(), p.ownedBits.Bytes(), c.left
+	return p.viewedBits.Bytes(), p.ownedBits.Bytes(), left
+}
+
+// longestWait returns for how many ticks the entity that has been deferred longest had waited by a tick.
+func (tr *tracker) longestWait(tick clock.Tick) (ticks uint64) {
+	for _, t := range tr.tables {
+		for i := 0; !t.owned && i < len(t.byID); i++ {
+			ticks = max(ticks, t.entries[t.byID[i]].waited(tick))
+		}
+	}
+	return ticks
 }
