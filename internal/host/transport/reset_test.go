@@ -3,7 +3,6 @@
 package transport
 
 import (
-	"errors"
 	"net"
 	"os"
 	"path/filepath"
@@ -26,6 +25,9 @@ func newHome(t *testing.T) string {
 	return filepath.Join(must(os.UserCacheDir()), "tactus", "reset-secret")
 }
 
+// tellsOf compares texts, since that is all that webtransport-go passes on if its own reader is the first to notice.
+func tellsOf(err, cause error) bool { return strings.Contains(err.Error(), cause.Error()) }
+
 func TestARestartedServerResetsEvenAnIdleClient(t *testing.T) {
 	newHome(t)
 	crashed := newRig(t, setup{})
@@ -45,8 +47,7 @@ func TestARestartedServerResetsEvenAnIdleClient(t *testing.T) {
 	}
 	client.SendDatagram(receipt)
 	err := within(t, in.ended)
-	// If the library's reader of datagrams notices first, it passes on only the text.
-	if !strings.Contains(err.Error(), new(quic.StatelessResetError).Error()) {
+	if !tellsOf(err, new(quic.StatelessResetError)) {
 		t.Errorf("ended with %v", err)
 	}
 }
@@ -94,7 +95,7 @@ func TestQUICGivesUpSoonAfterTheGameWould(t *testing.T) {
 	for _, in := range []inbox{serve(client), serve(server)} {
 		select {
 		case err := <-in.ended:
-			if _, idle := errors.AsType[*quic.IdleTimeoutError](err); !idle {
+			if !tellsOf(err, new(quic.IdleTimeoutError)) {
 				t.Errorf("ended with %v", err)
 			}
 		case <-silence:
