@@ -100,7 +100,8 @@ func (f *flags) compare(ctx context.Context, r *rig) (results, error) {
 				if err != nil {
 					return nil, fmt.Errorf("%s on %s: %w", w.name, who.name, err)
 				}
-				log.Printf("round %d, %s, %s: %.1f µs, %.0f B/s, %.0f MB %s", round+1, w.name, who.name, got.CPU, got.BytesDown, got.MemoryMB, got.Fault)
+				log.Printf("round %d, %s, %s: %.1f µs, %.0f B/s, %.0f MB, clients on %.2f cores %s",
+					round+1, w.name, who.name, got.CPU, got.BytesDown, got.MemoryMB, got.HarnessCores, got.Fault)
 				all[key{w.name, who.name}] = append(all[key{w.name, who.name}], got)
 			}
 		}

@@ -173,6 +173,13 @@ func (r *Reader) Bits(n uint) uint64 {
 		r.fail("cut short")
 		return 0
 	}
+	word := r.peek()
+	r.position += n
+	return word & (1<<n - 1)
+}
+
+// peek returns at least the next maxBitsPerCall bits, with zeros past the end.
+func (r *Reader) peek() uint64 {
 	var word uint64
 	if rest := r.data[r.position/8:]; len(rest) >= 8 {
 		word = binary.LittleEndian.Uint64(rest)
@@ -181,9 +188,7 @@ func (r *Reader) Bits(n uint) uint64 {
 			word |= uint64(b) << (8 * i)
 		}
 	}
-	word >>= r.position & 7
-	r.position += n
-	return word & (1<<n - 1)
+	return word >> (r.position & 7)
 }
 
 // Bool reads one bit.
@@ -208,13 +213,11 @@ func (r *Reader) Uint() uint64 {
 func (r *Reader) Int() int64 { return unzigzag(r.Uint()) }
 
 func (r *Reader) golomb(order uint) uint64 {
-	var zeros uint
-	for r.err == nil && !r.Bool() {
-		zeros++
-		if zeros+order > 52 {
-			r.fail("a number of over 53 bits")
-		}
+	zeros := min(uint(bits.TrailingZeros64(r.peek())), r.left())
+	if zeros > 0 && zeros+order > 52 {
+		r.fail("a number of over 53 bits")
 	}
+	r.Bits(zeros + 1)
 	if r.err != nil {
 		return 0
 	}

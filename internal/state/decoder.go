@@ -20,6 +20,13 @@ type Decoder struct {
 	// removed and updates are the lists of the table being read.
 	removed []ID
 	updates Table
+	// places has the row that each update takes in the new table.
+	places []place
+}
+
+type place struct {
+	row   int
+	isNew bool
 }
 
 // NewDecoder returns one that has no parcels.
@@ -47,17 +54,17 @@ func (d *Decoder) Decode(b []byte, tick clock.Tick, base, carried Held) (*Frame,
 		d.removed = d.removed[:0]
 		d.updates.Layout = table.Layout
 		d.updates.clear()
-		d.updates.held.partial = true
 		if len(b) > 0 && r.Bool() {
 			start := r.position
 			table.held.partial = d.readTable(&r, kind, tick, base)
 			d.KindBits[kind] = int(r.position - start)
 		}
 		if table.held.partial {
-			d.merge(table, &carried.Frame.Tables[kind], carried.Tick)
+			d.arrange(table, &carried.Frame.Tables[kind], carried.Tick)
 		} else {
-			d.merge(table, &base.Frame.Tables[kind], tick)
+			d.arrange(table, &base.Frame.Tables[kind], tick)
 		}
+		d.apply(table, tick)
 		if len(table.IDs) > MaxEntities {
 			r.fail("more than %d entities of one kind", MaxEntities)
 		}
@@ -108,7 +115,8 @@ func (d *Decoder) readTable(r *Reader, kind int, tick clock.Tick, base Held) (pa
 		id = old.IDs[place]
 		next = place + 1
 		rests := partial && r.Bool()
-		held, _ := old.sample(place, base.Tick)
+		var held Sample
+		old.loadSample(&held, place, base.Tick)
 		s.Set(held.Record)
 		layout.readUpdate(r, s.Record, &held, tick, d.orders[kind])
 		layout.Measure(s, held.Record, held.Tick)
@@ -139,44 +147,60 @@ func (d *Decoder) readNew(r *Reader, s *Sample, layout *Layout, id ID, partial b
 	s.Set(record)
 }
 
-// merge fills a table from the decoder's lists, and from the rows of an old table that they do not name.
-func (d *Decoder) merge(table, old *Table, oldTick clock.Tick) {
+// arrange fills a table with the rows of an old one that are not removed, and with a row for each new entity. The rows
+// between two such changes are copied at once, which in a usual tick is all of them.
+func (d *Decoder) arrange(table, old *Table, oldTick clock.Tick) {
+	d.places = d.places[:0]
 	removed := d.removed
-	update := 0
-	for row, id := range old.IDs {
-		for ; update < len(d.updates.IDs) && d.updates.IDs[update] < id; update++ {
-			d.add(table, update)
+	updated := d.updates.IDs
+	from := 0 // the first old row that is not copied yet
+	for row := 0; len(removed) > 0 || len(updated) > 0; {
+		isUpdate := len(removed) == 0 || len(updated) > 0 && updated[0] <= removed[0]
+		var id ID
+		if isUpdate {
+			id = updated[0]
+			updated = updated[1:]
+		} else {
+			id = removed[0]
 		}
-		for len(removed) > 0 && removed[0] < id {
+		if len(removed) > 0 && removed[0] == id {
 			removed = removed[1:]
 		}
-		held, fade := old.sample(row, oldTick)
+		for row < len(old.IDs) && old.IDs[row] < id {
+			row++
+		}
+		isOld := row < len(old.IDs) && old.IDs[row] == id
+		if isUpdate {
+			d.places = append(d.places, place{row: len(table.IDs) + row - from, isNew: !isOld})
+		}
 		switch {
-		case update < len(d.updates.IDs) && d.updates.IDs[update] == id:
-			next, room := d.add(table, update)
-			update++
-			if table.held.partial {
-				table.Layout.Join(&room, &held, &next, held.Tick)
-				table.setFade(room.Ticks)
-			}
-		case len(removed) > 0 && removed[0] == id:
-		case table.held.partial:
-			room := table.appendSample(id, &held)
-			copy(room.Offset, fade.Offset)
-			table.setFade(fade.Ticks)
-		default:
-			held.Moving = false
-			table.appendSample(id, &held)
+		case isUpdate && !isOld:
+			table.carry(old, from, row, oldTick)
+			table.append(id, table.Layout.zero)
+			table.growHeld()
+			from = row
+		case !isUpdate && isOld:
+			table.carry(old, from, row, oldTick)
+			row++
+			from = row
 		}
 	}
-	for ; update < len(d.updates.IDs); update++ {
-		d.add(table, update)
-	}
+	table.carry(old, from, len(old.IDs), oldTick)
 }
 
-func (d *Decoder) add(table *Table, update int) (Sample, Fade) {
-	s, _ := d.updates.sample(update, 0)
-	return s, table.appendSample(d.updates.IDs[update], &s)
+// apply writes the updates into the rows that arrange has found for them.
+func (d *Decoder) apply(table *Table, tick clock.Tick) {
+	var held, next Sample
+	for i, p := range d.places {
+		d.updates.loadSample(&next, i, tick)
+		if table.held.partial && !p.isNew {
+			table.loadSample(&held, p.row, tick)
+			fade := table.fade(p.row)
+			table.Layout.Join(&fade, &held, &next, held.Tick)
+			table.held.rows[p.row].fadeTicks = fade.Ticks
+		}
+		table.setSample(p.row, &next)
+	}
 }
 
 // nextID reads the gap from last to the next ID. A gap of zero ends the list, and gives zero.

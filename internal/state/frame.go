@@ -76,7 +76,7 @@ func (t *Table) clear() {
 	t.blobs = t.blobs[:0]
 	t.changedIn = t.changedIn[:0]
 	t.steppedIn = t.steppedIn[:0]
-	t.held = heldColumns{values: t.held.values[:0], rows: t.held.rows[:0]}
+	t.held = heldColumns{rows: t.held.rows[:0], velocities: t.held.velocities[:0], offsets: t.held.offsets[:0]}
 }
 
 // reserve gives an empty table room for some rows, so that filling it does not allocate again and again.

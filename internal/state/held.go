@@ -18,8 +18,8 @@ type heldColumns struct {
 	partial   bool
 	anyMoving bool
 	rows      []heldRow
-	// values has each row's velocity, and then the offset of its fade.
-	values []float64
+	// velocities has each row's, and offsets those of its fade. Only a partial table has fades.
+	velocities, offsets []float64
 }
 
 type heldRow struct {
@@ -28,34 +28,74 @@ type heldRow struct {
 	moving    bool
 }
 
-// sample returns a row, in the table's own memory.
-func (t *Table) sample(row int, snapshotTick clock.Tick) (Sample, Fade) {
+// loadSample points dst at a row, in the table's own memory.
+func (t *Table) loadSample(dst *Sample, row int, snapshotTick clock.Tick) {
 	n := t.Layout.nums
-	held := t.held.rows[row]
-	values := t.held.values[2*n*row:]
-	s := Sample{Record: t.Row(row), Tick: held.tick, Velocity: values[:n], Moving: held.moving}
-	if !t.held.partial {
-		s.Tick = snapshotTick
+	held := &t.held.rows[row]
+	dst.Record = t.Row(row)
+	dst.Velocity = t.held.velocities[n*row:][:n]
+	dst.Moving = held.moving
+	dst.Tick = snapshotTick
+	if t.held.partial {
+		dst.Tick = held.tick
 	}
-	return s, Fade{Offset: values[n : 2*n], Ticks: held.fadeTicks}
 }
 
-// appendSample adds a copy of a sample, with no fade, and returns the room for one.
-func (t *Table) appendSample(id ID, s *Sample) Fade {
+// fade returns that of a partial table's row, in the table's own memory.
+func (t *Table) fade(row int) Fade {
 	n := t.Layout.nums
-	t.append(id, s.Record)
-	t.held.rows = append(t.held.rows, heldRow{tick: s.Tick, moving: s.Moving})
-	t.held.anyMoving = t.held.anyMoving || s.Moving
-	start := len(t.held.values)
-	t.held.values = slices.Grow(t.held.values, 2*n)[:start+2*n]
+	return Fade{Offset: t.held.offsets[n*row:][:n], Ticks: t.held.rows[row].fadeTicks}
+}
+
+// setSample copies a sample into a row.
+func (t *Table) setSample(row int, s *Sample) {
+	t.Row(row).Set(s.Record)
+	t.held.rows[row].tick = s.Tick
+	t.held.rows[row].moving = s.Moving
 	if s.Moving {
-		copy(t.held.values[start:], s.Velocity)
+		t.held.anyMoving = true
+		copy(t.held.velocities[t.Layout.nums*row:], s.Velocity)
 	}
-	return Fade{Offset: t.held.values[start+n:]}
 }
 
-// setFade completes the row that was added last.
-func (t *Table) setFade(ticks uint64) { t.held.rows[len(t.held.rows)-1].fadeTicks = ticks }
+// growHeld gives the rows that were added last their columns, at rest and with no fade.
+func (t *Table) growHeld() {
+	h := &t.held
+	h.rows = append(h.rows, make([]heldRow, len(t.IDs)-len(h.rows))...)
+	h.velocities = slices.Grow(h.velocities, len(t.nums)-len(h.velocities))[:len(t.nums)]
+	if h.partial {
+		h.offsets = slices.Grow(h.offsets, len(t.nums)-len(h.offsets))[:len(t.nums)]
+	}
+}
+
+// appendSample adds a copy of a sample, with no fade.
+func (t *Table) appendSample(id ID, s *Sample) {
+	t.append(id, s.Record)
+	t.growHeld()
+	t.setSample(len(t.IDs)-1, s)
+}
+
+// carry adds a run of an old table's rows, which a snapshot has not listed. In a whole table that says that they are at
+// rest. In a partial one they go on as they were.
+func (t *Table) carry(old *Table, from, to int, oldTick clock.Tick) {
+	first := len(t.IDs)
+	t.appendRows(old, from, to)
+	t.growHeld()
+	if !t.held.partial {
+		return
+	}
+	n := t.Layout.nums
+	rows := t.held.rows[first:]
+	copy(rows, old.held.rows[from:to])
+	copy(t.held.velocities[n*first:], old.held.velocities[n*from:n*to])
+	if old.held.partial {
+		copy(t.held.offsets[n*first:], old.held.offsets[n*from:n*to])
+		return
+	}
+	for i := range rows {
+		rows[i].tick = oldTick
+	}
+}
 
 // isSettled reports whether a snapshot that lists nothing would leave the frame just as it is.
 func (f *Frame) isSettled() bool {
@@ -73,7 +113,9 @@ func (h Held) Show() *Frame {
 		table := &shown.Tables[kind]
 		table.Set(from)
 		for row := 0; from.held.partial && row < len(from.IDs); row++ {
-			s, fade := from.sample(row, h.Tick)
+			var s Sample
+			from.loadSample(&s, row, h.Tick)
+			fade := from.fade(row)
 			from.Layout.Show(table.Row(row), &s, &fade, h.Tick)
 		}
 	}

@@ -74,7 +74,12 @@ func heldRows(h Held) []any {
 	for kind := range h.Frame.Tables {
 		table := &h.Frame.Tables[kind]
 		for row, id := range table.IDs {
-			s, fade := table.sample(row, h.Tick)
+			var s Sample
+			var fade Fade
+			table.loadSample(&s, row, h.Tick)
+			if table.held.partial {
+				fade = table.fade(row)
+			}
 			var velocity []float64
 			if s.Moving {
 				for _, f := range table.Layout.floats {
@@ -150,7 +155,8 @@ func (f *flight) writeTable(w *Writer, kind int, tick clock.Tick, base Held, ord
 			l.WriteDelta(w, f.record(kind, id, tick), l.Zero())
 		default:
 			lists.Known(id, place, how == 9)
-			s, _ := old.sample(place, base.Tick)
+			var s Sample
+			old.loadSample(&s, place, base.Tick)
 			l.WriteUpdate(w, f.record(kind, id, tick), &s, tick, orders)
 		}
 	}

@@ -35,24 +35,32 @@ func (a *allowance) isSpent(m *Moment, bytesPerSecond int) bool {
 	return rate > 0 && a.budgeted.Level(rate, m.Now) >= saved(rate, m)
 }
 
+// A room is a number of bytes in one snapshot. A view that fits in whole is sent as it is, which spares the session a
+// tracker. Otherwise the tracker fills chosen, which is no larger.
+type room struct{ whole, chosen int }
+
 // bytes returns this tick's allowance, and whether the link has set it.
-func (a *allowance) bytes(m *Moment, bytesPerSecond int) (n int, byLink bool) {
+func (a *allowance) bytes(m *Moment, bytesPerSecond int) (r room, byLink bool) {
 	most := saved(a.link.rate, m)
-	if a.link.bases == [2]time.Duration{} {
-		// The first round trip becomes the base, so no burst may lengthen it.
-		most = a.link.rate * m.Schedule.IntervalAt(m.Tick).Seconds()
-	}
 	level := a.linked.Level(a.link.rate, m.Now)
 	if level > most {
 		// What was urgent, and went over the rate, is not held against the rest for long.
 		a.linked.Add(int(most - level))
 	}
-	byRate := most - level
-	rate := float64(bytesPerSecond)
-	if byBudget := saved(rate, m) - a.budgeted.Level(rate, m.Now); rate > 0 && byBudget < byRate {
-		return max(int(byBudget), leastAllowance), false
+	whole := most - level
+	chosen := whole
+	if !a.link.hasBase() {
+		// The first round trip becomes the base, so a choice, which would take all that is saved, must not lengthen it.
+		chosen = a.link.rate*m.Schedule.IntervalAt(m.Tick).Seconds() - level
 	}
-	return max(int(byRate), leastAllowance), true
+	byLink = true
+	if rate := float64(bytesPerSecond); rate > 0 {
+		byBudget := saved(rate, m) - a.budgeted.Level(rate, m.Now)
+		byLink = chosen <= byBudget
+		whole = min(whole, byBudget)
+		chosen = min(chosen, byBudget)
+	}
+	return room{whole: max(int(whole), leastAllowance), chosen: max(int(chosen), leastAllowance)}, byLink
 }
 
 func (a *allowance) spend(n, bytesPerSecond int) {

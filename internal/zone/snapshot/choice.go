@@ -15,11 +15,9 @@ const (
 
 // A choice decides which entities go into one snapshot.
 type choice struct {
-	// room is how many bits are left. The urgent entities go whether or not they fit.
-	room int
-	// lastOld is the newest entity that has not just spawned.
-	lastOld state.ID
-	parcels *parcels
+	// bitsLeft is the room that is left. The urgent entities go whether or not they fit.
+	bitsLeft int
+	parcels  *parcels
 
 	updates  *state.Writer
 	kindBits []uint64
@@ -30,10 +28,10 @@ type choice struct {
 
 func (c *choice) choose(tr *tracker, v *View) {
 	c.updates.Reset()
-	c.largeBits = max(8*wire.MaxDatagram, c.room)
+	c.largeBits = max(8*wire.MaxDatagram, c.bitsLeft)
 	tr.ranker.begin(v)
 	for i, t := range tr.tables {
-		c.room -= removalBits * len(t.removed)
+		c.bitsLeft -= removalBits * len(t.removed)
 		t.whole = true
 		if t.urgent {
 			c.takeUrgent(t)
@@ -44,10 +42,10 @@ func (c *choice) choose(tr *tracker, v *View) {
 	}
 	// Those that the client lacks have half of the room, so that neither loading nor play can hold up the other.
 	missing, held := tr.ranker.sorted()
-	reserved := max(c.room, 0) / 2
-	c.room -= reserved
+	reserved := max(c.bitsLeft, 0) / 2
+	c.bitsLeft -= reserved
 	missing = c.takeFirst(tr, missing, true)
-	c.room += reserved
+	c.bitsLeft += reserved
 	c.takeFirst(tr, held, true)
 	c.takeFirst(tr, missing, false)
 	for _, t := range tr.tables {
@@ -59,7 +57,7 @@ func (c *choice) choose(tr *tracker, v *View) {
 // room, since one that is larger than that would otherwise never go.
 func (c *choice) takeFirst(tr *tracker, candidates []candidate, must bool) (rest []candidate) {
 	for i, next := range candidates {
-		if c.room <= 0 && !must {
+		if c.bitsLeft <= 0 && !must {
 			return candidates[i:]
 		}
 		t := tr.tables[next.table]
@@ -90,26 +88,33 @@ func (c *choice) takeOwed(t *table) {
 	}
 }
 
-// take lists an entry if it fits, or if it must. One that is large is sent in a parcel, and listed once that has arrived.
-// It reports false for want of room.
+// take lists an entry if it fits, or if it must. It reports false for want of room.
 func (c *choice) take(t *table, slot int32, must bool) bool {
 	e := &t.entries[slot]
 	if e.isListed {
 		return true
 	}
-	if e.parcel == nil && !e.isLarge {
-		bits := t.pack(c.updates, slot, c.tick)
-		e.isLarge = bits > c.largeBits && !staysInline(t, e, bits)
-		switch {
-		case e.isLarge:
-		case must || bits <= c.room || bits > c.largeBits:
-			c.room -= bits
-			t.take(e, c.tick)
-			return true
-		default:
-			return false
-		}
+	if e.parcel != nil || e.isLarge {
+		c.takeLarge(t, e)
+		return true
 	}
+	bits := t.pack(c.updates, slot, c.tick)
+	isLarge := bits > c.largeBits
+	switch {
+	case isLarge && !staysInline(t, e, bits):
+		e.isLarge = true
+		c.takeLarge(t, e)
+	case must || isLarge || bits <= c.bitsLeft:
+		c.bitsLeft -= bits
+		t.listWaiting(e, c.tick)
+	default:
+		return false
+	}
+	return true
+}
+
+// takeLarge gives an entry a parcel once there is room for one, and lists it once that has arrived.
+func (c *choice) takeLarge(t *table, e *entry) {
 	if e.isLarge && c.parcels.hasRoom() {
 		e.isLarge = false
 		e.parcel = c.parcels.add(t, t.record(e))
@@ -118,9 +123,8 @@ func (c *choice) take(t *table, slot int32, must bool) bool {
 	if e.parcel != nil && c.parcels.hasArrived(e.parcel) && e.unsettled == 0 {
 		// The entity may have changed since, so the table is not whole.
 		t.whole = false
-		t.take(e, c.tick)
+		t.listWaiting(e, c.tick)
 	}
-	return true
 }
 
 // staysInline reports whether a large update is better in the snapshot than in a parcel, which has the whole record.
@@ -136,7 +140,7 @@ func staysInline(t *table, e *entry, bits int) bool {
 // lists none.
 func (c *choice) repeat(t *table) (fits bool) {
 	isDue := func(e *entry) bool { return e.row >= 0 && !e.isListed && e.needsRepeat() }
-	room := c.room
+	room := c.bitsLeft
 	for _, slot := range t.byID {
 		if e := &t.entries[slot]; isDue(e) {
 			if room <= 0 || e.parcel != nil {
@@ -148,7 +152,7 @@ func (c *choice) repeat(t *table) (fits bool) {
 			}
 		}
 	}
-	c.room = room
+	c.bitsLeft = room
 	for _, slot := range t.byID {
 		if e := &t.entries[slot]; isDue(e) {
 			t.list(e)

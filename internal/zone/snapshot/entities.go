@@ -15,7 +15,7 @@ import (
 const trackAfterRewind = time.Second
 
 // writeEntities gives a snapshot as much of a view as fits in some bytes, and notes it as in flight.
-func (s *Stream) writeEntities(p *Packer, m *Moment, v *View, snapshot *wire.Snapshot, room int) *sentState {
+func (s *Stream) writeEntities(p *Packer, m *Moment, v *View, snapshot *wire.Snapshot, r room) *sentState {
 	b := &s.baselines
 	sent := b.retain(snapshot.SnapshotID, snapshot.Anchor.ServerTickID, m.Now, v)
 	if s.tracker != nil && s.canShareAgain(p, m) {
@@ -24,12 +24,12 @@ func (s *Stream) writeEntities(p *Packer, m *Moment, v *View, snapshot *wire.Sna
 	s.outcome = outcome{}
 	if s.tracker == nil {
 		p.writeWhole(snapshot, sent, b.base)
-		sent.whole = len(snapshot.Entities)+len(snapshot.Owned) <= room
+		sent.whole = len(snapshot.Entities)+len(snapshot.Owned) <= r.whole
 	}
 	if sent.whole {
 		p.countWhole()
 	} else {
-		s.writeChoice(p, v, snapshot, sent, room)
+		s.writeChoice(p, v, snapshot, sent, r.chosen)
 	}
 	if b.base != nil {
 		snapshot.BaselineAge = uint64(sent.id - b.base.id)
@@ -40,7 +40,7 @@ func (s *Stream) writeEntities(p *Packer, m *Moment, v *View, snapshot *wire.Sna
 	return sent
 }
 
-func (s *Stream) writeChoice(p *Packer, v *View, snapshot *wire.Snapshot, sent *sentState, room int) {
+func (s *Stream) writeChoice(p *Packer, v *View, snapshot *wire.Snapshot, sent *sentState, bytes int) {
 	if s.tracker == nil {
 		if !s.baselines.knowsAll() {
 			s.restart()
@@ -55,8 +55,8 @@ func (s *Stream) writeChoice(p *Packer, v *View, snapshot *wire.Snapshot, sent *
 	if s.baselines.base == nil {
 		lastOld = v.NewestEntity
 	}
-	c := choice{room: 8 * room, lastOld: lastOld, parcels: &s.parcels}
-	snapshot.Entities, snapshot.Owned, s.outcome = s.tracker.write(p, sent, v, c)
+	c := choice{bitsLeft: 8 * bytes, parcels: &s.parcels}
+	snapshot.Entities, snapshot.Owned, s.outcome = s.tracker.write(p, sent, v, lastOld, c)
 	if !sent.whole {
 		snapshot.InView = uint32(s.outcome.inView)
 		snapshot.Deferred = uint32(s.outcome.deferred)
@@ -99,7 +99,7 @@ func (s *Stream) forgetOverdue(now clock.Instant) {
 
 func (s *Stream) settleOldest(decoded bool, keepFrom clock.Tick) {
 	if s.tracker != nil {
-		s.tracker.settle(decoded, keepFrom)
+		s.tracker.cover(decoded, keepFrom)
 	}
 }
 

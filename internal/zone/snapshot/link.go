@@ -59,6 +59,8 @@ type linkPeriod struct {
 	sent, delivered int
 	lost            int
 	leastRoundTrip  time.Duration // zero if none was measured
+	// lag is the most by which the zone itself was late with a tick.
+	lag time.Duration
 	// limited says that something waited for the rate, and blocked that the socket was busy.
 	limited, blocked bool
 }
@@ -86,8 +88,11 @@ func least(a, b time.Duration) time.Duration {
 	return min(a, b)
 }
 
-// update is called in each tick.
-func (l *linkRate) update(now clock.Instant) {
+func (l *linkRate) hasBase() bool { return l.bases != [2]time.Duration{} }
+
+// update is called in each tick, with how late that is.
+func (l *linkRate) update(now clock.Instant, lag time.Duration) {
+	l.now.lag = max(l.now.lag, lag)
 	if now.Sub(l.now.start) < period {
 		return
 	}
@@ -112,6 +117,9 @@ func (l *linkRate) decide(now clock.Instant) {
 		// A session that gets all that it needs has more to lose by a false alarm.
 		tooLong *= 2
 	}
+	// A busy server is as late in sending a snapshot, and in reading its receipt, as with its ticks. That is no queue on
+	// the link, and deferring entities would only make it busier.
+	tooLong += 2 * max(p.lag, l.before.lag)
 	// One slow period may be a stall, or a new route. A queue goes on growing. While the rate shoots up, one is enough.
 	wasRising := l.before.leastRoundTrip > base+queueDelay/2 || p.limited && !l.troubled
 	switch {

@@ -207,7 +207,7 @@ const (
 
 // Decide is called once after each tick. A client that is owed an answer gets a heartbeat if it gets no snapshot.
 func (s *Stream) Decide(p *Packer, m *Moment, v *View, peer Peer, owesAnswer bool) Decision {
-	s.allowance.link.update(m.Now)
+	s.allowance.link.update(m.Now, m.Lag)
 	if s.differs(v) {
 		s.rest.changedAt = m.Time
 		s.rest.firstID = 0
@@ -247,7 +247,7 @@ func (s *Stream) sendsSchedule() bool { return s.log.ledger.Decoded < s.schedule
 // at once, since it takes the reliable channel.
 func (s *Stream) WriteBootstrap(p *Packer, m *Moment, v *View, out *wire.ServerEnvelope) {
 	out.HasStateSnapshot = true
-	s.writeEntities(p, m, v, &out.StateSnapshot, firstAllowance)
+	s.writeEntities(p, m, v, &out.StateSnapshot, room{whole: firstAllowance, chosen: firstAllowance})
 	s.settleOldest(true, 0)
 	s.baselines.promote()
 	s.baselines.forgotten = 0
@@ -301,9 +301,9 @@ func (s *Stream) WriteSnapshot(p *Packer, m *Moment, v *View, openTicks uint32, 
 		return &TooLargeError{Bytes: s.parcels.tooLarge}
 	}
 	s.crossings.write(snapshot, sent.whole)
-	s.partRoom = allowed
+	s.partRoom = allowed.chosen
 	s.bytesPerSecond = v.Priority.BytesPerSecond
-	isHeldBack := s.parcels.unsent() > 0 || !sent.whole && (s.streamOnly || allowed < order.MaxFragments*fragmentBytes)
+	isHeldBack := s.parcels.unsent() > 0 || !sent.whole && (s.streamOnly || allowed.chosen < order.MaxFragments*fragmentBytes)
 	s.allowance.link.now.limited = s.allowance.link.now.limited || byLink && isHeldBack
 	// UTC keeps step with network time for the whole epoch, so a client that holds one anchor knows every later one's.
 	snapshot.Anchor.HasServerTime = sent.before == nil || sent.before.id == 0
@@ -312,17 +312,24 @@ func (s *Stream) WriteSnapshot(p *Packer, m *Moment, v *View, openTicks uint32, 
 	return nil
 }
 
-// roomFor returns how many bytes of an allowance a snapshot's entities may take. Parcels that wait get half.
-func (s *Stream) roomFor(allowed, eventBytes int) int {
+// roomFor returns how much of an allowance a snapshot's entities may take. Parcels that wait get half.
+func (s *Stream) roomFor(allowed room, eventBytes int) room {
 	if s.restarts {
-		return max(allowed, firstAllowance)
+		return room{whole: max(allowed.whole, firstAllowance), chosen: max(allowed.chosen, firstAllowance)}
 	}
-	allowed -= min(s.parcels.unsent(), allowed/2)
-	if !s.streamOnly && allowed > fragmentBytes {
+	whole := allowed.whole - min(s.parcels.unsent(), allowed.whole/2)
+	chosen := allowed.chosen - min(s.parcels.unsent(), allowed.chosen/2)
+	if !s.streamOnly {
+		whole = min(whole, order.MaxFragments*fragmentBytes)
+	}
+	if !s.streamOnly && chosen > fragmentBytes {
 		// Each datagram is another chance of losing the snapshot, so what would not fill one is saved for a later tick.
-		allowed = min(allowed/fragmentBytes, order.MaxFragments) * fragmentBytes
+		chosen = min(chosen/fragmentBytes, order.MaxFragments) * fragmentBytes
 	}
-	return max(allowed-headerBytes-eventBytes, leastAllowance-headerBytes)
+	return room{
+		whole:  max(whole-eventBytes, leastAllowance) - headerBytes,
+		chosen: max(chosen-eventBytes, leastAllowance) - headerBytes,
+	}
 }
 
 // writeRest says whether the view is still, and for how long it was before this snapshot.

@@ -41,8 +41,8 @@ func (t *table) wait(e *entry, tick clock.Tick) uint64 {
 	return ticks
 }
 
-// take lists an entry that was counted as left out.
-func (t *table) take(e *entry, tick clock.Tick) {
+// listWaiting lists an entry that was counted as left out.
+func (t *table) listWaiting(e *entry, tick clock.Tick) {
 	t.waiting--
 	t.waited -= e.waited(tick)
 	t.list(e)

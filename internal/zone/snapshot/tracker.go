@@ -56,7 +56,7 @@ func newTracker(v *View, o *Options, b *baselines) *tracker {
 	}
 	if b.base != nil {
 		tr.absorb(b.base)
-		tr.settle(true, 0)
+		tr.cover(true, 0)
 	}
 	for _, sent := range b.inFlight.Items() {
 		tr.absorb(sent)
@@ -71,8 +71,8 @@ func (tr *tracker) absorb(sent *sentState) {
 	tr.lastSerial = sent.sight.Frame.Serial()
 }
 
-// settle takes in whether the client has decoded the oldest snapshot in flight.
-func (tr *tracker) settle(decoded bool, keepFrom clock.Tick) {
+// cover notes whether the client has decoded the oldest snapshot in flight.
+func (tr *tracker) cover(decoded bool, keepFrom clock.Tick) {
 	for _, t := range tr.tables {
 		t.logs.cover(decoded, keepFrom)
 	}
@@ -106,10 +106,11 @@ type outcome struct {
 	waited uint64
 }
 
-// write chooses what a snapshot has room for, and packs it. It sets whether the snapshot is whole.
-func (tr *tracker) write(p *Packer, sent *sentState, v *View, c choice) (viewed, owned []byte, left outcome) {
+// write chooses what a snapshot has room for, and packs it. It sets whether the snapshot is whole. The entities
+// after lastOld have just spawned.
+func (tr *tracker) write(p *Packer, sent *sentState, v *View, lastOld state.ID, c choice) (viewed, owned []byte, left outcome) {
 	for _, t := range tr.tables {
-		t.follow(sent, c.lastOld)
+		t.follow(sent, lastOld)
 		t.orders.Adapt()
 	}
 	c.updates = &p.updates
