@@ -37,16 +37,17 @@ func (w *Writer) Bytes() []byte {
 
 // Bits writes the n low bits of v, which has no others set.
 func (w *Writer) Bits(v uint64, n uint) {
-	w.pending |= v << w.pendingBits
-	w.pendingBits += n
 	at := len(w.bytes)
 	if cap(w.bytes)-at < 8 {
 		w.bytes = slices.Grow(w.bytes, 8)
 	}
-	binary.LittleEndian.PutUint64(w.bytes[at:at+8], w.pending)
-	w.bytes = w.bytes[:at+int(w.pendingBits/8)]
-	w.pending >>= w.pendingBits &^ 7
-	w.pendingBits &= 7
+	// The masks change nothing, but spare the compiler's check for a shift of 64 or more.
+	word := w.pending | v<<(w.pendingBits&7)
+	n += w.pendingBits
+	binary.LittleEndian.PutUint64(w.bytes[at:at+8], word)
+	w.bytes = w.bytes[:at+int(n/8)]
+	w.pending = word >> (n & 56)
+	w.pendingBits = n & 7
 }
 
 // Bool writes one bit.
@@ -80,15 +81,18 @@ func (w *Writer) Int(v int64) { w.Uint(zigzag(v)) }
 // off it, and add one. Of the result it writes a zero for each bit below the leading one, that one, and those bits. The low
 // bits follow.
 func (w *Writer) golomb(v uint64, order uint) {
+	order &= 63
+	low := v & (1<<order - 1)
 	high := v>>order + 1
-	zeros := uint(bits.Len64(high)) - 1
+	zeros := uint(bits.Len64(high)-1) & 63
+	one := uint64(1) << zeros
 	if size := 2*zeros + 1 + order; size <= maxBitsPerCall {
-		w.Bits((v&(1<<order-1))<<(2*zeros+1)|(high^1<<zeros)<<(zeros+1)|1<<zeros, size)
+		w.Bits((low<<zeros|(high^one))<<1<<zeros|one, size)
 		return
 	}
-	w.Bits(1<<zeros, zeros+1)
-	w.Bits(high^1<<zeros, zeros)
-	w.Bits(v&(1<<order-1), order)
+	w.Bits(one, zeros+1)
+	w.Bits(high^one, zeros)
+	w.Bits(low, order)
 }
 
 // gamma writes a count from 1 up, in the code of order zero.
@@ -98,42 +102,33 @@ func zigzag(v int64) uint64   { return uint64(v<<1 ^ v>>63) }
 func unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }
 
 // A Span is where some bits lie in a Writer.
-type Span struct{ start, bits uint32 }
+type Span struct{ start, bits int }
 
 // Bits returns its length.
-func (s Span) Bits() int { return int(s.bits) }
+func (s Span) Bits() int { return s.bits }
 
-// Mark starts a span, at the next whole byte.
-func (w *Writer) Mark() Span { return Span{start: uint32(len(w.Bytes()))} }
+// Mark starts a span.
+func (w *Writer) Mark() Span { return Span{start: w.Len()} }
 
-// Since ends a span. It pads to a whole byte, so that none of the span is still pending.
-func (w *Writer) Since(s Span) Span {
-	s.bits = uint32(w.Len()) - 8*s.start
-	w.Bytes()
-	return s
-}
+// Since ends a span.
+func (w *Writer) Since(s Span) Span { return Span{start: s.start, bits: w.Len() - s.start} }
 
 // Copy writes a span of another writer.
-func (w *Writer) Copy(from *Writer, s Span) { w.copyBits(from.bytes[s.start:], uint(s.bits)) }
+func (w *Writer) Copy(from *Writer, s Span) {
+	// Bits has stored the pending bits too, past the end of the whole bytes.
+	r := Reader{data: from.bytes[:cap(from.bytes)], position: uint(s.start)}
+	for left := uint(s.bits); left > 0; {
+		n := min(left, maxBitsPerCall)
+		w.Bits(r.peek()&(1<<n-1), n)
+		r.position += n
+		left -= n
+	}
+}
 
 func (w *Writer) text(s string) {
 	w.Uint(uint64(len(s)))
 	for i := range len(s) {
 		w.Bits(uint64(s[i]), 8)
-	}
-}
-
-// copyBits writes the first n bits of b.
-func (w *Writer) copyBits(b []byte, n uint) {
-	if n <= maxBitsPerCall && len(b) >= 8 {
-		w.Bits(binary.LittleEndian.Uint64(b)&(1<<n-1), n)
-		return
-	}
-	r := NewReader(b)
-	for n > 0 {
-		chunk := min(n, maxBitsPerCall)
-		w.Bits(r.Bits(chunk), chunk)
-		n -= chunk
 	}
 }
 

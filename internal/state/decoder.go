@@ -119,7 +119,7 @@ func (d *Decoder) readTable(r *Reader, kind int, tick clock.Tick, base Held) (pa
 		old.loadSample(&held, place, base.Tick)
 		s.Set(held.Record)
 		layout.readUpdate(r, s.Record, &held, tick, d.orders[kind])
-		layout.Measure(s, held.Record, held.Tick)
+		layout.Measure(s, held.Nums, held.Tick)
 		s.Moving = s.Moving && !rests
 		d.updates.appendSample(id, s)
 	}

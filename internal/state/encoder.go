@@ -171,7 +171,11 @@ func (e *Encoder) writeTable(w *Writer, kind int, now Sight, base *Baseline, cac
 	}
 	table := TableWriter{Writer: w}
 	table.Begin(current.Layout, e.orders[kind])
-	old.eachMissing(current, table.Remove)
+	current.eachChange(old, func(id ID, isNew bool) {
+		if !isNew {
+			table.Remove(id)
+		}
+	})
 	listed = table.last != 0
 	table.BeginUpdates()
 
@@ -225,13 +229,15 @@ type pendingUpdate struct {
 func (e *Encoder) writeUpdate(w *Writer, u *pendingUpdate, base *Baseline) {
 	layout := u.current.Layout
 	held := &e.samples[u.kind]
-	held.Record = u.old.Row(u.oldRow)
+	u.old.Load(&held.Record, u.oldRow)
 	held.Tick = base.Tick
 	held.Moving = false
 	if u.older != nil {
-		layout.Measure(held, u.older.Row(u.olderRow), base.BeforeTick)
+		layout.Measure(held, u.older.Row(u.olderRow).Nums, base.BeforeTick)
 	}
-	layout.WriteUpdate(w, u.current.Row(u.row), held, e.tick, e.orders[u.kind])
+	var record Record
+	u.current.Load(&record, u.row)
+	layout.WriteUpdate(w, &record, held, e.tick, e.orders[u.kind])
 	held.Record = Record{}
 }
 

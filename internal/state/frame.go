@@ -27,6 +27,13 @@ func (t *Table) Row(i int) Record {
 	return Record{Nums: t.nums[i*nums:][:nums], Blobs: t.blobs[i*blobs:][:blobs]}
 }
 
+// Load is Row for the busiest loops. The compiler copies a returned Record through memory, which stalls the processor.
+func (t *Table) Load(dst *Record, i int) {
+	nums, blobs := t.Layout.nums, t.Layout.blobs
+	dst.Nums = t.nums[i*nums:][:nums]
+	dst.Blobs = t.blobs[i*blobs:][:blobs]
+}
+
 // Find returns the record of an entity.
 func (t *Table) Find(id ID) (Record, bool) {
 	if i, ok := slices.BinarySearch(t.IDs, id); ok {
@@ -55,6 +62,23 @@ func (t *Table) Seek(cursor *int, id ID) (Record, bool) {
 func (t *Table) Position(row int) (x, y float64) {
 	l := t.Layout
 	return t.nums[row*l.nums+l.axes[0]], t.nums[row*l.nums+l.axes[1]]
+}
+
+// Positions are the axes of a table's rows, for a loop that reads many.
+type Positions struct {
+	xs, ys []float64
+	stride int
+}
+
+// Positions returns those of a table that has axes and rows.
+func (t *Table) Positions() Positions {
+	return Positions{xs: t.nums[t.Layout.axes[0]:], ys: t.nums[t.Layout.axes[1]:], stride: t.Layout.nums}
+}
+
+// At returns a row's.
+func (p *Positions) At(row int32) (x, y float64) {
+	i := int(row) * p.stride
+	return p.xs[i], p.ys[i]
 }
 
 // Changes returns the serials of the frames in which a row of a captured table last differed, and last differed in a field
@@ -258,7 +282,7 @@ func (b *Builder) Add(kind int, id ID, p unsafe.Pointer, marks ...uint64) error 
 	switch {
 	case existed && row.Equal(last):
 		changedIn, steppedIn = before.Changes(b.cursor)
-	case existed && !t.Layout.differsInDiscrete(row, last):
+	case existed && !t.Layout.differsInDiscrete(&row, &last):
 		steppedIn = before.steppedIn[b.cursor]
 		b.differs = true
 	default:

@@ -32,7 +32,7 @@ type heldRow struct {
 func (t *Table) loadSample(dst *Sample, row int, snapshotTick clock.Tick) {
 	n := t.Layout.nums
 	held := &t.held.rows[row]
-	dst.Record = t.Row(row)
+	t.Load(&dst.Record, row)
 	dst.Velocity = t.held.velocities[n*row:][:n]
 	dst.Moving = held.moving
 	dst.Tick = snapshotTick

@@ -71,7 +71,7 @@ const (
 // acknowledges it. When it is full it starts again.
 type patchCache struct {
 	// spans is never iterated, so its order cannot matter.
-	spans   map[patchKey]patchSpan
+	spans   map[patchKey]Span
 	patches Writer
 	pinned  int
 }
@@ -82,9 +82,6 @@ type patchKey struct {
 	blob, base *byte
 }
 
-// A patchSpan is where a patch lies in a cache: start is in bytes, and bits is its length.
-type patchSpan struct{ start, bits int }
-
 func (c *patchCache) write(w *Writer, s *shape, blob, base string) {
 	if len(blob) < minCachedBlob {
 		s.writePatch(w, blob, base)
@@ -94,17 +91,17 @@ func (c *patchCache) write(w *Writer, s *shape, blob, base string) {
 	span, ok := c.spans[key]
 	if !ok {
 		c.makeRoom(len(blob) + len(base))
-		span.start = len(c.patches.Bytes())
+		span = c.patches.Mark()
 		s.writePatch(&c.patches, blob, base)
-		span.bits = c.patches.Len() - 8*span.start
+		span = c.patches.Since(span)
 		c.spans[key] = span
 	}
-	w.copyBits(c.patches.Bytes()[span.start:], uint(span.bits))
+	w.Copy(&c.patches, span)
 }
 
 func (c *patchCache) makeRoom(size int) {
 	if c.spans == nil {
-		c.spans = map[patchKey]patchSpan{}
+		c.spans = map[patchKey]Span{}
 	}
 	if len(c.spans) == maxCachedPatches || c.pinned+size > maxCachedBytes {
 		clear(c.spans)

@@ -24,17 +24,17 @@ func (l *Layout) NewSample() Sample {
 	return Sample{Record: l.NewRecord(), Velocity: make([]float64, l.nums)}
 }
 
-// Measure sets a sample's velocity from the record that it was coded against, and that one's tick. There is none across
+// Measure sets a sample's velocity from the numbers of the record that it was coded against, and that one's tick. There is none across
 // a teleport, or from the first snapshot, whose tick is zero.
-func (l *Layout) Measure(s *Sample, base Record, baseTick clock.Tick) {
+func (l *Layout) Measure(s *Sample, base []float64, baseTick clock.Tick) {
 	s.Moving = false
-	if baseTick == 0 || baseTick >= s.Tick || s.Nums[l.firstMark] != base.Nums[l.firstMark] {
+	if baseTick == 0 || baseTick >= s.Tick || s.Nums[l.firstMark] != base[l.firstMark] {
 		return
 	}
 	ticks := float64(s.Tick - baseTick)
 	for i := range l.floats {
 		f := &l.floats[i]
-		moved := s.Nums[f.slot] - base.Nums[f.slot]
+		moved := s.Nums[f.slot] - base[f.slot]
 		if f.wraps {
 			moved = wrapAngle(moved)
 		}

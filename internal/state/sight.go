@@ -47,18 +47,30 @@ func seek(visible []int32, ids []ID, id ID) (rest []int32, found bool) {
 	return visible, len(visible) > 0 && ids[visible[0]] == id
 }
 
-// eachMissing calls f for each entity that is in r and not in others.
-func (r VisibleRows) eachMissing(others VisibleRows, f func(ID)) {
-	ids, otherIDs := r.IDs, others.IDs
-	rest := others.Visible
-	for _, row := range r.Visible {
-		var found bool
-		rest, found = seek(rest, otherIDs, ids[row])
-		if found {
-			rest = rest[1:]
-		} else {
-			f(ids[row])
+// eachChange calls f for each entity that is in only one of r and the earlier rows, by rising ID.
+func (r VisibleRows) eachChange(earlier VisibleRows, f func(id ID, isNew bool)) {
+	ids, oldIDs := r.IDs, earlier.IDs
+	rows, oldRows := r.Visible, earlier.Visible
+	i, j := 0, 0
+	for i < len(rows) && j < len(oldRows) {
+		id, oldID := ids[rows[i]], oldIDs[oldRows[j]]
+		switch {
+		case id == oldID:
+			i++
+			j++
+		case id < oldID:
+			f(id, true)
+			i++
+		default:
+			f(oldID, false)
+			j++
 		}
+	}
+	for _, row := range rows[i:] {
+		f(ids[row], true)
+	}
+	for _, row := range oldRows[j:] {
+		f(oldIDs[row], false)
 	}
 }
 
@@ -104,14 +116,13 @@ func (s Sight) Crossings(earlier Sight, lastOld ID, f func(id ID, entered bool))
 	}
 	for kind := range s.Frame.Tables {
 		now, then := s.Table(kind), earlier.Table(kind)
-		now.eachMissing(then, func(id ID) {
-			if id <= lastOld {
-				f(id, true)
+		now.eachChange(then, func(id ID, isNew bool) {
+			crossed := id <= lastOld
+			if !isNew {
+				_, crossed = slices.BinarySearch(now.IDs, id)
 			}
-		})
-		then.eachMissing(now, func(id ID) {
-			if _, lives := slices.BinarySearch(now.IDs, id); lives {
-				f(id, false)
+			if crossed {
+				f(id, isNew)
 			}
 		})
 	}

@@ -10,16 +10,22 @@ import (
 // WriteUpdate packs an entity's record at a tick, against the sample that the reader holds. If that is at rest, this is
 // a plain delta. Otherwise each float is coded by how far it is from where the sample's velocity would take it, and one
 // bit says whether a delta of the other fields follows.
-func (l *Layout) WriteUpdate(w *Writer, r Record, base *Sample, tick clock.Tick, orders *Orders) {
+func (l *Layout) WriteUpdate(w *Writer, r *Record, base *Sample, tick clock.Tick, orders *Orders) {
 	if !base.Moving {
-		l.WriteDelta(w, r, base.Record)
+		l.WriteDelta(w, *r, base.Record)
 		return
 	}
 	age := uint64(tick - base.Tick)
+	ticks := float64(age)
+	shift := orderShiftAt(age)
 	for i := range l.floats {
 		f := &l.floats[i]
 		v := r.Nums[f.slot]
-		predicted := f.predict(base, age)
+		predicted := base.Nums[f.slot]
+		velocity := base.Velocity[f.slot]
+		if velocity != 0 {
+			predicted = f.predict(predicted, velocity, ticks)
+		}
 		switch {
 		case f.stepsPerUnit == 0:
 			missed := !identical(v, predicted)
@@ -27,18 +33,19 @@ func (l *Layout) WriteUpdate(w *Writer, r Record, base *Sample, tick clock.Tick,
 			if missed {
 				f.write(w, v, predicted)
 			}
-		case base.Velocity[f.slot] == 0:
+		case velocity == 0:
 			w.golomb(zigzag(f.steps(v)-f.steps(predicted)), 0)
 		default:
 			residual := zigzag(f.steps(v) - f.steps(predicted))
-			w.golomb(residual, orders.at(i, age))
-			orders.observe(i, age, residual)
+			order := &orders.floats[i]
+			order.observe(shift, residual)
+			w.golomb(residual, order.at(shift))
 		}
 	}
-	changed := l.differsInDiscrete(r, base.Record)
+	changed := l.differsInDiscrete(r, &base.Record)
 	w.Bool(changed)
 	if changed {
-		writeFields(w, l.discrete, r, base.Record)
+		writeFields(w, l.discrete, *r, base.Record)
 	}
 }
 
@@ -51,12 +58,16 @@ func (l *Layout) readUpdate(r *Reader, dst Record, base *Sample, tick clock.Tick
 	age := uint64(tick - base.Tick)
 	for i := range l.floats {
 		f := &l.floats[i]
-		predicted := f.predict(base, age)
+		predicted := base.Nums[f.slot]
+		velocity := base.Velocity[f.slot]
+		if velocity != 0 {
+			predicted = f.predict(predicted, velocity, float64(age))
+		}
 		switch {
 		case f.stepsPerUnit != 0:
 			order := uint(0)
-			if base.Velocity[f.slot] != 0 {
-				order = orders.at(i, age)
+			if velocity != 0 {
+				order = orders.floats[i].at(orderShiftAt(age))
 			}
 			dst.Nums[f.slot] = f.atSteps(r, f.steps(predicted)+unzigzag(r.golomb(order)))
 		case r.Bool():
@@ -70,13 +81,9 @@ func (l *Layout) readUpdate(r *Reader, dst Record, base *Sample, tick clock.Tick
 	}
 }
 
-// predict returns where a float of a sample is after some ticks. That can always travel.
-func (f *leaf) predict(base *Sample, age uint64) float64 {
-	v := base.Nums[f.slot]
-	if base.Velocity[f.slot] == 0 {
-		return v
-	}
-	predicted := v + float64(base.Velocity[f.slot]*float64(age))
+// predict returns where a float is after some ticks. That can always travel.
+func (f *leaf) predict(v, velocity, ticks float64) float64 {
+	predicted := v + float64(velocity*ticks)
 	switch {
 	case f.wraps:
 		predicted = wrapAngle(predicted)
@@ -90,7 +97,7 @@ func (f *leaf) predict(base *Sample, age uint64) float64 {
 }
 
 // differsInDiscrete reports whether two records differ in anything but floats.
-func (l *Layout) differsInDiscrete(a, b Record) bool {
+func (l *Layout) differsInDiscrete(a, b *Record) bool {
 	for i := range l.discrete {
 		f := &l.discrete[i]
 		if f.blob != nil && a.Blobs[f.slot] != b.Blobs[f.slot] || f.blob == nil && a.Nums[f.slot] != b.Nums[f.slot] {
@@ -113,51 +120,53 @@ const (
 // Orders are the orders of the Golomb codes of one kind's floats. They travel with each table, so only the writer has to
 // learn them.
 type Orders struct {
-	orders []uint8 // by place among the floats
-	// sizes sums the residuals' lengths in bits, allowing for their ages, and counts counts them.
-	sizes, counts []float64
+	floats []floatOrder
+}
+
+type floatOrder struct {
+	order int
+	// size sums the residuals' lengths in bits, allowing for their ages, and count counts them.
+	size, count float64
 }
 
 // NewOrders returns the orders that suit small residuals.
-func NewOrders(l *Layout) *Orders {
-	n := len(l.floats)
-	return &Orders{orders: make([]uint8, n), sizes: make([]float64, n), counts: make([]float64, n)}
-}
+func NewOrders(l *Layout) *Orders { return &Orders{floats: make([]floatOrder, len(l.floats))} }
 
-func (o *Orders) at(float int, age uint64) uint {
-	return uint(min(max(0, int(o.orders[float])+bits.Len64(age)-orderShift), maxOrder))
-}
+// orderShiftAt returns what a sample's age adds to an order.
+func orderShiftAt(age uint64) int { return bits.Len64(age) - orderShift }
 
-func (o *Orders) observe(float int, age, residual uint64) {
-	o.sizes[float] += float64(bits.Len64(residual) + orderShift - bits.Len64(age))
-	o.counts[float]++
+func (o *floatOrder) at(shift int) uint { return uint(min(max(0, o.order+shift), maxOrder)) }
+
+func (o *floatOrder) observe(shift int, residual uint64) {
+	o.size += float64(bits.Len64(residual) - shift)
+	o.count++
 }
 
 // Adapt chooses the orders anew. The updates of one table must all be written between two calls.
 func (o *Orders) Adapt() {
-	for i, count := range o.counts {
-		if count >= 1 {
-			o.orders[i] = uint8(min(max(0, o.sizes[i]/count-orderBias), maxOrder))
-			o.sizes[i] *= orderMemory
-			o.counts[i] *= orderMemory
+	for i := range o.floats {
+		if f := &o.floats[i]; f.count >= 1 {
+			f.order = int(min(max(0, f.size/f.count-orderBias), maxOrder))
+			f.size *= orderMemory
+			f.count *= orderMemory
 		}
 	}
 }
 
 // write packs each order as its difference from the one before. Floats that travel whole have none.
 func (o *Orders) write(w *Writer, l *Layout) {
-	last := int64(0)
-	for i, order := range o.orders {
+	last := 0
+	for i, f := range o.floats {
 		if l.floats[i].stepsPerUnit != 0 {
-			w.golomb(zigzag(int64(order)-last), 0)
-			last = int64(order)
+			w.golomb(zigzag(int64(f.order-last)), 0)
+			last = f.order
 		}
 	}
 }
 
 func (o *Orders) read(r *Reader, l *Layout) {
 	order := int64(0)
-	for i := range o.orders {
+	for i := range o.floats {
 		if l.floats[i].stepsPerUnit == 0 {
 			continue
 		}
@@ -166,6 +175,6 @@ func (o *Orders) read(r *Reader, l *Layout) {
 			r.fail("a code of order %d", order)
 			return
 		}
-		o.orders[i] = uint8(order)
+		o.floats[i].order = int(order)
 	}
 }

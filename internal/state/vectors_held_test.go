@@ -157,7 +157,7 @@ func (f *flight) writeTable(w *Writer, kind int, tick clock.Tick, base Held, ord
 			lists.Known(id, place, how == 9)
 			var s Sample
 			old.loadSample(&s, place, base.Tick)
-			l.WriteUpdate(w, f.record(kind, id, tick), &s, tick, orders)
+			l.WriteUpdate(w, new(f.record(kind, id, tick)), &s, tick, orders)
 		}
 	}
 	lists.End()

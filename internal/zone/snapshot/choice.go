@@ -65,7 +65,7 @@ func (c *choice) takeFirst(tr *tracker, candidates []candidate, must bool) (rest
 			// Smaller ones may still fit, but packing them all to find out would cost more than it gains.
 			return candidates[i:]
 		}
-		must = must && !t.entries[next.slot].isListed
+		must = must && !t.isListed(&t.entries[next.slot])
 	}
 	return nil
 }
@@ -91,7 +91,7 @@ func (c *choice) takeOwed(t *table) {
 // take lists an entry if it fits, or if it must. It reports false for want of room.
 func (c *choice) take(t *table, slot int32, must bool) bool {
 	e := &t.entries[slot]
-	if e.isListed {
+	if t.isListed(e) {
 		return true
 	}
 	if e.parcel != nil || e.isLarge {
@@ -139,7 +139,7 @@ func staysInline(t *table, e *entry, bits int) bool {
 // repeat lists the entries whose last change is still in flight, which makes the table whole. If they do not all fit, it
 // lists none.
 func (c *choice) repeat(t *table) (fits bool) {
-	isDue := func(e *entry) bool { return e.row >= 0 && !e.isListed && e.needsRepeat() }
+	isDue := func(e *entry) bool { return e.row >= 0 && !t.isListed(e) && e.needsRepeat() }
 	room := c.bitsLeft
 	for _, slot := range t.byID {
 		if e := &t.entries[slot]; isDue(e) {

@@ -16,10 +16,12 @@ type entry struct {
 	// waitingSince is the first tick in which it was worth sending, or zero.
 	waitingSince clock.Tick
 
-	// expected is the sample that the client will have if the snapshots in flight arrive, and x to vy are its course.
-	expected sample
-	x, y     float64
-	vx, vy   float32
+	// expected is the sample that the client will have if the snapshots in flight arrive, and x to speed are its course.
+	expected      sample
+	x, y          float64
+	vx, vy, speed float32
+	// index is its place among the table's entries by ID.
+	index int32
 	// held is the sample that the client is known to have. Its values are in the table.
 	held sample
 
@@ -33,10 +35,9 @@ type entry struct {
 	entered bool
 	// isLarge says that its last update was too large for a snapshot, and waits for room among the parcels.
 	isLarge bool
-	// isListed says that the snapshot being written has it, and update is where it lies among those packed for that.
-	isListed bool
-	update   state.Span
-	parcel   *parcel
+	// update is where it lies among those packed for the snapshot being written.
+	update state.Span
+	parcel *parcel
 }
 
 // A sample describes one that was sent to the client. The zero value is none, and so is that of a removal.

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -42,21 +43,15 @@ type ranker struct {
 	speeds, distances mean
 
 	candidates, ordered []candidate
-	starts              [2*ranks + 1]int32
 }
 
 type mean struct{ sum, count float64 }
 
-func (m *mean) add(v float64) {
-	m.sum += v
-	m.count++
-}
+func (m mean) with(v float64) mean { return mean{sum: m.sum + v, count: m.count + 1} }
 
-// take returns the mean, or 1 if that is no positive number, and starts again.
-func (m *mean) take() float64 {
-	v := m.sum / m.count
-	*m = mean{}
-	if v > 0 && v <= math.MaxFloat32 {
+// value returns the mean, or 1 if that is no positive number.
+func (m mean) value() float64 {
+	if v := m.sum / m.count; v > 0 && v <= math.MaxFloat32 {
 		return v
 	}
 	return 1
@@ -82,18 +77,30 @@ func rankOf(priority float64) uint16 {
 
 func (r *ranker) begin(v *View) {
 	r.priority = &v.Priority
-	r.speed = r.speeds.take()
-	r.distance = r.distances.take()
+	r.speed = r.speeds.value()
+	r.distance = r.distances.value()
+	r.speeds = mean{}
+	r.distances = mean{}
 	r.candidates = r.candidates[:0]
 }
 
-// rank adds those of a table's entries that are worth sending.
+// rank adds those of a table's entries that are worth sending. This loop is a large part of a crowd's cost, so it keeps
+// all that it can in variables.
 func (r *ranker) rank(t *table, index int, tick clock.Tick) {
+	p := r.priority
 	weight := 1.0
-	if r.priority.KindWeights != nil {
-		weight = r.priority.KindWeights[t.kind]
+	if p.KindWeights != nil {
+		weight = p.KindWeights[t.kind]
 	}
-	hasAxes := t.layout.HasAxes()
+	var positions state.Positions
+	hasAxes := t.layout.HasAxes() && len(t.rows.IDs) > 0
+	if hasAxes {
+		positions = t.rows.Positions()
+	}
+	speeds := r.speeds
+	distances := r.distances
+	candidates := r.candidates
+	near := nearShare * r.distance
 	for _, slot := range t.byID {
 		e := &t.entries[slot]
 		if e.row < 0 || !t.isStale(slot) {
@@ -103,13 +110,22 @@ func (r *ranker) rank(t *table, index int, tick clock.Tick) {
 		wrongBy := r.speed * cost(t, e, float64(int64(t.wait(e, tick))))
 		distance := r.distance / 2
 		if hasAxes {
-			var offBy float64
-			offBy, distance = r.measure(t, e, tick)
-			wrongBy += offBy
+			x, y := positions.At(e.row)
+			if p.Located {
+				distance = length(x-p.X, y-p.Y)
+				distances = distances.with(distance)
+			}
+			if e.expected.exists {
+				ticks := float64(min(int64(tick-e.expected.tick), state.MaxExtension))
+				wrongBy += length(e.x+float64(e.vx)*ticks-x, e.y+float64(e.vy)*ticks-y)
+			}
+			if e.expected.moving {
+				speeds = speeds.with(float64(e.speed))
+			}
 		}
-		priority := weight * wrongBy / (distance + nearShare*r.distance)
-		if len(r.priority.EntityWeights) > 0 {
-			if own, ok := r.priority.EntityWeights[e.id]; ok {
+		priority := weight * wrongBy / (distance + near)
+		if len(p.EntityWeights) > 0 {
+			if own, ok := p.EntityWeights[e.id]; ok {
 				priority *= own
 			}
 		}
@@ -117,8 +133,11 @@ func (r *ranker) rank(t *table, index int, tick clock.Tick) {
 		if e.expected.exists {
 			rank += ranks
 		}
-		r.candidates = append(r.candidates, candidate{slot: slot, table: uint16(index), rank: rank})
+		candidates = append(candidates, candidate{slot: slot, table: uint16(index), rank: rank})
 	}
+	r.speeds = speeds
+	r.distances = distances
+	r.candidates = candidates
 }
 
 // cost returns what counts besides an entry's position, in ticks.
@@ -133,44 +152,29 @@ func cost(t *table, e *entry, age float64) float64 {
 	return ticks
 }
 
-// measure returns how far from the truth the client will draw an entry, and how far it is from the centre of the view.
-func (r *ranker) measure(t *table, e *entry, tick clock.Tick) (offBy, distance float64) {
-	x, y := t.rows.Position(int(e.row))
-	distance = r.distance / 2
-	if r.priority.Located {
-		distance = length(x-r.priority.X, y-r.priority.Y)
-		r.distances.add(distance)
-	}
-	if !e.expected.exists {
-		return 0, distance
-	}
-	vx := float64(e.vx)
-	vy := float64(e.vy)
-	if e.expected.moving {
-		r.speeds.add(length(vx, vy))
-	}
-	ticks := float64(min(int64(tick-e.expected.tick), state.MaxExtension))
-	return length(e.x+vx*ticks-x, e.y+vy*ticks-y), distance
-}
-
 // length does without the care of math.Hypot, which takes several times as long.
 func length(x, y float64) float64 { return math.Sqrt(x*x + y*y) }
 
 // sorted returns the candidates that the client lacks and those that it holds, each with the most urgent first.
 func (r *ranker) sorted() (missing, held []candidate) {
 	r.priority = nil
-	clear(r.starts[:])
-	for _, c := range r.candidates {
-		r.starts[c.rank+1]++
+	var starts [2 * ranks]int32
+	candidates := r.candidates
+	for _, c := range candidates {
+		starts[c.rank%(2*ranks)]++
 	}
-	for i := range 2 * ranks {
-		r.starts[i+1] += r.starts[i]
+	var sum int32
+	for rank, count := range &starts {
+		starts[rank] = sum
+		sum += count
 	}
-	firstHeld := r.starts[ranks]
-	r.ordered = append(r.ordered[:0], r.candidates...)
-	for _, c := range r.candidates {
-		r.ordered[r.starts[c.rank]] = c
-		r.starts[c.rank]++
+	firstHeld := starts[ranks]
+	ordered := slices.Grow(r.ordered[:0], len(candidates))[:len(candidates)]
+	for _, c := range candidates {
+		start := &starts[c.rank%(2*ranks)]
+		ordered[*start] = c
+		*start++
 	}
+	r.ordered = ordered
 	return r.ordered[:firstHeld], r.ordered[firstHeld:]
 }

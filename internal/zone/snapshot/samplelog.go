@@ -17,6 +17,8 @@ type sampleLog struct {
 	whole    bool
 	// decoded is what a receipt has said of it.
 	decoded bool
+	// blank is what each of its samples starts as.
+	blank   loggedSample
 	samples []loggedSample
 	values  values
 }
@@ -38,7 +40,7 @@ type sampleLogs struct {
 }
 
 // begin adds an empty log to those in flight.
-func (all *sampleLogs) begin(layout *state.Layout, sent *sentState, whole bool) *sampleLog {
+func (all *sampleLogs) begin(layout *state.Layout, sent *sentState, serial uint64, whole bool) *sampleLog {
 	var log *sampleLog
 	if n := len(all.spare); n > 0 {
 		log = all.spare[n-1]
@@ -49,6 +51,7 @@ func (all *sampleLogs) begin(layout *state.Layout, sent *sentState, whole bool) 
 	log.snapshot = sent.id
 	log.tick = sent.tick
 	log.whole = whole
+	log.blank.sample = sample{tick: sent.tick, serial: serial, snapshot: sent.id, exists: true, inWhole: whole}
 	all.inFlight.Push(log)
 	return log
 }

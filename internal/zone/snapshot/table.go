@@ -33,11 +33,14 @@ type table struct {
 	rows    state.VisibleRows
 	serial  uint64
 	removed []int32
-	// listed counts the entries that it has, and waiting those that it should have and does not. Those have waited
-	// for so many ticks in all.
-	listed, waiting int
-	waited          uint64
-	whole           bool
+	// places counts the entries that the baseline has.
+	places int32
+	// listed has the indexes of the entries that it has. waiting counts those that it should have and does not, and those
+	// have waited for so many ticks in all.
+	listed  bitSet
+	waiting int
+	waited  uint64
+	whole   bool
 
 	prefetched uint64
 }
@@ -54,33 +57,37 @@ func (t *table) follow(sent *sentState, lastOld state.ID) {
 	t.rows = sent.rowsOf(t)
 	t.serial = sent.frame(t).Serial()
 	t.removed = t.removed[:0]
-	t.listed = 0
+	t.places = 0
 	t.waiting = 0
 	t.waited = 0
 	old := t.byID
 	t.byID = t.spareByID[:0]
 	t.spareByID = old
-	place := int32(0)
+	ids := t.rows.IDs
+	next := 0
 	for _, row := range t.rows.Visible {
-		id := t.rows.IDs[row]
-		for ; len(old) > 0 && t.entries[old[0]].id < id; old = old[1:] {
-			place = t.leave(old[0], place)
+		id := ids[row]
+		for ; next < len(old) && t.entries[old[next]].id < id; next++ {
+			t.leave(old[next])
 		}
 		var slot int32
-		if len(old) > 0 && t.entries[old[0]].id == id {
-			slot = old[0]
-			old = old[1:]
+		if next < len(old) && t.entries[old[next]].id == id {
+			slot = old[next]
+			next++
 		} else {
 			slot = t.add(id, id <= lastOld)
 		}
 		e := &t.entries[slot]
-		e.entered = e.entered || e.row < 0
+		if e.row < 0 {
+			e.entered = true
+		}
 		e.row = row
-		place = t.keep(slot, place)
+		t.keep(e, slot)
 	}
-	for _, slot := range old {
-		place = t.leave(slot, place)
+	for _, slot := range old[next:] {
+		t.leave(slot)
 	}
+	t.listed.reset(len(t.byID))
 }
 
 func (t *table) add(id state.ID, entered bool) (slot int32) {
@@ -96,20 +103,18 @@ func (t *table) add(id state.ID, entered bool) (slot int32) {
 	return slot
 }
 
-// keep lists a slot at a place in the baseline, and returns the place after it.
-func (t *table) keep(slot, place int32) int32 {
-	e := &t.entries[slot]
+// keep makes an entry the next by ID.
+func (t *table) keep(e *entry, slot int32) {
+	e.index = int32(len(t.byID))
+	e.place = t.places
 	t.byID = append(t.byID, slot)
-	e.isListed = false
-	e.place = place
 	if e.held.exists {
-		place++
+		t.places++
 	}
-	return place
 }
 
 // leave is keep for an entity that is out of view.
-func (t *table) leave(slot, place int32) int32 {
+func (t *table) leave(slot int32) {
 	e := &t.entries[slot]
 	e.row = -1
 	e.waitingSince = 0
@@ -120,12 +125,19 @@ func (t *table) leave(slot, place int32) int32 {
 		t.removed = append(t.removed, slot)
 	case e.inFlight == 0:
 		t.free = append(t.free, slot)
-		return place
+		return
 	}
-	return t.keep(slot, place)
+	t.keep(e, slot)
 }
 
 func (t *table) record(e *entry) state.Record { return t.rows.Row(int(e.row)) }
+
+func (t *table) copyRecord(dst *state.Sample, e *entry) {
+	var record state.Record
+	t.rows.Load(&record, int(e.row))
+	copy(dst.Nums, record.Nums)
+	copy(dst.Blobs, record.Blobs)
+}
 
 // loadBase points dst at the sample that an update of a held entry is coded against.
 func (t *table) loadBase(dst *state.Sample, slot int32) {
@@ -165,11 +177,14 @@ func (t *table) isStale(slot int32) bool {
 
 // log adds a sample to a snapshot's log, and points dst at the room for its values. Call send once they are set.
 func (t *table) log(dst *state.Sample, log *sampleLog, slot int32) *sample {
-	s := sample{tick: log.tick, serial: t.serial, snapshot: log.snapshot, index: int32(len(log.samples)), exists: true, inWhole: log.whole}
-	log.samples = append(log.samples, loggedSample{sample: s, slot: slot})
+	index := int32(len(log.samples))
+	log.samples = append(log.samples, log.blank)
+	s := &log.samples[index]
+	s.index = index
+	s.slot = slot
 	log.values.grow()
-	log.values.load(dst, s.index, &s)
-	return &log.samples[s.index].sample
+	log.values.load(dst, index, &log.blank.sample)
+	return &s.sample
 }
 
 // send notes that a sample is on its way.
@@ -201,6 +216,7 @@ func (t *table) expect(e *entry, s *sample, values *state.Sample) {
 		e.x, e.y, vx, vy = t.layout.Course(values)
 		e.vx = float32(vx)
 		e.vy = float32(vy)
+		e.speed = float32(length(vx, vy))
 	}
 }
 

@@ -16,14 +16,16 @@ const (
 // pack adds an entry's update to those of this snapshot, and returns its size with what will name it.
 func (t *table) pack(w *state.Writer, slot int32, tick clock.Tick) (bits int) {
 	e := &t.entries[slot]
+	var record state.Record
+	t.rows.Load(&record, int(e.row))
 	span := w.Mark()
 	if e.held.exists {
 		var base state.Sample
 		t.loadBase(&base, slot)
-		t.layout.WriteUpdate(w, t.record(e), &base, tick, t.orders)
+		t.layout.WriteUpdate(w, &record, &base, tick, t.orders)
 		bits = knownBits
 	} else {
-		t.layout.WriteDelta(w, t.record(e), t.layout.Zero())
+		t.layout.WriteDelta(w, record, t.layout.Zero())
 		bits = newBits
 	}
 	e.update = w.Since(span)
@@ -48,23 +50,22 @@ func (t *table) listWaiting(e *entry, tick clock.Tick) {
 	t.list(e)
 }
 
-func (t *table) list(e *entry) {
-	e.isListed = true
-	t.listed++
-}
+func (t *table) list(e *entry) { t.listed.add(e.index) }
+
+func (t *table) isListed(e *entry) bool { return t.listed.has(e.index) }
 
 // write packs the table, with the updates that pack has made, and logs its samples. An entity that has not changed since
 // the frame of a serial is at rest.
 func (t *table) write(w, updates *state.Writer, sent *sentState, restsSince uint64) {
-	log := t.logs.begin(t.layout, sent, t.whole)
-	if t.whole && t.listed == 0 && len(t.removed) == 0 {
+	log := t.logs.begin(t.layout, sent, t.serial, t.whole)
+	if t.whole && t.listed.count == 0 && len(t.removed) == 0 {
 		w.Bool(false)
 		return
 	}
 	lists := state.TableWriter{Writer: w, Partial: !t.whole}
-	if lists.Partial && t.listed > 0 {
+	if lists.Partial && t.listed.count > 0 {
 		// The best order is about one under the length of the mean gap.
-		lists.GapOrder = uint(min(max(0, bits.Len(uint(len(t.byID)/t.listed))-2), state.MaxGapOrder))
+		lists.GapOrder = uint(min(max(0, bits.Len(uint(len(t.byID)/t.listed.count))-2), state.MaxGapOrder))
 	}
 	lists.Begin(t.layout, t.orders)
 	for _, slot := range t.removed {
@@ -72,10 +73,8 @@ func (t *table) write(w, updates *state.Writer, sent *sentState, restsSince uint
 		t.sendRemoval(log, slot)
 	}
 	lists.BeginUpdates()
-	for _, slot := range t.byID {
-		if t.entries[slot].isListed {
-			t.writeEntry(&lists, updates, log, slot, restsSince)
-		}
+	for index := range t.listed.all() {
+		t.writeEntry(&lists, updates, log, t.byID[index], restsSince)
 	}
 	lists.End()
 }
@@ -99,16 +98,16 @@ func (t *table) writeEntry(lists *state.TableWriter, updates *state.Writer, log 
 		rests := lists.Partial && t.serial != 0 && changedIn <= restsSince
 		lists.Known(e.id, int(e.place), rests)
 		lists.Copy(updates, e.update)
-		values.Set(t.record(e))
+		t.copyRecord(&values, e)
 		if !rests {
 			var base state.Sample
 			t.loadBase(&base, slot)
-			t.layout.Measure(&values, base.Record, base.Tick)
+			t.layout.Measure(&values, base.Nums, base.Tick)
 		}
 	default:
 		lists.New(e.id, int(e.place), e.entered, 0)
 		lists.Copy(updates, e.update)
-		values.Set(t.record(e))
+		t.copyRecord(&values, e)
 	}
 	t.send(slot, s, &values)
 }
@@ -116,7 +115,7 @@ func (t *table) writeEntry(lists *state.TableWriter, updates *state.Writer, log 
 // absorb logs the samples of a whole snapshot that was sent without the tracker.
 func (t *table) absorb(sent *sentState) {
 	t.follow(sent, 0)
-	log := t.logs.begin(t.layout, sent, true)
+	log := t.logs.begin(t.layout, sent, t.serial, true)
 	for _, slot := range t.removed {
 		t.sendRemoval(log, slot)
 	}
@@ -127,10 +126,10 @@ func (t *table) absorb(sent *sentState) {
 		}
 		var values state.Sample
 		s := t.log(&values, log, slot)
-		values.Set(t.record(e))
+		t.copyRecord(&values, e)
 		if sent.before != nil {
 			if before, ok := sent.before.rowsOf(t).Find(e.id); ok {
-				t.layout.Measure(&values, before, sent.before.tick)
+				t.layout.Measure(&values, before.Nums, sent.before.tick)
 			}
 		}
 		t.send(slot, s, &values)
