@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
 import { WebSocket } from "ws";
 import type { Conn } from "../src/protocol/conn.ts";
@@ -82,6 +83,28 @@ describe("in Node", () => {
     });
     expect([conn.kind, conn.fellBack]).toEqual(["websocket", "WebTransport is not available here"]);
     expect([heard, reason]).toEqual([[2, 2 << 20, "goodbye".length], "connection closed by the peer"]);
+  });
+
+  // A spare WebSocket waits like this while WebTransport has its chance.
+  test.each([
+    ["sends", (conn: Conn) => conn.sendReliable(Uint8Array.of(1)), ["refused", "connection closed by the peer"]],
+    ["closes", (conn: Conn) => conn.close(), ["connection closed by the peer"]],
+  ])("a connection that ended before it had callbacks tells an owner that %s", async (_, act, want) => {
+    let ended: Promise<unknown> | undefined;
+    class Watched extends WebSocket {
+      constructor(url: string) {
+        super(url);
+        ended = once(this, "close");
+      }
+    }
+    const conn = await dial(`${server.url}/open?refuse`, { WebSocket: Watched });
+    await ended;
+    const heard: string[] = [];
+    conn.onReceive = (bytes) => heard.push(new TextDecoder().decode(bytes));
+    conn.onClose = (reason) => heard.push(reason);
+    act(conn);
+    expect(heard).toEqual([]);
+    await expect.poll(() => heard).toEqual(want);
   });
 
   test("says what is wrong", async () => {

@@ -1,5 +1,6 @@
 import type { Conn } from "../protocol/conn.ts";
 import { type Attempt, closed, peerClosed } from "./conn.ts";
+import { Inbox } from "./inbox.ts";
 
 /** The browser's `WebSocket`, or one like it, such as that of the `ws` package. */
 export type WebSocketConstructor = new (url: string) => unknown;
@@ -27,18 +28,21 @@ export function openWebSocket(url: string, Socket: WebSocketConstructor): Attemp
       else conn.sendReliable(bytes);
     },
     sendReliable(bytes) {
+      inbox.release();
       if (socket.readyState === 1) socket.send(new Uint8Array(bytes));
     },
     close() {
+      inbox.close();
       if (reason) return;
       reason = closed;
       if (socket.terminate) closing = setTimeout(() => socket.terminate!(), terminateAfter);
       socket.close(1000);
     },
   };
+  const inbox = new Inbox(conn);
   socket.binaryType = "arraybuffer";
   socket.onmessage = ({ data }) => {
-    if (!reason) conn.onReceive?.(new Uint8Array(data), true);
+    if (!reason) inbox.receive(new Uint8Array(data), true);
   };
   const opened = new Promise<Conn>((resolve, reject) => {
     socket.onopen = () => resolve(conn);
@@ -46,7 +50,7 @@ export function openWebSocket(url: string, Socket: WebSocketConstructor): Attemp
     socket.onclose = ({ code }) => {
       clearTimeout(closing);
       reason ??= code === 1000 ? peerClosed : `connection lost: ${code}`;
-      conn.onClose?.(reason);
+      inbox.end(reason);
     };
   });
   return { opened, abandon: conn.close };

@@ -3,6 +3,7 @@ import type { Conn } from "../protocol/conn.ts";
 import { MAX_DATAGRAM } from "../wire/wire.ts";
 import { type Attempt, closed, closeTimeout, peerClosed } from "./conn.ts";
 import { frame, splitFrames } from "./frames.ts";
+import { Inbox } from "./inbox.ts";
 
 /** How many unfinished writes count as congestion: more than one frame's worth of ticks makes. */
 const congestedWrites = 8;
@@ -38,6 +39,7 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
       writes -= 1;
     };
     const write = (writer: WritableStreamDefaultWriter, bytes: Uint8Array) => {
+      inbox.release();
       if (reason) return;
       writes += 1;
       writer.write(bytes).then(written, written);
@@ -55,16 +57,18 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
       sendReliable: (bytes) => write(frames, frame(bytes)),
       // Ending the session would discard unsent frames, so the server does that once it has read to the stream's end.
       close() {
+        inbox.close();
         if (reason) return;
         reason = closed;
         frames.close().catch(ignore);
         closing = setTimeout(hangUp, closeTimeout);
       },
     };
+    const inbox = new Inbox(conn);
     const receive = (reliable: boolean) => (bytes: Uint8Array) => {
       // As on WebSocket, a callback that throws is reported and the connection goes on.
       try {
-        if (!reason) conn.onReceive?.(bytes, reliable);
+        if (!reason) inbox.receive(bytes, reliable);
       } catch (error) {
         reportError(error);
       }
@@ -79,7 +83,7 @@ export function openWebTransport(url: string, hashes?: string[]): Attempt {
         reason ??= cause;
         clearTimeout(closing);
         hangUp();
-        conn.onClose?.(reason);
+        inbox.end(reason);
       });
     return conn;
   };

@@ -84,6 +84,20 @@ describe.each(["webtransport", "websocket"] as const)("%s", (transport) => {
     expect(heard).toEqual([`${2 << 20} bytes`, "goodbye", "connection closed by the peer"]);
   });
 
+  test("gets a refusal that the server sends unasked, every time", async () => {
+    const heard = await page.evaluate(async (transport) => {
+      const all: string[][] = [];
+      for (let i = 0; i < 20; i++) {
+        const { say, hear } = await talk("/open?refuse", { transport });
+        say("hello");
+        const first = await hear();
+        all.push(first === "refused" ? [first, await hear()] : [first]);
+      }
+      return all;
+    }, transport);
+    expect(heard).toEqual(Array(20).fill(["refused", "connection closed by the peer"]));
+  });
+
   test("delivers its own last frame, from behind a queue", async () => {
     const heard = await page.evaluate(async (transport) => {
       const leaver = await talk("/open?remember", { transport });

@@ -45,6 +45,10 @@ func newServer() *transport.Server {
 var heard = make(chan []byte, 16)
 
 func echo(r *http.Request, conn transport.Conn) {
+	if r.URL.Query().Has("refuse") {
+		conn.SendReliable([]byte("refused"))
+		conn.Close()
+	}
 	var last []byte
 	err := conn.Serve(func(b []byte, reliable bool) {
 		if !reliable {
