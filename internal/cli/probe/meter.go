@@ -50,6 +50,8 @@ type Meter struct {
 	pingedAt, heardAt float64
 	newestID          clock.SnapshotID
 	newestTick        clock.Tick
+	newestTime        float64 // the network time of newestTick
+	tickInterval      float64 // as the newest two anchors show it
 }
 
 func millis[T ~int64](d T) float64 { return float64(d) / float64(time.Millisecond) }
@@ -133,9 +135,10 @@ func clampDelay(delay float64) float64 { return max(0, min(delay, maxDelay)) }
 func (m *Meter) addDown(at, offset float64, id clock.SnapshotID, a *wire.Anchor) {
 	// The server's own lateness is not the link's.
 	lag := float64(a.ServerLagMs)
-	delay := clampDelay(at + offset - millis(wire.JoinTime(a.NetworkTimeMs, a.NetworkTimeNs)) - lag)
+	tickTime := millis(wire.JoinTime(a.NetworkTimeMs, a.NetworkTimeNs))
+	delay := clampDelay(at + offset - tickTime - lag)
 	next := sample{id: uint64(id), at: at - delay, arrived: true, delay: delay, lag: lag}
-	m.newestTick = max(m.newestTick, a.ServerTickID)
+	m.noteTick(a.ServerTickID, tickTime)
 	if id != 0 && id <= m.newestID {
 		if s := findAwaited(m.downs, next.id); s != nil {
 			*s = next
@@ -153,4 +156,15 @@ func (m *Meter) addDown(at, offset float64, id clock.SnapshotID, a *wire.Anchor)
 	}
 	m.newestID = max(m.newestID, id)
 	m.downs = appendBounded(m.downs, maxSamples, next)
+}
+
+func (m *Meter) noteTick(tick clock.Tick, at float64) {
+	if tick <= m.newestTick {
+		return
+	}
+	if m.newestTick != 0 {
+		m.tickInterval = (at - m.newestTime) / float64(tick-m.newestTick)
+	}
+	m.newestTick = tick
+	m.newestTime = at
 }

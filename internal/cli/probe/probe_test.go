@@ -1,12 +1,15 @@
 package probe
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/tactus-netcode/tactus"
+	"github.com/tactus-netcode/tactus/internal/replica"
+	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/netsim"
 )
 
@@ -162,6 +165,71 @@ func TestTheCauseIsNamedAndNoOther(t *testing.T) {
 		}
 		if !slices.Equal(got, test.want) {
 			t.Errorf("seed 1, %s: want %v:\n%s", name, test.want, report.Table())
+		}
+	}
+}
+
+// stampLate returns a meter that sees a stalled zone as a stopped process, which reads its packets only once it runs.
+func stampLate(r *replica.Replica) *Meter {
+	m := new(Meter)
+	r.AddTap(replica.Tap{
+		Updating: func(out *wire.ClientEnvelope) { m.Updating(millis(r.Now()), out, r.Estimator().Stats()) },
+		Received: func(in *wire.ServerEnvelope) {
+			seen := *in
+			seen.Pongs = slices.Clone(in.Pongs)
+			for i := range seen.Pongs {
+				pong := &seen.Pongs[i]
+				if held := time.Duration(pong.HeldUs) * time.Microsecond; held > r.Stats().TickInterval+ms {
+					read := wire.JoinTime(pong.ReceivedAtNetworkTimeMs, pong.ReceivedAtNetworkTimeNs).Add(held)
+					pong.ReceivedAtNetworkTimeMs, pong.ReceivedAtNetworkTimeNs = wire.SplitTime(read)
+					pong.HeldUs = 0
+				}
+			}
+			m.Received(millis(r.Now()), &seen, r.Estimator().Stats())
+		},
+	})
+	return m
+}
+
+func TestAStoppedServerIsToldFromACutLink(t *testing.T) {
+	good := named("broadband")
+	for name, s := range map[string]scene{
+		"playing":   {link: good},
+		"WebSocket": {link: good, client: netsim.ClientOptions{Transport: "websocket"}},
+		"quiet":     {link: good, quiet: true},
+		"watching":  {link: good, quiet: true, watching: true},
+		"10 Hz":     {link: good, rate: 10},
+		"128 Hz":    {link: good, rate: 128},
+		"further":   {link: netsim.Link{RTT: 150 * ms, Jitter: 5 * ms}},
+	} {
+		for _, length := range []time.Duration{time.Second, 2 * time.Second, 5 * time.Second} {
+			for _, cause := range []string{"server", "link"} {
+				t.Run(fmt.Sprint(name, " ", cause, " ", length), func(t *testing.T) {
+					w, c, p := s.start(t)
+					m := stampLate(p.replica)
+					w.Run(3 * time.Second)
+					if cause == "server" {
+						w.Stall(length)
+					} else {
+						c.Link.Cut(length)
+					}
+					w.Run(length)
+					// No other cause may be named, even as the fault passes out of the window.
+					var causes []string
+					for range 30 {
+						w.Run(500 * ms)
+						now := millis(p.replica.Now())
+						for _, f := range Diagnose(m.Read(now-Window, now, millis(c.Stats().TickInterval)), "probe") {
+							if f.Cause != "silence" {
+								causes = append(causes, f.Cause)
+							}
+						}
+					}
+					if got := slices.Compact(causes); !slices.Equal(got, []string{cause}) {
+						t.Errorf("seed 1: the verdicts were %v", got)
+					}
+				})
+			}
 		}
 	}
 }

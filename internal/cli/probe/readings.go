@@ -48,7 +48,11 @@ func (m *Meter) Read(since, now, tickInterval float64) Readings {
 		LossUp: share(len(ups)-len(trips), len(ups)), LossDown: share(len(downs)-len(lags), len(downs)),
 		ServerLag: quantile(lags, 0.95), TickInterval: tickInterval, Frame: quantile(frames, 0.5), SlowFrame: slowTenth(frames),
 	}
-	// A server that stops sends too few snapshots to move a quantile, but the pings that it held show for how long.
+	// A server that stops sends too few snapshots to move a quantile. Its silence shows for how long, as do any pings
+	// that it held.
+	for _, st := range m.stalls(since) {
+		r.ServerLag = max(r.ServerLag, st.end-st.start)
+	}
 	for _, s := range ups {
 		if stopped := s.lag - tickInterval; stopped > minStall {
 			r.ServerLag = max(r.ServerLag, stopped)

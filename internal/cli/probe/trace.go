@@ -15,9 +15,6 @@ const (
 	lostAfter = 500
 	// arrivalSpread is how far from its usual time a ping may reach the server.
 	arrivalSpread = 50
-	// minStall is how long the server must have held a ping to count as stalled. A stalled server keeps only a few
-	// pings, so the others from that time do not count as lost.
-	minStall = 300
 )
 
 // settled returns the samples since a time whose fate is known, in order of time.
@@ -26,10 +23,18 @@ func (m *Meter) settled(since float64) (ups, downs []sample) {
 	var delay float64
 	next := 0
 	stalledUntil := math.Inf(-1)
+	stalls := m.stalls(since)
 	for _, s := range arrivedOrLost(m.ups, since) {
+		for len(stalls) > 0 && stalls[0].end+arrivalSpread <= s.at {
+			stalls = stalls[1:]
+		}
+		if len(stalls) > 0 && stalls[0].spoiled(s, delay) {
+			continue
+		}
 		if s.arrived {
 			ups = append(ups, s)
 			delay = s.delay
+			// A zone that is stalled keeps only a few pings, so the others from that time do not count as lost.
 			if s.lag > minStall {
 				stalledUntil = max(stalledUntil, s.at+s.lag+arrivalSpread)
 			}

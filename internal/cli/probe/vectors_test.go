@@ -106,6 +106,37 @@ func TestVectors(t *testing.T) {
 	_ = netsim.WriteTrace(&csv, trace)
 	s.write("trace", csv.String())
 
+	// A server that stops for 2 s catches up on eight ticks, and then reads the pings that it has room for.
+	var waiting []wire.Pong
+	for n := 130; n < 300; n++ {
+		stopped := n >= 150 && n < 250
+		if !stopped || n >= 242 {
+			id++
+		}
+		in := s.tick(n, id)
+		at := float64(1000+20*n) + 95.37
+		if stopped {
+			waiting = append(waiting, in.Pongs...)
+			in.Pongs = nil
+			if n < 242 {
+				continue
+			}
+			in.StateSnapshot.Anchor.ServerLagMs = uint32(20 * (250 - n))
+			at = 1000 + 20*250 + 95.37
+		}
+		if n == 250 {
+			for _, pong := range waiting[:16] {
+				pong.ReceivedAtNetworkTimeMs, pong.ReceivedAtNetworkTimeNs = wire.SplitTime(250*20e6 + 50e6)
+				in.Pongs = append(in.Pongs, pong)
+			}
+		}
+		s.receive(at, in)
+	}
+	for _, since := range []float64{3700, 5000, 6300} {
+		s.write("read", since, 7100, 20)
+		s.diagnose(s.Read(since, 7100, 20))
+	}
+
 	// Each threshold, from both sides.
 	for _, nudge := range []float64{-0.5, 0} {
 		for _, r := range []Readings{

@@ -10,6 +10,8 @@ import { joinTime } from "../wire/time.ts";
 const pingSpacing = 24;
 /** How many samples back an answer or a late snapshot is looked for, and the most that one gap adds. */
 const reach = 1024;
+/** How much later a packet must have been sent, and have arrived, for one that has not to count as lost. */
+const patience = 500;
 const maxDelay = 60_000;
 /** Bounds the samples kept each way, at 20 minutes of a 30 Hz game. Past it the older half goes. */
 const maxSamples = 36_000;
@@ -40,6 +42,13 @@ export function keep<T>(list: T[], most: number, next: T): void {
   list.push(next);
 }
 
+/** The samples since a time, in order of time, less those that may still be on their way. */
+export function judged(list: Sample[], since: number): Sample[] {
+  const recent = list.slice(list.findLastIndex((s) => s.at < since) + 1);
+  const newest = recent.reduce((at, s) => (s.arrived ? Math.max(at, s.at) : at), -Infinity);
+  return recent.filter((s) => s.arrived || s.at <= newest - patience).sort((a, b) => a.at - b.at);
+}
+
 function awaited(list: Sample[], id: number): Sample | undefined {
   for (let i = list.length - 1; i >= Math.max(0, list.length - reach); i--) {
     if (list[i].id === id && !list[i].arrived) return list[i];
@@ -52,10 +61,14 @@ export class Meter {
   readonly downs: Sample[] = [];
   readonly frames: { at: number; length: number }[] = [];
   heardAt = 0;
+  /** As the newest two anchors show it. */
+  tickInterval = 0;
   #pings = 0;
   #pingedAt = 0;
   #newestId = 0;
   #newestTick = 0;
+  /** The network time of that tick. */
+  #newestTime = 0;
 
   /** Notes a frame that began at a time, this long after the one before. */
   frame(at: number, length: number): void {
@@ -108,9 +121,10 @@ export class Meter {
     const { downs } = this;
     // The server's own lateness is not the link's.
     const lag = a.serverLagMs;
-    const delay = bounded(at + offset - joinTime(a.networkTimeMs, a.networkTimeNs) - lag);
+    const tickTime = joinTime(a.networkTimeMs, a.networkTimeNs);
+    const delay = bounded(at + offset - tickTime - lag);
     const next = { id, at: at - delay, arrived: true, delay, trip: 0, lag };
-    this.#newestTick = Math.max(this.#newestTick, a.serverTickId);
+    this.#noteTick(a.serverTickId, tickTime);
     if (id && id <= this.#newestId) {
       const late = awaited(downs, id);
       if (late) Object.assign(late, next);
@@ -125,5 +139,12 @@ export class Meter {
     }
     this.#newestId = Math.max(this.#newestId, id);
     keep(downs, maxSamples, next);
+  }
+
+  #noteTick(tick: number, at: number): void {
+    if (tick <= this.#newestTick) return;
+    if (this.#newestTick) this.tickInterval = (at - this.#newestTime) / (tick - this.#newestTick);
+    this.#newestTick = tick;
+    this.#newestTime = at;
   }
 }

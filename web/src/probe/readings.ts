@@ -1,5 +1,6 @@
 import type { Meter, Sample } from "./meter.ts";
-import { settled, stall } from "./trace.ts";
+import { minStall, stallsSince } from "./stalls.ts";
+import { settled } from "./trace.ts";
 
 /** How far back live readings look. */
 export const liveWindow = 10_000;
@@ -55,7 +56,9 @@ export function read(m: Meter, since: number, now: number, tickInterval: number)
   const trips = column(ups, "trip");
   const lags = column(downs, "lag");
   const frames = sorted(m.frames.filter((f) => f.at >= since).map((f) => f.length));
-  // A server that stops sends too few snapshots to move a quantile, but the pings that it held show for how long.
+  // A server that stops sends too few snapshots to move a quantile. Its silence shows for how long, as do any pings
+  // that it held.
+  const stalls = stallsSince(m, since).map(({ start, end }) => end - start);
   const stopped = (column(ups, "lag").at(-1) ?? 0) - tickInterval;
   return {
     pings: trips.length,
@@ -64,7 +67,7 @@ export function read(m: Meter, since: number, now: number, tickInterval: number)
     jitter: Math.max(spread(ups), spread(downs)),
     lossUp: share(ups.length - trips.length, ups.length),
     lossDown: share(downs.length - lags.length, downs.length),
-    serverLag: Math.max(quantile(lags, 0.95), stopped > stall ? stopped : 0),
+    serverLag: Math.max(quantile(lags, 0.95), stopped > minStall ? stopped : 0, ...stalls),
     tickInterval,
     frame: quantile(frames, 0.5),
     slowFrame: slowTenth(frames),

@@ -1,11 +1,5 @@
-import type { Meter, Sample } from "./meter.ts";
-
-/** How much later a packet must have been sent, and have arrived, for one that has not to count as lost. */
-const patience = 500;
-/** How far from its usual time a ping may reach the server. */
-const wobble = 50;
-/** The least hold of a ping that shows the server to have stopped. It keeps only so many pings meanwhile. */
-export const stall = 300;
+import { judged, type Meter, type Sample } from "./meter.ts";
+import { minStall, spoiled, stallsSince, wobble } from "./stalls.ts";
 
 /** The samples since a time whose fate is known, in order of time. */
 export function settled(m: Meter, since: number): [ups: Sample[], downs: Sample[]] {
@@ -13,10 +7,14 @@ export function settled(m: Meter, since: number): [ups: Sample[], downs: Sample[
   let delay = 0;
   let next = 0;
   let stalledUntil = -Infinity;
+  const stalls = stallsSince(m, since);
   const ups = judged(m.ups, since).filter((s) => {
+    while (stalls.length && stalls[0].end + wobble <= s.at) stalls.shift();
+    if (stalls.length && spoiled(stalls[0], s, delay)) return false;
     if (s.arrived) {
       delay = s.delay;
-      if (s.lag > stall) stalledUntil = Math.max(stalledUntil, s.at + s.lag + wobble);
+      // A zone that is stalled keeps only a few pings, so the others from that time do not count as lost.
+      if (s.lag > minStall) stalledUntil = Math.max(stalledUntil, s.at + s.lag + wobble);
       return true;
     }
     // An answer rides with the next snapshot. If that was lost, the silence says nothing about the way up.
@@ -24,12 +22,6 @@ export function settled(m: Meter, since: number): [ups: Sample[], downs: Sample[
     return s.at > stalledUntil && (next === downs.length || downs[Math.max(0, next - 1)].at > s.at + delay + wobble);
   });
   return [ups, downs];
-}
-
-function judged(list: Sample[], since: number): Sample[] {
-  const recent = list.slice(list.findLastIndex((s) => s.at < since) + 1);
-  const newest = recent.reduce((at, s) => (s.arrived ? Math.max(at, s.at) : at), -Infinity);
-  return recent.filter((s) => s.arrived || s.at <= newest - patience).sort((a, b) => a.at - b.at);
 }
 
 /** The link so far, as the CSV that `tactus sim --trace` reads. It is undefined if too little was measured. */
