@@ -102,6 +102,42 @@ func TestCropsGrowWhileTheServerIsDown(t *testing.T) {
 	}
 }
 
+func TestAWelcomeTellsOfTheWholeAbsenceAndOnlyOfThat(t *testing.T) {
+	w := newFarm(t)
+	ada := visit(t, w, "ada", Field)
+	// comeBack loses the link for a time, as a closed tab does, and joins in a new client.
+	comeBack := func(away time.Duration, ripened int) {
+		t.Helper()
+		ada.Link.Cut(time.Hour)
+		w.Run(away)
+		ada.Close()
+		ada.Client = w.Join("ada", netsim.Link{})
+		var greeting Welcome
+		welcome.On(ada.Replica(), func(w Welcome, _ tactus.Stamp[clock.Instant]) { greeting = w })
+		w.Run(2 * time.Second)
+		if (greeting.Away-away).Abs() > time.Second/2 || greeting.Ripened != ripened {
+			t.Errorf("after %v, in which %d ripened, the farmer is told %+v", away, ripened, greeting)
+		}
+	}
+	chore, at := firstPlot(w.Zone(Field))
+	ada.walk(at)
+	ask(ada, tend, chore, "")
+	comeBack(50*time.Second, 0)
+	comeBack(50*time.Second, 1)
+	comeBack(50*time.Second, 0)
+
+	// A crop that ripened while the zone was closed is old news once it has been harvested.
+	visit(t, w, "bob", Field)
+	ada.walk(at)
+	ask(ada, tend, chore, "")
+	ask(ada, tend, chore, "")
+	w.Restart(time.Hour)
+	w.Run(3 * time.Second)
+	ada.walk(at)
+	ask(ada, tend, chore, "")
+	comeBack(50*time.Second, 0)
+}
+
 func TestTheBagAndTheWellsCooldownFollowThePlayer(t *testing.T) {
 	w := newFarm(t)
 	ada := visit(t, w, "ada", Field)

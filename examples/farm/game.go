@@ -73,7 +73,7 @@ type Chore struct{ Plot tactus.ID }
 type Welcome struct {
 	// Away is how long the player had been gone. It is zero for a newcomer, and for one who came through the portal.
 	Away time.Duration
-	// Ripened is how many crops ripened while the zone was last closed.
+	// Ripened is how many crops ripened in that time, and are still to be harvested.
 	Ripened int
 }
 

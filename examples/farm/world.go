@@ -27,7 +27,6 @@ type world struct {
 	beyond      string // the zone through the portal
 	stageLength time.Duration
 	plots       []Point
-	ripened     int // while the zone was closed
 }
 
 var worlds = map[string]world{
@@ -68,12 +67,12 @@ func (w *world) Wake(z *tactus.Zone, _ time.Duration) error {
 			return fmt.Errorf("plot %d is at stage %d", id, plot.Stage)
 		}
 	}
-	w.ripened = w.age(z)
+	w.age(z)
 	return nil
 }
 
 // age works out the hour and each crop's stage from the world's age, which includes its absences.
-func (w *world) age(z *tactus.Zone) (ripened int) {
+func (w *world) age(z *tactus.Zone) {
 	now := z.Timeline().Elapsed
 	hours := firstHour + int(now/hourLength)
 	sky.Get(z).Day = 1 + hours/24
@@ -81,12 +80,19 @@ func (w *world) age(z *tactus.Zone) (ripened int) {
 	for _, plot := range plots.All(z) {
 		if plot.Stage > 0 && plot.Stage < Ripe {
 			plot.Stage = min(Ripe, 1+int((now-plot.SownAt)/w.stageLength))
-			if plot.Stage == Ripe {
-				ripened++
-			}
 		}
 	}
-	return ripened
+}
+
+// ripenedWithin counts the standing crops that have been ripe for less than a time.
+func (w *world) ripenedWithin(z *tactus.Zone, d time.Duration) (count int) {
+	for _, plot := range plots.All(z) {
+		ripeAt := plot.SownAt + (Ripe-1)*w.stageLength
+		if plot.Stage == Ripe && z.Timeline().Elapsed-ripeAt < d {
+			count++
+		}
+	}
+	return count
 }
 
 func (w *world) Join(z *tactus.Zone, p *tactus.Player) error {
@@ -95,13 +101,15 @@ func (w *world) Join(z *tactus.Zone, p *tactus.Player) error {
 	}
 	farmer := Farmer{X: w.door.X, Y: w.door.Y, Hue: int(crc32.ChecksumIEEE([]byte(p.Account())) % 360)}
 	bag := bags.Get(p)
-	greeting := Welcome{Ripened: w.ripened}
+	var greeting Welcome
 	if bag.SeenAt == 0 {
 		bag.Seeds = firstSeeds
 	} else if p.From() == "" {
 		greeting.Away = max(0, z.Wall().Sub(bag.SeenAt))
+		greeting.Ripened = w.ripenedWithin(z, greeting.Away)
 	}
-	show(z, bag, &farmer)
+	bag.SeenAt = z.Wall()
+	show(bag, &farmer)
 	stick.Control(p, farmers.Spawn(z, farmer))
 	return welcome.SendTo(p, greeting)
 }
@@ -109,7 +117,10 @@ func (w *world) Join(z *tactus.Zone, p *tactus.Player) error {
 func (w *world) Tick(z *tactus.Zone) {
 	w.age(z)
 	for p := range z.Players() {
-		show(z, bags.Get(p), farmers.Get(z, p.Entity()))
+		bag := bags.Get(p)
+		// A player keeps its seat for a while after it has gone, so only its inputs show that it is here.
+		bag.SeenAt = z.Wall().Add(-p.SinceInput())
+		show(bag, farmers.Get(z, p.Entity()))
 		if near(z, p, w.Portal, portalRadius) {
 			p.Move(w.beyond)
 		}
@@ -117,11 +128,10 @@ func (w *world) Tick(z *tactus.Zone) {
 }
 
 // show copies a bag, which stays on the server, into the fields that its player is sent.
-func show(z *tactus.Zone, bag *Bag, f *Farmer) {
+func show(bag *Bag, f *Farmer) {
 	f.Seeds = bag.Seeds
 	f.Pumpkins = bag.Pumpkins
 	f.WishAt = bag.WishAt
-	bag.SeenAt = z.Wall()
 }
 
 func near(z *tactus.Zone, p *tactus.Player, to Point, radius float64) bool {

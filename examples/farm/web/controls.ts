@@ -37,6 +37,7 @@ export function steer(client: Client<Farm>, canvas: HTMLCanvasElement): void {
     errand = errandNear(at, reach) ?? at;
   };
   window.onkeydown = (e) => {
+    if (client.status !== "playing") return;
     const farmer = own();
     keys.add(e.code);
     if (!e.repeat) errand = e.code === "Space" && farmer ? errandNear(farmer, reach) : undefined;

@@ -1,7 +1,7 @@
 import type { Client } from "tactus-netcode";
 import type { Farm } from "./game.ts";
 
-function setText(id: string, text: string | number): void {
+export function setText(id: string, text: string | number): void {
   const element = document.getElementById(id)!;
   if (element.textContent !== `${text}`) element.textContent = `${text}`;
 }
@@ -25,12 +25,13 @@ export function showReadings(client: Client<Farm>): void {
     zone = client.zone;
   });
   client.onMessage("welcome", ({ away, ripened }) => {
-    const news = ripened ? ` ${count(ripened, "pumpkin")} ripened while the farm slept.` : "";
+    const news = ripened ? ` ${count(ripened, "pumpkin")} ripened meanwhile.` : "";
     if (away) tell(`You were away for ${span(away)}.${news}`);
     else tell(`Pumpkins take ${client.zone === "grove" ? "an hour in this shade" : "a minute in this field"}.`);
   });
   client.onArrival(() => snapshots++);
   client.onFrame(() => {
+    if (client.status === "closed") return;
     setText("readout", `${client.status}, ${count(snapshots, "snapshot")}`);
     const own = client.viewOf("farmer", client.entity);
     if (!own) return;
