@@ -22,8 +22,10 @@ export function setUpLegend(): HTMLInputElement {
     legend.append(item);
   }
   const byAge = byId<HTMLInputElement>("ages");
-  byAge.onchange = () => {
+  const showLegend = () => {
     legend.style.visibility = byAge.checked ? "" : "hidden";
   };
+  byAge.onchange = showLegend;
+  showLegend();
   return byAge;
 }

@@ -28,6 +28,6 @@ export function showReadout(client: Client<Horde>): void {
     before = { at: now, bytes: bytesIn };
     const waiting = deferred ? `${deferred} deferred, ${Math.round(deferredAge)} ms old` : "none deferred";
     const text = `Getting ${rate.toFixed(1)} kB/s · ${client.view("walker").size} walkers · ${waiting}`;
-    setText("readout", client.status === "playing" ? text : client.status);
+    if (client.status === "playing") setText("readout", text);
   }, 1000);
 }

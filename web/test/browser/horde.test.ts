@@ -7,6 +7,7 @@ import { bands } from "../../../examples/horde/web/ages.ts";
 import type { Horde } from "../../../examples/horde/web/game.ts";
 import { patience } from "./dots.ts";
 import { launchChromium, type Program, startGo } from "./harness.ts";
+import { forbidStorage, offScreen } from "./phone.ts";
 
 /** The page's own, for the functions that run in it. */
 declare const client: Client<Horde>;
@@ -32,10 +33,11 @@ function canvasHas(colour: string): boolean {
   return false;
 }
 
-test("a phone loads the crowd, lowers its budget, sees far walkers age, and runs", async () => {
+test("a phone with no storage loads the crowd, lowers its budget, sees walkers age, runs, and changes its link", async () => {
   const page = await browser.newPage({ viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true });
   const errors: Error[] = [];
   page.on("pageerror", (error) => errors.push(error));
+  await page.addInitScript(forbidStorage);
   await page.goto(demo.url);
   await expect.poll(() => page.textContent("#readout"), patience).toMatch(/Getting [\d.]+ kB\/s · 3000 walkers/);
   await page.waitForSelector("#loading", { state: "hidden" });
@@ -51,5 +53,20 @@ test("a phone loads the crowd, lowers its budget, sees far walkers age, and runs
   const touch = await page.context().newCDPSession(page);
   await touch.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 340, y: 250 }] });
   await page.waitForFunction(() => client.viewOf("visitor", client.entity)!.x > 4);
+  await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+
+  await page.setViewportSize({ width: 568, height: 280 });
+  expect(await offScreen(page)).toEqual([]);
+  await page.evaluate(() => client.close());
+  await expect.poll(() => page.textContent("#reason"), patience).toBe("You have left the game.");
+  expect(await page.textContent("#readout")).toBe("Not connected");
+  expect(await page.locator("input:enabled, #hint:visible").count()).toBe(0);
+
+  await page.goto(`${page.url()}&link=nope`);
+  await expect.poll(() => page.textContent("#reason"), patience).toMatch(/choose from lan, /);
+  expect(await offScreen(page)).toEqual([]);
+  await Promise.all([page.waitForEvent("load"), page.selectOption("#link", "lan")]);
+  await expect.poll(() => page.textContent("#allowed"), patience).toBe("4 kB/s");
+  expect([await page.inputValue("#link"), await page.isChecked("#ages")]).toEqual(["lan", false]);
   expect(errors).toEqual([]);
 });
