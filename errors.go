@@ -45,6 +45,7 @@ const (
 	CodeSchema      = "schema"
 	CodeAuth        = "auth"
 	CodeUnavailable = "unavailable"
+	CodeInvalid     = "invalid"
 	CodeNoZone      = "no_zone"
 	CodeFull        = "full"
 	CodeRefused     = "refused"

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/internal/handle"
+	"github.com/tactus-netcode/tactus/internal/wire"
 
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
@@ -40,6 +41,14 @@ func hooksOf(m Match, z *Zone) zone.Hooks {
 	if m, ok := m.(Waker); ok {
 		h.Wake = func(absence time.Duration) error { return m.Wake(z, absence) }
 	}
+	if m, ok := m.(Usher); ok {
+		h.Spectate = func(p *zone.Player) error { return m.Spectate(z, handle.Cast[Player](p)) }
+	}
+	if m, ok := m.(MoveWatcher); ok {
+		h.MoveFailed = func(p *zone.Player, to string, why *wire.Goodbye) {
+			m.MoveFailed(z, handle.Cast[Player](p), to, &CloseError{Code: why.Code, Reason: why.Reason})
+		}
+	}
 	return h
 }
 
@@ -47,6 +56,7 @@ func hooksOf(m Match, z *Zone) zone.Hooks {
 var optionalHooks = []reflect.Type{
 	reflect.TypeFor[Leaver](), reflect.TypeFor[Dropper](), reflect.TypeFor[Returner](),
 	reflect.TypeFor[Drainer](), reflect.TypeFor[Closer](), reflect.TypeFor[Waker](),
+	reflect.TypeFor[Usher](), reflect.TypeFor[MoveWatcher](),
 }
 
 // checkHooks finds a method that is named like a hook, and that would never be called.

@@ -69,7 +69,7 @@ func (m *Message[T]) SendToAt(p *Player, message T, at clock.NetworkTime) error 
 	return p.core().Send(m.core, payload, at)
 }
 
-// Broadcast sends a message to every player of a zone. If it fails for some, the others get it all the same, and the
+// Broadcast sends a message to every player and spectator of a zone. If it fails for some, the others get it all the same, and the
 // error names those who do not.
 func (m *Message[T]) Broadcast(z *Zone, message T) error {
 	payload, err := pack(m.core, m.core.Codec, &message)
@@ -77,8 +77,8 @@ func (m *Message[T]) Broadcast(z *Zone, message T) error {
 		return err
 	}
 	var failures []error
-	for p := range z.Players() {
-		if err := p.core().Send(m.core, payload, z.Now()); err != nil {
+	for _, p := range z.core().Players() {
+		if err := p.Send(m.core, payload, z.Now()); err != nil {
 			failures = append(failures, fmt.Errorf("player %d: %w", p.ID(), err))
 		}
 	}
@@ -91,6 +91,9 @@ func (m *Message[T]) Handle(z *Zone, f func(from *Player, message T, stamp Stamp
 		f(handle.Cast[Player](in.From), unpack[T](m.core.Codec, in.Payload), Stamp[clock.NetworkTime]{At: in.Stamp, Age: in.Age})
 	})
 }
+
+// AllowSpectators lets a zone's spectators send the message too. Otherwise theirs are dropped.
+func (m *Message[T]) AllowSpectators(z *Zone) { z.core().AllowSpectators(m.core) }
 
 // Send sends a message from a client to its zone, stamped with the present.
 func (m *Message[T]) Send(r *Replica, message T) error { return m.SendAt(r, message, r.Now()) }

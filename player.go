@@ -25,12 +25,15 @@ func (p *Player) ID() uint64 { return p.core().ID() }
 // that it is in already takes its own player over.
 func (p *Player) Account() string { return p.core().Identity().Account }
 
-// From returns the zone that moved the player here, or "" if it came by itself.
+// From returns the zone that moved the player here or sent it back, or "" if it came by itself.
 func (p *Player) From() string { return p.core().Identity().From }
 
 // IsBot reports whether the player is from [Zone.AddBot]. A bot is a guest with no connection, and whatever is sent to
 // it is dropped.
 func (p *Player) IsBot() bool { return p.core().IsBot() }
+
+// IsSpectator reports whether the player only watches. It then has no seat and no saved profile, and controls nothing.
+func (p *Player) IsSpectator() bool { return p.core().IsSpectator() }
 
 // SinceInput returns how long the player's client has sent no input. A playing client sends one each tick, whether or
 // not a key is down, so a large value means a hidden tab or a lost link, long before [Settings.Timeout]. It is zero for
@@ -71,11 +74,6 @@ func (p *Player) Follow() { p.core().Follow() }
 // Kick removes the player when the calling hook returns. Its client is told as by [Zone.Close], an offline one too.
 // It may join again, unless the game's Join refuses it.
 func (p *Player) Kick(reason string) { p.core().Kick(reason) }
-
-// Move takes the player out of this zone when the calling hook returns, and has its client join another by itself.
-// The name "" is the default zone's. A player that has been kicked, or whose Leave has begun, is not moved. If the
-// other zone refuses it, its client closes with that reason.
-func (p *Player) Move(zone string) { p.core().Move(zone) }
 
 // Stats returns what the server has measured of the player's link.
 func (p *Player) Stats() stats.Player { return p.core().Stats() }

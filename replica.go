@@ -29,6 +29,8 @@ type Status string
 const (
 	Connecting   Status = "connecting"
 	Playing      Status = "playing"
+	Queued       Status = "queued"       // it waits in a [Queue]
+	Browsing     Status = "browsing"     // it follows the list of rooms
 	Reconnecting Status = "reconnecting" // or on its way to another zone
 	Closed       Status = "closed"
 )

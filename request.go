@@ -45,6 +45,9 @@ func (q *Request[Q, R]) HandleLater(z *Zone, f func(from *Player, request Q, rep
 	})
 }
 
+// AllowSpectators lets a zone's spectators make the request too. Otherwise theirs are refused.
+func (q *Request[Q, R]) AllowSpectators(z *Zone) { z.core().AllowSpectators(q.core) }
+
 // Send makes a request from a client. Done, if it is not nil, is called exactly once: at once if the request cannot
 // be sent, and otherwise with the reply, an [ErrRefused] or [ErrOutcomeUnknown]. A reply is handled on arrival, so the
 // view shows what the request changed a little later.

@@ -27,8 +27,10 @@ type Rules struct {
 type Settings struct {
 	// Rate is the ticks a second that a zone starts with, from 1 to 240. The default is 30.
 	Rate int
-	// MaxPlayers is how many a zone takes. The default is 1,000.
+	// MaxPlayers is how many a zone takes, unless it calls [Zone.SetSeats]. The default is 1,000.
 	MaxPlayers int
+	// MaxSpectators is how many may watch a zone besides. The default is none.
+	MaxSpectators int
 	// ViewRadius limits what each player is sent to the entities this near its own. It applies to the kinds that
 	// have fields tagged axis=x and axis=y. One that has entered stays until it is 5% farther away. The default is no
 	// limit; see also [SeesNothing].
@@ -59,7 +61,7 @@ type Settings struct {
 }
 
 // A Match is the game's side of one zone. It may also implement any of [Leaver], [Dropper], [Returner], [Drainer],
-// [Closer] and [Waker]. A method that has one of their names and could never be called, for its signature or its
+// [Closer], [Waker], [Usher] and [MoveWatcher]. A method that has one of their names and could never be called, for its signature or its
 // receiver, is an error that ends the zone as it opens.
 type Match interface {
 	// Join hears of a new player. An error refuses it, and is the reason that its client is given. What Join spawned
@@ -67,6 +69,12 @@ type Match interface {
 	Join(z *Zone, p *Player) error
 	// Tick runs once a tick, after the players' inputs, the motions and the world step, and before the snapshots.
 	Tick(z *Zone)
+}
+
+// An Usher hears of a new spectator, in place of Join, and may refuse it in the same way. No other hook but MoveFailed is
+// called for a spectator.
+type Usher interface {
+	Spectate(z *Zone, p *Player) error
 }
 
 // A Leaver hears that a player is going for good. The entity that it controls is despawned afterwards, unless its kind
@@ -87,7 +95,7 @@ type Returner interface {
 }
 
 // A Drainer hears that the server is shutting down and takes no more players. The match may play on until the
-// server's deadline, and calls [Zone.Close] when it is done. A persistent zone whose match is no Drainer is saved and
+// server's deadline, and calls [Zone.Restart] or [Zone.Close] when it is done. A persistent zone whose match is no Drainer is saved and
 // closed at once.
 type Drainer interface {
 	Drain(z *Zone)

@@ -51,8 +51,22 @@ func (z *Zone) Cutscene(after time.Duration) playout.Cutscene {
 }
 
 // Players yields the players in the order in which they joined, those whose connection has dropped included.
-// It leaves out the bots.
-func (z *Zone) Players() iter.Seq[*Player] { return eachPlayer(z.core().Players) }
+// It leaves out the bots, the spectators, and those who wait for a [Zone.Move].
+func (z *Zone) Players() iter.Seq[*Player] {
+	return eachPlayer(z.core().Players, func(p *zone.Player) bool { return !p.IsSpectator() && !p.IsMoving() })
+}
+
+// Spectators yields them in the order in which they came. See [Settings.MaxSpectators].
+func (z *Zone) Spectators() iter.Seq[*Player] {
+	return eachPlayer(z.core().Players, func(p *zone.Player) bool { return p.IsSpectator() && !p.IsMoving() })
+}
+
+// SetSeats says how many players the zone takes, up to [Settings.MaxPlayers], once the calling hook has returned. Nobody
+// is put out, and a seat that is held for a player on the way is still good. So zero closes the door.
+func (z *Zone) SetSeats(n int) { z.core().SetSeats(n) }
+
+// Seats returns how many players the zone takes.
+func (z *Zone) Seats() int { return z.core().Seats() }
 
 // AddBot adds a player that has no client. Give it an entity with [Input.Control], and its input with [Input.SetFor].
 // No hook is called for a bot, it takes none of [Settings.MaxPlayers], and it does not keep the zone open.
@@ -60,12 +74,12 @@ func (z *Zone) Players() iter.Seq[*Player] { return eachPlayer(z.core().Players)
 func (z *Zone) AddBot() *Player { return handle.Cast[Player](z.core().AddBot()) }
 
 // Bots yields the bots, oldest first.
-func (z *Zone) Bots() iter.Seq[*Player] { return eachPlayer(z.core().Bots) }
+func (z *Zone) Bots() iter.Seq[*Player] { return eachPlayer(z.core().Bots, (*zone.Player).IsBot) }
 
-func eachPlayer(list func() []*zone.Player) iter.Seq[*Player] {
+func eachPlayer(list func() []*zone.Player, chosen func(*zone.Player) bool) iter.Seq[*Player] {
 	return func(yield func(*Player) bool) {
 		for _, p := range list() {
-			if !yield(handle.Cast[Player](p)) {
+			if chosen(p) && !yield(handle.Cast[Player](p)) {
 				return
 			}
 		}
@@ -81,6 +95,11 @@ func (z *Zone) Post(f func(z *Zone)) error { return z.core().Post(func() { f(z) 
 // the events, replies and reliable messages so far. One that is offline gets all that if it returns within
 // [Settings.Linger].
 func (z *Zone) Close(reason string) { z.core().Close(reason) }
+
+// Restart ends the zone when the calling hook returns, and has its clients connect again by themselves. It is how to end a
+// match as the server shuts down. They come back to a new run of a named zone, on whichever server has that by then. A room
+// is gone, so those who came by a quick match get another, and the rest close.
+func (z *Zone) Restart(reason string) { z.core().Restart(reason) }
 
 // Stats returns the zone's readings.
 func (z *Zone) Stats() stats.Zone { return z.core().Stats() }

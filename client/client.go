@@ -42,7 +42,7 @@ type Client struct {
 	waiters map[*waiter]struct{}
 }
 
-// Dial joins the game at url, and returns once the client is playing. A nil game takes any schema from the server, for
+// Dial joins the game at url, and returns once the client is playing or browsing. A nil game takes any schema from the server, for
 // a tool. If the server cannot be reached or refuses, the error is a *[tactus.CloseError].
 //
 // ctx bounds only the joining. A Dial that it cuts short takes no seat, never displaces a later Dial, and leaves
@@ -57,8 +57,7 @@ func Dial(ctx context.Context, url string, g *tactus.Game, o Options) (*Client, 
 	core, err := replica.New(replica.Options{
 		Game:             handle.Cast[game.Game](g),
 		URL:              address,
-		Zone:             o.Zone,
-		CreateRoom:       o.CreateRoom,
+		Wish:             o.wish(),
 		Saved:            o.Saved,
 		ChoosesTransport: o.choosesTransport(),
 		View:             o.View,
@@ -90,11 +89,31 @@ func Dial(ctx context.Context, url string, g *tactus.Game, o Options) (*Client, 
 	if o.Setup != nil {
 		o.Setup(c.replica())
 	}
-	if err := c.await(ctx, func() bool { return core.Status() == replica.StatusPlaying }); err != nil {
+	if err := c.awaitJoin(ctx); err != nil {
 		c.abandon()
 		return nil, err
 	}
 	return c, nil
+}
+
+// awaitJoin runs the callbacks of a queue as they come, since the game has no client to run frames on yet.
+func (c *Client) awaitJoin(ctx context.Context) error {
+	isJoined := func() bool {
+		return c.core.Status() == replica.StatusPlaying || c.core.Status() == replica.StatusBrowsing
+	}
+	hasNews := func() bool { return c.core.Status() == replica.StatusQueued && c.core.Pending() }
+	for joined := false; !joined; {
+		if err := c.await(ctx, func() bool { return isJoined() || hasNews() }); err != nil {
+			return err
+		}
+		c.locked(func() {
+			joined = isJoined()
+			if hasNews() {
+				c.core.Dispatch(realtime.Now())
+			}
+		})
+	}
+	return nil
 }
 
 func (c *Client) replica() *tactus.Replica { return handle.Cast[tactus.Replica](c.core) }

@@ -2,11 +2,9 @@ package netsim
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
@@ -16,51 +14,8 @@ import (
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/replica"
-	"github.com/tactus-netcode/tactus/playout"
 	"github.com/tactus-netcode/tactus/stats"
 )
-
-// ClientOptions describe a simulated player's machine, and what it joins. The zero value works.
-type ClientOptions struct {
-	// Zone is a name or a room code. The default is the default zone.
-	Zone string
-	// CreateRoom asks for a new zone under a room code.
-	CreateRoom bool
-	// Transport is as in package client: "websocket" sends everything on the stream. The default, "auto", is
-	// "webtransport" here.
-	Transport string
-
-	// FPS is the frame rate, from 1 to 1,000. The default is 60.
-	FPS float64
-	// SkewPPM is how much faster the client's clock runs than the server's, in parts per million.
-	SkewPPM float64
-	// TimerResolution rounds the client's clock down, as browsers do.
-	TimerResolution time.Duration
-
-	// View and Lead are as in package client.
-	View playout.Options
-	Lead clock.LeadOptions
-
-	// Setup adds the game's callbacks before the first packet, and again after each [Client.Reload].
-	Setup func(*tactus.Replica)
-}
-
-// Validate returns an error that names the first option that makes no sense.
-func (o ClientOptions) Validate() error {
-	switch {
-	case !slices.Contains([]string{"", "auto", "webtransport", "websocket"}, o.Transport):
-		return fmt.Errorf("unknown transport %q: choose auto, webtransport or websocket", o.Transport)
-	case o.FPS != 0 && !(o.FPS >= 1 && o.FPS <= 1000):
-		return fmt.Errorf("a frame rate of %g is not in 1 to 1000", o.FPS)
-	case !(o.SkewPPM >= -1e5 && o.SkewPPM <= 1e5):
-		return fmt.Errorf("a skew of %g ppm is not in -100000 to 100000", o.SkewPPM)
-	case o.TimerResolution < 0 || o.TimerResolution > time.Second:
-		return fmt.Errorf("a timer resolution of %v is not in 0 to 1s", o.TimerResolution)
-	case o.View.Delay < 0 || o.View.Price < 0 || o.Lead.Fixed < 0 || o.Lead.Price < 0:
-		return errors.New("a delay, lead or price must not be negative")
-	}
-	return nil
-}
 
 // nonceStream keeps the clients' IDs apart from the world's other random numbers, so that a reload changes none of those.
 const nonceStream = 0xc11e47
@@ -117,9 +72,9 @@ func (w *World) JoinWith(account string, l Link, o ClientOptions) *Client {
 
 func (c *Client) load(saved []byte) {
 	o := c.options
-	// The saved bytes are the replica's own, so they cannot be refused.
+	// The wish has been checked, and the saved bytes are the replica's own, so neither can be refused.
 	c.core, _ = replica.New(replica.Options{
-		Game: c.game, Zone: o.Zone, CreateRoom: o.CreateRoom, Saved: saved, View: o.View, Lead: o.Lead, Seed: c.Link.seed,
+		Game: c.game, Wish: o.wish(), Saved: saved, View: o.View, Lead: o.Lead, Seed: c.Link.seed,
 		Nonce: c.nonces.Uint64(),
 	}, c.local())
 	c.finished = false

@@ -64,7 +64,7 @@ func (j joiner) Leave(name string, hello *wire.Hello) {
 
 func (joiner) Seek(string) bool { return false }
 
-func (j joiner) Join(to admission.Destination, hello *wire.Hello, who zone.Identity) admission.Answer {
+func (j joiner) Join(to zone.Destination, hello *wire.Hello, who zone.Identity) admission.Answer {
 	z := j.w.find(to.Name)
 	if z == nil && to.MustExist {
 		return admission.Unanswered
@@ -76,12 +76,34 @@ func (j joiner) Join(to admission.Destination, hello *wire.Hello, who zone.Ident
 	return admission.Admitted
 }
 
+// Book has its answer at once, since a quick match asks only for a room, which has nothing to load.
+func (j joiner) Book(b zone.Booking) (answer zone.Booked) {
+	j.w.book(b, func(booked zone.Booked) { answer = booked })
+	return answer
+}
+
+// book is the world's [admission.Booker].
+func (w *World) book(b zone.Booking, done func(zone.Booked)) {
+	z := w.find(b.To.Name)
+	if z == nil && b.To.MustExist {
+		done(zone.Booked{})
+		return
+	}
+	if z == nil {
+		z = w.open(b.To)
+	}
+	admission.Hold(z.seats, b.Request, done)
+}
+
 func (j joiner) Refuse(why *wire.Goodbye, _ admission.Cause) {
 	protocol.Refuse(j.conn.serverEnd(), why)
 }
 
 func (j joiner) Report(cause admission.Cause, detail string) {
-	if cause == admission.Panicked {
+	switch cause {
+	case admission.Panicked:
 		j.w.fail(fmt.Errorf("seed %d: %s: %s", j.w.options.Seed, zone.Panicked, detail))
+	case admission.UnlistedRoom:
+		j.w.fail(fmt.Errorf("seed %d: %s", j.w.options.Seed, detail))
 	}
 }

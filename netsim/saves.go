@@ -7,7 +7,6 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
-	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/keylock"
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
@@ -57,12 +56,12 @@ type storeCall struct {
 
 type claim struct{ release func() }
 
-func (z *zoneRunner) saves(to admission.Destination) *zone.Saves {
+func (z *zoneRunner) saves(to zone.Destination, isRoom bool) *zone.Saves {
 	w := z.w
 	reserve, cancel := w.gate.Reserver(to)
 	z.claims = append(z.claims, &claim{cancel})
 	return &zone.Saves{
-		Store: w.gate.Store(), Locks: z, Every: w.options.SaveEvery, Room: to.Name == "", Reserve: reserve,
+		Store: w.gate.Store(), Locks: z, Every: w.options.SaveEvery, Room: isRoom, Reserve: reserve,
 		Go:   func(work func(context.Context)) { z.calls = append(z.calls, storeCall{w.now.Add(w.storeDelay), work}) },
 		Wake: func() { z.inbox.Push(func() {}) },
 	}

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tactus-netcode/tactus/internal/board"
 	"github.com/tactus-netcode/tactus/internal/handle"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
@@ -21,6 +23,7 @@ type zoneRunner struct {
 	core  *zone.Zone
 	conns []*conn
 	posts *zone.Posts
+	seats *board.Entry
 
 	inbox     order.Queue[func()] // what came while it was busy
 	busyUntil clock.Instant
@@ -39,16 +42,26 @@ func (w *World) Zone(name string) *tactus.Zone {
 		if refusal != nil {
 			panic("netsim: " + refusal.Reason)
 		}
-		z = w.open(admission.Destination{Name: parsed.Text, By: admission.ByGame})
+		z = w.open(zone.Destination{Name: parsed.Text, By: zone.ByServer})
 	}
 	w.RunUntil(maxLoadWait, func() bool { return !z.core.Loading() || z.core.Ended() != nil })
 	return handle.Cast[tactus.Zone](z.core)
 }
 
-// Zones returns the names of the zones that are open.
+// CreateRoom opens a zone under a new room code, as a server's CreateRoomWith does. It panics if the parameters are out
+// of bounds.
+func (w *World) CreateRoom(params tactus.ParamsValue) (code string) {
+	data := handle.Cast[protocol.Data](&params)
+	if data.Err != nil {
+		panic(fmt.Errorf("netsim: %w", data.Err))
+	}
+	return w.open(zone.Destination{By: zone.ByServer, Params: data.JSON}).core.Name()
+}
+
+// Zones returns the names of the game's zones that are open.
 func (w *World) Zones() (names []string) {
 	for _, z := range w.zones {
-		if z.core.Ended() == nil {
+		if z.core.Ended() == nil && !w.gate.IsService(z.core.Name()) {
 			names = append(names, z.core.Name())
 		}
 	}
@@ -69,6 +82,7 @@ func (z *zoneRunner) crash() {
 		c.serverEnd().Close()
 	}
 	z.posts.Discard()
+	z.seats.Close(protocol.Retryable(protocol.CodeUnreachable, "the zone has crashed"))
 	z.powerOff()
 	z.w.forget(z)
 }
@@ -105,24 +119,26 @@ func (w *World) findTyped(typed string) *zoneRunner {
 }
 
 // open starts a zone that is not open, or a room for a destination with no name.
-func (w *World) open(to admission.Destination) *zoneRunner {
-	name := to.Name
-	for name == "" || w.find(name) != nil {
-		name = admission.NewRoomCode(w.rand)
+func (w *World) open(to zone.Destination) *zoneRunner {
+	isRoom := to.Name == ""
+	for to.Name == "" || w.find(to.Name) != nil {
+		to.Name = admission.NewRoomCode(w.rand)
 	}
 	z := &zoneRunner{w: w}
 	z.posts = zone.NewPosts(func() { z.inbox.Push(func() { z.core.RunPosted(w.now) }) })
-	z.core = zone.New(w.rules, zone.Host{
-		Name: name, Epoch: clock.Epoch(w.rand.Uint32() | 1),
-		Start: w.now, Wall: clock.WallMillisOf(w.options.Start.Add(w.Elapsed())), Seed: [32]byte(w.bytes(32)),
-		Secret: func() []byte { return w.bytes(16) },
-		Posts:  z.posts,
-		Notify: func(n zone.Notice) { w.notice(name, n) },
-		Move:   w.gate.Move,
-		Input:  z.input,
-		Record: func(f zone.Function) func(zone.Call) { return w.steps.offer(f) },
-		Saves:  z.saves(to),
-	})
+	rules, host := w.gate.Prepare(to, isRoom, w.book)
+	host.Epoch = clock.Epoch(w.rand.Uint32() | 1)
+	host.Start = w.now
+	host.Wall = clock.WallMillisOf(w.options.Start.Add(w.Elapsed()))
+	host.Seed = [32]byte(w.bytes(32))
+	host.Secret = func() []byte { return w.bytes(16) }
+	host.Posts = z.posts
+	host.Notify = func(n zone.Notice) { w.notice(to.Name, n) }
+	host.Input = z.input
+	host.Record = func(f zone.Function) func(zone.Call) { return w.steps.offer(f) }
+	host.Saves = z.saves(to, isRoom)
+	z.seats = host.Seats
+	z.core = zone.New(rules, host)
 	w.zones = append(w.zones, z)
 	return z
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // maxPlaceWait is how long a hello waits to learn where its zone is: half of what a client waits for its first answer.
@@ -44,6 +45,18 @@ func (s *Server) attach() (err error) {
 			"raise jetstream.limits.batch.max_msgs in NATS", "players", most)
 		s.rules.MaxPlayers = most
 	}
+	return nil
+}
+
+// listenToCluster needs the gate.
+func (s *Server) listenToCluster() error {
+	if s.cluster == nil {
+		return nil
+	}
+	if err := s.cluster.Listen(clusterapi.Listener{Hear: s.hearNews, Answer: s.answerBooking}); err != nil {
+		return err
+	}
+	s.shareRooms()
 	return nil
 }
 
@@ -91,6 +104,16 @@ func (s *Server) place(ctx context.Context, to *destination, how clusterapi.How)
 	}
 }
 
+func howToPlace(to *destination) clusterapi.How {
+	switch {
+	case to.Name == "":
+		return clusterapi.Create
+	case to.MustExist:
+		return clusterapi.Find
+	}
+	return clusterapi.Open
+}
+
 func newRoomCode() string {
 	return admission.NewRoomCode(rand.New(rand.NewChaCha8([32]byte(secret()))))
 }
@@ -104,16 +127,10 @@ func (to destination) release() {
 // route reports whether a destination is this server's to open, and then gives it its place. If not, it returns what
 // has become of the hello.
 func (j *joiner) route(to *destination) (a admission.Answer, here bool) {
-	if j.server.cluster == nil {
+	if j.server.cluster == nil || j.server.gate.IsOnEachServer(to.Name) {
 		return admission.Unanswered, true
 	}
-	how := clusterapi.Open
-	if to.Name == "" {
-		how = clusterapi.Create
-	} else if to.MustExist {
-		how = clusterapi.Find
-	}
-	switch err := j.server.place(j.ctx, to, how); {
+	switch err := j.server.place(j.ctx, to, howToPlace(to)); {
 	case err == nil && to.place.URL == "":
 		return admission.Unanswered, true
 	case errors.Is(err, clusterapi.ErrNoZone):
@@ -128,8 +145,8 @@ func (j *joiner) route(to *destination) (a admission.Answer, here bool) {
 	return admission.Closed, false
 }
 
-func (j *joiner) Seek(zone string) (answered bool) {
-	j.sought.Destination = admission.Destination{Name: zone, MustExist: true}
+func (j *joiner) Seek(name string) (answered bool) {
+	j.sought.Destination = zone.Destination{Name: name, MustExist: true}
 	a, _ := j.route(&j.sought)
 	return a == admission.Closed
 }

@@ -3,15 +3,24 @@ package server
 import (
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/internal/admission"
+	"github.com/tactus-netcode/tactus/internal/handle"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
+	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
 // CreateRoom opens a zone under a new room code, as for a matchmaker. Like any other, it closes once it has been empty
 // for [tactus.Settings.CloseAfter].
-func (s *Server) CreateRoom() (code string, err error) {
-	to := destination{room: true}
+func (s *Server) CreateRoom() (code string, err error) { return s.CreateRoomWith(tactus.ParamsValue{}) }
+
+// CreateRoomWith is [Server.CreateRoom] for a room with parameters.
+func (s *Server) CreateRoomWith(params tactus.ParamsValue) (code string, err error) {
+	data := handle.Cast[protocol.Data](&params)
+	if data.Err != nil {
+		return "", data.Err
+	}
+	to := destination{Destination: zone.Destination{By: zone.ByServer, Params: data.JSON}, room: true}
 	var z *zoneRunner
 	why := s.placeHere(&to)
 	if why == nil {
@@ -23,13 +32,15 @@ func (s *Server) CreateRoom() (code string, err error) {
 	return z.name, nil
 }
 
-// Zones returns the readings of each open zone, by its name or room code.
+// Zones returns the readings of each of the game's open zones, by its name or room code.
 func (s *Server) Zones() map[string]stats.Zone {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	all := make(map[string]stats.Zone, len(s.zones))
 	for name, z := range s.zones {
-		all[name] = z.readings()
+		if !s.gate.IsService(name) {
+			all[name] = z.readings()
+		}
 	}
 	return all
 }
@@ -44,7 +55,7 @@ func (s *Server) find(name string) *zoneRunner {
 func (s *Server) findTyped(typed string) *zoneRunner {
 	name, _ := admission.ParseName(typed)
 	for _, candidate := range name.Candidates() {
-		if z := s.find(candidate); z != nil {
+		if z := s.find(candidate); z != nil && !s.gate.IsService(candidate) {
 			return z
 		}
 	}
@@ -76,7 +87,7 @@ func (s *Server) open(to destination) (z *zoneRunner, opened bool, why *wire.Goo
 	case len(s.zones) >= s.options.Limits.Zones:
 		s.stats.RefusedZones++
 		return nil, false, protocol.Retryable(protocol.CodeFull, "the server is full: it takes %d zones", s.options.Limits.Zones)
-	case s.perAddress.zones[to.opener] >= s.options.Limits.ZonesPerAddress:
+	case s.perAddress.zones[to.Address] >= s.options.Limits.ZonesPerAddress:
 		s.stats.RefusedAddressZones++
 		return nil, false, protocol.Retryable(protocol.CodeLimit, "the server keeps %d zones open for one address", s.options.Limits.ZonesPerAddress)
 	}

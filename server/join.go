@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"log/slog"
-	"net/netip"
 
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/clusterapi"
@@ -18,13 +17,11 @@ const maxReopenings = 3
 
 // A destination is the zone that a hello asks for, with what the server adds.
 type destination struct {
-	admission.Destination
+	zone.Destination
 	// room says that a zone which has to be opened is a room.
 	room bool
 	// place is the cluster's word that the zone is this server's. A zone that opens takes it over.
 	place clusterapi.Place
-	// opener is the address that a zone which has to be opened counts against, if that is valid.
-	opener netip.Prefix
 }
 
 // A seat is a connection's place in one zone.
@@ -91,16 +88,16 @@ func (j *joiner) Leave(name string, hello *wire.Hello) {
 	}
 }
 
-func (j *joiner) Join(asked admission.Destination, hello *wire.Hello, who zone.Identity) admission.Answer {
+func (j *joiner) Join(asked zone.Destination, hello *wire.Hello, who zone.Identity) admission.Answer {
 	s := j.server
 	for attempt := 0; ; attempt++ {
-		to := destination{Destination: asked, room: asked.Name == "", opener: j.address}
+		to := destination{Destination: asked, room: asked.Name == ""}
 		if a, here := j.route(&to); !here {
 			return a
 		}
 		z, opened, why := s.open(to)
 		if why != nil {
-			j.refuse(why)
+			j.refuseOrSendBack(&who, why)
 			return admission.Closed
 		}
 		if z == nil {
@@ -111,9 +108,17 @@ func (j *joiner) Join(asked admission.Destination, hello *wire.Hello, who zone.I
 			return a
 		}
 		if opened || attempt == maxReopenings {
-			j.refuse(z.ended)
+			j.refuseOrSendBack(&who, z.ended)
 			return admission.Closed
 		}
+	}
+}
+
+func (j *joiner) refuseOrSendBack(who *zone.Identity, why *wire.Goodbye) {
+	if who.IsSentBackFor(why) {
+		protocol.Redirect(j.conn, who.SendBack(why))
+	} else {
+		j.refuse(why)
 	}
 }
 
@@ -160,6 +165,10 @@ func (j *joiner) Refuse(why *wire.Goodbye, cause admission.Cause) {
 			st.RefusedHellos++
 		case admission.BadName:
 			st.RefusedNames++
+		case admission.BadData:
+			st.RefusedData++
+		case admission.NoMatch:
+			st.FailedQuickMatches++
 		case admission.BadToken:
 			st.RefusedTokens++
 		case admission.TooManyGuesses:
@@ -184,6 +193,8 @@ func (j *joiner) Report(cause admission.Cause, detail string) {
 		s.log.add(slog.LevelError, string(zone.Panicked), attr)
 	case admission.Unavailable:
 		s.log.add(slog.LevelWarn, "cannot check a join just now", attr)
+	case admission.UnlistedRoom:
+		s.log.add(slog.LevelWarn, "a quick match has opened a room that it cannot find", attr)
 	case admission.StoreFailing:
 		s.log.add(slog.LevelError, "join refused for the store", attr)
 	}

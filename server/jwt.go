@@ -5,12 +5,16 @@ import (
 	"crypto/ecdsa"
 	"crypto/ed25519"
 	"crypto/rsa"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/tactus-netcode/tactus/internal/game"
 )
 
 // JWTOptions say which tokens [JWT] accepts.
@@ -33,7 +37,7 @@ type JWTOptions struct {
 const minRSABits = 2048
 
 // JWT returns an [Options.Authenticate] that takes the account from a JSON Web Token's subject. The token must have
-// an expiry, and may start with "Bearer ".
+// an expiry, and may start with "Bearer ". Its claims become the player's [tactus.Claims], if the game declares any.
 func JWT(o JWTOptions) (func(ctx context.Context, token string) (account string, err error), error) {
 	method := jwt.GetSigningMethod(o.Algorithm)
 	if method == nil || method == jwt.SigningMethodNone {
@@ -49,12 +53,12 @@ func JWT(o JWTOptions) (func(ctx context.Context, token string) (account string,
 		checks = append(checks, jwt.WithAudience(o.Audience))
 	}
 	parser := jwt.NewParser(checks...)
-	return func(_ context.Context, token string) (string, error) {
+	return func(ctx context.Context, token string) (string, error) {
 		token = strings.TrimPrefix(strings.TrimSpace(token), "Bearer ")
 		if token == "" {
 			return "", errors.New("no token was given")
 		}
-		var claims jwt.RegisteredClaims
+		var claims tokenClaims
 		if _, err := parser.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return o.Key, nil }); err != nil {
 			return "", err
 		}
@@ -64,8 +68,20 @@ func JWT(o JWTOptions) (func(ctx context.Context, token string) (account string,
 		if claims.Subject == "" {
 			return "", errors.New("token has no subject")
 		}
+		game.SetClaims(ctx, claims.all)
 		return claims.Subject, nil
 	}, nil
+}
+
+// tokenClaims keeps the text of all the claims, for the game's own type.
+type tokenClaims struct {
+	jwt.RegisteredClaims
+	all json.RawMessage
+}
+
+func (c *tokenClaims) UnmarshalJSON(text []byte) error {
+	c.all = slices.Clone(text)
+	return json.Unmarshal(text, &c.RegisteredClaims)
 }
 
 // checkKey holds a key to RFC 7518, section 3.

@@ -78,7 +78,7 @@ func (z *zoneRunner) notify(n zone.Notice) {
 	switch n.What {
 	case zone.Repaired:
 		level = slog.LevelDebug
-	case zone.TicksDropped, zone.BadState, zone.SaveCarried, zone.SendRefused, zone.Unhandled:
+	case zone.TicksDropped, zone.BadState, zone.SaveCarried, zone.SendRefused, zone.Unhandled, zone.MoveFailed, zone.MatchFailed:
 		level = slog.LevelWarn
 	case zone.SaveFailed, zone.SaveAbandoned, zone.LoadFailed, zone.LateProfile, zone.PostsDropped:
 		level = slog.LevelError

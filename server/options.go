@@ -27,10 +27,10 @@ type Options struct {
 	// Authenticate turns a client's token, which may be empty, into an account. An error refuses the client and is
 	// the reason that it is given, unless it is [ErrUnavailable]. A client that resumes its session, or was moved by a
 	// zone, is asked again only if its token has changed. The default takes everyone as a guest, and a game with
-	// profiles cannot do with that. See [JWT].
+	// profiles cannot do with that. See [JWT], and [tactus.Claims] for what else a token says.
 	Authenticate func(ctx context.Context, token string) (account string, err error)
 	// AllowZone decides whether an account may join a zone or room, and open it if need be. The zone is "" for a
-	// client that asks for a new room. An error is treated as one of Authenticate is. A player that a zone has moved
+	// client that asks for a new room, or whose quick match may need one. An error is treated as one of Authenticate is. A player that a zone has moved
 	// is not asked about. The default allows all.
 	AllowZone func(account, zone string) error
 	// Origins lists the pages that may connect besides the server's own, as "https://example.com", "*.example.com",

@@ -85,6 +85,9 @@ func New(rules tactus.Rules, o Options) (*Server, error) {
 		return nil, err
 	}
 	s.gate = s.newGate()
+	if err := s.listenToCluster(); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 

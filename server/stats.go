@@ -40,6 +40,8 @@ type Stats struct {
 
 	RefusedOrigins     uint64 `help:"Requests from a page whose origin is not allowed."`
 	RefusedHellos      uint64 `help:"Hellos that were malformed, or for another version, game or schema."`
+	RefusedData        uint64 `help:"Joins whose join data, parameters, filter or party was out of bounds."`
+	FailedQuickMatches uint64 `help:"Quick matches that found no room, and could not open one."`
 	RefusedTokens      uint64 `help:"Joins whose token Authenticate refused."`
 	RefusedTickets     uint64 `help:"Tickets that were forged, used or expired. The client then goes by its token."`
 	RefusedNames       uint64 `help:"Joins to a zone that cannot exist, to a room that is not open, or that AllowZone refused."`

@@ -28,7 +28,8 @@ type zoneRunner struct {
 	posts        *zone.Posts
 	place        clusterapi.Place
 	opener       netip.Prefix
-	saves        *zone.Saves // nil for a game that saves nothing
+	rules        *zone.Rules
+	host         zone.Host
 	releaseLease func()
 
 	// life ends once the server has given the zone up, or has stopped.
@@ -58,13 +59,14 @@ type zoneRunner struct {
 
 func (s *Server) newZone(to destination) *zoneRunner {
 	z := &zoneRunner{
-		server: s, name: to.Name, epoch: clock.Epoch(max(1, mathrand.Uint32())), place: to.place, opener: to.opener,
+		server: s, name: to.Name, epoch: clock.Epoch(max(1, mathrand.Uint32())), place: to.place, opener: to.Address,
 		inbox: inbox{limit: s.options.Limits.InboxBytes, wake: make(chan struct{}, 1)}, done: make(chan struct{}),
 		kindBytes: make([]uint64, len(s.rules.Game.Kinds())),
 	}
 	z.life, z.kill = context.WithCancel(s.stopped)
 	z.posts = zone.NewPosts(func() { z.inbox.addTask(func() { z.core.RunPosted(realtime.Now()) }) })
-	z.saves = z.newSaves(to)
+	z.rules, z.host = s.gate.Prepare(to.Destination, to.room, s.book)
+	z.host.Saves = z.newSaves(to)
 	z.releaseLease = z.watchLease()
 	return z
 }
@@ -75,17 +77,25 @@ func secret() []byte {
 	return b
 }
 
-func (z *zoneRunner) host() zone.Host {
-	return zone.Host{
-		Name: z.name, Epoch: z.epoch, Start: realtime.Now(), Wall: clock.WallMillisOf(time.Now()),
-		Seed: [32]byte(secret()), Secret: secret, Posts: z.posts, Notify: z.notify, Move: z.server.gate.Move, Saves: z.saves,
-		OtherURLs: z.server.otherURLs, Queued: z.server.queued, Progress: &z.progress,
-	}
+// startingHost adds the server's part to the gate's.
+func (z *zoneRunner) startingHost() zone.Host {
+	host := z.host
+	host.Epoch = z.epoch
+	host.Start = realtime.Now()
+	host.Wall = clock.WallMillisOf(time.Now())
+	host.Seed = [32]byte(secret())
+	host.Secret = secret
+	host.Posts = z.posts
+	host.Notify = z.notify
+	host.OtherURLs = z.server.otherURLs
+	host.Queued = z.server.queued
+	host.Progress = &z.progress
+	return host
 }
 
 func (z *zoneRunner) run() {
 	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("zone", z.name, "epoch", fmt.Sprint(z.epoch))))
-	z.core = zone.New(z.server.rules, z.host())
+	z.core = zone.New(z.rules, z.startingHost())
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	for z.turn(); !z.core.Done() && !z.stuck.Load(); z.turn() {
@@ -110,6 +120,7 @@ func (z *zoneRunner) run() {
 // finish frees the zone's name, and all that it holds.
 func (z *zoneRunner) finish(why *wire.Goodbye) {
 	z.inbox.close()
+	z.host.Seats.Close(why)
 	z.kill()
 	z.ended = why
 	z.server.retire(z)

@@ -5,9 +5,12 @@ import "time"
 // Zone is what has happened in one run of one zone. Each uint64 is a counter, and each int says how many there are now.
 // A field's tag explains it, and is the help text of its metric.
 type Zone struct {
-	Players   int `help:"Players in a zone, including those whose connection has dropped and who may still return."`
-	Connected int `help:"Players who have a connection."`
-	Entities  int `help:"Entities that exist in a zone."`
+	Players    int `help:"Players in a zone, including those whose connection has dropped and who may still return."`
+	Connected  int `help:"Players who have a connection."`
+	Spectators int `help:"Clients that watch a zone, and have no seat in it."`
+	Queued     int `help:"Players who wait in a queue."`
+	Browsing   int `help:"Clients that follow the list of rooms."`
+	Entities   int `help:"Entities that exist in a zone."`
 
 	Ticks        uint64 `help:"Ticks that were run."`
 	DroppedTicks uint64 `help:"Ticks that were passed over because the zone had fallen too far behind."`
@@ -15,6 +18,8 @@ type Zone struct {
 
 	Joins            uint64 `help:"Joins that a zone accepted."`
 	RefusedJoins     uint64 `help:"Joins that a zone refused."`
+	FailedMoves      uint64 `help:"Players who stayed in a zone, or came back to it, because another did not take them."`
+	ExpiredSeats     uint64 `help:"Seats that were held for a player who did not come in time."`
 	Resumes          uint64 `help:"Connections that went on with an existing session."`
 	RefusedResumes   uint64 `help:"Resumes whose secret was unknown or too old, and that were taken as a new join."`
 	Drops            uint64 `help:"Connections that players lost, for any cause."`

@@ -58,7 +58,7 @@ func (h *host) restart() {
 
 func (h *host) secret() []byte {
 	h.secrets++
-	return fmt.Append(nil, "secret ", h.secrets)
+	return fmt.Appendf(nil, "%012d secret", h.secrets)
 }
 
 func (h *host) authenticate(_ context.Context, token string) (string, error) {
@@ -125,7 +125,7 @@ func (c *conn) resuming(token string) wire.Hello {
 // moved has the game move the player, and returns its client's next hello.
 func (c *conn) moved(to, token string) wire.Hello {
 	p := c.link.Player()
-	c.zones[p.ZoneName()].Run(c.now, func() { p.Move(to) })
+	c.zones[p.ZoneName()].Run(c.now, func() { zone.Move(zone.Destination{Name: to}, []*zone.Player{p}) })
 	return wire.Hello{Zone: c.redirect.Zone, Ticket: c.redirect.Ticket, Token: token}
 }
 
@@ -160,7 +160,7 @@ func (c *conn) Resume(name string, hello *wire.Hello, who zone.Identity, holds f
 	if z := c.zones[name]; z == nil || !holds(z) {
 		return admission.Unanswered
 	}
-	return c.Join(admission.Destination{Name: name}, hello, who)
+	return c.Join(zone.Destination{Name: name}, hello, who)
 }
 
 func (c *conn) Leave(name string, hello *wire.Hello) {
@@ -171,7 +171,9 @@ func (c *conn) Leave(name string, hello *wire.Hello) {
 
 func (c *conn) Seek(string) bool { return false }
 
-func (c *conn) Join(to admission.Destination, hello *wire.Hello, who zone.Identity) admission.Answer {
+func (c *conn) Book(zone.Booking) zone.Booked { return zone.Booked{} }
+
+func (c *conn) Join(to zone.Destination, hello *wire.Hello, who zone.Identity) admission.Answer {
 	z := c.zones[to.Name]
 	if z == nil && to.MustExist {
 		return admission.Unanswered

@@ -16,6 +16,13 @@ type request struct {
 	client Client
 	hello  *wire.Hello
 	name   Name // zero for a new room
+
+	// ticket is the hello's, if that is valid and the client's own.
+	ticket *ticket
+	// params are those of a zone that has to be opened.
+	params string
+	// disallowed is the last refusal of AllowZone.
+	disallowed *wire.Goodbye
 }
 
 // Admit answers the first envelope of a connection, and reports whether the connection has got into a zone.
@@ -96,39 +103,72 @@ func (r *request) resume(who zone.Identity, holds func(Sessions) bool) Answer {
 
 // join starts a new session.
 func (r *request) join(who zone.Identity) Answer {
+	if why := r.readWishes(&who); why != nil {
+		return r.refuse(why, BadData)
+	}
 	if !r.storeWorks() {
 		return Closed
 	}
-	by := ByClient
-	name := r.name
-	if who.From != "" {
-		by = ByMove
-	}
-	if name.Code != "" {
-		if a := r.joinIfAllowed(Destination{Name: name.Code, MustExist: true, By: by}, who); a != Unanswered {
+	if r.ticket != nil || !r.hello.QuickMatch {
+		if a := r.joinNamed(who); a != Unanswered {
 			return a
 		}
 	}
-	to := Destination{Name: name.Text, By: by}
-	if name.LikeCode && by == ByClient {
+	if r.ticket == nil && r.name.LikeCode {
+		r.guesses.charge(r.options.Now(), r.client.Address)
+	}
+	switch {
+	case who.Returned != nil:
+		return r.refuse(&who.Returned.Why, BadName)
+	case r.hello.QuickMatch && who.From == "":
+		return r.quickMatch(who)
+	case who.SendBack != nil:
+		protocol.Redirect(r.client.Conn, who.SendBack(noRoom(r.name)))
+		return Closed
+	}
+	return r.refuse(noRoom(r.name), BadName)
+}
+
+// joinNamed leaves a hello unanswered whose zone must exist, and does not.
+func (r *request) joinNamed(who zone.Identity) Answer {
+	name := r.name
+	to := zone.Destination{Name: name.Code, MustExist: true, By: zone.ByName, Params: r.params, Address: who.Address}
+	switch {
+	case who.From != "":
+		to.By = zone.ByMove
+	case r.hello.CreateRoom:
+		to.By = zone.ByCreateRoom
+	}
+	if name.Code != "" {
+		if a := r.joinIfAllowed(to, who); a != Unanswered {
+			return a
+		}
+	}
+	to.Name = name.Text
+	isLookingOnly := r.hello.MustExist || who.Spectator || r.ticket != nil && r.ticket.MustExist
+	to.MustExist = isLookingOnly && !r.IsService(name.Text)
+	if name.LikeCode && to.By == zone.ByName && !to.MustExist {
 		saved, ok := r.isSaved(name.Text)
 		if !ok {
 			return Closed
 		}
 		to.MustExist = !saved
 	}
-	if !to.MustExist || to.Name != name.Code {
-		if a := r.joinIfAllowed(to, who); a != Unanswered {
-			return a
-		}
+	if to.MustExist && to.Name == name.Code {
+		return Unanswered
 	}
-	r.guesses.charge(r.options.Now(), r.client.Address)
-	return r.refuse(noRoom(name), BadName)
+	return r.joinIfAllowed(to, who)
 }
 
-func (r *request) joinIfAllowed(to Destination, who zone.Identity) Answer {
-	if to.By == ByClient && !r.allowZone(who.Account, to.Name) {
-		return Closed
+func (r *request) joinIfAllowed(to zone.Destination, who zone.Identity) Answer {
+	if to.By != zone.ByMove {
+		allowed, answered := r.mayJoin(who.Account, to.Name)
+		if !answered {
+			return Closed
+		}
+		if !allowed {
+			return r.refuse(r.disallowed, BadName)
+		}
 	}
 	return r.driver.Join(to, r.hello, who)
 }

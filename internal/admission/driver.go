@@ -30,7 +30,9 @@ type Driver interface {
 	// Seek sends the client on if another server has the zone, and reports whether it has answered. It opens nothing.
 	Seek(zone string) (answered bool)
 	// Join puts a hello to the zone at a destination, which it opens if the destination allows.
-	Join(to Destination, hello *wire.Hello, who zone.Identity) Answer
+	Join(to zone.Destination, hello *wire.Hello, who zone.Identity) Answer
+	// Book is a [Booker] that waits for the answer.
+	Book(b zone.Booking) zone.Booked
 	// Refuse ends the connection.
 	Refuse(why *wire.Goodbye, cause Cause)
 	// Report tells the server's operator of something that the client is not told.
@@ -56,25 +58,6 @@ const (
 	Closed
 )
 
-// A Destination is a zone to join.
-type Destination struct {
-	// Name is empty for a new room.
-	Name string
-	// MustExist says that the zone is not to be opened for this hello.
-	MustExist bool
-	By        Opener
-}
-
-// An Opener is who has a zone opened, if it is not open.
-type Opener int
-
-// The openers.
-const (
-	ByGame   Opener = iota // the server's own code, or a test
-	ByMove                 // a player that the game has moved
-	ByClient               // any client that names it
-)
-
 // A Cause is the kind of a refusal or a report, by which a server counts and logs it.
 type Cause int
 
@@ -82,6 +65,9 @@ type Cause int
 const (
 	BadHello       Cause = iota // malformed, or for another version, game or schema
 	BadName                     // a name that cannot be, a room that is not open, or what AllowZone refused
+	BadData                     // join data, parameters, a filter or a party that is out of bounds
+	NoMatch                     // a quick match could not open a room
+	UnlistedRoom                // a quick match has opened a room that it would not find
 	BadToken                    // Authenticate refused
 	BadTicket                   // forged, used, out of date or another account's
 	TooManyGuesses              // the address has tried too many wrong room codes

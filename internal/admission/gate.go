@@ -1,5 +1,5 @@
 // Package admission decides where a hello goes: back to its session, into a zone, or nowhere. It knows names and room
-// codes, tokens, the tickets of moved players, and the sessions of zones that have closed.
+// codes, tokens, quick matches, the tickets of moved players, and the sessions of zones that have closed.
 //
 // Packages server and netsim share it. It is pure: each gives it a [Driver] for whatever takes time.
 package admission
@@ -10,7 +10,11 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/board"
 	"github.com/tactus-netcode/tactus/internal/budget"
+	"github.com/tactus-netcode/tactus/internal/game"
+	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone"
 	"github.com/tactus-netcode/tactus/store"
@@ -26,9 +30,9 @@ type Options struct {
 	// Now reads the driver's clock, on which Start is the calendar time of the instant zero.
 	Now   func() clock.Instant
 	Start time.Time
-	// Secret returns fresh random bytes that nobody can guess.
+	// Secret returns at least 16 fresh random bytes that nobody can guess.
 	Secret func() []byte
-	// TicketKey signs tickets. The servers of a cluster share it.
+	// TicketKey seals tickets. The servers of a cluster share it.
 	TicketKey []byte
 
 	// Store is nil for a game that saves nothing.
@@ -49,16 +53,24 @@ type Gate struct {
 	guesses *codeGuesses
 	store   *watchedStore // nil for a game that saves nothing
 	quota   *zoneQuota
+	board   *board.Board
+	// creating is where quick matches take turns to make a room.
+	creating keylock.Local
 }
 
 // New returns a gate that knows of no session yet.
 func New(o Options) *Gate {
 	g := &Gate{
 		options: o,
-		tickets: newTickets(o.TicketKey, o.Rules.Linger),
+		tickets: newTickets(o.TicketKey, o.Secret, o.Rules.Linger),
 		closed:  &closedZones{life: o.Rules.Linger, most: o.ClosedZones, queued: o.Queued},
 		guesses: new(codeGuesses),
 	}
+	var listing *state.Codec
+	if declared := o.Rules.Game.Data(game.Listing); declared != nil {
+		listing = declared.Codec
+	}
+	g.board = board.New(listing, o.Now)
 	if o.Store != nil {
 		g.store = &watchedStore{Store: o.Store, now: o.Now}
 		g.quota = &zoneQuota{store: g.store, limit: cmp.Or(o.SavedZones, defaultSavedZones(o.AllowZone != nil))}
@@ -84,12 +96,12 @@ func (g *Gate) CheckStore(ctx context.Context) error {
 
 // Reserver returns the [zone.Saves.Reserve] of a zone that is opened for a destination. A zone may die without ending
 // its reservation, so the driver calls cancel once the zone is gone, however that came about.
-func (g *Gate) Reserver(to Destination) (reserve func(context.Context) (func(used bool), *wire.Goodbye), cancel func()) {
+func (g *Gate) Reserver(to zone.Destination) (reserve func(context.Context) (func(used bool), *wire.Goodbye), cancel func()) {
 	name, _ := ParseName(to.Name)
 	switch {
-	case to.By == ByGame:
+	case to.By == zone.ByServer:
 		return nil, func() {}
-	case to.By == ByMove && name.Code == "" || to.Name == zone.DefaultName:
+	case to.By == zone.ByMove && name.Code == "" || to.Name == zone.DefaultName:
 		// The game chose the name. A code may instead be that of a room which has closed, and anyone can make rooms.
 		return func(context.Context) (func(bool), *wire.Goodbye) { return func(bool) {}, nil }, func() {}
 	}
@@ -104,17 +116,6 @@ func (g *Gate) RefusedSavedZones() uint64 {
 		return 0
 	}
 	return g.quota.refused.Load()
-}
-
-// Move returns what sends a player on to another zone.
-func (g *Gate) Move(p *zone.Player, to string) wire.Redirect {
-	name, why := ParseName(to)
-	if why != nil {
-		// A name that cannot be gets no ticket, and the client's next hello is told what is wrong with it.
-		return wire.Redirect{Zone: to}
-	}
-	t := ticket{ID: g.options.Secret(), Account: []byte(p.Identity().Account), From: p.ZoneName(), To: name.Text}
-	return wire.Redirect{Zone: name.Text, Ticket: g.tickets.issue(g.calendar(), t, p.TokenDigest())}
 }
 
 // Keep takes over the sessions of a zone that is done, for the rules' Linger.

@@ -8,7 +8,9 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
@@ -29,45 +31,59 @@ func (r *request) redeem() *ticket {
 }
 
 // identify establishes who a hello is from. If it is not ok, the client has been refused.
-func (r *request) identify(moved *ticket) (who zone.Identity, ok bool) {
-	if moved == nil || !r.tickets.wasIssuedWith(moved, r.hello.Token) {
-		who.Account, ok = r.authenticate()
-		if !ok || moved == nil {
+func (r *request) identify(t *ticket) (who zone.Identity, ok bool) {
+	if t != nil && t.wasIssuedWith(r.hello.Token) {
+		who = zone.Identity{Account: string(t.Account), Claims: t.Claims}
+	} else {
+		who, ok = r.authenticate()
+		if !ok || t == nil {
 			return who, ok
 		}
-		if who.Account != string(moved.Account) {
-			r.driver.Report(BadTicket, "it is another account's")
-			return who, true
-		}
 	}
-	spend := func() bool { return r.tickets.spend(r.calendar(), moved) }
-	return zone.Identity{Account: string(moved.Account), From: moved.From, Spend: spend}, true
+	if who.Account != string(t.Account) {
+		r.driver.Report(BadTicket, "it is another account's")
+		return who, true
+	}
+	r.ticket = t
+	who.From = t.From
+	who.Seat = t.Seat
+	who.Party = t.Party
+	who.Returned = t.Returned
+	who.Spend = func() bool { return r.tickets.spend(r.calendar(), t) }
+	if t.MayReturn {
+		who.SendBack = func(why *wire.Goodbye) wire.Redirect { return r.sendBack(t, why) }
+	}
+	return who, true
 }
 
-func (r *request) authenticate() (account string, ok bool) {
+func (r *request) authenticate() (who zone.Identity, ok bool) {
 	if r.options.Authenticate == nil {
-		return "", true
+		return who, true
 	}
 	answered, err := r.askGame("Authenticate", func(ctx context.Context) (err error) {
-		account, err = r.options.Authenticate(ctx, r.hello.Token)
+		var claims any
+		who.Account, err = r.options.Authenticate(game.WithClaims(ctx, &claims), r.hello.Token)
+		if err == nil {
+			who.Claims, err = r.options.Rules.Game.PackClaims(claims)
+		}
 		return err
 	})
 	if answered && err != nil {
 		r.refuse(protocol.Final(protocol.CodeAuth, "the token was refused: %s", r.redact(err.Error())), BadToken)
 	}
-	return account, answered && err == nil
+	return who, answered && err == nil
 }
 
-// allowZone reports whether an account may join a zone. If not, the client has been refused.
-func (r *request) allowZone(account, zone string) bool {
+// mayJoin asks AllowZone, and keeps its refusal. If that gave no answer, the client has been refused.
+func (r *request) mayJoin(account, zone string) (allowed, answered bool) {
 	if r.options.AllowZone == nil {
-		return true
+		return true, true
 	}
 	answered, err := r.askGame("AllowZone", func(context.Context) error { return r.options.AllowZone(account, zone) })
-	if answered && err != nil {
-		r.refuse(protocol.Final(protocol.CodeNoZone, "%v", err), BadName)
+	if err != nil {
+		r.disallowed = protocol.Final(protocol.CodeNoZone, "%v", err)
 	}
-	return answered && err == nil
+	return answered && err == nil, answered
 }
 
 // askGame calls one of the game's functions. If that gave no answer, the client has been refused.

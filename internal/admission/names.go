@@ -39,7 +39,7 @@ func NewRoomCode(r *rand.Rand) string {
 type Name struct {
 	// Text is the name of the zone, unless an open room has the code.
 	Text string
-	// Code is the room code that the text spells, whatever its letter case, spaces and dashes, or "".
+	// Code is the room code that the text spells, whatever its letter case, spaces, dashes and the punctuation around it, or "".
 	Code string
 	// LikeCode says that the text is a code, or may be a mistyped one. A client cannot open a new zone by such a name.
 	LikeCode bool
@@ -83,8 +83,11 @@ func asCode(text string) string {
 			return -1
 		}
 		return unicode.ToUpper(c)
-	}, text)
+	}, strings.TrimFunc(text, isAroundCode))
 }
+
+// isAroundCode holds for what comes along with a code that is copied out of a sentence.
+func isAroundCode(c rune) bool { return unicode.IsSpace(c) || unicode.IsPunct(c) || c == '`' }
 
 // countSlips returns how many wrong, lost or extra characters it takes to get a text of the code's shape from a code.
 func countSlips(code string) int {
@@ -103,5 +106,9 @@ func countSlips(code string) int {
 }
 
 func noRoom(name Name) *wire.Goodbye {
-	return protocol.Final(protocol.CodeNoZone, "there is no room with the code %s: it is mistyped, or the room has closed", asCode(name.Text))
+	shown := name.Text
+	if name.LikeCode {
+		shown = asCode(shown)
+	}
+	return protocol.Final(protocol.CodeNoZone, "there is no room with the code %s: it is mistyped, or the room has closed", shown)
 }

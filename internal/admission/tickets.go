@@ -1,7 +1,8 @@
 package admission
 
 import (
-	"crypto/hmac"
+	"crypto/aes"
+	"crypto/cipher"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
@@ -10,28 +11,38 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/order"
+	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
 // ticketSlack is how long a ticket outlasts the session that may still be told of it.
 const ticketSlack = 30 * time.Second
 
-// A ticket carries a player from one zone to another. It travels as its signature and then its JSON, in base64.
+// A ticket carries a player to a zone. It travels as its ID and then its encrypted JSON, in base64, so its client can
+// neither change nor read it.
 type ticket struct {
-	ID []byte
+	id []byte
 	// Account is bytes, since JSON would change a string that is not UTF-8.
-	Account  []byte
-	From, To string
-	// Token is a signature of the digest of the token that the player had. A plain digest would let whoever finds the
-	// ticket guess at the token.
+	Account, Claims []byte
+	// Token is the digest of the token that the player had.
 	Token   []byte
 	Expires time.Time
+
+	zone.Route
+	// From is the zone that the player has left, if any. Epoch and Player say who it was there.
+	From   string
+	Epoch  clock.Epoch
+	Player uint64
+	// Returned is set if From has refused the player, and this takes it back.
+	Returned *zone.Return
 }
 
 // tickets issues and redeems them. Any server that has the key can redeem one, but only the zone's own spends it.
 type tickets struct {
-	key  []byte
-	life time.Duration
+	cipher cipher.AEAD
+	secret func() []byte
+	life   time.Duration
 
 	mu sync.Mutex
 	// spent has the IDs of those that have let a player in, until they have run out.
@@ -44,36 +55,41 @@ type spentTicket struct {
 	until time.Time
 }
 
-func newTickets(key []byte, linger time.Duration) *tickets {
-	return &tickets{key: key, life: linger + ticketSlack, spent: map[string]bool{}}
+func newTickets(key []byte, secret func() []byte, linger time.Duration) *tickets {
+	sized := sha256.Sum256(key)
+	block, _ := aes.NewCipher(sized[:]) // it fails only for a key of another size
+	gcm, _ := cipher.NewGCM(block)      // and this for another block size
+	return &tickets{cipher: gcm, secret: secret, life: linger + ticketSlack, spent: map[string]bool{}}
 }
 
-// sign keeps the signatures of different purposes apart, so that one cannot stand in for another.
-func (ts *tickets) sign(purpose string, b []byte) []byte {
-	mac := hmac.New(sha256.New, ts.key)
-	mac.Write([]byte(purpose))
-	mac.Write(b)
-	return mac.Sum(nil)
-}
-
-func (ts *tickets) issue(now time.Time, t ticket, tokenDigest [sha256.Size]byte) string {
-	t.Token = ts.sign("token ", tokenDigest[:])
+func (ts *tickets) issue(now time.Time, t ticket) string {
 	t.Expires = now.Add(ts.life).UTC()
 	text, _ := json.Marshal(t) // it fails only past the year 9999, and the ticket is then void
-	return base64.RawURLEncoding.EncodeToString(append(ts.sign("ticket ", text), text...))
+	id := ts.secret()[:ts.cipher.NonceSize()]
+	return base64.RawURLEncoding.EncodeToString(slices.Concat(id, ts.cipher.Seal(nil, id, text, nil)))
+}
+
+func (ts *tickets) open(encoded string) (*ticket, error) {
+	notOurs := errors.New("it was not issued here")
+	b, err := base64.RawURLEncoding.DecodeString(encoded)
+	if err != nil || len(b) < ts.cipher.NonceSize() {
+		return nil, notOurs
+	}
+	t := &ticket{id: b[:ts.cipher.NonceSize()]}
+	text, err := ts.cipher.Open(nil, t.id, b[len(t.id):], nil)
+	if err != nil {
+		return nil, notOurs
+	}
+	return t, json.Unmarshal(text, t)
 }
 
 func (ts *tickets) redeem(now time.Time, encoded string, zone Name) (*ticket, error) {
-	b, err := base64.RawURLEncoding.DecodeString(encoded)
-	if err != nil || len(b) < sha256.Size || !hmac.Equal(b[:sha256.Size], ts.sign("ticket ", b[sha256.Size:])) {
-		return nil, errors.New("it was not issued here")
-	}
-	var t ticket
-	if err := json.Unmarshal(b[sha256.Size:], &t); err != nil {
+	t, err := ts.open(encoded)
+	if err != nil {
 		return nil, err
 	}
 	// In a cluster, a client that was moved to a code as someone typed it is sent on to the code itself.
-	to, _ := ParseName(t.To)
+	to, _ := ParseName(t.Zone)
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	switch {
@@ -81,15 +97,17 @@ func (ts *tickets) redeem(now time.Time, encoded string, zone Name) (*ticket, er
 		return nil, errors.New("it is for another zone")
 	case !now.Before(t.Expires):
 		return nil, errors.New("it has run out")
-	case ts.spent[string(t.ID)]:
+	case ts.spent[string(t.id)]:
 		return nil, errors.New("it has been used")
 	}
-	return &t, nil
+	return t, nil
 }
 
-func (ts *tickets) wasIssuedWith(t *ticket, token string) bool {
+func (t *ticket) wasIssuedWith(token string) bool { return slices.Equal(t.Token, digestOf(token)) }
+
+func digestOf(token string) []byte {
 	digest := sha256.Sum256([]byte(token))
-	return hmac.Equal(t.Token, ts.sign("token ", digest[:]))
+	return digest[:]
 }
 
 // spend uses a ticket up, and reports false if it has been used already.
@@ -99,7 +117,7 @@ func (ts *tickets) spend(now time.Time, t *ticket) bool {
 	for ts.forget.Len() > 0 && ts.forget.Items()[0].until.Before(now) {
 		delete(ts.spent, ts.forget.Pop().id)
 	}
-	id := string(t.ID)
+	id := string(t.id)
 	if ts.spent[id] {
 		return false
 	}

@@ -29,6 +29,21 @@ type Cluster interface {
 	Drain()
 	// Place says where a zone is. While its owner is silent but may yet be running it, Place waits.
 	Place(ctx context.Context, zone string, how How) (Place, error)
+
+	// Listen has the server hear what the others say from now on.
+	Listen(Listener) error
+	// Announce tells all the other servers something, which may be lost. It does not block.
+	Announce(news []byte)
+	// Ask returns the answer of the server at a URL.
+	Ask(ctx context.Context, url string, question []byte) ([]byte, error)
+}
+
+// A Listener's functions must not block.
+type Listener struct {
+	// Hear is given another server's URL, and what that has announced.
+	Hear func(from string, news []byte)
+	// Answer calls reply once, from any goroutine.
+	Answer func(question []byte, reply func([]byte))
 }
 
 // An Attacher attaches a server to its cluster, once. A type that embeds one is a [Handle], without gaining a method

@@ -4,6 +4,7 @@ package game
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -18,6 +19,9 @@ type Game struct {
 	inputs   []*Input
 	events   []*Payload
 	messages []*Payload
+	data     []*Payload
+	queues   []*Queue
+	claims   reflect.Type
 	profile  *Profile
 	world    func(*Step) // the world step, or nil
 	dropped  []string    // the saved kinds and shared states that it gives up
@@ -53,6 +57,12 @@ func FromSchema(schema string) (*Game, error) {
 	for _, d := range s.Messages {
 		g.addPayload(&g.messages, d)
 	}
+	for _, d := range s.Data {
+		g.addPayload(&g.data, d)
+	}
+	for _, d := range s.Queues {
+		g.addQueue(d)
+	}
 	g.once.Do(func() { g.freeze(s, schema) })
 	return g, nil
 }
@@ -78,6 +88,7 @@ func (g *Game) Schema() string {
 		// Sorting keeps the order in which a program's variables are initialised off the wire.
 		s := state.Schema{
 			Game: g.name, Kinds: sorted(g.kinds), Inputs: sorted(g.inputs), Events: sorted(g.events), Messages: sorted(g.messages),
+			Data: sorted(g.data), Queues: sorted(g.queues),
 		}
 		g.freeze(&s, s.JSON())
 	})

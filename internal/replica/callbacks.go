@@ -8,6 +8,7 @@ import (
 	"github.com/tactus-netcode/tactus/internal/order"
 	"github.com/tactus-netcode/tactus/internal/scene"
 	"github.com/tactus-netcode/tactus/internal/state"
+	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/stats"
 )
 
@@ -31,6 +32,8 @@ type callbacks struct {
 	onInput               listeners[func()]
 	onEnter, onMissed     listeners[func()]
 	onOutdated, onLoaded  listeners[func()]
+	onRooms               listeners[func()]
+	onQueue               listeners[func(wire.QueueStatus)]
 	onSnapshot, onArrival listeners[func(stats.Snapshot)]
 	onChange              listenersBy[*game.Kind, ChangeFunc]
 	onCorrection          listenersBy[*game.Kind, func(state.ID, float64)]

@@ -15,9 +15,16 @@ type Status string
 const (
 	StatusConnecting   Status = "connecting"
 	StatusPlaying      Status = "playing"
+	StatusQueued       Status = "queued"
+	StatusBrowsing     Status = "browsing"
 	StatusReconnecting Status = "reconnecting"
 	StatusClosed       Status = "closed"
 )
+
+// isJoined reports whether a client of this status is in a zone, and has what it came for.
+func (s Status) isJoined() bool {
+	return s == StatusPlaying || s == StatusQueued || s == StatusBrowsing
+}
 
 // Status returns where the client stands.
 func (r *Replica) Status() Status { return r.status }
@@ -144,7 +151,7 @@ func (r *Replica) loseConnection(why *wire.Goodbye) {
 // disconnect closes a connection that another is to follow. If the client was playing, its time to reconnect starts.
 func (r *Replica) disconnect() {
 	r.socket.close()
-	if r.status == StatusPlaying {
+	if r.status.isJoined() {
 		r.dialer.since = r.now
 		r.setStatus(StatusReconnecting)
 	}
@@ -160,7 +167,7 @@ func (r *Replica) end(why *wire.Goodbye) {
 		r.callbacks.later(r.callbacks.missed)
 	}
 	s := r.session
-	if s == nil || why.Code == protocol.CodeLeft {
+	if s == nil || s.isService || why.Code == protocol.CodeLeft {
 		r.resetMessages()
 		r.queueStatus(StatusClosed)
 		return

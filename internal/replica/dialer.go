@@ -93,7 +93,7 @@ func (d *dialer) shouldRetry(now clock.Instant, why *wire.Goodbye, status Status
 	switch {
 	case !why.Retry && why.Code != protocol.CodeUnavailable:
 		return false
-	case status == StatusPlaying:
+	case status.isJoined():
 		return true
 	case status == StatusReconnecting:
 		return waited < d.giveUpAfter

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -20,9 +21,11 @@ type greeter struct {
 	reconnecting bool
 	token        string // of the newest hello
 
-	zone       string
-	createRoom bool
-	playerID   uint64
+	// wish loses what has been granted, or overruled by a move.
+	wish      Wish
+	zone      string
+	mustExist bool
+	playerID  uint64
 
 	// secret resumes a session, and ticket starts one after a move. Both hold at the server at homeURL, wherever
 	// attempts have led since.
@@ -34,7 +37,9 @@ type greeter struct {
 }
 
 func newGreeter(o Options) greeter {
-	return greeter{clientID: o.Nonce%maxClientID + 1, zone: o.Zone, createRoom: o.CreateRoom}
+	g := greeter{clientID: o.Nonce%maxClientID + 1, wish: o.Wish}
+	g.zone, g.mustExist = o.firstZone()
+	return g
 }
 
 func (g *greeter) canResume() bool { return g.secret != nil }
@@ -45,6 +50,8 @@ func (g *greeter) hasSeat() bool { return g.canResume() || g.ticket != "" }
 func (g *greeter) welcomed(w *wire.Welcome, url string) {
 	g.reconnecting = true
 	g.zone = w.Zone
+	// A named zone that a restart has closed is to open again.
+	g.mustExist = w.IsQueue || w.IsRoomList
 	g.playerID = w.PlayerID
 	g.secret = slices.Clone(w.ResumeSecret)
 	g.ticket = ""
@@ -56,6 +63,8 @@ func (g *greeter) redirected(to *wire.Redirect, url string) {
 		g.reconnecting = true
 		g.secret = nil
 		g.ticket = ""
+		g.mustExist = false
+		g.wish.QuickMatch = false
 	}
 	g.zone = cmp.Or(to.Zone, g.zone)
 	g.ticket = cmp.Or(to.Ticket, g.ticket)
@@ -79,7 +88,15 @@ func (g *greeter) next(p progress) wire.Hello {
 		Attempt:      g.attempt,
 		Reconnecting: g.reconnecting,
 		Zone:         g.zone,
-		CreateRoom:   g.createRoom && g.zone == "",
+		CreateRoom:   g.wish.CreateRoom && g.zone == "",
+		QuickMatch:   g.wish.QuickMatch,
+		MustExist:    g.mustExist,
+		Spectate:     g.wish.Spectate,
+		JoinData:     g.wish.JoinData.JSON,
+		Params:       g.wish.Params.JSON,
+		Filter:       g.wish.Filter.JSON,
+		Party:        g.wish.Party,
+		PartySize:    uint32(min(g.wish.PartySize, math.MaxInt32)),
 		Ticket:       g.ticket,
 		Resume:       g.resume(p),
 		HasResume:    g.canResume(),
@@ -98,6 +115,8 @@ func (g *greeter) resume(p progress) wire.Resume {
 // restore takes over from the greeter of a suspended client.
 func (g *greeter) restore(saved *wire.SavedSession, url string) {
 	g.zone = saved.Zone
+	g.wish.QuickMatch = g.wish.QuickMatch && saved.QuickMatch
+	g.mustExist = false
 	g.ticket = saved.Ticket
 	g.homeURL = url
 	if saved.HasResume {

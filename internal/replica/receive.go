@@ -89,6 +89,16 @@ func (r *Replica) receiveInSession(in *wire.ServerEnvelope, size int) error {
 		if err := s.receivePart(r.now, &in.Part); err != nil {
 			return err
 		}
+		// A client that is still loading after a reconnect is not failing to reconnect.
+		r.dialer.since = r.now
+	}
+	if in.HasRoomList {
+		if err := r.receiveRoomList(&in.RoomList); err != nil {
+			return err
+		}
+	}
+	if in.HasQueueStatus {
+		r.receiveQueueStatus(in.QueueStatus)
 	}
 	if in.HasHeartbeat {
 		if err := s.receiveHeartbeat(r.now, &in.Heartbeat); err != nil {
@@ -108,6 +118,9 @@ func (r *Replica) receiveSnapshot(in *wire.Snapshot, size int) error {
 	arrived, err := r.session.receiveSnapshot(r.now, in, size)
 	if err != nil {
 		return err
+	}
+	if r.session.isService {
+		return nil
 	}
 	if arrived.accepted && r.session.decoder.hasSharedStates() {
 		r.setStatus(StatusPlaying)

@@ -21,9 +21,8 @@ type Options struct {
 	// Game is nil for a client that takes any game's schema from the server.
 	Game *game.Game
 	// URL is where the driver is asked to dial first.
-	URL        string
-	Zone       string
-	CreateRoom bool
+	URL string
+	Wish
 	// ChoosesTransport says that the driver can dial a WebSocket in place of WebTransport.
 	ChoosesTransport bool
 	// Saved is from [Replica.Suspend].
@@ -61,6 +60,7 @@ type Replica struct {
 	session  *session // nil until the first welcome
 	messages *messageChannel
 	steps    stepsVersion
+	rooms    roomList
 
 	// What the game has set, which outlives a session.
 	controls                  *predict.Controls
@@ -69,8 +69,11 @@ type Replica struct {
 	prediction, interpolation bool
 }
 
-// New returns a replica that wants to dial at once. An error is about the saved session.
+// New returns a replica that wants to dial at once. An error is about the wish or the saved session.
 func New(o Options, now clock.Instant) (*Replica, error) {
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
 	counters := new(stats.Client)
 	r := &Replica{
 		options:       o,
@@ -106,7 +109,7 @@ func (r *Replica) advanceClock(now clock.Instant) { r.now = max(r.now, now) }
 func (r *Replica) Frame(now clock.Instant) {
 	r.Dispatch(now)
 	s := r.session
-	if s == nil || r.ended != nil {
+	if s == nil || s.isService || r.ended != nil {
 		return
 	}
 	r.callbacks.input()

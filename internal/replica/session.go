@@ -14,10 +14,12 @@ import (
 // A session is the client's state in one session with one run of a zone. It outlives a connection. A move or a restart
 // of the zone begins a new one, so no timing carries over.
 type session struct {
-	game     *game.Game
-	server   *serverGame
-	epoch    clock.Epoch
-	counters *stats.Client
+	game   *game.Game
+	server *serverGame
+	epoch  clock.Epoch
+	// isService says that the zone is a queue or the list of rooms, which has no world to draw.
+	isService bool
+	counters  *stats.Client
 
 	clock     serverClock
 	assembler order.Assembler

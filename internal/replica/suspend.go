@@ -18,12 +18,13 @@ func (r *Replica) Suspend() []byte {
 	var b []byte
 	if r.greeter.hasSeat() {
 		saved := wire.SavedSession{
-			Zone:      r.greeter.zone,
-			URL:       r.dialer.url,
-			Ticket:    r.greeter.ticket,
-			Resume:    r.greeter.resume(r.progress()),
-			HasResume: r.greeter.canResume(),
-			Outbox:    r.messages.unacknowledged(),
+			Zone:       r.greeter.zone,
+			URL:        r.dialer.url,
+			QuickMatch: r.greeter.wish.QuickMatch,
+			Ticket:     r.greeter.ticket,
+			Resume:     r.greeter.resume(r.progress()),
+			HasResume:  r.greeter.canResume(),
+			Outbox:     r.messages.unacknowledged(),
 		}
 		b = saved.Append(nil)
 		// The next client sends them, so they are not lost.

@@ -37,7 +37,7 @@ func (r *Replica) receiveWelcome(epoch clock.Epoch, w *wire.Welcome) error {
 		r.counters.Reconnects++
 	}
 	if !w.Resumed || r.session == nil {
-		r.beginSession(g, epoch, schedule, w.AppliedSnapshotID)
+		r.beginSession(g, epoch, schedule, w)
 	}
 	switch {
 	case w.Resumed:
@@ -49,6 +49,7 @@ func (r *Replica) receiveWelcome(epoch clock.Epoch, w *wire.Welcome) error {
 	case old != nil && old.server.Game != g:
 		r.renumberMessages(old.server.Game, g)
 	}
+	r.rooms.isCurrent = false
 	r.compareSteps(w.StepsHash)
 	r.session.connect(schedule, w)
 	r.socket.welcome(w)
@@ -90,21 +91,24 @@ func (r *Replica) schemaFault(schema string) string {
 }
 
 // beginSession replaces the session. The game hears the end of the old one before it hears of the new.
-func (r *Replica) beginSession(server *game.Game, epoch clock.Epoch, schedule clock.Schedule, applied clock.SnapshotID) {
-	if old := r.session; old != nil {
+func (r *Replica) beginSession(server *game.Game, epoch clock.Epoch, schedule clock.Schedule, w *wire.Welcome) {
+	if old := r.session; old != nil && !old.isService {
 		r.callbacks.later(func() { r.deliverDeparture(old) })
 	}
 	r.session = &session{
 		game:      r.game,
 		server:    newServerGame(server, r.game),
 		epoch:     epoch,
+		isService: w.IsQueue || w.IsRoomList,
 		counters:  r.counters,
 		clock:     serverClock{schedule: schedule},
 		decoder:   newDecoder(r.game),
-		view:      view.New(r.game, r.options.View, applied),
+		view:      view.New(r.game, r.options.View, w.AppliedSnapshotID),
 		predictor: predict.New(r.game, r.now, schedule, r.options.Lead, r.counters),
 		updates:   newUpdateTimer(),
 		kindBits:  make([]uint64, len(r.game.Kinds())),
 	}
-	r.callbacks.later(r.callbacks.enter)
+	if !r.session.isService {
+		r.callbacks.later(r.callbacks.enter)
+	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Difference names the first thing that keeps a client with one schema from playing on a server with another, both as
-// JSON. It is empty if the server has only added events and messages.
+// JSON. It is empty if the server has only added events, messages, data and queues.
 func Difference(clientJSON, serverJSON string) string {
 	client, err := ParseSchema(clientJSON)
 	server, serverErr := ParseSchema(serverJSON)

@@ -27,3 +27,27 @@ func (l *Layout) axis(axis int) *leaf {
 	}
 	return &l.leaves[i]
 }
+
+// Pose returns the axes and the interpolated fields of the struct at p, as they are.
+func (l *Layout) Pose(p unsafe.Pointer) (pose []float64) {
+	for i := range l.leaves {
+		if f := &l.leaves[i]; l.isInPose(f) {
+			pose = append(pose, f.load(unsafe.Add(p, f.offset)))
+		}
+	}
+	return pose
+}
+
+// SetPose writes what Pose has returned to the struct at p.
+func (l *Layout) SetPose(p unsafe.Pointer, pose []float64) {
+	for i := range l.leaves {
+		if f := &l.leaves[i]; l.isInPose(f) {
+			f.store(unsafe.Add(p, f.offset), pose[0])
+			pose = pose[1:]
+		}
+	}
+}
+
+func (l *Layout) isInPose(f *leaf) bool {
+	return f.blob == nil && (f.blend != "" || f.slot == l.axes[0] || f.slot == l.axes[1])
+}

@@ -32,6 +32,9 @@ type Schema struct {
 	Inputs   []Declaration `json:"inputs"`
 	Events   []Declaration `json:"events"`
 	Messages []Declaration `json:"messages"`
+	// Data has the join data, the zones' parameters and the listing. Of a queue, only the name counts.
+	Data   []Declaration `json:"data,omitempty"`
+	Queues []Declaration `json:"queues,omitempty"`
 }
 
 // A Declaration is a named struct.
@@ -124,6 +127,9 @@ type list struct {
 	mayGrow bool
 }
 
-func (s *Schema) lists() [4]list {
-	return [4]list{{"kind", s.Kinds, false}, {"input", s.Inputs, false}, {"event", s.Events, true}, {"message", s.Messages, true}}
+func (s *Schema) lists() [6]list {
+	return [6]list{
+		{"kind", s.Kinds, false}, {"input", s.Inputs, false}, {"event", s.Events, true}, {"message", s.Messages, true},
+		{"data", s.Data, true}, {"queue", s.Queues, true},
+	}
 }

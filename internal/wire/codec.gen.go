@@ -93,6 +93,14 @@ func (m *Hello) Reset() {
 	m.Reconnecting = false
 	m.Leave = false
 	m.Declarations = m.Declarations[:0]
+	m.JoinData = ""
+	m.Params = ""
+	m.Filter = ""
+	m.QuickMatch = false
+	m.MustExist = false
+	m.Spectate = false
+	m.Party = ""
+	m.PartySize = 0
 }
 
 // Append appends the encoding of m to b.
@@ -149,6 +157,30 @@ func (m *Hello) Append(b []byte) []byte {
 	for _, v := range m.Declarations {
 		b = appendString(appendTag(b, 17, 2), v)
 	}
+	if len(m.JoinData) != 0 {
+		b = appendString(appendTag(b, 18, 2), m.JoinData)
+	}
+	if len(m.Params) != 0 {
+		b = appendString(appendTag(b, 19, 2), m.Params)
+	}
+	if len(m.Filter) != 0 {
+		b = appendString(appendTag(b, 20, 2), m.Filter)
+	}
+	if m.QuickMatch {
+		b = appendBool(appendTag(b, 21, 0), m.QuickMatch)
+	}
+	if m.MustExist {
+		b = appendBool(appendTag(b, 22, 0), m.MustExist)
+	}
+	if m.Spectate {
+		b = appendBool(appendTag(b, 23, 0), m.Spectate)
+	}
+	if len(m.Party) != 0 {
+		b = appendString(appendTag(b, 24, 2), m.Party)
+	}
+	if m.PartySize != 0 {
+		b = appendUint32(appendTag(b, 25, 0), m.PartySize)
+	}
 	return b
 }
 
@@ -200,10 +232,26 @@ func (m *Hello) merge(b []byte) error {
 			if r.room(len(m.Declarations), MaxHelloDeclarations) {
 				m.Declarations = append(m.Declarations, r.string())
 			}
+		case 18<<3 | 2:
+			m.JoinData = r.string()
+		case 19<<3 | 2:
+			m.Params = r.string()
+		case 20<<3 | 2:
+			m.Filter = r.string()
+		case 21<<3 | 0:
+			m.QuickMatch = r.bool()
+		case 22<<3 | 0:
+			m.MustExist = r.bool()
+		case 23<<3 | 0:
+			m.Spectate = r.bool()
+		case 24<<3 | 2:
+			m.Party = r.string()
+		case 25<<3 | 0:
+			m.PartySize = r.uint32()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Hello", []string{1: "min_version", 2: "max_version", 3: "capabilities", 4: "game", 5: "schema_hash", 6: "zone", 7: "create_room", 8: "token", 9: "ticket", 10: "input_window_ms", 11: "reorder_grace_ms", 12: "resume", 13: "client_id", 14: "attempt", 15: "reconnecting", 16: "leave", 17: "declarations"})
+		return r.blame("Hello", []string{1: "min_version", 2: "max_version", 3: "capabilities", 4: "game", 5: "schema_hash", 6: "zone", 7: "create_room", 8: "token", 9: "ticket", 10: "input_window_ms", 11: "reorder_grace_ms", 12: "resume", 13: "client_id", 14: "attempt", 15: "reconnecting", 16: "leave", 17: "declarations", 18: "join_data", 19: "params", 20: "filter", 21: "quick_match", 22: "must_exist", 23: "spectate", 24: "party", 25: "party_size"})
 	}
 	return nil
 }
@@ -784,6 +832,8 @@ func (m *Welcome) Reset() {
 	m.OtherURLs = m.OtherURLs[:0]
 	m.StepsHash = ""
 	m.InputDelayTicks = 0
+	m.IsQueue = false
+	m.IsRoomList = false
 }
 
 // Append appends the encoding of m to b.
@@ -855,6 +905,12 @@ func (m *Welcome) Append(b []byte) []byte {
 	if m.InputDelayTicks != 0 {
 		b = appendUint32(appendTag(b, 22, 0), m.InputDelayTicks)
 	}
+	if m.IsQueue {
+		b = appendBool(appendTag(b, 23, 0), m.IsQueue)
+	}
+	if m.IsRoomList {
+		b = appendBool(appendTag(b, 24, 0), m.IsRoomList)
+	}
 	return b
 }
 
@@ -916,10 +972,14 @@ func (m *Welcome) merge(b []byte) error {
 			m.StepsHash = r.string()
 		case 22<<3 | 0:
 			m.InputDelayTicks = r.uint32()
+		case 23<<3 | 0:
+			m.IsQueue = r.bool()
+		case 24<<3 | 0:
+			m.IsRoomList = r.bool()
 		}
 	}
 	if r.err != nil {
-		return r.blame("Welcome", []string{1: "version", 2: "capabilities", 3: "zone", 4: "player_id", 5: "resume_secret", 6: "schema", 7: "schedule", 8: "input_window_ms", 9: "reorder_grace_ms", 10: "heartbeat_ms", 11: "timeout_ms", 12: "linger_ms", 13: "baseline_window", 14: "resumed", 15: "applied_snapshot_id", 16: "acknowledged_sequence", 17: "delivered_message_sequence", 18: "intent_sequence", 19: "discarded_message_sequence", 20: "other_urls", 21: "steps_hash", 22: "input_delay_ticks"})
+		return r.blame("Welcome", []string{1: "version", 2: "capabilities", 3: "zone", 4: "player_id", 5: "resume_secret", 6: "schema", 7: "schedule", 8: "input_window_ms", 9: "reorder_grace_ms", 10: "heartbeat_ms", 11: "timeout_ms", 12: "linger_ms", 13: "baseline_window", 14: "resumed", 15: "applied_snapshot_id", 16: "acknowledged_sequence", 17: "delivered_message_sequence", 18: "intent_sequence", 19: "discarded_message_sequence", 20: "other_urls", 21: "steps_hash", 22: "input_delay_ticks", 23: "is_queue", 24: "is_room_list"})
 	}
 	return nil
 }
@@ -1642,6 +1702,159 @@ func (m *Part) merge(b []byte) error {
 }
 
 // Reset empties m, and keeps the capacity of its lists.
+func (m *Room) Reset() {
+	m.Name = ""
+	m.Players = 0
+	m.Seats = 0
+	m.Spectators = 0
+	m.Listing = nil
+}
+
+// Append appends the encoding of m to b.
+func (m *Room) Append(b []byte) []byte {
+	if len(m.Name) != 0 {
+		b = appendString(appendTag(b, 1, 2), m.Name)
+	}
+	if m.Players != 0 {
+		b = appendUint32(appendTag(b, 2, 0), m.Players)
+	}
+	if m.Seats != 0 {
+		b = appendUint32(appendTag(b, 3, 0), m.Seats)
+	}
+	if m.Spectators != 0 {
+		b = appendUint32(appendTag(b, 4, 0), m.Spectators)
+	}
+	if len(m.Listing) != 0 {
+		b = appendBytes(appendTag(b, 5, 2), m.Listing)
+	}
+	return b
+}
+
+// Unmarshal resets m and decodes b into it. Its bytes fields alias b. An error wraps [ErrMalformed].
+func (m *Room) Unmarshal(b []byte) error {
+	m.Reset()
+	return m.merge(b)
+}
+
+func (m *Room) merge(b []byte) error {
+	r := reader{rest: b}
+	for r.next() {
+		switch r.tag {
+		case 1<<3 | 2:
+			m.Name = r.string()
+		case 2<<3 | 0:
+			m.Players = r.uint32()
+		case 3<<3 | 0:
+			m.Seats = r.uint32()
+		case 4<<3 | 0:
+			m.Spectators = r.uint32()
+		case 5<<3 | 2:
+			m.Listing = r.bytes()
+		}
+	}
+	if r.err != nil {
+		return r.blame("Room", []string{1: "name", 2: "players", 3: "seats", 4: "spectators", 5: "listing"})
+	}
+	return nil
+}
+
+// Reset empties m, and keeps the capacity of its lists.
+func (m *RoomList) Reset() {
+	m.Changed = m.Changed[:0]
+	m.Removed = m.Removed[:0]
+	m.More = false
+}
+
+// Append appends the encoding of m to b.
+func (m *RoomList) Append(b []byte) []byte {
+	for i := range m.Changed {
+		b = begin(b, 1)
+		b = end(m.Changed[i].Append(b), len(b))
+	}
+	for _, v := range m.Removed {
+		b = appendString(appendTag(b, 2, 2), v)
+	}
+	if m.More {
+		b = appendBool(appendTag(b, 3, 0), m.More)
+	}
+	return b
+}
+
+// Unmarshal resets m and decodes b into it. Its bytes fields alias b. An error wraps [ErrMalformed].
+func (m *RoomList) Unmarshal(b []byte) error {
+	m.Reset()
+	return m.merge(b)
+}
+
+func (m *RoomList) merge(b []byte) error {
+	r := reader{rest: b}
+	for r.next() {
+		switch r.tag {
+		case 1<<3 | 2:
+			if r.room(len(m.Changed), MaxRoomListChanged) {
+				m.Changed = extend(m.Changed)
+				r.err = m.Changed[len(m.Changed)-1].Unmarshal(r.bytes())
+			}
+		case 2<<3 | 2:
+			if r.room(len(m.Removed), MaxRoomListRemoved) {
+				m.Removed = append(m.Removed, r.string())
+			}
+		case 3<<3 | 0:
+			m.More = r.bool()
+		}
+	}
+	if r.err != nil {
+		return r.blame("RoomList", []string{1: "changed", 2: "removed", 3: "more"})
+	}
+	return nil
+}
+
+// Reset empties m, and keeps the capacity of its lists.
+func (m *QueueStatus) Reset() {
+	m.Waiting = 0
+	m.Missing = 0
+	m.Found = false
+}
+
+// Append appends the encoding of m to b.
+func (m *QueueStatus) Append(b []byte) []byte {
+	if m.Waiting != 0 {
+		b = appendUint32(appendTag(b, 1, 0), m.Waiting)
+	}
+	if m.Missing != 0 {
+		b = appendUint32(appendTag(b, 2, 0), m.Missing)
+	}
+	if m.Found {
+		b = appendBool(appendTag(b, 3, 0), m.Found)
+	}
+	return b
+}
+
+// Unmarshal resets m and decodes b into it. Its bytes fields alias b. An error wraps [ErrMalformed].
+func (m *QueueStatus) Unmarshal(b []byte) error {
+	m.Reset()
+	return m.merge(b)
+}
+
+func (m *QueueStatus) merge(b []byte) error {
+	r := reader{rest: b}
+	for r.next() {
+		switch r.tag {
+		case 1<<3 | 0:
+			m.Waiting = r.uint32()
+		case 2<<3 | 0:
+			m.Missing = r.uint32()
+		case 3<<3 | 0:
+			m.Found = r.bool()
+		}
+	}
+	if r.err != nil {
+		return r.blame("QueueStatus", []string{1: "waiting", 2: "missing", 3: "found"})
+	}
+	return nil
+}
+
+// Reset empties m, and keeps the capacity of its lists.
 func (m *ServerEnvelope) Reset() {
 	m.Epoch = 0
 	m.Welcome.Reset()
@@ -1664,6 +1877,10 @@ func (m *ServerEnvelope) Reset() {
 	m.HasRedirect = false
 	m.Part.Reset()
 	m.HasPart = false
+	m.RoomList.Reset()
+	m.HasRoomList = false
+	m.QueueStatus.Reset()
+	m.HasQueueStatus = false
 }
 
 // Append appends the encoding of m to b.
@@ -1715,6 +1932,14 @@ func (m *ServerEnvelope) Append(b []byte) []byte {
 		b = begin(b, 12)
 		b = end(m.Part.Append(b), len(b))
 	}
+	if m.HasRoomList {
+		b = begin(b, 13)
+		b = end(m.RoomList.Append(b), len(b))
+	}
+	if m.HasQueueStatus {
+		b = begin(b, 14)
+		b = end(m.QueueStatus.Append(b), len(b))
+	}
 	return b
 }
 
@@ -1758,10 +1983,14 @@ func (m *ServerEnvelope) merge(b []byte) error {
 			m.HasRedirect, r.err = true, m.Redirect.merge(r.bytes())
 		case 12<<3 | 2:
 			m.HasPart, r.err = true, m.Part.merge(r.bytes())
+		case 13<<3 | 2:
+			m.HasRoomList, r.err = true, m.RoomList.merge(r.bytes())
+		case 14<<3 | 2:
+			m.HasQueueStatus, r.err = true, m.QueueStatus.merge(r.bytes())
 		}
 	}
 	if r.err != nil {
-		return r.blame("ServerEnvelope", []string{1: "epoch", 2: "welcome", 3: "state_snapshot", 4: "heartbeat", 5: "pongs", 6: "messages", 7: "message_ack", 8: "goodbye", 9: "fragment", 10: "repair", 11: "redirect", 12: "part"})
+		return r.blame("ServerEnvelope", []string{1: "epoch", 2: "welcome", 3: "state_snapshot", 4: "heartbeat", 5: "pongs", 6: "messages", 7: "message_ack", 8: "goodbye", 9: "fragment", 10: "repair", 11: "redirect", 12: "part", 13: "room_list", 14: "queue_status"})
 	}
 	return nil
 }
@@ -1774,6 +2003,7 @@ func (m *SavedSession) Reset() {
 	m.Resume.Reset()
 	m.HasResume = false
 	m.Outbox = m.Outbox[:0]
+	m.QuickMatch = false
 }
 
 // Append appends the encoding of m to b.
@@ -1794,6 +2024,9 @@ func (m *SavedSession) Append(b []byte) []byte {
 	for i := range m.Outbox {
 		b = begin(b, 5)
 		b = end(m.Outbox[i].Append(b), len(b))
+	}
+	if m.QuickMatch {
+		b = appendBool(appendTag(b, 6, 0), m.QuickMatch)
 	}
 	return b
 }
@@ -1821,10 +2054,12 @@ func (m *SavedSession) merge(b []byte) error {
 				m.Outbox = extend(m.Outbox)
 				r.err = m.Outbox[len(m.Outbox)-1].Unmarshal(r.bytes())
 			}
+		case 6<<3 | 0:
+			m.QuickMatch = r.bool()
 		}
 	}
 	if r.err != nil {
-		return r.blame("SavedSession", []string{1: "zone", 2: "url", 3: "ticket", 4: "resume", 5: "outbox"})
+		return r.blame("SavedSession", []string{1: "zone", 2: "url", 3: "ticket", 4: "resume", 5: "outbox", 6: "quick_match"})
 	}
 	return nil
 }

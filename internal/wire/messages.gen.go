@@ -18,6 +18,8 @@ const (
 	MaxSnapshotLeft              = 1048576
 	MaxSnapshotSpawns            = 4096
 	MaxRepairSnapshots           = 4096
+	MaxRoomListChanged           = 100
+	MaxRoomListRemoved           = 100
 	MaxServerEnvelopePongs       = 4096
 	MaxServerEnvelopeMessages    = 4096
 	MaxSavedSessionOutbox        = 65536
@@ -71,6 +73,21 @@ type Hello struct {
 	// A fingerprint of each declaration behind schema_hash. With them, a server that has only added events,
 	// messages or requests accepts the client.
 	Declarations []string
+	// The game's join data, and the parameters of a room that this hello opens. Each is a JSON object, or empty.
+	JoinData string
+	Params   string
+	// A JSON object of the fields that a listing must have, for a quick match or the list of rooms. Empty takes
+	// any.
+	Filter string
+	// Asks for a seat in a listed room, or in a new one. The zone, if any, is the room that the client was last in.
+	QuickMatch bool
+	// The zone must be open already.
+	MustExist bool
+	// The client takes no seat, and only watches.
+	Spectate bool
+	// In a queue, party_size clients with the same party are matched together.
+	Party     string
+	PartySize uint32
 }
 
 // InputBatch is a message of the protocol.
@@ -228,6 +245,9 @@ type Welcome struct {
 	StepsHash string
 	// How long the client waits before it predicts with an input.
 	InputDelayTicks uint32
+	// The zone is a queue, or the list of rooms. It has no world to draw or predict.
+	IsQueue    bool
+	IsRoomList bool
 }
 
 // Timestamp is a message of the protocol.
@@ -381,6 +401,37 @@ type Part struct {
 	ParcelsDone uint64
 }
 
+// Room is a message of the protocol.
+type Room struct {
+	Name string
+	// The seats that are taken or held, and how many there are.
+	Players    uint32
+	Seats      uint32
+	Spectators uint32
+	// Packed by the schema, as a message is.
+	Listing []byte
+}
+
+// RoomList is a message of the protocol. What has changed in the rooms that fit the hello's filter. The first
+// of a connection starts from none.
+type RoomList struct {
+	Changed []Room
+	Removed []string
+	// More rooms fit than a list holds.
+	More bool
+}
+
+// QueueStatus is a message of the protocol. Where a client stands in a queue. The client answers each with a
+// MessageAck at once, to show that it is still there.
+type QueueStatus struct {
+	// How many players are in the queue.
+	Waiting uint32
+	// How many of the client's party have not come.
+	Missing uint32
+	// A match has been found, and begins if all its players answer.
+	Found bool
+}
+
 // ServerEnvelope is a message of the protocol. What a server sends: one datagram, or one frame of the stream.
 // Several packets may ride in one.
 type ServerEnvelope struct {
@@ -406,6 +457,10 @@ type ServerEnvelope struct {
 	HasRedirect      bool
 	Part             Part
 	HasPart          bool
+	RoomList         RoomList
+	HasRoomList      bool
+	QueueStatus      QueueStatus
+	HasQueueStatus   bool
 }
 
 // SavedSession is a message of the protocol. What a client keeps across a restart or a page reload to go on
@@ -418,4 +473,6 @@ type SavedSession struct {
 	HasResume bool
 	// Reliable messages and requests that the server has not acknowledged.
 	Outbox []Message
+	// A quick match has led to the zone, and no move since.
+	QuickMatch bool
 }

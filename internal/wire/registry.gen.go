@@ -21,4 +21,6 @@ var registry = []Packet{
 	{ID: 10, Name: "server_repair", Direction: FromServer, Channel: ChannelReliable},
 	{ID: 11, Name: "server_redirect", Direction: FromServer, Channel: ChannelReliable},
 	{ID: 12, Name: "server_part", Direction: FromServer, Channel: ChannelReliable},
+	{ID: 13, Name: "server_room_list", Direction: FromServer, Channel: ChannelReliable},
+	{ID: 14, Name: "server_queue_status", Direction: FromServer, Channel: ChannelReliable},
 }

@@ -16,7 +16,7 @@ func (p *Player) Avatar(k *game.Kind, value unsafe.Pointer) state.ID {
 	w := p.world
 	id := p.LastControlled(k)
 	switch {
-	case id != 0 || p.Gone():
+	case id != 0 || p.Gone() || p.IsSpectator():
 		return id
 	case p.identity.Account == "":
 		return w.guestAvatar(k, p.id, value)

@@ -39,7 +39,7 @@ func (z *Zone) AddBot() *Player {
 // Bots returns the bots, oldest first.
 func (z *Zone) Bots() []*Player { return z.roster.bots }
 
-// dismissBots removes those that the game has kicked or moved.
+// dismissBots removes those that the game has kicked.
 func (z *Zone) dismissBots() {
 	for _, p := range z.roster.bots {
 		if p.bot.life.isEnding() {

@@ -22,6 +22,8 @@ type closedSession struct {
 
 	goodbye  *wire.Goodbye
 	redirect *wire.Redirect
+	// pose is set if the player has moved, in case it is sent back.
+	pose pose
 
 	socket  *socket // open only while the redirect waits
 	heardAt clock.Instant

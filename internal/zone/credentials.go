@@ -127,6 +127,8 @@ func (c *credentials) welcome(e *env, hello *wire.Hello) *wire.Welcome {
 		LingerMs:        protocol.ToMillis(rules.Linger),
 		BaselineWindow:  protocol.BaselineWindow,
 		InputDelayTicks: uint32(rules.InputDelay),
+		IsQueue:         rules.Service == QueueService,
+		IsRoomList:      rules.Service == RoomListService,
 	}
 	if e.host.OtherURLs != nil {
 		out.Welcome.OtherURLs = slices.Clone(e.host.OtherURLs())

@@ -1,6 +1,7 @@
 package zone
 
 import (
+	"encoding/hex"
 	"fmt"
 	"time"
 
@@ -92,3 +93,5 @@ func (e *env) badState(noun, name string, err error) {
 	e.stats.StateErrors++
 	e.complain(BadState, noun+name, fmt.Sprintf("%s %q: %v", noun, name, err))
 }
+
+func (e *env) newID() string { return hex.EncodeToString(e.host.Secret()) }

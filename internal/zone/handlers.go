@@ -26,8 +26,19 @@ type Incoming struct {
 // A Handler is the game's code for one type of message.
 type Handler func(Incoming)
 
+type handler struct {
+	run Handler
+	// forSpectators says that they may send the message too.
+	forSpectators bool
+}
+
 // Handle installs the handler of a message.
-func (z *Zone) Handle(p *game.Payload, h Handler) { z.handlers[p.IndexIn(z.world.game)] = h }
+func (z *Zone) Handle(p *game.Payload, h Handler) { z.handlers[p.IndexIn(z.world.game)].run = h }
+
+// AllowSpectators lets them send a message.
+func (z *Zone) AllowSpectators(p *game.Payload) {
+	z.handlers[p.IndexIn(z.world.game)].forSpectators = true
+}
 
 // BadReply reports a reply that cannot travel as the game's error. It returns what to tell the client, whose request
 // has taken effect.
@@ -45,7 +56,7 @@ func (z *Zone) receiveMessages(at clock.Instant, p *Player, in *wire.ClientEnvel
 			break
 		}
 		msg := &in.Messages[i]
-		due, err := s.messages.admit(&z.env, at, msg)
+		due, err := s.messages.admit(&z.env, at, msg, p.move != nil)
 		if err != nil {
 			return err
 		}
@@ -63,7 +74,7 @@ func (z *Zone) receiveMessages(at clock.Instant, p *Player, in *wire.ClientEnvel
 }
 
 func (z *Zone) deliverHeld(p *Player, regardless bool) {
-	for !p.session.life.isEnding() {
+	for !p.session.life.isEnding() && p.move == nil {
 		held, ok := p.session.messages.takeHeld(&z.env, regardless)
 		if !ok {
 			return
@@ -98,15 +109,19 @@ func (z *Zone) deliver(at clock.Instant, p *Player, msg *wire.Message) {
 	} else {
 		e.stats.Messages++
 	}
-	switch handle := z.handlers[msg.Type]; {
-	case handle != nil:
+	switch h := z.handlers[msg.Type]; {
+	case p.IsSpectator() && !h.forSpectators:
+		if incoming.Reply != nil {
+			incoming.Reply(nil, fmt.Errorf("a spectator cannot make the request %q", declared.Name))
+		}
+	case h.run != nil:
 		// The game may have kept a pointer to a guest's profile, and is likely to change its avatar.
 		e.usedGuestProfile = p.profile != nil && !p.savesProfile || p.controlsGuestAvatar()
-		handle(incoming)
+		h.run(incoming)
 		e.usedGuestProfile = false
 	case incoming.Reply != nil:
 		incoming.Reply(nil, fmt.Errorf("the zone has no handler for the request %q", declared.Name))
-	default:
+	case e.rules.Service == NoService:
 		e.complain(Unhandled, declared.Name, fmt.Sprintf("the zone has no handler for %q: call its Handle in Open", declared.Name))
 	}
 }

@@ -2,12 +2,16 @@ package zone
 
 import (
 	"context"
+	"net/netip"
 	"sync/atomic"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/board"
 	"github.com/tactus-netcode/tactus/internal/budget"
 	"github.com/tactus-netcode/tactus/internal/keylock"
+	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/store"
 )
@@ -31,7 +35,14 @@ type Host struct {
 	Notify func(Notice)
 	// Move returns what sends a player who has left on to another zone. It is called once the player's profile is
 	// durable, which may be after the zone has ended. With none, the client is sent there with no ticket.
-	Move func(p *Player, to string) wire.Redirect
+	Move func(p *Player, to Route) wire.Redirect
+	// Book asks for seats in another zone. It must not block, and calls done once, from any goroutine.
+	Book func(b Booking, done func(Booked))
+	// Seats is the zone's entry on the server's board.
+	Seats *board.Entry
+	// Params is JSON that has been checked, or empty.
+	Params   string
+	OpenedBy Opener
 	// Saves is nil for a zone that neither loads nor saves.
 	Saves *Saves
 	// Queued bounds what all sessions of the server hold for their clients.
@@ -70,10 +81,31 @@ type Saves struct {
 type Identity struct {
 	// Account is empty for a guest.
 	Account string
-	// From is the zone that moved the player here.
-	From string
+	// Claims is the JSON of what else was learnt from the token, or nil.
+	Claims []byte
+	// Address is the client's, if that counts against a limit.
+	Address netip.Prefix
+
+	// JoinData, Filter and Party are what the client says, within their bounds. A move may have set the party instead.
+	JoinData  *state.Value
+	Filter    map[string]string
+	Party     Party
+	Spectator bool
+	// Seat is the ID of the one that is held for it, or empty.
+	Seat string
+
+	// From is the zone that moved the player here or, if Returned is set, that has refused it.
+	From     string
+	Returned *Return
+	// SendBack is set if a refusal is to send the player back to that zone.
+	SendBack func(why *wire.Goodbye) wire.Redirect
 	// Spend is set if all this comes from the hello's ticket. It uses that up, or reports that it was used already.
 	Spend func() bool
 	// Reserve, if set, is asked before a new player joins. Unless it refuses, release is called once that player is gone.
 	Reserve func() (release func(), refusal *wire.Goodbye)
+}
+
+// IsSentBackFor reports whether a refusal takes the player back to the zone that it was moved from.
+func (who *Identity) IsSentBackFor(why *wire.Goodbye) bool {
+	return who.SendBack != nil && !isPassing(why) && why.Code != protocol.CodeReplaced && why.Code != protocol.CodeLeft
 }

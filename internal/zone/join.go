@@ -65,9 +65,16 @@ func (z *Zone) answer(r *joinRequest) {
 	z.env.noteProgress()
 	var c *Connection
 	var refusal *wire.Goodbye
-	z.Run(z.env.ticker.now, func() { c, refusal = z.admit(r) })
+	z.Run(z.env.ticker.now, func() {
+		c, refusal = z.admit(r)
+		if c != nil && c.isCurrent() && z.hooks.Welcomed != nil {
+			z.hooks.Welcomed(c.player)
+		}
+	})
 	switch {
 	case c != nil:
+		// A player that was here already has no use for the seat.
+		z.seating.entry.Release(r.identity.Seat)
 		r.done(c)
 	case refusal != nil:
 		z.refuse(r, refusal)
@@ -79,7 +86,14 @@ func (z *Zone) answer(r *joinRequest) {
 func (z *Zone) refuse(r *joinRequest, why *wire.Goodbye) {
 	z.env.stats.RefusedJoins++
 	z.env.notify(JoinRefused, why.Reason)
-	protocol.Refuse(r.conn, why)
+	if !why.Retry {
+		z.seating.entry.Release(r.identity.Seat)
+	}
+	if r.identity.IsSentBackFor(why) {
+		protocol.Redirect(r.conn, r.identity.SendBack(why))
+	} else {
+		protocol.Refuse(r.conn, why)
+	}
 	r.done(nil)
 }
 
@@ -95,7 +109,7 @@ func (z *Zone) admit(r *joinRequest) (*Connection, *wire.Goodbye) {
 	if hello.HasResume {
 		z.env.stats.RefusedResumes++
 	}
-	known := z.roster.playerFor(hello, account)
+	known := z.roster.playerFor(hello, &r.identity)
 	switch {
 	case r.refusal != nil:
 		return nil, r.refusal
@@ -107,13 +121,11 @@ func (z *Zone) admit(r *joinRequest) (*Connection, *wire.Goodbye) {
 		return z.takeOver(known, r)
 	case z.status.draining:
 		return nil, protocol.ShuttingDown()
-	case z.isFull():
-		return nil, protocol.Final(protocol.CodeFull, "the zone is full: it takes %d players", z.env.rules.MaxPlayers)
+	case z.status.closing != nil:
+		return nil, protocol.Retryable(protocol.CodeClosed, "the zone is closing")
 	}
 	return z.join(r)
 }
-
-func (z *Zone) isFull() bool { return len(z.roster.players) >= z.env.rules.MaxPlayers }
 
 // isPolite reports whether a hello must leave its account to any other device that has it. Without profiles an
 // account can be in many zones, so a moved player may meet one that it left behind, and takes that over.
@@ -186,7 +198,7 @@ func (z *Zone) welcomeBack(p *Player) {
 	z.env.stats.Resumes++
 	p.session.notify(&z.env, Resumed, "")
 	wasAway := p.session.life.connect()
-	if wasAway && z.hooks.Return != nil {
+	if wasAway && z.hooks.Return != nil && !p.IsSpectator() {
 		z.hooks.Return(p)
 	}
 }
@@ -207,17 +219,21 @@ func (r *joinRequest) spendTicket() (ticket []byte, refusal *wire.Goodbye) {
 // join makes a new player.
 func (z *Zone) join(r *joinRequest) (*Connection, *wire.Goodbye) {
 	e := &z.env
-	p := &Player{env: e, world: &z.world, events: &z.events, identity: r.identity}
-	var refusal *wire.Goodbye
-	if r.identity.Reserve != nil {
-		p.unreserve, refusal = r.identity.Reserve()
-	}
+	p := &Player{env: e, world: &z.world, events: &z.events, moves: &z.moves, identity: r.identity}
+	refusal := z.seat(p)
 	if refusal != nil {
 		return nil, refusal
 	}
-	ticket, refusal := r.spendTicket()
+	var ticket []byte
+	if r.identity.Reserve != nil {
+		p.unreserve, refusal = r.identity.Reserve()
+	}
+	if refusal == nil {
+		ticket, refusal = r.spendTicket()
+	}
 	if refusal != nil {
 		call(p.unreserve)
+		z.unseat(p)
 		return nil, refusal
 	}
 	p.id = z.roster.nextID()
@@ -229,6 +245,9 @@ func (z *Zone) join(r *joinRequest) (*Connection, *wire.Goodbye) {
 		return nil, protocol.Final(protocol.CodeRefused, "%v", err)
 	}
 	z.storage.establish()
+	if r.identity.Returned != nil {
+		z.takeBack(p, r.identity.Returned)
+	}
 
 	to := newSocket(e, r.conn, r.route)
 	z.beginSession(p, to, r.hello)
@@ -238,15 +257,19 @@ func (z *Zone) join(r *joinRequest) (*Connection, *wire.Goodbye) {
 	return &Connection{socket: to, player: p}, nil
 }
 
-// callJoin calls the game's Join. After an error the player is gone, and has left nothing behind.
+// callJoin calls the game's Join, or its Spectate. After an error the player is gone, and has left nothing behind.
 func (z *Zone) callJoin(p *Player) error {
-	if z.hooks.Join == nil {
+	join := z.hooks.Join
+	if p.IsSpectator() {
+		join = z.hooks.Spectate
+	}
+	if join == nil {
 		return nil
 	}
 	commitsBefore := z.storage.requests()
 	botsBefore := len(z.roster.bots)
 	z.world.beginJoin(p.id)
-	err := z.hooks.Join(p)
+	err := join(p)
 	if err == nil {
 		z.world.keepJoin(p.identity.Account)
 		return nil

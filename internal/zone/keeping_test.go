@@ -12,7 +12,7 @@ import (
 func TestSessionsThatHaveMovedOnAreBounded(t *testing.T) {
 	r := newRig(t)
 	r.hooks.Join = func(p *Player) error {
-		p.Move("arena")
+		Move(Destination{Name: "arena"}, []*Player{p})
 		return nil
 	}
 	var last *peer
@@ -28,9 +28,9 @@ func TestAMoveStandsOnceItsPlayerIsLeaving(t *testing.T) {
 	r := newRig(t)
 	r.hooks.Leave = func(p *Player) { p.Kick("a stale timer") }
 	p := r.join().link.Player()
-	r.Run(r.at, func() { p.Move("cave") })
+	r.Run(r.at, func() { Move(Destination{Name: "cave"}, []*Player{p}) })
 	// A redirect that waits for the profile's commit reads this afterwards.
-	p.Move("attic")
+	Move(Destination{Name: "attic"}, []*Player{p})
 	if p.session.life.movingTo != "cave" {
 		t.Errorf("it is on its way to %q", p.session.life.movingTo)
 	}

@@ -27,10 +27,13 @@ func (z *Zone) expire() {
 	e := &z.env
 	status := &z.status
 	z.roster.expire(e)
+	z.expireBookings()
+	e.stats.ExpiredSeats += uint64(z.seating.entry.Expire(e.ticker.now))
 	switch {
+	case status.closing != nil:
 	case status.draining && !z.roster.hasConnections():
 		status.closing = protocol.ShuttingDown()
-	case !z.roster.isEmpty():
+	case !z.roster.isEmpty() || z.seating.entry.HasHolds():
 		status.emptySince = e.ticker.time
 	case e.ticker.time.Sub(status.emptySince) >= z.closeAfter():
 		status.closing = wasEmpty()
@@ -53,14 +56,21 @@ func wasEmpty() *wire.Goodbye { return protocol.Retryable(protocol.CodeClosed, "
 // applyDeferred carries out the drops, departures and closing that were asked for while other code was running. Each
 // may call a hook that asks for more.
 func (z *Zone) applyDeferred() {
+	defer z.seating.publish()
 	for !z.hasEnded() {
 		// The last of the game's code has returned.
 		z.env.usedGuestProfile = false
+		z.beginMoves()
 		if !z.roster.unsettled && z.status.closing == nil {
 			return
 		}
 		z.dismissBots()
 		if z.status.closing != nil {
+			z.seating.entry.Close(z.status.closing)
+			waitsForRoom := z.hurryMoves()
+			if waitsForRoom {
+				return
+			}
 			// What was posted in time runs while the players are still here, and is part of the last save.
 			waiting := z.env.host.Posts.close()
 			if waiting {
@@ -76,7 +86,7 @@ func (z *Zone) applyDeferred() {
 			z.remove(p)
 		case p != nil:
 			p.session.life.announceDrop()
-			if z.hooks.Drop != nil {
+			if z.hooks.Drop != nil && !p.IsSpectator() {
 				z.hooks.Drop(p)
 			}
 		case z.status.closing == nil:
@@ -96,15 +106,16 @@ func (z *Zone) remove(p *Player) {
 	e := &z.env
 	s := p.session
 	why := s.life.goodbye
-	movingTo := s.life.movingTo
+	isMoving := s.life.route != nil
 	// A client that has left by its own choice reads no further.
-	listening := movingTo != "" || why.Code != protocol.CodeLeft && (s.socket.isOpen() || mayComeBack(s, why))
+	listening := isMoving || why.Code != protocol.CodeLeft && (s.socket.isOpen() || mayComeBack(s, why))
 	s.life.beginLeave()
 	if listening {
 		z.captureLastStates(why, []*Player{p})
 		z.refreshInterestBeforeLeave(p)
 	}
-	if z.hooks.Leave != nil {
+	was := poseOf(p)
+	if z.hooks.Leave != nil && !p.IsSpectator() {
 		z.hooks.Leave(p)
 	}
 	if listening {
@@ -115,8 +126,8 @@ func (z *Zone) remove(p *Player) {
 	s.notify(e, Left, why.Reason)
 
 	switch {
-	case movingTo != "":
-		z.move(p, movingTo, profile)
+	case isMoving:
+		z.sendOn(p, was, profile)
 	case listening:
 		z.endSession(s, why)
 	default:
@@ -178,6 +189,7 @@ func (z *Zone) dismiss(p *Player) {
 	}
 	z.roster.remove(p)
 	call(p.unreserve)
+	z.unseat(p)
 }
 
 // endSession sends a client the rest of its messages and events, and a goodbye.
@@ -195,25 +207,4 @@ func (z *Zone) endSession(s *session, why *wire.Goodbye) {
 func mayComeBack(s *session, why *wire.Goodbye) bool {
 	byTheServer := []string{protocol.CodeKicked, protocol.CodeReplaced, protocol.CodeClosed, protocol.CodeFailed}
 	return !why.Retry && s.credentials.confirmed && slices.Contains(byTheServer, why.Code)
-}
-
-// move ends the session of a player that is going to another zone. If it has a saved profile, its client is sent on
-// only once that is durable.
-func (z *Zone) move(p *Player, to string, profile *profile) {
-	e := &z.env
-	closed := p.session.close(e, nil)
-	closed.sendRest(e)
-	z.roster.keepClosed(e, closed)
-	if profile != nil {
-		profile.moved = closed
-	} else {
-		closed.sendOn(redirectFor(e, p, to))
-	}
-}
-
-func redirectFor(e *env, p *Player, to string) wire.Redirect {
-	if e.host.Move == nil {
-		return wire.Redirect{Zone: to}
-	}
-	return e.host.Move(p, to)
 }

@@ -28,8 +28,8 @@ const (
 type life struct {
 	phase   phase
 	goodbye *wire.Goodbye
-	// movingTo is the zone that the player is going to, or "".
-	movingTo string
+	// route is set if the player is going to another zone.
+	route *Route
 	// unsettled, if not nil, is set whenever the phase becomes dropped or leaving, which the zone has to act on.
 	unsettled *bool
 }
@@ -41,10 +41,10 @@ func (l *life) unsettle(to phase) {
 	}
 }
 
-func (l *life) leave(why *wire.Goodbye, movingTo string) {
+func (l *life) leave(why *wire.Goodbye, route *Route) {
 	l.unsettle(leaving)
 	l.goodbye = why
-	l.movingTo = movingTo
+	l.route = route
 }
 
 func (l *life) isEnding() bool { return l.phase >= leaving }
@@ -77,14 +77,16 @@ func (l *life) end(why *wire.Goodbye) {
 // endInstead has the player leave for this reason rather than an earlier one, unless its Leave has begun.
 func (l *life) endInstead(why *wire.Goodbye) {
 	if l.phase <= leaving {
-		l.leave(why, "")
+		l.leave(why, nil)
 	}
 }
 
-// move has the player leave for another zone, unless it is to go for good or its Leave has begun.
-func (l *life) move(to string) {
-	if !l.isEnding() || l.phase == leaving && l.movingTo != "" {
-		l.leave(protocol.Final(protocol.CodeLeft, "moved to %q", to), to)
+// mayMove is false if the player is to go for good, or its Leave has begun.
+func (l *life) mayMove() bool { return !l.isEnding() || l.phase == leaving && l.route != nil }
+
+func (l *life) move(route Route) {
+	if l.mayMove() {
+		l.leave(protocol.Final(protocol.CodeLeft, "moved to %q", route.Zone), &route)
 	}
 }
 

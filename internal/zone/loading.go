@@ -28,10 +28,10 @@ func (z *Zone) Loaded() (version uint64, ok bool) {
 func (z *Zone) openStorage() {
 	e := &z.env
 	saves := e.host.Saves
-	if saves == nil {
+	if saves == nil || e.rules.Service == RoomListService {
 		return
 	}
-	persistent := z.world.game.SavesWorld() && !saves.Room
+	persistent := z.world.game.SavesWorld() && !saves.Room && e.rules.Service == NoService
 	if persistent && e.rules.Persists != nil {
 		z.Run(e.ticker.now, func() { persistent = e.rules.Persists(e.host.Name) })
 	}
@@ -110,7 +110,7 @@ func (z *Zone) openOn(value []byte) error {
 	e := &z.env
 	s := z.storage
 	if len(value) == 0 {
-		z.hooks = e.rules.Open(z)
+		z.callOpen()
 		return nil
 	}
 	return new(save.Timeline).Load(value, e.ticker.saveStamp(), func(c save.Candidate) error {
@@ -122,7 +122,7 @@ func (z *Zone) openOn(value []byte) error {
 		e.ticker.timeline = c.Timeline
 		s.loaded = true
 		s.loadedVersion = version
-		z.hooks = e.rules.Open(z)
+		z.callOpen()
 		if z.hooks.Wake != nil {
 			if err := z.hooks.Wake(c.Absence); err != nil {
 				return err

@@ -33,8 +33,9 @@ type heldMessage struct {
 
 func (m *messages) bytes() int { return m.channel.Outbox.Bytes() + m.heldBytes }
 
-// admit checks a message that has arrived, and reports whether it is the game's to handle now.
-func (m *messages) admit(e *env, at clock.Instant, msg *wire.Message) (bool, error) {
+// admit checks a message that has arrived, and reports whether it is the game's to handle now. That of a player who is
+// moving is not, unless the move fails.
+func (m *messages) admit(e *env, at clock.Instant, msg *wire.Message, isMoving bool) (bool, error) {
 	if msg.RequestID != 0 {
 		return false, errors.New("a reply, and the server makes no requests")
 	}
@@ -54,10 +55,10 @@ func (m *messages) admit(e *env, at clock.Instant, msg *wire.Message) (bool, err
 	case !withinRate:
 		e.stats.LimitedMessages++
 		return false, nil
-	case reliable && (m.held.Len() > 0 || m.mustWait(e, msg)):
+	case reliable && (isMoving || m.held.Len() > 0 || m.mustWait(e, msg)):
 		return false, m.hold(at, *msg)
 	}
-	return true, nil
+	return !isMoving, nil
 }
 
 // mustWait reports whether a message is a request whose reply might not fit the outbox.

@@ -25,14 +25,14 @@ const (
 	fromLiveEntities
 )
 
-// moves are the entities of a table that the game's code has been handed since the grid was built, and so may have moved.
-type moves struct {
+// mayHaveMoved are the entities of a table that the game's code has been handed since the grid was built, and so may have moved.
+type mayHaveMoved struct {
 	entities []*entity
 	// any says that there are too many to list, or that a tick is running.
 	any bool
 }
 
-func (m *moves) note(e *entity) {
+func (m *mayHaveMoved) note(e *entity) {
 	if m.any || e.mayHaveMoved {
 		return
 	}
@@ -41,12 +41,12 @@ func (m *moves) note(e *entity) {
 	m.any = len(m.entities) > maxUnindexed
 }
 
-func (m *moves) clear() {
+func (m *mayHaveMoved) clear() {
 	for _, e := range m.entities {
 		e.mayHaveMoved = false
 	}
 	clear(m.entities)
-	*m = moves{entities: m.entities[:0]}
+	*m = mayHaveMoved{entities: m.entities[:0]}
 }
 
 // meanRadius returns that of the players who have one. With none it is the radius that the next to join will have, or

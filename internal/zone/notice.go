@@ -31,6 +31,8 @@ const (
 	BadState     What = "state cannot be sent"
 	SendRefused  What = "message not sent"
 	Unhandled    What = "message not handled"
+	MoveFailed   What = "move failed, and the match has no MoveFailed"
+	MatchFailed  What = "queue could not open a room"
 	LateProfile  What = "profile used after its player left"
 	PostsDropped What = "posted functions never ran"
 	Panicked     What = "game code panicked"

@@ -65,10 +65,10 @@ func (z *Zone) answerIfReady(r *joinRequest) bool {
 // needsProfile is false for a hello that will not reach Join, which must not take the profile from another zone.
 func (z *Zone) needsProfile(r *joinRequest) bool {
 	account := r.identity.Account
-	if z.storage == nil || account == "" || !z.world.game.HasProfile() {
+	if z.storage == nil || account == "" || r.identity.Spectator || !z.world.game.HasProfile() {
 		return false
 	}
-	takesPlayers := !z.hasEnded() && !z.status.draining && !z.isFull()
+	takesPlayers := !z.hasEnded() && !z.status.draining && z.seating.entry.Refusal(r.identity.Seat) == nil
 	return takesPlayers && r.refusal == nil && !z.HoldsFor(r.hello, account) && !z.roster.isLate(r.hello)
 }
 

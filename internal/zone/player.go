@@ -1,7 +1,6 @@
 package zone
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/board"
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
@@ -25,6 +25,7 @@ type Player struct {
 	env    *env
 	world  *world
 	events *eventLog
+	moves  *moves
 
 	id       uint64
 	identity Identity
@@ -35,6 +36,11 @@ type Player struct {
 	clientID uint64
 	// unreserve is from [Identity.Reserve], or nil.
 	unreserve func()
+	// seat is its place on the board, and isMatched says that a queue has chosen that.
+	seat      board.Seat
+	isMatched bool
+	// move is the one that the game has last asked for, until that has failed or the player is on its way.
+	move *move
 
 	owned ownedSet
 	// body is the entity that input steps, or nil. The input stays once the player has had one.
@@ -62,6 +68,9 @@ func (p *Player) TokenDigest() [sha256.Size]byte { return p.session.credentials.
 
 // ZoneName returns the name of the player's zone.
 func (p *Player) ZoneName() string { return p.env.host.Name }
+
+// Epoch returns that of the zone's run.
+func (p *Player) Epoch() clock.Epoch { return p.env.host.Epoch }
 
 // Now returns the time of that zone's tick.
 func (p *Player) Now() clock.NetworkTime { return p.env.ticker.time }
@@ -121,7 +130,7 @@ func (p *Player) Entity() state.ID {
 // stays in the zone with no owner.
 func (p *Player) Control(in *game.Input, id state.ID) {
 	in.MustBeIn(p.world.game)
-	if p.Gone() {
+	if p.Gone() || p.IsSpectator() {
 		return
 	}
 	e := p.world.find(in.Target, id)
@@ -189,9 +198,6 @@ func (p *Player) FollowEntity(id state.ID) bool {
 func (p *Player) Kick(reason string) {
 	p.life().endInstead(protocol.Final(protocol.CodeKicked, "%s", reason))
 }
-
-// Move sends the player to another zone once the game's code returns, unless it is to go for good.
-func (p *Player) Move(zone string) { p.life().move(cmp.Or(zone, DefaultName)) }
 
 // Emit records an event for this player alone.
 func (p *Player) Emit(declared *game.Payload, value unsafe.Pointer) {

@@ -53,14 +53,34 @@ func (z *Zone) Close(reason string) {
 	z.status.closing = protocol.Final(protocol.CodeClosed, "%s", reason)
 }
 
-// Players returns the players, in the order in which they joined.
+// Restart ends the zone once the game's code returns, with a goodbye after which its clients connect again.
+func (z *Zone) Restart(reason string) {
+	code := protocol.CodeClosed
+	if z.status.draining {
+		code = protocol.CodeShutdown
+	}
+	z.status.closing = protocol.Retryable(code, "%s", reason)
+}
+
+// Players returns the players and the spectators, in the order in which they joined.
 func (z *Zone) Players() []*Player { return z.roster.players }
 
 // Stats returns the zone's readings.
 func (z *Zone) Stats() stats.Zone {
 	s := z.env.stats
-	s.Players = len(z.roster.players)
-	s.Connected = z.roster.connected()
-	s.Entities = z.world.count()
+	// A zone that has failed still counts those that it had.
+	spectators := min(z.seating.status.Spectators, len(z.roster.players))
+	players := len(z.roster.players) - spectators
+	switch z.env.rules.Service {
+	case NoService:
+		s.Players = players
+		s.Spectators = spectators
+		s.Connected = z.roster.connected()
+		s.Entities = z.world.count()
+	case QueueService:
+		s.Queued = players
+	case RoomListService:
+		s.Browsing = spectators
+	}
 	return s
 }

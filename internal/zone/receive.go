@@ -33,7 +33,7 @@ func overLimit(format string, args ...any) error {
 func (z *Zone) Receive(at clock.Instant, c *Connection, b []byte) {
 	e := &z.env
 	e.ticker.advance(at)
-	if z.hasEnded() || !c.isCurrent() {
+	if z.hasEnded() || z.status.closing != nil || !c.isCurrent() {
 		return
 	}
 	defer z.recoverPanic()

@@ -13,7 +13,7 @@ const maxClosedSessions = 4096
 
 // A roster is who is in a zone, and whose session has lately ended.
 type roster struct {
-	players []*Player // in the order in which they joined
+	players []*Player // with the spectators, in the order in which they joined
 	bots    []*Player // likewise
 	closed  []*closedSession
 	lastID  uint64
@@ -36,7 +36,7 @@ func (r *roster) add(p *Player) {
 		return
 	}
 	r.players = append(r.players, p)
-	if p.identity.Account != "" {
+	if p.identity.Account != "" && !p.IsSpectator() {
 		r.byAccount[p.identity.Account] = p
 	}
 }
@@ -80,7 +80,9 @@ func (r *roster) remove(p *Player) {
 	if i := slices.Index(*list, p); i >= 0 {
 		*list = slices.Concat((*list)[:i], (*list)[i+1:])
 	}
-	delete(r.byAccount, p.identity.Account)
+	if r.byAccount[p.identity.Account] == p {
+		delete(r.byAccount, p.identity.Account)
+	}
 	r.forgetClient(p)
 }
 
@@ -118,13 +120,13 @@ func (r *roster) credentialsOf(hello *wire.Hello) *credentials {
 }
 
 // playerFor returns the player that a new session would belong to: the account's, or the one that an earlier hello
-// of the same guest made. It is nil if there is none.
-func (r *roster) playerFor(hello *wire.Hello, account string) *Player {
-	if account != "" {
-		return r.byAccount[account]
+// of the same guest or spectator made. It is nil if there is none.
+func (r *roster) playerFor(hello *wire.Hello, who *Identity) *Player {
+	if who.Account != "" && !who.Spectator {
+		return r.byAccount[who.Account]
 	}
 	for _, p := range r.byClient[hello.ClientID] {
-		if p.identity.Account == "" {
+		if p.identity.Account == who.Account && p.IsSpectator() == who.Spectator {
 			return p
 		}
 	}
@@ -139,9 +141,10 @@ func (r *roster) isLate(hello *wire.Hello) bool {
 		slices.ContainsFunc(r.byClient[hello.ClientID], func(p *Player) bool { return overtakes(&p.session.credentials) })
 }
 
+// connected leaves out the spectators.
 func (r *roster) connected() (n int) {
 	for _, p := range r.players {
-		if p.Connected() {
+		if p.Connected() && !p.IsSpectator() {
 			n++
 		}
 	}

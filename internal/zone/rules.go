@@ -23,6 +23,7 @@ const defaultCloseAfter = 30 * time.Second
 type Settings struct {
 	Rate           int
 	MaxPlayers     int
+	MaxSpectators  int
 	ViewRadius     float64
 	BytesPerSecond int
 	CloseAfter     time.Duration
@@ -44,13 +45,17 @@ type Rules struct {
 	Open        func(*Zone) Hooks
 	SaveVersion uint64
 	Persists    func(zone string) bool
+	Service     Service
 
 	capabilities []string // that the server has
 }
 
 // Hooks are the game's code for one zone. Any may be nil.
 type Hooks struct {
-	Join                func(*Player) error
+	Join, Spectate func(*Player) error
+	MoveFailed     func(p *Player, to string, why *wire.Goodbye)
+	// Welcomed hears of each connection that a player is welcomed on.
+	Welcomed            func(*Player)
 	Leave, Drop, Return func(*Player)
 	Tick, Drain, Close  func()
 	Wake                func(absence time.Duration) error
@@ -71,6 +76,11 @@ func (r *Rules) Complete() error {
 	}
 	if err := r.Game.CheckInputs(); err != nil {
 		return err
+	}
+	for _, q := range r.Game.Queues() {
+		if q.Rules.Seats() > r.MaxPlayers {
+			return fmt.Errorf("the queue %q makes matches of %d, and the setting MaxPlayers is %d", q.Name, q.Rules.Seats(), r.MaxPlayers)
+		}
 	}
 	// Clients apply the same checks, so a schema that fails here could never be joined.
 	_, err := state.ParseSchema(r.Game.Schema())
@@ -100,8 +110,8 @@ func (s *Settings) complete() error {
 		}
 	}
 	switch {
-	case s.MaxPlayers < 0 || s.BytesPerSecond < 0:
-		return errors.New("the settings MaxPlayers and BytesPerSecond must not be negative")
+	case s.MaxPlayers < 0 || s.MaxSpectators < 0 || s.BytesPerSecond < 0:
+		return errors.New("the settings MaxPlayers, MaxSpectators and BytesPerSecond must not be negative")
 	case s.InputDelay < 0 || s.InputDelay > protocol.MaxInputDelay:
 		return fmt.Errorf("the setting InputDelay is %d ticks, and must be 0 to %d", s.InputDelay, protocol.MaxInputDelay)
 	case time.Duration(s.InputDelay)*time.Second/time.Duration(max(s.Rate, 1)) > s.InputWindow/2:

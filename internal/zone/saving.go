@@ -161,7 +161,7 @@ func (z *Zone) releaseProfile(p *profile, durable bool) {
 	switch {
 	case p.moved == nil:
 	case durable:
-		p.moved.sendOn(redirectFor(&z.env, p.player, p.player.session.life.movingTo))
+		p.moved.sendOn(redirectFor(&z.env, p.player))
 	default:
 		p.moved.socket.sayGoodbye(&z.env, z.status.ended)
 	}

@@ -86,7 +86,7 @@ func (s *storage) cancelRequests(keep int) []func(error) {
 
 // attachProfile gives a player that is about to join the profile that was loaded for it, if any.
 func (s *storage) attachProfile(p *Player) {
-	if s == nil {
+	if s == nil || p.IsSpectator() {
 		return
 	}
 	if loaded := s.profiles.byAccount[p.identity.Account]; loaded != nil {

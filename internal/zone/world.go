@@ -33,7 +33,7 @@ type table struct {
 	entities []*entity
 	ids      []state.ID
 	live     int
-	moves    moves
+	moves    mayHaveMoved
 
 	hasAxes bool
 	// radius, if the kind has one, replaces each player's.

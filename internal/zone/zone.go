@@ -4,7 +4,7 @@
 // [protocol.Conn], and asks for the next deadline. No method is safe for concurrent use, unless it says so.
 //
 // A [Zone] is made of parts, none of which knows it: the ticker, the world, its frames, the event log, the stepper, the
-// relay of inputs, the roster of players with their sessions, and the storage. The zone calls them in turn, and is alone in calling the
+// relay of inputs, the roster of players with their sessions, the seating, and the storage. The zone calls them in turn, and is alone in calling the
 // game's hooks. Package snapshot is each session's stream of snapshots, and package saver talks to the store.
 package zone
 
@@ -15,6 +15,7 @@ import (
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
+	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone/snapshot"
 )
@@ -38,8 +39,13 @@ type Zone struct {
 	roster  roster
 	storage *storage // nil if nothing is saved
 
+	seating  seating
+	moves    moves
+	bookings []*booking
+	params   *state.Value // nil until they are asked for
+
 	hooks     Hooks
-	handlers  []Handler // by message
+	handlers  []handler // by message
 	rand      *rand.Rand
 	cutscenes uint32
 
@@ -66,17 +72,23 @@ func New(rules *Rules, host Host) *Zone {
 		world:    newWorld(rules.Game),
 		frames:   newFrames(rules.Game),
 		roster:   newRoster(),
-		handlers: make([]Handler, len(rules.Game.Messages())),
+		handlers: make([]handler, len(rules.Game.Messages())),
 		rand:     rand.New(rand.NewChaCha8(host.Seed)),
 	}
 	z.env.init(rules, host)
+	z.seating = newSeating(&z.env)
 	z.entities = entities{&z.world}
 	z.stepper = stepper{entities: z.entities, env: &z.env, events: &z.events}
 	z.openStorage()
 	if !z.Loading() {
-		z.Run(host.Start, func() { z.hooks = rules.Open(z) })
+		z.Run(host.Start, z.callOpen)
 	}
 	return z
+}
+
+func (z *Zone) callOpen() {
+	z.hooks = z.env.rules.Open(z)
+	z.seating.changed = true
 }
 
 // Run calls outside code between two ticks. While the zone is loading, that waits.
@@ -125,8 +137,12 @@ func (z *Zone) Step(now clock.Instant) (ran bool) {
 	z.startTick()
 	defer z.recoverPanic()
 	z.expire()
+	if z.status.closing == nil {
+		z.announceFailedMoves()
+	}
 	z.applyDeferred()
-	if z.hasEnded() {
+	// A zone that is closing may still wait for its players' new room.
+	if z.status.closing != nil || z.hasEnded() {
 		return false
 	}
 	z.announceRate()
@@ -138,7 +154,9 @@ func (z *Zone) Step(now clock.Instant) (ran bool) {
 		z.stepper.runBot(p)
 	}
 	z.stepper.runMotions()
-	z.stepper.runWorld()
+	if z.env.rules.Service == NoService {
+		z.stepper.runWorld()
+	}
 	call(z.hooks.Tick)
 	z.applyDeferred()
 	if !z.hasEnded() {
@@ -218,6 +236,7 @@ func (z *Zone) Drain(now clock.Instant) {
 	z.Run(now, func() {
 		if !z.status.draining {
 			z.status.draining = true
+			z.seating.entry.Close(protocol.ShuttingDown())
 			z.storage.saveSoon()
 			call(z.hooks.Drain)
 		}
@@ -253,6 +272,7 @@ func (z *Zone) end(why *wire.Goodbye) {
 		return
 	}
 	z.status.ended = why
+	z.seating.entry.Close(why)
 	for _, p := range z.roster.players {
 		z.endSession(p.session, why)
 		call(p.unreserve)

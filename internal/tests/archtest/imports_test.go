@@ -15,13 +15,14 @@ import (
 var (
 	// core is pure: see purity_test.go.
 	core = [][]string{
-		{"clock", "linkspec", "store", "internal/handle", "internal/keylock"},
+		{"clock", "linkspec", "store", "internal/handle", "internal/keylock", "internal/matching"},
 		{"playout", "save", "internal/budget", "internal/linkmodel", "internal/order", "internal/savecodec", "internal/storekey", "internal/wire"},
 		{"stats", "internal/state"},
 		{"internal/game", "internal/generate"},
 		{"internal/protocol", "internal/scene"},
-		{"internal/replica/predict", "internal/replica/view", "internal/zone/saver", "internal/zone/snapshot"},
+		{"internal/board", "internal/replica/predict", "internal/replica/view", "internal/zone/saver", "internal/zone/snapshot"},
 		{"internal/replica", "internal/zone"},
+		{"internal/finding"},
 		{".", "internal/admission"},
 		{"netsim"},
 	}

@@ -116,7 +116,7 @@ func (g *rig) openZone(rules *zone.Rules, epoch clock.Epoch) {
 			g.secrets++
 			return fmt.Appendf(nil, "%016d", g.secrets)
 		},
-		Move: func(_ *zone.Player, to string) wire.Redirect { return wire.Redirect{Zone: to, Ticket: "ticket"} },
+		Move: func(_ *zone.Player, to zone.Route) wire.Redirect { return wire.Redirect{Zone: to.Zone, Ticket: "ticket"} },
 	})
 }
 

@@ -60,6 +60,20 @@ export interface Hello {
   leave: boolean;
   /** A fingerprint of each declaration behind schema_hash. With them, a server that has only added events, messages or requests accepts the client. */
   declarations: string[];
+  /** The game's join data, and the parameters of a room that this hello opens. Each is a JSON object, or empty. */
+  joinData: string;
+  params: string;
+  /** A JSON object of the fields that a listing must have, for a quick match or the list of rooms. Empty takes any. */
+  filter: string;
+  /** Asks for a seat in a listed room, or in a new one. The zone, if any, is the room that the client was last in. */
+  quickMatch: boolean;
+  /** The zone must be open already. */
+  mustExist: boolean;
+  /** The client takes no seat, and only watches. */
+  spectate: boolean;
+  /** In a queue, party_size clients with the same party are matched together. */
+  party: string;
+  partySize: number;
 }
 export const Hello: Descriptor<Hello> = {
   name: "Hello",
@@ -81,6 +95,14 @@ export const Hello: Descriptor<Hello> = {
     { number: 15, name: "reconnecting", type: "bool" },
     { number: 16, name: "leave", type: "bool" },
     { number: 17, name: "declarations", type: "string", maxCount: 4096 },
+    { number: 18, name: "joinData", type: "string" },
+    { number: 19, name: "params", type: "string" },
+    { number: 20, name: "filter", type: "string" },
+    { number: 21, name: "quickMatch", type: "bool" },
+    { number: 22, name: "mustExist", type: "bool" },
+    { number: 23, name: "spectate", type: "bool" },
+    { number: 24, name: "party", type: "string" },
+    { number: 25, name: "partySize", type: "uint32" },
   ],
 };
 
@@ -312,6 +334,9 @@ export interface Welcome {
   stepsHash: string;
   /** How long the client waits before it predicts with an input. */
   inputDelayTicks: number;
+  /** The zone is a queue, or the list of rooms. It has no world to draw or predict. */
+  isQueue: boolean;
+  isRoomList: boolean;
 }
 export const Welcome: Descriptor<Welcome> = {
   name: "Welcome",
@@ -338,6 +363,8 @@ export const Welcome: Descriptor<Welcome> = {
     { number: 20, name: "otherUrls", type: "string", maxCount: 64 },
     { number: 21, name: "stepsHash", type: "string" },
     { number: 22, name: "inputDelayTicks", type: "uint32" },
+    { number: 23, name: "isQueue", type: "bool" },
+    { number: 24, name: "isRoomList", type: "bool" },
   ],
 };
 
@@ -591,6 +618,60 @@ export const Part: Descriptor<Part> = {
   ],
 };
 
+export interface Room {
+  name: string;
+  /** The seats that are taken or held, and how many there are. */
+  players: number;
+  seats: number;
+  spectators: number;
+  /** Packed by the schema, as a message is. */
+  listing: Uint8Array;
+}
+export const Room: Descriptor<Room> = {
+  name: "Room",
+  fields: [
+    { number: 1, name: "name", type: "string" },
+    { number: 2, name: "players", type: "uint32" },
+    { number: 3, name: "seats", type: "uint32" },
+    { number: 4, name: "spectators", type: "uint32" },
+    { number: 5, name: "listing", type: "bytes" },
+  ],
+};
+
+/** What has changed in the rooms that fit the hello's filter. The first of a connection starts from none. */
+export interface RoomList {
+  changed: Room[];
+  removed: string[];
+  /** More rooms fit than a list holds. */
+  more: boolean;
+}
+export const RoomList: Descriptor<RoomList> = {
+  name: "RoomList",
+  fields: [
+    { number: 1, name: "changed", type: Room, maxCount: 100 },
+    { number: 2, name: "removed", type: "string", maxCount: 100 },
+    { number: 3, name: "more", type: "bool" },
+  ],
+};
+
+/** Where a client stands in a queue. The client answers each with a MessageAck at once, to show that it is still there. */
+export interface QueueStatus {
+  /** How many players are in the queue. */
+  waiting: number;
+  /** How many of the client's party have not come. */
+  missing: number;
+  /** A match has been found, and begins if all its players answer. */
+  found: boolean;
+}
+export const QueueStatus: Descriptor<QueueStatus> = {
+  name: "QueueStatus",
+  fields: [
+    { number: 1, name: "waiting", type: "uint32" },
+    { number: 2, name: "missing", type: "uint32" },
+    { number: 3, name: "found", type: "bool" },
+  ],
+};
+
 /** What a server sends: one datagram, or one frame of the stream. Several packets may ride in one. */
 export interface ServerEnvelope {
   /** Zero only in an answer to a hello that reached no zone. */
@@ -606,6 +687,8 @@ export interface ServerEnvelope {
   repair: Repair | undefined;
   redirect: Redirect | undefined;
   part: Part | undefined;
+  roomList: RoomList | undefined;
+  queueStatus: QueueStatus | undefined;
 }
 export const ServerEnvelope: Descriptor<ServerEnvelope> = {
   name: "ServerEnvelope",
@@ -622,6 +705,8 @@ export const ServerEnvelope: Descriptor<ServerEnvelope> = {
     { number: 10, name: "repair", type: Repair },
     { number: 11, name: "redirect", type: Redirect },
     { number: 12, name: "part", type: Part },
+    { number: 13, name: "roomList", type: RoomList },
+    { number: 14, name: "queueStatus", type: QueueStatus },
   ],
 };
 
@@ -633,6 +718,8 @@ export interface SavedSession {
   resume: Resume | undefined;
   /** Reliable messages and requests that the server has not acknowledged. */
   outbox: Message[];
+  /** A quick match has led to the zone, and no move since. */
+  quickMatch: boolean;
 }
 export const SavedSession: Descriptor<SavedSession> = {
   name: "SavedSession",
@@ -642,5 +729,6 @@ export const SavedSession: Descriptor<SavedSession> = {
     { number: 3, name: "ticket", type: "string" },
     { number: 4, name: "resume", type: Resume },
     { number: 5, name: "outbox", type: Message, maxCount: 65536 },
+    { number: 6, name: "quickMatch", type: "bool" },
   ],
 };

@@ -33,4 +33,6 @@ export const REGISTRY: readonly Packet[] = [
   { id: 10, name: "server_repair", from: "server", channel: "reliable", capability: "" },
   { id: 11, name: "server_redirect", from: "server", channel: "reliable", capability: "" },
   { id: 12, name: "server_part", from: "server", channel: "reliable", capability: "" },
+  { id: 13, name: "server_room_list", from: "server", channel: "reliable", capability: "" },
+  { id: 14, name: "server_queue_status", from: "server", channel: "reliable", capability: "" },
 ];

@@ -1,0 +1,121 @@
+package matching
+
+import (
+	"math"
+	"slices"
+	"sort"
+)
+
+const none = -1
+
+// A ladder has the tickets that are not used yet, linked in order of rating.
+type ladder struct {
+	rungs   []rung
+	rungOf  []int32 // by ticket
+	players int
+	keys    []uint64 // scratch
+}
+
+type rung struct {
+	rating float64
+	// delay is the round trip, in points of rating.
+	delay  float32
+	ticket int32
+	// below and above are its neighbours. Those of a used rung lead, through other used ones, to one that is not.
+	below, above int32
+	size         int16
+	used         bool
+}
+
+func (l *ladder) build(tickets []Ticket, roundTripWeight float64) {
+	// Plain integers sort several times as fast as structs. The index breaks a tie, which keeps the oldest together.
+	l.keys = l.keys[:0]
+	for i := range tickets {
+		l.keys = append(l.keys, uint64(sortable(tickets[i].Rating))<<32|uint64(i))
+	}
+	slices.Sort(l.keys)
+	l.rungs = l.rungs[:0]
+	l.rungOf = slices.Grow(l.rungOf[:0], len(tickets))[:len(tickets)]
+	l.players = 0
+	for place, key := range l.keys {
+		i := int32(uint32(key))
+		t := &tickets[i]
+		l.rungOf[i] = int32(place)
+		l.players += t.Size
+		l.rungs = append(l.rungs, rung{
+			rating: t.Rating, delay: float32(1000 * t.RoundTrip.Seconds() * roundTripWeight), ticket: i, size: int16(t.Size),
+			below: int32(place) - 1, above: int32(place) + 1,
+		})
+	}
+	if len(l.rungs) > 0 {
+		l.rungs[len(l.rungs)-1].above = none
+	}
+}
+
+// sortable returns an integer that is in the same order as the rating, to seven digits.
+func sortable(rating float64) uint32 {
+	bits := math.Float32bits(float32(rating))
+	if bits>>31 == 1 {
+		return ^bits
+	}
+	return bits | 1<<31
+}
+
+func (l *ladder) remove(i int32) {
+	r := &l.rungs[i]
+	r.used = true
+	l.players -= int(r.size)
+	if r.below != none {
+		l.rungs[r.below].above = r.above
+	}
+	if r.above != none {
+		l.rungs[r.above].below = r.below
+	}
+}
+
+// A walk goes outwards from a rating, to the nearest rung first.
+type walk struct {
+	rungs        []rung
+	rating       float64
+	below, above int32
+}
+
+func (l *ladder) walkFromRung(i int32) walk {
+	r := &l.rungs[i]
+	return walk{rungs: l.rungs, rating: r.rating, below: r.below, above: r.above}
+}
+
+func (l *ladder) walkFromRating(rating float64) walk {
+	first := sort.Search(len(l.rungs), func(i int) bool { return l.rungs[i].rating >= rating })
+	w := walk{rungs: l.rungs, rating: rating, below: int32(first) - 1, above: int32(first)}
+	if first == len(l.rungs) {
+		w.above = none
+	}
+	for w.below != none && l.rungs[w.below].used {
+		w.below = l.rungs[w.below].below
+	}
+	for w.above != none && l.rungs[w.above].used {
+		w.above = l.rungs[w.above].above
+	}
+	return w
+}
+
+// next returns none once there is no rung within a distance.
+func (w *walk) next(within float64) int32 {
+	down, up := math.MaxFloat64, math.MaxFloat64
+	if w.below != none {
+		down = w.rating - w.rungs[w.below].rating
+	}
+	if w.above != none {
+		up = w.rungs[w.above].rating - w.rating
+	}
+	switch below, above := w.below, w.above; {
+	case below != none && down <= up && down <= within:
+		w.below = w.rungs[below].below
+		return below
+	case above != none && up <= within:
+		w.above = w.rungs[above].above
+		return above
+	}
+	return none
+}
