@@ -161,8 +161,8 @@ func (w *World) removeClient(c *Client) {
 	w.clients = slices.DeleteFunc(w.clients, func(o *Client) bool { return o == c })
 }
 
-// Stall stops every zone for a while, as a paused or swapping server would. Packets wait, and keep their true time of
-// arrival.
+// Stall stops every zone for a while, as a long hook or a collection of garbage would. Packets wait, and keep their true
+// time of arrival.
 func (w *World) Stall(d time.Duration) { w.stalledUntil = w.now.Add(d) }
 
 // SetTickCost makes each tick take this long from now on. Above the tick interval, the server is overloaded.

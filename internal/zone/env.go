@@ -25,7 +25,9 @@ type env struct {
 
 	// usedGuestProfile says that the game's code which is running has fetched a profile that is never saved.
 	usedGuestProfile bool
-	complainedAt     map[string]clock.NetworkTime // by subject
+	// hasMoveOrders says that it has moved a player.
+	hasMoveOrders bool
+	complainedAt  map[string]clock.NetworkTime // by subject
 }
 
 func (e *env) init(rules *Rules, host Host) {

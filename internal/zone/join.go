@@ -219,7 +219,7 @@ func (r *joinRequest) spendTicket() (ticket []byte, refusal *wire.Goodbye) {
 // join makes a new player.
 func (z *Zone) join(r *joinRequest) (*Connection, *wire.Goodbye) {
 	e := &z.env
-	p := &Player{env: e, world: &z.world, events: &z.events, moves: &z.moves, identity: r.identity}
+	p := &Player{env: e, world: &z.world, events: &z.events, identity: r.identity}
 	refusal := z.seat(p)
 	if refusal != nil {
 		return nil, refusal

@@ -31,8 +31,8 @@ func TestAMoveStandsOnceItsPlayerIsLeaving(t *testing.T) {
 	r.Run(r.at, func() { Move(Destination{Name: "cave"}, []*Player{p}) })
 	// A redirect that waits for the profile's commit reads this afterwards.
 	Move(Destination{Name: "attic"}, []*Player{p})
-	if p.session.life.movingTo != "cave" {
-		t.Errorf("it is on its way to %q", p.session.life.movingTo)
+	if p.session.life.route.Zone != "cave" {
+		t.Errorf("it is on its way to %q", p.session.life.route.Zone)
 	}
 }
 

@@ -9,7 +9,7 @@ func TestEachPhaseGoesOnlyWhereTheDiagramSays(t *testing.T) {
 		"lose":    (*life).loseConnection,
 		"end":     func(l *life) { l.end(why) },
 		"kick":    func(l *life) { l.endInstead(why) },
-		"move":    func(l *life) { l.move("cave") },
+		"move":    func(l *life) { l.move(Route{Zone: "cave"}) },
 	}
 	for from, want := range map[phase]map[string]phase{
 		joining:   {"connect": connected, "end": leaving, "kick": leaving, "move": leaving},
@@ -36,15 +36,15 @@ func TestEachPhaseGoesOnlyWhereTheDiagramSays(t *testing.T) {
 
 func TestAKickOutranksAMoveUntilLeaveBegins(t *testing.T) {
 	var l life
-	l.move("cave")
-	l.move("attic")
+	l.move(Route{Zone: "cave"})
+	l.move(Route{Zone: "attic"})
 	l.end(clientLeft())
-	if l.movingTo != "attic" {
-		t.Errorf("it is moving to %q, and should to the last zone asked for", l.movingTo)
+	if l.route.Zone != "attic" {
+		t.Errorf("it is moving to %q, and should to the last zone asked for", l.route.Zone)
 	}
 	l.endInstead(wasEmpty())
-	l.move("cave")
-	if l.movingTo != "" || l.goodbye.Reason != wasEmpty().Reason {
+	l.move(Route{Zone: "cave"})
+	if l.route != nil || l.goodbye.Reason != wasEmpty().Reason {
 		t.Errorf("after a kick it is %+v", l)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/board"
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/protocol"
@@ -23,78 +22,48 @@ const (
 	RoomPatience = 6 * time.Second
 )
 
-// A Route takes one player to another zone. It is what the player's ticket says.
-type Route struct {
-	Zone string
-	// Seat is the ID of the one that is held there, or empty.
-	Seat   string
-	Params string
-	Party  Party
-	// MustExist says that the zone is not to be opened again, if it closes before the player gets there.
-	MustExist bool
-	// MayReturn says that a player who is refused there is to come back.
-	MayReturn bool
-}
-
-// A Party is some players that a queue keeps together.
-type Party struct {
-	Code string
-	Size int
-	// Moved says that a zone has sent them, so that one who goes missing cannot come by itself.
-	Moved bool
-}
-
-// A Return is what a player who has been sent back brings along.
-type Return struct {
-	// Epoch and Player say who it was in the zone that it left.
-	Epoch  clock.Epoch
-	Player uint64
-	Why    wire.Goodbye
-}
-
-// A move is some players that the game has sent somewhere together.
-type move struct {
-	to      Destination
-	players []*Player
+// A moveOrder is what the game has asked for. The players who are to go together share one.
+type moveOrder struct {
+	to Destination
 	// begun says that the game's code has returned. From then on the game hears nothing of the players, unless the move fails.
-	begun   bool
+	begun bool
+}
+
+// A move is an order that is being carried out.
+type move struct {
+	*moveOrder
+	players []*Player
 	refusal *wire.Goodbye
 }
 
-// moves are those that have not been carried out yet.
+// moves are those that wait for their seats, and those whose failure the game has yet to hear of.
 type moves struct {
-	asked, booking, failed []*move
+	booking, failed []*move
 }
 
 // Move sends players of one zone to another, all or none, once the game's code returns. The last call for a player counts.
 func Move(to Destination, players []*Player) {
-	m := &move{to: to}
+	to.By = ByMove
+	m := move{moveOrder: &moveOrder{to: to}}
 	for _, p := range players {
 		switch {
 		case p.IsBot():
 			p.Kick("")
-		case p.move != m && p.life().mayMove():
-			p.move = m
+		case p.move != m.moveOrder && p.life().mayMove():
+			p.move = m.moveOrder
+			p.env.hasMoveOrders = true
 			m.players = append(m.players, p)
 		}
 	}
-	if len(m.players) == 0 {
-		return
-	}
-	first := m.players[0]
-	m.to.By = ByMove
-	m.to.Address = first.identity.Address
 	// One that is moved by Join has no place here to stay in.
 	if to.Name != "" && slices.ContainsFunc(m.players, func(p *Player) bool { return p.life().phase == joining }) {
-		m.leave(first.env, Route{Zone: to.Name}, nil)
-		return
+		m.leave(m.players[0].env, Route{Zone: to.Name}, nil)
 	}
-	first.moves.asked = append(first.moves.asked, m)
 }
 
 // dropOthers forgets the players that have since been kicked, or moved elsewhere.
 func (m *move) dropOthers() {
-	m.players = slices.DeleteFunc(m.players, func(p *Player) bool { return p.move != m || !p.life().mayMove() })
+	m.players = slices.DeleteFunc(m.players, func(p *Player) bool { return p.move != m.moveOrder || !p.life().mayMove() })
 }
 
 func (m *move) seated() (players []*Player) {
@@ -125,10 +94,7 @@ func (p *Player) IsMoving() bool { return p.move != nil && p.move.begun }
 
 // beginMoves books the seats of the moves that the game has asked for.
 func (z *Zone) beginMoves() {
-	asked := z.moves.asked
-	z.moves.asked = nil
-	for _, m := range asked {
-		m.begun = true
+	for _, m := range z.takeMoveOrders() {
 		m.dropOthers()
 		queue := protocol.QueueOf(z.world.game, m.to.Name)
 		switch {
@@ -143,6 +109,25 @@ func (z *Zone) beginMoves() {
 	}
 }
 
+func (z *Zone) takeMoveOrders() (asked []*move) {
+	if !z.env.hasMoveOrders {
+		return nil
+	}
+	z.env.hasMoveOrders = false
+	byOrder := map[*moveOrder]*move{}
+	for _, p := range z.roster.players {
+		if p.move != nil && !p.move.begun {
+			p.move.begun = true
+			byOrder[p.move] = &move{moveOrder: p.move}
+			asked = append(asked, byOrder[p.move])
+		}
+		if m := byOrder[p.move]; m != nil {
+			m.players = append(m.players, p)
+		}
+	}
+	return asked
+}
+
 // PartyTooLarge is the refusal of a party that no team of a queue has room for.
 func PartyTooLarge(q *game.Queue, size int) *wire.Goodbye {
 	return protocol.Final(protocol.CodeInvalid, "a party of %d is too large for the queue %q, whose teams have %d", size, q.Name, q.Rules.TeamSize)
@@ -150,6 +135,7 @@ func PartyTooLarge(q *game.Queue, size int) *wire.Goodbye {
 
 func (z *Zone) bookMove(m *move) {
 	request := Booking{To: m.to}
+	request.To.Address = m.players[0].identity.Address
 	seats := map[*Player]string{}
 	for _, p := range m.seated() {
 		seats[p] = z.env.newID()
@@ -219,54 +205,4 @@ func (z *Zone) hurryMoves() (waiting bool) {
 		}
 	}
 	return waiting
-}
-
-// A pose is where a player's entity was as the player left for another zone.
-type pose struct {
-	kind   *game.Kind
-	values []float64
-}
-
-func poseOf(p *Player) pose {
-	if p.body == nil {
-		return pose{}
-	}
-	return pose{kind: p.body.kind, values: p.body.kind.Exact.Pose(p.body.value)}
-}
-
-// takeBack puts a player who has been sent back, and has joined again, where it was.
-func (z *Zone) takeBack(p *Player, r *Return) {
-	i := slices.IndexFunc(z.roster.closed, func(c *closedSession) bool { return c.credentials.player == r.Player })
-	if i >= 0 && r.Epoch == z.env.host.Epoch && p.body != nil {
-		// A persistent entity has stayed in the zone, and whatever has moved it since stands.
-		if was := z.roster.closed[i].pose; was.kind == p.body.kind && was.kind.Saved == nil {
-			was.kind.Exact.SetPose(z.Get(was.kind, p.body.id), was.values)
-		}
-	}
-	if !p.life().isEnding() {
-		z.announceFailedMove(p, p.identity.From, &r.Why)
-	}
-}
-
-// sendOn ends the session of a player that is going to another zone. If it has a saved profile, its client is sent on
-// only once that is durable.
-func (z *Zone) sendOn(p *Player, was pose, profile *profile) {
-	e := &z.env
-	closed := p.session.close(e, nil)
-	closed.pose = was
-	closed.sendRest(e)
-	z.roster.keepClosed(e, closed)
-	if profile != nil {
-		profile.moved = closed
-	} else {
-		closed.sendOn(redirectFor(e, p))
-	}
-}
-
-func redirectFor(e *env, p *Player) wire.Redirect {
-	route := *p.session.life.route
-	if e.host.Move == nil {
-		return wire.Redirect{Zone: route.Zone}
-	}
-	return e.host.Move(p, route)
 }

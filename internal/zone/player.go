@@ -25,7 +25,6 @@ type Player struct {
 	env    *env
 	world  *world
 	events *eventLog
-	moves  *moves
 
 	id       uint64
 	identity Identity
@@ -40,7 +39,7 @@ type Player struct {
 	seat      board.Seat
 	isMatched bool
 	// move is the one that the game has last asked for, until that has failed or the player is on its way.
-	move *move
+	move *moveOrder
 
 	owned ownedSet
 	// body is the entity that input steps, or nil. The input stays once the player has had one.
