@@ -1,6 +1,7 @@
 import type { Instant } from "../src/clock/domains.ts";
 import { Game } from "../src/game/game.ts";
 import { Replica } from "../src/replica/replica.ts";
+import { readWish } from "../src/replica/wish.ts";
 import { FakeConnection, packet, snapshotAt, welcomeTo } from "../test/fake.ts";
 import { CrowdEncoder } from "./crowd.ts";
 
@@ -29,6 +30,7 @@ export function run(runs: number, entities: number, every: number): number[] {
   return Array.from({ length: runs }, () => {
     const r = new Replica(
       0 as Instant,
+      readWish({}),
       {},
       { url: "", clientId: 1, random: Math.random, onError: reportError, warn: console.warn },
     );

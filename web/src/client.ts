@@ -1,7 +1,8 @@
 import type { Instant, NetworkTime, Tick, WallMillis } from "./clock/domains.ts";
-import { Driver, now } from "./driver.ts";
+import { type Driver, now } from "./driver.ts";
 import type { CloseError } from "./errors.ts";
 import type { AnyGame, EntityId, Game, Motion, Move, Name, Part, WorldStep } from "./game/types.ts";
+import { join } from "./join.ts";
 import type { Loose } from "./loose.ts";
 import type { ConnectOptions } from "./options.ts";
 import type { Stamp, Status } from "./replica/callbacks.ts";
@@ -10,8 +11,8 @@ import type { Session } from "./replica/session.ts";
 import type { Tap } from "./replica/tap.ts";
 import type { Change, Occurrence } from "./scene/scene.ts";
 import type { ClientStats, SnapshotStats } from "./stats.ts";
-import { SessionStore } from "./storage.ts";
-import { addressOf, parseURL } from "./transport/address.ts";
+import { parseURL } from "./transport/address.ts";
+import type { QueueStatus } from "./wire/messages.ts";
 
 /**
  * Joins a zone of the game at `url`, which in a page may be relative. It resolves once the client is playing, and
@@ -19,41 +20,13 @@ import { addressOf, parseURL } from "./transport/address.ts";
  */
 export async function connect<G extends Game = AnyGame>(
   url: string | URL,
-  options: ConnectOptions = {},
+  options: ConnectOptions<G> = {},
 ): Promise<Client<G>> {
-  const game = parseURL(url);
-  const store = new SessionStore(addressOf(game), options);
-  const { signal } = options;
-
-  const join = async (saved?: Uint8Array): Promise<Client<G>> => {
-    signal?.throwIfAborted();
-    const driver = new Driver(game, options, store, saved);
-    const { replica } = driver;
-    await driver.until(() => replica.status === "playing").finally(() => signal?.throwIfAborted());
-    // The stored session was refused, so this may be another account. It must not start in the zone that the old one had
-    // moved to.
-    if (!options.saved && replica.seat.savedWasRefused && !store.asksFor(replica.seat.zone)) {
-      driver.close();
-      return join();
-    }
-    driver.handOver();
-    return new Client<G>(driver);
-  };
-
-  signal?.throwIfAborted();
-  const stored = options.saved ? undefined : store.takeForConnect();
-  if (!stored) return join(options.saved);
-  return join(stored).catch((why) => {
-    signal?.throwIfAborted();
-    if (["unreachable", "timeout", "unavailable"].includes(why.code)) {
-      // The server has not said that the session is over, so it is kept for the page's next attempt.
-      store.putBack(stored);
-      throw why;
-    }
-    if (why.code === "kicked") throw why;
-    // The refusal was about the old session, whose room may have closed since. What the page asks for may still work.
-    return join();
-  });
+  const driver = await join(parseURL(url), options);
+  const { replica } = driver;
+  if (replica.session?.service === "queue") await driver.untilOrAborted(() => replica.status === "playing");
+  driver.handOver();
+  return new Client<G>(driver);
 }
 
 /** What a player sends each tick to steer an entity. */
@@ -66,7 +39,7 @@ export interface Input<T> {
 }
 
 /** Removes a callback. It may be called twice, or from inside a callback. */
-type Off = () => void;
+export type Off = () => void;
 
 /**
  * A copy of a zone. It stays the same through reconnects and moves between zones, and so do its callbacks. A name that
@@ -100,7 +73,8 @@ export class Client<G extends Game = AnyGame> {
 
   /** Where the client stands. */
   get status(): Status {
-    return this.#replica.status;
+    // Only a list of rooms is ever browsing.
+    return this.#replica.status as Status;
   }
 
   /** Why the client has closed, if it has. */
@@ -260,7 +234,12 @@ export class Client<G extends Game = AnyGame> {
 
   /** Adds a callback for each change of status. */
   onStatus(f: (status: Status) => void): Off {
-    return this.#replica.callbacks.onStatus.add(f);
+    return this.#replica.callbacks.onStatus.add((status) => f(status as Status));
+  }
+
+  /** Adds a callback for each change of the client's standing in a queue that its game has moved it to. */
+  onQueue(f: (status: QueueStatus) => void): Off {
+    return this.#replica.callbacks.onQueue.add(f);
   }
 
   /**

@@ -6,6 +6,7 @@ import type { Conn } from "./protocol/conn.ts";
 import type { Dial } from "./replica/dialer.ts";
 import { Listeners } from "./replica/listeners.ts";
 import { Replica } from "./replica/replica.ts";
+import type { Wish } from "./replica/wish.ts";
 import type { SessionStore } from "./storage.ts";
 import { addressOf } from "./transport/address.ts";
 import { dial } from "./transport/dial.ts";
@@ -28,8 +29,9 @@ export class Driver {
   readonly onFrame: Listeners<[elapsed: number]>;
   #url: URL;
   #options: ConnectOptions;
-  #store: SessionStore;
-  #resumesSaved: boolean;
+  #store: SessionStore | undefined;
+  /** An abort is to leave the session for the next client. */
+  #keepsSession: boolean;
   /** Are called after everything that happens, even while the game's callbacks wait. */
   #waiters = new Set<() => void>();
 
@@ -53,14 +55,14 @@ export class Driver {
   #frameTimer: ReturnType<typeof setInterval> | undefined;
 
   /** Starts to connect. It throws a CloseError if the saved session is malformed. */
-  constructor(url: URL, options: ConnectOptions, store: SessionStore, saved: Uint8Array | undefined) {
+  constructor(url: URL, wish: Wish, options: ConnectOptions, store?: SessionStore, saved?: Uint8Array) {
     const onError = options.onError ?? reportUncaught;
     this.#url = url;
     this.#options = options;
     this.#store = store;
-    this.#resumesSaved = saved !== undefined;
+    this.#keepsSession = saved !== undefined;
     this.onFrame = new Listeners(onError);
-    this.replica = new Replica(now(), options, {
+    this.replica = new Replica(now(), wish, options, {
       // The query is left out, so that each page's own applies to a saved session and to a redirect.
       url: addressOf(url),
       clientId: randomClientId(),
@@ -75,6 +77,7 @@ export class Driver {
       throw new CloseError("malformed", `the saved session: ${messageOf(error)}`);
     }
     if (options.tap) this.replica.taps.add(options.tap);
+    if (options.onQueue) this.replica.callbacks.onQueue.add(options.onQueue);
     this.replica.callbacks.onFinalState.add(() => this.onFrame.call(0));
     options.signal?.addEventListener("abort", this.#onAbort);
     globalThis.addEventListener?.("pagehide", this.#onPageHide);
@@ -97,9 +100,15 @@ export class Driver {
     });
   }
 
+  /** Is {@link until}, but rejects with the reason of an abort. */
+  untilOrAborted(holds: () => boolean): Promise<void> {
+    return this.until(holds).finally(() => this.#options.signal?.throwIfAborted());
+  }
+
   /** Notes that the caller is being given the client. It has until the next task to add its callbacks. */
   handOver(): void {
     this.#handedOver = true;
+    this.#keepsSession = false;
     setTimeout(() => this.#start());
   }
 
@@ -163,6 +172,8 @@ export class Driver {
 
   /** Does what follows from anything that has happened: callbacks, a dial, the next timer, or cleaning up. */
   #update(): void {
+    // To abort in a queue is to cancel, however the client got there.
+    if (this.replica.status === "queued") this.#keepsSession = false;
     this.#callGame(() => this.replica.dispatch(now()));
     for (const check of this.#waiters) check();
     const wanted = this.replica.dial(now());
@@ -172,7 +183,9 @@ export class Driver {
   }
 
   #callGame(run: () => void): void {
-    if (this.#inCallback || !this.#started) return;
+    // The caller hears of a queue while it is still waiting for the client.
+    const mayCall = this.#started || this.replica.session?.service === "queue";
+    if (this.#inCallback || !mayCall) return;
     this.#inCallback = true;
     try {
       run();
@@ -271,26 +284,26 @@ export class Driver {
   };
 
   #onAbort = (): void => {
-    if (this.#handedOver || !this.#resumesSaved) {
+    if (!this.#keepsSession) {
       this.close();
       return;
     }
     // The session was here before this client, and the next `connect` may follow in the same task.
     const saved = this.suspend();
-    if (saved && !this.#options.saved) this.#store.putBack(saved);
+    if (saved && !this.#options.saved) this.#store?.putBack(saved);
   };
 
   /** The page may be gone for good, or come back from the back/forward cache with this client still in it. */
   #onPageHide = (): void => {
     this.#dialling?.abort();
     this.#savedAtHide = this.replica.save();
-    if (this.#savedAtHide) this.#store.put(this.replica.seat.zone, this.#savedAtHide);
+    if (this.#savedAtHide) this.#store?.put(this.replica.seat.zone, this.#savedAtHide);
     this.replica.pause();
   };
 
   #onPageShow = ({ persisted }: PageTransitionEvent): void => {
     if (!persisted) return;
-    const saved = this.#store.take(this.replica.seat.zone);
+    const saved = this.#store?.take(this.replica.seat.zone);
     // A page that was shown meanwhile may have gone on with the session.
     if (saved && saved.join() !== this.#savedAtHide?.join()) this.replica.restore(saved);
     this.replica.unpause(now());

@@ -17,6 +17,9 @@ export type { Arrival, Frame, Options as ViewOptions, Stats as ViewStats } from 
 export type { TransportKind } from "./protocol/conn.ts";
 export type { CloseCode } from "./protocol/goodbye.ts";
 export type { Stamp, Status } from "./replica/callbacks.ts";
+export type { Room } from "./replica/finding.ts";
+export { type ListOptions, type ListStatus, listRooms, type RoomList } from "./rooms.ts";
 export type { Change, Occurrence, Why } from "./scene/scene.ts";
 export type { ClientStats, SnapshotStats } from "./stats.ts";
 export type { SessionStorage } from "./storage.ts";
+export type { QueueStatus } from "./wire/messages.ts";

@@ -16,7 +16,7 @@ export * from "./index.ts";
  */
 export async function connect<G extends Game = AnyGame>(
   url: string | URL,
-  options: ConnectOptions = {},
+  options: ConnectOptions<G> = {},
 ): Promise<Client<G>> {
   const dir = process.env.TACTUS_CAPTURE_DIR;
   if (!dir) return join<G>(url, options);

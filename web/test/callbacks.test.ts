@@ -4,6 +4,7 @@ import { describe, expect, test, vi } from "vitest";
 import type { Instant } from "../src/clock/domains.ts";
 import type { Client } from "../src/index.ts";
 import { Replica } from "../src/replica/replica.ts";
+import { readWish } from "../src/replica/wish.ts";
 import { FakeConnection, packet, snapshotAt, welcomeTo } from "./fake.ts";
 import { entities, game, join, last, message } from "./page.ts";
 
@@ -115,6 +116,7 @@ test("no callback runs inside receive, and one that is removed before the dispat
   const now = 0 as Instant;
   const replica = new Replica(
     now,
+    readWish({}),
     {},
     { url: "", clientId: 1, warn: console.warn, random: () => 0, onError: console.error },
   );

@@ -8,6 +8,7 @@ import type { Loose } from "../src/loose.ts";
 import type { Conn } from "../src/protocol/conn.ts";
 import type { JoinOptions } from "../src/replica/options.ts";
 import { Replica } from "../src/replica/replica.ts";
+import { readWish, type WishOptions } from "../src/replica/wish.ts";
 import { decode } from "../src/wire/codec.ts";
 import { ClientEnvelope } from "../src/wire/messages.ts";
 import { type Cast, casts } from "./twin-games.ts";
@@ -124,7 +125,7 @@ class Twin {
     this.#r.dispatch(this.now);
   }
 
-  load(saved: Uint8Array, built: JoinOptions, clientId: number) {
+  load(saved: Uint8Array, built: JoinOptions & WishOptions, clientId: number) {
     const { note } = this;
     // With the least back-off, it is ready to dial whenever Go's was.
     const host = {
@@ -135,7 +136,7 @@ class Twin {
       warn: (text: string) => note("warned", text),
       onError: (error: unknown) => note("thrown", `${error}`),
     };
-    const r = new Replica(this.now, built, host);
+    const r = new Replica(this.now, readWish(built), built, host);
     r.restore(saved);
     const { install, kinds, events } = this.#cast;
     install(r.steps);

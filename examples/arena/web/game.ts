@@ -840,7 +840,7 @@ export const steps = {
 };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Arena>> {
+export function connect(url: string | URL, options: ConnectOptions<Arena> = {}): Promise<Client<Arena>> {
   return connectTo<Arena>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 

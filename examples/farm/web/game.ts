@@ -233,7 +233,7 @@ export const steps = {
 };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Farm>> {
+export function connect(url: string | URL, options: ConnectOptions<Farm> = {}): Promise<Client<Farm>> {
   return connectTo<Farm>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 

@@ -659,7 +659,7 @@ const posts: Vec[] = [
 export const steps = { inputs: {}, motions: {}, world: ($step: Step<Football>) => inWorld(() => play($step)) };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Football>> {
+export function connect(url: string | URL, options: ConnectOptions<Football> = {}): Promise<Client<Football>> {
   return connectTo<Football>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 

@@ -77,7 +77,7 @@ function keepInside(coordinate: number): number {
 export const steps = { inputs: { stick: run }, motions: {} };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Horde>> {
+export function connect(url: string | URL, options: ConnectOptions<Horde> = {}): Promise<Client<Horde>> {
   return connectTo<Horde>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 

@@ -49,7 +49,7 @@ function move(step: Step<Minimal>, dot: Dot, in2: Stick): void {
 export const steps = { inputs: { stick: move }, motions: {} };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Minimal>> {
+export function connect(url: string | URL, options: ConnectOptions<Minimal> = {}): Promise<Client<Minimal>> {
   return connectTo<Minimal>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 

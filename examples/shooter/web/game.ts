@@ -126,7 +126,7 @@ export const steps = {
 };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Shooter>> {
+export function connect(url: string | URL, options: ConnectOptions<Shooter> = {}): Promise<Client<Shooter>> {
   return connectTo<Shooter>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/generate/source"
 )
 
@@ -27,9 +28,16 @@ const (
 	Message    Sort = "NewMessage"
 	Request    Sort = "NewRequest"
 	WorldStep  Sort = "NewWorldStep"
+	JoinData   Sort = "NewJoinData"
+	Params     Sort = "NewParams"
+	Listing    Sort = "NewListing"
+	Queue      Sort = "NewQueue"
 )
 
-var sorts = []Sort{Kind, MovingKind, Shared, Input, Event, Message, Request, WorldStep}
+var sorts = []Sort{Kind, MovingKind, Shared, Input, Event, Message, Request, WorldStep, JoinData, Params, Listing, Queue}
+
+// dataNames has the sorts that a game has one of at most, and their names in the schema.
+var dataNames = map[Sort]string{JoinData: game.JoinData, Params: game.Params, Listing: game.Listing}
 
 // A Game is what a program declares for one game.
 type Game struct {
@@ -50,6 +58,7 @@ type Declaration struct {
 	Sort Sort
 	Name string
 	Call *ast.CallExpr
+	// Type is nil for a queue.
 	Type types.Type
 	// Reply is set for a request, and Entity for an input.
 	Reply, Entity types.Type
@@ -63,6 +72,11 @@ type Declaration struct {
 
 // Held returns the declaration that a package variable holds, or nil.
 func (g *Game) Held(v *types.Var) *Declaration { return g.byVariable[v] }
+
+// Has reports whether the game has a declaration of a sort.
+func (g *Game) Has(sort Sort) bool {
+	return slices.ContainsFunc(g.Declarations, func(d *Declaration) bool { return d.Sort == sort })
+}
 
 // Find returns the game of this name. With no name it returns the root package's game, or else the program's only one.
 func Find(program *source.Program, name string) (*Game, error) {
@@ -145,26 +159,33 @@ func (s *scanner) chooseGame(name string) (*ast.CallExpr, error) {
 }
 
 // declaration returns what a call declares in a game, or nil.
-func (s *scanner) declaration(call, game *ast.CallExpr) (*Declaration, error) {
+func (s *scanner) declaration(call, newGame *ast.CallExpr) (*Declaration, error) {
 	sort := Sort(s.callee(call))
 	if !slices.Contains(sorts, sort) {
 		return nil, nil
 	}
 	owner := s.origin(call.Args[0])
-	if owner != nil && owner != game && s.callee(owner) == "NewGame" {
+	if owner != nil && owner != newGame && s.callee(owner) == "NewGame" {
 		return nil, nil
 	}
-	if owner != game || !s.certain[call] {
+	if owner != newGame || !s.certain[call] {
 		return nil, s.uncertain(call)
 	}
 	if sort == WorldStep {
 		return &Declaration{Sort: sort, Call: call, Step: s.function(call.Args[1])}, nil
 	}
+	arguments := s.program.Info.Instances[calleeName(call)].TypeArgs
+	if name, isData := dataNames[sort]; isData {
+		return &Declaration{Sort: sort, Name: name, Call: call, Type: arguments.At(0)}, nil
+	}
 	name, ok := s.text(call.Args[1])
 	if !ok {
 		return nil, s.refuse(call, "the declaration's name is not a constant", "write the name as a constant")
 	}
-	arguments := s.program.Info.Instances[calleeName(call)].TypeArgs
+	if sort == Queue {
+		// Its options are the server's alone, so they may be anything.
+		return &Declaration{Sort: sort, Name: name, Call: call}, nil
+	}
 	d := &Declaration{Sort: sort, Name: name, Call: call, Type: arguments.At(0)}
 	switch sort {
 	case MovingKind:

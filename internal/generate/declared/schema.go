@@ -45,6 +45,10 @@ func (s *scanner) schema(g *Game) (string, error) {
 }
 
 func (s *scanner) declare(g *game.Game, d *Declaration, kinds map[*Declaration]*game.Kind) error {
+	if d.Sort == Queue {
+		_, err := g.DeclareQueue(d.Name)
+		return err
+	}
 	t, err := mirror(d.Type, 0)
 	if err != nil {
 		return err
@@ -68,6 +72,8 @@ func (s *scanner) declare(g *game.Game, d *Declaration, kinds map[*Declaration]*
 		_, err = g.DeclareInput(d.Name, t, kind, nil)
 	case Event:
 		_, err = g.DeclareEvent(d.Name, t)
+	case JoinData, Params, Listing:
+		_, err = g.DeclareData(d.Name, t)
 	case Message:
 		return s.declareMessage(g, d, t)
 	case Request:

@@ -29,6 +29,9 @@ func (t *Translator) Game(g *declared.Game) (out *Module, err error) {
 	stepsHash := m.hashSteps(steps)
 	m.writeHashes(schema, stepsHash)
 	m.writeConnect()
+	if g.Has(declared.Listing) {
+		m.writeListRooms()
+	}
 	out = m.render()
 	out.StepsHash = stepsHash
 	return out, nil
@@ -40,6 +43,10 @@ func (t *Translator) newGameModule(g *declared.Game, schema *state.Schema) *modu
 	m.game = g
 	m.export(importSection, "connectTo", `import { type Client, type ConnectOptions, connect as connectTo } from "tactus-netcode";`)
 	m.add(importSection, "Step").text = `import type { Step } from "tactus-netcode";`
+	if g.Has(declared.Listing) {
+		m.names.reserve("ListOptions RoomList listRooms listRoomsAt")
+		m.add(importSection, "listRoomsAt").text = `import { type ListOptions, listRooms as listRoomsAt, type RoomList } from "tactus-netcode";`
+	}
 	for _, d := range g.Declarations {
 		m.markDeclaration(d, schema)
 	}
@@ -59,6 +66,11 @@ func (m *module) markDeclaration(d *declared.Declaration, schema *state.Schema) 
 	case declared.Message, declared.Request:
 		list = schema.Messages
 		isState = false
+	case declared.JoinData, declared.Params, declared.Listing:
+		list = schema.Data
+		isState = false
+	case declared.Queue:
+		return
 	}
 	described := list[state.Index(list, d.Name)]
 	m.markWire(d.Type, described.Type, isState)
@@ -71,11 +83,19 @@ func (m *module) markDeclaration(d *declared.Declaration, schema *state.Schema) 
 func (m *module) writeGameType() {
 	it := m.export(typeSection, "", "")
 	groups := map[string][]string{}
+	var data, queues []string
 	for _, d := range m.game.Declarations {
+		if d.Sort == declared.Queue {
+			queues = append(queues, quote(d.Name))
+			continue
+		}
 		m.at = d.Call.Pos()
 		t := m.pageType(d.Type)
 		group := "kinds"
 		switch d.Sort {
+		case declared.JoinData, declared.Params, declared.Listing:
+			data = append(data, d.Name+": "+t+";")
+			continue
 		case declared.Shared:
 			group = "shared"
 		case declared.Input:
@@ -94,6 +114,10 @@ func (m *module) writeGameType() {
 	var lines []string
 	for _, group := range []string{"kinds", "shared", "inputs", "events", "messages", "requests"} {
 		lines = append(lines, group+": "+objectType(groups[group])+";")
+	}
+	lines = append(lines, data...)
+	if len(queues) > 0 {
+		lines = append(lines, "queues: "+strings.Join(queues, " | ")+";")
 	}
 	name := pascalCase(m.game.Name, "Game")
 	it.name = m.names.take(name, name+"Game")
@@ -123,6 +147,13 @@ func (m *module) writeHashes(schema *state.Schema, stepsHash string) {
 func (m *module) writeConnect() {
 	game := m.wire.gameName
 	m.export(entrySection, "connect", documentation("Joins the game as the npm package's `connect` does, with its steps and motions installed.")+
-		"export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<"+game+">> "+
+		"export function connect(url: string | URL, options: ConnectOptions<"+game+"> = {}): Promise<Client<"+game+">> "+
 		braces("return connectTo<"+game+">(url, { schemaHash, declarations, stepsHash, steps, ...options });"))
+}
+
+func (m *module) writeListRooms() {
+	game := m.wire.gameName
+	m.export(entrySection, "listRooms", documentation("Follows the game's listed rooms, as the npm package's `listRooms` does.")+
+		"export function listRooms(url: string | URL, options: ListOptions<"+game+"> = {}): Promise<RoomList<"+game+">> "+
+		braces("return listRoomsAt<"+game+">(url, { schemaHash, declarations, ...options });"))
 }

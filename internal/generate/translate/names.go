@@ -26,13 +26,18 @@ type names struct {
 
 func newNames() names {
 	n := names{global: map[string]bool{}, local: map[string]bool{}}
-	for name := range strings.FieldsSeq(reserved) {
-		n.global[name] = true
-	}
+	n.reserve(reserved)
 	for _, helper := range helpers() {
 		n.global[helper.name] = true
 	}
 	return n
+}
+
+// reserve keeps each word of a list from being taken.
+func (n names) reserve(words string) {
+	for name := range strings.FieldsSeq(words) {
+		n.global[name] = true
+	}
 }
 
 // take returns an unused name for the top level: the first of the choices that is free, or else the last with a number.

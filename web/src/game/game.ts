@@ -37,7 +37,7 @@ export interface Input extends Declared {
   readonly relayed: Layout;
 }
 
-/** A type of event, message or request. */
+/** A type of event, message, request or listing. */
 export interface Payload extends Declared {
   readonly mode: Declaration["mode"];
   readonly stamped: boolean;
@@ -58,6 +58,8 @@ export class Game {
   readonly inputs: readonly Input[];
   readonly events: readonly Payload[];
   readonly messages: readonly Payload[];
+  /** What a listed room says of itself, if the game lists any. */
+  readonly listing: Payload | undefined;
   #name: string;
   #inputsJson: string;
 
@@ -78,6 +80,7 @@ export class Game {
     }));
     this.events = declared.events.map(payloadOf);
     this.messages = declared.messages.map(payloadOf);
+    this.listing = declared.data.map(payloadOf).find(({ name }) => name === "listing");
   }
 
   /** Whether what was set for this game's inputs holds for another's. */

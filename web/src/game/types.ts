@@ -11,6 +11,12 @@ export interface Game {
   events: object;
   messages: object;
   requests: object;
+  /** A game has each of these four only if it declares it. */
+  joinData?: object;
+  params?: object;
+  listing?: object;
+  /** The union of their names. */
+  queues?: string;
 }
 
 /** The game of a `connect` with no type parameter: any name, and any value. */
@@ -21,7 +27,21 @@ export interface AnyGame {
   events: Record<string, Loose>;
   messages: Record<string, Loose>;
   requests: Record<string, { request: Loose; reply: Loose }>;
+  joinData?: Loose;
+  params?: Loose;
+  listing?: Loose;
+  queues?: Loose;
 }
+
+/** Some fields of a game's join data, parameters or listing. There is no such value if the game declares none. */
+export type Fields<G extends Game, K extends "joinData" | "params" | "listing"> = K extends keyof G
+  ? unknown extends G[K]
+    ? Loose
+    : Partial<G[K]>
+  : never;
+
+/** The name of one of a game's queues. */
+export type QueueName<G extends Game> = "queues" extends keyof G ? G["queues"] : never;
 
 /** The names in one group of a game. */
 export type Name<G extends Game, Group extends keyof Game> = keyof G[Group] & string;

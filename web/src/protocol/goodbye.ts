@@ -5,6 +5,7 @@ export const closeCodes = [
   "schema",
   "auth",
   "unavailable",
+  "invalid",
   "no_zone",
   "full",
   "refused",

@@ -3,10 +3,17 @@ import type { EntityId } from "../game/types.ts";
 import type { Loose } from "../loose.ts";
 import type { Change, Occurrence } from "../scene/scene.ts";
 import type { SnapshotStats } from "../stats.ts";
+import type { QueueStatus } from "../wire/messages.ts";
 import { Listeners, type OnError } from "./listeners.ts";
 
 /** Where a client stands with its server. One that is on its way to another zone is "reconnecting". */
-export type Status = "connecting" | "playing" | "reconnecting" | "closed";
+export type Status = "connecting" | "playing" | "queued" | "reconnecting" | "closed";
+
+/** A replica may also be following the list of rooms. */
+export type ReplicaStatus = Status | "browsing";
+
+/** Whether a client of this status is in a zone, and has what it came for. */
+export const isJoined = (status: ReplicaStatus): boolean => ["playing", "queued", "browsing"].includes(status);
 
 /** The time that a message carries. It is zero for a message with no stamp. */
 export interface Stamp {
@@ -19,13 +26,15 @@ export interface Stamp {
 /** The game's callbacks, and the calls of them that wait for a frame or a dispatch. They outlive a session. */
 export class Callbacks {
   readonly onError: OnError;
-  readonly onStatus: Listeners<[Status]>;
+  readonly onStatus: Listeners<[ReplicaStatus]>;
   /** The view has taken the server's last state, and the client is about to say that it has closed. */
   readonly onFinalState: Listeners<[]>;
   readonly onInput: Listeners<[]>;
   readonly onEnter: Listeners<[]>;
   readonly onLoaded: Listeners<[]>;
   readonly onMissed: Listeners<[]>;
+  readonly onRooms: Listeners<[]>;
+  readonly onQueue: Listeners<[QueueStatus]>;
   readonly onSnapshot: Listeners<[SnapshotStats]>;
   readonly onArrival: Listeners<[SnapshotStats]>;
   readonly onChange: Listeners<[Change, Loose]>;
@@ -44,6 +53,8 @@ export class Callbacks {
     this.onEnter = new Listeners(onError);
     this.onLoaded = new Listeners(onError);
     this.onMissed = new Listeners(onError);
+    this.onRooms = new Listeners(onError);
+    this.onQueue = new Listeners(onError);
     this.onSnapshot = new Listeners(onError);
     this.onArrival = new Listeners(onError);
     this.onChange = new Listeners(onError);
@@ -63,7 +74,7 @@ export class Callbacks {
     this.#queue.push(call);
   }
 
-  queueStatus(status: Status): void {
+  queueStatus(status: ReplicaStatus): void {
     this.later(() => this.onStatus.call(status));
   }
 

@@ -2,7 +2,7 @@ import type { Epoch, Instant } from "../clock/domains.ts";
 import type { CloseError } from "../errors.ts";
 import type { Conn } from "../protocol/conn.ts";
 import type { Welcome } from "../wire/messages.ts";
-import type { Callbacks, Status } from "./callbacks.ts";
+import { type Callbacks, isJoined, type ReplicaStatus } from "./callbacks.ts";
 import { type Dial, Dialer, type DialerOptions } from "./dialer.ts";
 import { Fallback } from "./fallback.ts";
 import type { Readings } from "./readings.ts";
@@ -21,7 +21,7 @@ export class Connection {
   #choosesTransport: boolean;
   #callbacks: Callbacks;
   #readings: Readings;
-  #status: Status = "connecting";
+  #status: ReplicaStatus = "connecting";
   #ended: CloseError | undefined;
 
   constructor(
@@ -38,7 +38,7 @@ export class Connection {
     this.#readings = readings;
   }
 
-  get status(): Status {
+  get status(): ReplicaStatus {
     return this.#status;
   }
 
@@ -102,9 +102,14 @@ export class Connection {
     this.#dialer.welcomed(welcome.otherUrls);
   }
 
-  /** Notes that the connection has brought the state of the world. */
-  startPlaying(): void {
-    this.#setStatus("playing");
+  /** Notes that the connection has brought what the client came for: the world, a place in a queue, or the rooms. */
+  joined(status: "playing" | "queued" | "browsing"): void {
+    this.#setStatus(status);
+  }
+
+  /** Notes that a part of a large state has come. A client that is still loading is not failing to reconnect. */
+  noteProgress(now: Instant): void {
+    this.#dialer.startGiveUpTimer(now);
   }
 
   /** Lets go of a lost connection, and plans the next attempt. It returns false, and does neither, if there is to be none. */
@@ -151,16 +156,16 @@ export class Connection {
     this.#status = "closed";
   }
 
-  /** Closes a connection that another is to follow. If the client was playing, its time to reconnect starts. */
+  /** Closes a connection that another is to follow. If the client had joined, its time to reconnect starts. */
   #disconnect(now: Instant): void {
     this.socket.close();
     this.#dialer.cancelNext();
-    if (this.#status !== "playing") return;
+    if (!isJoined(this.#status)) return;
     this.#dialer.startGiveUpTimer(now);
     this.#setStatus("reconnecting");
   }
 
-  #setStatus(status: Status): void {
+  #setStatus(status: ReplicaStatus): void {
     if (this.#status === status) return;
     this.#status = status;
     this.#callbacks.queueStatus(status);

@@ -1,7 +1,7 @@
 import type { Instant } from "../clock/domains.ts";
 import type { CloseError } from "../errors.ts";
 import { maxRedirects } from "../protocol/hello.ts";
-import type { Status } from "./callbacks.ts";
+import { isJoined, type ReplicaStatus } from "./callbacks.ts";
 
 const firstBackoff = 100;
 const longestBackoff = 2000;
@@ -115,10 +115,10 @@ export class Dialer {
   }
 
   /** Decides whether to connect again. A first join mostly does not, since its caller is waiting to hear why. */
-  shouldRetry(now: Instant, why: CloseError, status: Status, hasSeat: boolean): boolean {
+  shouldRetry(now: Instant, why: CloseError, status: ReplicaStatus, hasSeat: boolean): boolean {
     const waited = now - this.#since;
     const giveUpAfter = this.#options.giveUpAfter || defaultGiveUp;
-    if (status === "playing") return true;
+    if (isJoined(status)) return true;
     if (status === "reconnecting") return waited < giveUpAfter;
     if (why.code === "unavailable") return waited < Math.min(giveUpAfter, joinPatience);
     if (this.#avoidWebTransport) return true;

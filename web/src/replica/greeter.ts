@@ -4,13 +4,10 @@ import type { Init } from "../wire/codec.ts";
 import type { Hello, Redirect, Resume, SavedSession, Welcome } from "../wire/messages.ts";
 import { CAPABILITY_CLOCK_SYNC, VERSION } from "../wire/wire.ts";
 import type { HeldState } from "./decoder.ts";
+import type { Wish } from "./wish.ts";
 
-/** What a client asks of the server. */
+/** What a client asks of the server, whatever it joins. */
 export interface HelloOptions {
-  /** A zone's name or a room code. Without one, the server's default zone. */
-  zone?: string;
-  /** Without a `zone`, asks for a new one under a fresh room code, which `client.zone` then gives. */
-  createRoom?: boolean;
   /** From a generated module. With it, a server that has another schema refuses the client. */
   schemaHash?: string;
   /** From the same module. With them, a server that has only added events, messages or requests accepts it after all. */
@@ -38,7 +35,11 @@ export class Greeter {
   /** Is set once the join that the caller asked for is over. Any later hello is the client's own doing. */
   #reconnecting = false;
 
+  #wish: Wish;
+  /** These three begin as the wish has them, and change as it is granted, or overruled by a move. */
   #zone: string;
+  #mustExist: boolean;
+  #quickMatch: boolean;
   #playerId = 0;
   /** The secret resumes a session, and the ticket starts one after a move. */
   #secret: Uint8Array | undefined;
@@ -48,14 +49,22 @@ export class Greeter {
   #savedApplied: SnapshotId | undefined;
   #savedWasRefused = false;
 
-  constructor(clientId: number, options: HelloOptions) {
+  constructor(clientId: number, options: HelloOptions, wish: Wish) {
     this.#clientId = clientId;
     this.#options = options;
-    this.#zone = options.zone ?? "";
+    this.#wish = wish;
+    this.#zone = wish.zone;
+    this.#mustExist = wish.mustExist;
+    this.#quickMatch = wish.quickMatch;
   }
 
   get zone(): string {
     return this.#zone;
+  }
+
+  /** A quick match has led to the zone, and no move since. */
+  get isQuickMatch(): boolean {
+    return this.#quickMatch;
   }
 
   get playerId(): number {
@@ -88,7 +97,7 @@ export class Greeter {
 
   /** Returns a new hello, without a token. */
   next(progress: Progress): Init<Hello> {
-    const { schemaHash, declarations, createRoom, inputWindow, reorderGrace } = this.#options;
+    const { schemaHash, declarations, inputWindow, reorderGrace } = this.#options;
     this.#attempt += 1;
     return {
       minVersion: VERSION,
@@ -99,8 +108,11 @@ export class Greeter {
       reconnecting: this.#reconnecting,
       schemaHash,
       declarations,
+      ...this.#wish,
       zone: this.#zone,
-      createRoom: createRoom && !this.#zone,
+      mustExist: this.#mustExist,
+      quickMatch: this.#quickMatch,
+      createRoom: this.#wish.createRoom && !this.#zone,
       ticket: this.#ticket,
       inputWindowMs: toMillis(inputWindow),
       reorderGraceMs: toMillis(reorderGrace),
@@ -117,6 +129,8 @@ export class Greeter {
     this.#savedApplied = undefined;
     this.#reconnecting = true;
     this.#zone = welcome.zone;
+    // A named zone that a restart has closed is to open again.
+    this.#mustExist = welcome.isQueue || welcome.isRoomList;
     this.#playerId = welcome.playerId;
     this.#secret = welcome.resumeSecret;
     this.#ticket = "";
@@ -129,6 +143,8 @@ export class Greeter {
       this.#secret = undefined;
       this.#savedApplied = undefined;
       this.#ticket = "";
+      this.#mustExist = false;
+      this.#quickMatch = false;
     }
     this.#zone = to.zone || this.#zone;
     this.#ticket = to.ticket || this.#ticket;
@@ -139,12 +155,14 @@ export class Greeter {
   save(progress: Progress): Init<SavedSession> {
     // The state is not saved.
     const resume = this.#resume({ ...progress, held: undefined });
-    return { zone: this.#zone, ticket: this.#ticket, resume };
+    return { zone: this.#zone, ticket: this.#ticket, resume, quickMatch: this.#quickMatch };
   }
 
   /** Takes over from the greeter of a suspended client. */
-  restore({ zone, ticket, resume }: SavedSession, url: string): void {
+  restore({ zone, ticket, resume, quickMatch }: SavedSession, url: string): void {
     this.#zone = zone || this.#zone;
+    this.#mustExist = false;
+    this.#quickMatch = this.#wish.quickMatch && quickMatch;
     this.#ticket = ticket;
     this.#homeUrl = url;
     this.#secret = resume?.secret;

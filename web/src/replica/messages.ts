@@ -17,7 +17,7 @@ import type { Socket } from "./socket.ts";
  * Bounds the callbacks that wait for dispatch. Past half of it unreliable messages are dropped. Reliable ones are
  * acknowledged only once dispatched, so the server's outbox keeps them inside the rest.
  */
-const maxBacklog = 8 * MAX_OUTBOX;
+export const maxBacklog = 8 * MAX_OUTBOX;
 
 /** Is given a request's outcome, once. */
 export interface Requester {

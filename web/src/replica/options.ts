@@ -5,7 +5,7 @@ import type { ConnectionOptions } from "./connection.ts";
 import type { HelloOptions } from "./greeter.ts";
 import type { OnError } from "./listeners.ts";
 
-/** What a client joins, and how it keeps time. */
+/** How a client joins, and how it keeps time. */
 export interface JoinOptions extends HelloOptions {
   /** How the render clock chooses its delay. */
   view?: ViewOptions;

@@ -12,15 +12,23 @@ import { maxRedirects } from "../protocol/hello.ts";
 import { checkStamp, pack } from "../protocol/messages.ts";
 import type { ClientStats } from "../stats.ts";
 import { decode, encode } from "../wire/codec.ts";
-import { type Goodbye, type Redirect, SavedSession, ServerEnvelope, type Welcome } from "../wire/messages.ts";
+import {
+  type Goodbye,
+  type QueueStatus,
+  type Redirect,
+  SavedSession,
+  ServerEnvelope,
+  type Welcome,
+} from "../wire/messages.ts";
 import { MalformedError } from "../wire/wire.ts";
-import { Callbacks, type Status } from "./callbacks.ts";
+import { Callbacks, type ReplicaStatus } from "./callbacks.ts";
 import { Connection } from "./connection.ts";
 import type { Dial } from "./dialer.ts";
+import { ListedRooms } from "./finding.ts";
 import { Frames } from "./frames.ts";
 import { Greeter, type Progress } from "./greeter.ts";
 import { Leave } from "./leave.ts";
-import { Messages, type Requester } from "./messages.ts";
+import { Messages, maxBacklog, type Requester } from "./messages.ts";
 import type { Host, JoinOptions } from "./options.ts";
 import { StepsVersion } from "./outdated.ts";
 import { newReadings } from "./readings.ts";
@@ -28,7 +36,8 @@ import { Reporter } from "./reports.ts";
 import { Session } from "./session.ts";
 import type { Socket } from "./socket.ts";
 import type { Tap } from "./tap.ts";
-import { readWelcome } from "./welcome.ts";
+import { readWelcome, serviceOf } from "./welcome.ts";
+import type { Wish } from "./wish.ts";
 
 /**
  * A client's copy of a zone, with everything that keeps it joined and in time.
@@ -60,9 +69,10 @@ export class Replica {
   // What belongs to one session on the server.
   #session: Session | undefined;
   #messages: Messages;
+  #rooms: ListedRooms;
 
   /** The replica wants to dial at once. */
-  constructor(now: Instant, options: JoinOptions, host: Host) {
+  constructor(now: Instant, wish: Wish, options: JoinOptions, host: Host) {
     const connectionOptions = { ...host, giveUpAfter: options.giveUpAfter };
     this.#options = options;
     this.#now = now;
@@ -71,13 +81,14 @@ export class Replica {
     this.#reporter = new Reporter(this.callbacks, this.#readings);
     this.#connection = new Connection(now, connectionOptions, this.callbacks, this.#readings, this.taps);
     this.#socket = this.#connection.socket;
-    this.#greeter = new Greeter(host.clientId, options);
+    this.#greeter = new Greeter(host.clientId, options, wish);
     this.#messages = new Messages(this.callbacks, this.#readings.counters);
+    this.#rooms = new ListedRooms(this.callbacks);
     this.stepsVersion = new StepsVersion(options.stepsHash, this.callbacks, host.warn);
     this.steps = new StepFunctions(options.steps);
   }
 
-  get status(): Status {
+  get status(): ReplicaStatus {
     return this.#connection.status;
   }
 
@@ -92,8 +103,13 @@ export class Replica {
   }
 
   /** Where the player is, or is going. */
-  get seat(): Pick<Greeter, "zone" | "playerId" | "savedWasRefused"> {
+  get seat(): Pick<Greeter, "zone" | "playerId" | "savedWasRefused" | "isQuickMatch"> {
     return this.#greeter;
+  }
+
+  /** What a replica that is browsing has been told. */
+  get listed(): Pick<ListedRooms, "rooms" | "more"> {
+    return this.#rooms;
   }
 
   /** What the game may set about its frames. */
@@ -183,7 +199,7 @@ export class Replica {
     this.dispatch(now);
     this.#frames.begin(Math.min(at, this.#now) as Instant);
     const session = this.#session;
-    if (!session || this.ended) return;
+    if (!session || session.service || this.ended) return;
     this.callbacks.onInput.call();
     // One of those callbacks may have closed the client.
     if (!this.ended) this.#runFrame(session);
@@ -354,7 +370,7 @@ export class Replica {
 
   /** Handles the parts of an envelope that belong to the current session. */
   #receiveInSession(session: Session, envelope: ServerEnvelope, size: number): void {
-    const { pongs, stateSnapshot, part, heartbeat, repair } = envelope;
+    const { pongs, stateSnapshot, part, roomList, queueStatus, heartbeat, repair } = envelope;
     const now = this.#now;
     for (const pong of pongs) {
       this.#socket.fallback?.ponged();
@@ -362,15 +378,33 @@ export class Replica {
     }
     if (stateSnapshot) {
       const { accepted, logged } = session.receiveSnapshot(now, stateSnapshot, size);
-      if (logged) this.callbacks.later(() => this.callbacks.onArrival.call(logged));
-      if (accepted) this.#connection.startPlaying();
+      if (logged && !session.service) this.callbacks.later(() => this.callbacks.onArrival.call(logged));
+      if (accepted && !session.service) this.#connection.joined("playing");
     }
-    if (part) session.receivePart(now, part);
+    if (part) {
+      session.receivePart(now, part);
+      this.#connection.noteProgress(now);
+    }
+    if (roomList) {
+      this.#rooms.apply(session.game.listing, roomList);
+      this.#connection.joined("browsing");
+      this.#rooms.queueChange();
+    }
+    if (queueStatus) this.#receiveQueueStatus(queueStatus);
     if (heartbeat) session.receiveHeartbeat(now, heartbeat);
     const repairs = repair?.snapshots ?? [];
     for (const snapshot of repairs) session.receiveRepair(now, snapshot, Math.floor(size / repairs.length));
     this.#messages.receive(now, session.clock.serverTime(now), session.game, envelope);
     for (const tap of this.taps) tap.received?.(now, envelope, session.clock.stats());
+  }
+
+  /** Answers at once, since a match waits for that. */
+  #receiveQueueStatus(status: QueueStatus): void {
+    const { callbacks } = this;
+    this.#messages.oweAck();
+    this.#messages.flush(this.#socket);
+    this.#connection.joined("queued");
+    if (callbacks.backlog < maxBacklog / 2) callbacks.later(() => callbacks.onQueue.call(status));
   }
 
   /** Begins a session, or goes on with the old one. A welcome that is refused throws, and changes nothing. */
@@ -385,7 +419,7 @@ export class Replica {
 
     const old = this.#session;
     if (old) this.#readings.counters.reconnects += 1;
-    const session = welcome.resumed && own ? own : this.#beginSession(game, epoch, schedule, welcome.appliedSnapshotId);
+    const session = welcome.resumed && own ? own : this.#beginSession(game, epoch, schedule, welcome);
     if (welcome.resumed) {
       const missed = this.#messages.resume(welcome);
       if (missed) this.#reporter.queueMissed();
@@ -397,6 +431,7 @@ export class Replica {
       const renumbered = this.#messages.renumber(old.game, game);
       if (!renumbered) this.#reporter.queueMissed();
     }
+    this.#rooms.welcomed();
     this.stepsVersion.compare(welcome.stepsHash);
     session.connect(schedule, welcome);
     this.#connection.welcomed(epoch, welcome);
@@ -406,14 +441,24 @@ export class Replica {
   }
 
   /** Replaces the session. The game hears the end of the old one before it hears of the new. */
-  #beginSession(game: Game, epoch: Epoch, schedule: Schedule, applied: SnapshotId): Session {
+  #beginSession(game: Game, epoch: Epoch, schedule: Schedule, welcome: Welcome): Session {
     const old = this.#session;
     const { view, lead } = this.#options;
-    if (old) this.callbacks.later(() => this.#reporter.deliverDeparture(old));
+    if (old && !old.service) this.callbacks.later(() => this.#reporter.deliverDeparture(old));
     this.#frames.use(game);
-    const options = { game, epoch, schedule, applied, steps: this.steps, view, lead };
+    const service = serviceOf(welcome);
+    const options = {
+      game,
+      epoch,
+      service,
+      schedule,
+      applied: welcome.appliedSnapshotId,
+      steps: this.steps,
+      view,
+      lead,
+    };
     this.#session = new Session(this.#now, options, this.#readings);
-    this.callbacks.later(() => this.callbacks.onEnter.call());
+    if (!service) this.callbacks.later(() => this.callbacks.onEnter.call());
     return this.#session;
   }
 
@@ -456,7 +501,7 @@ export class Replica {
     const session = this.#session;
     this.#connection.end(why);
     if (this.#messages.hasUndelivered) callbacks.later(() => callbacks.onMissed.call());
-    if (!session || why.code === "left") {
+    if (!session || session.service || why.code === "left") {
       this.#messages.reset();
       callbacks.queueStatus("closed");
       return;

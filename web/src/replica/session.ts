@@ -21,9 +21,13 @@ import { UpdateTimer } from "./send.ts";
 import { ServerClock, timeOf } from "./serverclock.ts";
 import { View } from "./view/view.ts";
 
+/** What a zone is that has no world to draw. */
+export type Service = "queue" | "roomList";
+
 export interface SessionOptions {
   readonly game: Game;
   readonly epoch: Epoch;
+  readonly service?: Service;
   readonly schedule: Schedule;
   /** The log starts after this snapshot. */
   readonly applied: SnapshotId;
@@ -47,6 +51,7 @@ export interface Arrival {
 export class Session {
   readonly game: Game;
   readonly epoch: Epoch;
+  readonly service: Service | undefined;
   readonly clock: ServerClock;
   readonly view: View;
   readonly predictor: Predictor;
@@ -61,9 +66,11 @@ export class Session {
   /** The game has been told that the view is complete. */
   #wasLoaded = false;
 
-  constructor(now: Instant, { game, epoch, schedule, applied, steps, view, lead }: SessionOptions, readings: Readings) {
+  constructor(now: Instant, options: SessionOptions, readings: Readings) {
+    const { game, epoch, service, schedule, applied, steps, view, lead } = options;
     this.game = game;
     this.epoch = epoch;
+    this.service = service;
     this.clock = new ServerClock(schedule);
     this.view = new View(game, applied, view);
     this.predictor = new Predictor(now, game, schedule, { steps, lead, counters: readings.counters });

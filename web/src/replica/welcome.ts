@@ -5,6 +5,7 @@ import { Game } from "../game/game.ts";
 import type { Welcome } from "../wire/messages.ts";
 import { clockSchedule } from "../wire/time.ts";
 import { CAPABILITY_CLOCK_SYNC, MalformedError, VERSION } from "../wire/wire.ts";
+import type { Service } from "./session.ts";
 
 /**
  * Returns the game and the schedule of a welcome. The game is `known` if the schema is the same. It throws a CloseError
@@ -27,6 +28,11 @@ export function readWelcome(
     throw new MalformedError("a welcome without an epoch, a timeout or a heartbeat");
   }
   return { game, schedule: clockSchedule(welcome.schedule) };
+}
+
+export function serviceOf({ isQueue, isRoomList }: Welcome): Service | undefined {
+  if (isQueue) return "queue";
+  return isRoomList ? "roomList" : undefined;
 }
 
 function gameOf(schema: string): Game {

@@ -31,13 +31,17 @@ export interface Schema {
   inputs: Declaration[];
   events: Declaration[];
   messages: Declaration[];
+  /** The join data, the zones' parameters and the listing, of those that the game has. */
+  data: Declaration[];
+  /** Only their names count. */
+  queues: Declaration[];
 }
 
 /** Reads and checks a peer's schema, or throws. */
 export function parseSchema(text: string): Schema {
   const schema: Schema = JSON.parse(text);
   let fields = 0;
-  for (const list of ["kinds", "inputs", "events", "messages"] as const) {
+  for (const list of ["kinds", "inputs", "events", "messages", "data", "queues"] as const) {
     schema[list] ??= [];
     for (const d of schema[list]) {
       fields += validate(d.type, d.name);

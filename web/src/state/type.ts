@@ -4,7 +4,7 @@ import { invalidField } from "./faults.ts";
 export const MAX_STEPS = 1e15;
 /** The most numbers, strings, slices and maps in one struct, with arrays spread out. */
 export const MAX_FIELDS = 4096;
-const MAX_DEPTH = 16;
+export const MAX_DEPTH = 16;
 const MAX_LEN = 2 ** 20;
 
 /** Is above every ID that a server issues. A client numbers its predicted spawns from here. */

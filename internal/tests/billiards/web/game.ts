@@ -784,7 +784,7 @@ export const steps = {
 };
 
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
-export function connect(url: string | URL, options: ConnectOptions = {}): Promise<Client<Billiards>> {
+export function connect(url: string | URL, options: ConnectOptions<Billiards> = {}): Promise<Client<Billiards>> {
   return connectTo<Billiards>(url, { schemaHash, declarations, stepsHash, steps, ...options });
 }
 
