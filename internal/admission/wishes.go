@@ -66,7 +66,8 @@ func (g *Gate) ReadParams(text string) (string, error) {
 	if value == nil {
 		return "", err
 	}
-	return value.JSON, nil
+	whole := protocol.NewData("parameters", value.JSON)
+	return whole.JSON, whole.Err
 }
 
 // readParty takes the party that a move has made, or else the one that the client names.

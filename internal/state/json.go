@@ -262,7 +262,8 @@ func (c *Codec) writeEntries(w *Writer, entries map[string]any) error {
 		var key any = text
 		if c.key.typ.Kind != String {
 			number, err := strconv.ParseInt(text, 10, 64)
-			if err != nil {
+			// Another spelling could give one key twice.
+			if err != nil || text != strconv.FormatInt(number, 10) {
 				return fmt.Errorf("has the key %.64q, which must be a whole number", text)
 			}
 			key = float64(number)
