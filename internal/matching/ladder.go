@@ -25,9 +25,12 @@ type rung struct {
 	below, above int32
 	size         int16
 	used         bool
+	// isAmongItsSize says that all the tickets within reach had its size as the pass began. Parties that cannot fill a team
+	// alone are what piles up in a queue, and this spares each its search.
+	isAmongItsSize bool
 }
 
-func (l *ladder) build(tickets []Ticket, roundTripWeight float64) {
+func (l *ladder) build(tickets []Ticket, rules *Rules) {
 	// Plain integers sort several times as fast as structs. The index breaks a tie, which keeps the oldest together.
 	l.keys = l.keys[:0]
 	for i := range tickets {
@@ -43,12 +46,24 @@ func (l *ladder) build(tickets []Ticket, roundTripWeight float64) {
 		l.rungOf[i] = int32(place)
 		l.players += t.Size
 		l.rungs = append(l.rungs, rung{
-			rating: t.Rating, delay: float32(1000 * t.RoundTrip.Seconds() * roundTripWeight), ticket: i, size: int16(t.Size),
+			rating: t.Rating, delay: float32(1000 * t.RoundTrip.Seconds() * rules.RoundTripWeight), ticket: i, size: int16(t.Size),
 			below: int32(place) - 1, above: int32(place) + 1,
 		})
 	}
 	if len(l.rungs) > 0 {
 		l.rungs[len(l.rungs)-1].above = none
+	}
+	l.markRuns(rules.reach())
+}
+
+func (l *ladder) markRuns(reach int) {
+	for start, end := 0, 0; start < len(l.rungs); start = end {
+		for end < len(l.rungs) && l.rungs[end].size == l.rungs[start].size {
+			end++
+		}
+		for i := start; i < end; i++ {
+			l.rungs[i].isAmongItsSize = (start == 0 || i-start >= reach) && (end == len(l.rungs) || end-i > reach)
+		}
 	}
 }
 

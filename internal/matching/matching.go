@@ -57,7 +57,7 @@ type Matcher struct {
 // Pass refills the vacancies and then makes matches. Both lists must have the longest wait first, and are served in that
 // order. No ticket is used twice.
 func (m *Matcher) Pass(tickets []Ticket, vacancies []Vacancy) (matches [][]Placement, refills []Refill) {
-	m.ladder.build(tickets, m.RoundTripWeight)
+	m.ladder.build(tickets, &m.Rules)
 	for i, v := range vacancies {
 		refills = m.refill(refills, tickets, v, i)
 	}

@@ -142,8 +142,8 @@ func TestTeamsAreEven(t *testing.T) {
 	}
 }
 
-// BenchmarkPass takes 10,000 tickets and ten times as many in turns. In a rush nearly all are matched. In a jam none
-// can be, since pairs do not fill teams of three, so every search runs to its end.
+// BenchmarkPass takes 10,000 tickets and ten times as many in turns. In a rush nearly all are matched. In a jam few
+// can be, since it has one single player to a thousand pairs, and teams of three.
 func BenchmarkPass(b *testing.B) {
 	for _, test := range []struct {
 		name        string
@@ -156,7 +156,7 @@ func BenchmarkPass(b *testing.B) {
 			for i, n := range []int{10_000, 100_000} {
 				sizes[i] = crowd(rand.New(rand.NewPCG(1, 0)), n, test.teamSize)
 				for j := 0; test.isAllPaired && j < n; j++ {
-					sizes[i][j].Size = 2
+					sizes[i][j].Size = min(1+j%1000, 2)
 				}
 				matchers[i].Rules = rules(2, test.teamSize)
 			}

@@ -31,14 +31,28 @@ func spreadOf(r *rung) spread {
 	return spread{low: r.rating, high: r.rating, least: r.delay, latest: r.delay}
 }
 
+// with does without min and max, whose care for NaN takes several times as long.
 func (s spread) with(r *rung) spread {
-	return spread{low: min(s.low, r.rating), high: max(s.high, r.rating), least: min(s.least, r.delay), latest: max(s.latest, r.delay)}
+	if r.rating < s.low {
+		s.low = r.rating
+	} else if r.rating > s.high {
+		s.high = r.rating
+	}
+	if r.delay < s.least {
+		s.least = r.delay
+	} else if r.delay > s.latest {
+		s.latest = r.delay
+	}
+	return s
 }
 
 func (s spread) width() float64 { return s.high - s.low + float64(s.latest-s.least) }
 
 // around returns the rungs of a whole match that has the anchor and is within a gap, or nil. It lasts until the next call.
 func (s *search) around(rules *Rules, l *ladder, anchor int32, gap float64) []int32 {
+	if l.rungs[anchor].isAmongItsSize && rules.TeamSize%int(l.rungs[anchor].size) != 0 {
+		return nil
+	}
 	s.rules = rules
 	s.rungs = l.rungs
 	s.gap = gap
