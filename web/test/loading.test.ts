@@ -67,6 +67,25 @@ test("connect waits for a shared state for as long as its parts keep coming", as
   expect([client.loaded, client.view("duck").size, onLoaded.mock.calls.length]).toEqual([1, 2, 1]);
 });
 
+test("a client that is still loading a shared state after a reconnect does not give up", async () => {
+  const client = await join({ giveUpAfter: 1000 });
+  last().onClose!("dropped");
+  await pass(200);
+  admit({}, { stateSnapshot: { entities: delta(game, { duck: [[1, { x: 5 }]] }), inView: 2 } });
+  for (const byte of parcelOfLevel(0.1).subarray(0, 4)) {
+    await pass(900);
+    last().deliver({ part: { data: Uint8Array.of(byte) } });
+  }
+  last().onClose!("dropped");
+  await pass(200);
+  expect([client.status, conns.length]).toEqual(["reconnecting", 3]);
+
+  // With no more parts, its time does run out.
+  await pass(1000);
+  last().onClose!("dropped");
+  expect(client.status).toBe("closed");
+});
+
 test("a page that comes back offers its state, unless another page has had the session", async () => {
   await join();
   last().deliver({ stateSnapshot: snapshotAt(7, { baselineAge: 7 }) });

@@ -1,6 +1,6 @@
 // The code that README.md shows. It is here so that the type checker sees it.
 
-import { connect, type EntityId, type Move } from "tactus-netcode";
+import { connect, type EntityId, listRooms, type Move, type Room } from "tactus-netcode";
 import { WebSocket } from "ws";
 
 interface Ship {
@@ -17,9 +17,12 @@ interface Arena {
   events: { shot: { x: number } };
   messages: { wave: { to: EntityId } };
   requests: { say: { request: { text: string }; reply: { line: number } } };
+  joinData: { nick: string };
+  listing: { mode: string };
 }
 declare function readKeys(): Stick;
 declare function draw(id: EntityId, ship: Ship): void;
+declare function showRooms(rooms: readonly Room<Arena>[]): void;
 declare function flash(x: number): void;
 
 const move: Move<Arena, Ship, Stick> = (step, ship, stick) => {
@@ -35,6 +38,11 @@ client.onFrame(() => {
   for (const [id, ship] of client.view("ship")) draw(id, ship);
 });
 await client.request("say", { text: "gl hf" });
+
+const list = await listRooms<Arena>("/", { filter: { mode: "duel" } });
+list.onChange(() => showRooms(list.rooms));
+await connect<Arena>("/", { quickMatch: true, filter: { mode: "duel" }, joinData: { nick: "Ada" } });
+list.close();
 
 const bot = await connect<Arena>("http://localhost:8080", { WebSocket, fps: 30 });
 const saved = bot.suspend();

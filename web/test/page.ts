@@ -18,6 +18,7 @@ export const game = new Game(
     ],
     inputs: [{ name: "stick", kind: "duck", type }],
     events: [{ name: "over", type }],
+    data: [{ name: "listing", type }],
     messages: [
       { name: "ask", mode: "request", type, reply: type },
       { name: "chat", mode: "reliable", type },

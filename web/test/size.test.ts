@@ -23,6 +23,8 @@ test.each([
     metafile: true,
   });
   expect(Object.keys(metafile.inputs)).toContain("dist/index.js");
+  const bundled = Object.values(metafile.outputs)[0].inputs;
+  expect(bundled["dist/rooms.js"]?.bytesInOutput ?? 0, "the bytes of listRooms").toBe(0);
   const { length } = gzipSync(outputFiles[0].contents, { level: 9 });
   console.log(`${name}: ${length} bytes`);
   expect(length).toBeLessThanOrEqual(limit);

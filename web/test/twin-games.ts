@@ -53,6 +53,7 @@ export const casts: Record<string, Cast> = {
       return [shared(session, "score"), shared(session, "wind"), ...entities(session, this.kinds)];
     },
   },
+  lobby: { install() {}, kinds: ["guest"], events: [], view: (session) => entities(session, ["guest"]) },
   crowd: { install() {}, kinds: ["walker"], events: [], view: viewCrowd },
 };
 

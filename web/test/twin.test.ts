@@ -147,6 +147,8 @@ class Twin {
     r.callbacks.onEnter.add(() => note("enter"));
     r.callbacks.onLoaded.add(() => note("loaded"));
     r.callbacks.onMissed.add(() => note("missed"));
+    r.callbacks.onQueue.add((status) => note("queue", status));
+    r.callbacks.onRooms.add(() => note("rooms", r.listed.rooms, r.listed.more));
     r.stepsVersion.onOutdated(() => note("outdated"));
     r.callbacks.onSnapshot.add((s) => note("snapshot", s.id, s.repaired));
     r.callbacks.onArrival.add((s) => note("arrival", s.id));

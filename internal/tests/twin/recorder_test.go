@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	declared "github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/handle"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/replica"
 	"github.com/tactus-netcode/tactus/stats"
 )
@@ -24,6 +26,8 @@ type recorder struct {
 	game *declared.Game
 	cast *cast
 	core *replica.Replica
+	// wish is that of the next replica.
+	wish replica.Wish
 	// loads counts the replicas. It is the nonce of the newest, whose client ID is one more.
 	loads uint64
 
@@ -76,7 +80,7 @@ func (c *recorder) noteFirst(what string, details ...any) {
 // load starts a replica, which notes every callback.
 func (c *recorder) load(saved []byte) {
 	c.loads++
-	c.core, _ = replica.New(replica.Options{Game: c.game, URL: "url", Saved: saved, ChoosesTransport: true, Nonce: c.loads}, c.local)
+	c.core, _ = replica.New(replica.Options{Game: c.game, URL: "url", Wish: c.wish, Saved: saved, ChoosesTransport: true, Nonce: c.loads}, c.local)
 	r := c.replica()
 	r.OnStatus(func(s tactus.Status) {
 		if s == tactus.Closed {
@@ -92,7 +96,23 @@ func (c *recorder) load(saved []byte) {
 	r.OnArrival(func(s stats.Snapshot) { c.noteFirst("arrival", s.ID) })
 	c.cast.listen(c)
 	built := map[string]any{"schemaHash": c.game.Hash(), "declarations": c.game.Fingerprints().Texts(), "stepsHash": c.game.StepsHash()}
+	maps.Copy(built, pageOptions(c.wish))
 	c.call(func() {}, "load", saved, built, c.loads+1, plain(c.local), c.cast.name)
+}
+
+// pageOptions returns the options with which a page asks for the same.
+func pageOptions(w replica.Wish) map[string]any {
+	options := map[string]any{"room": w.Room, "quickMatch": w.QuickMatch, "browse": w.Browse, "spectate": w.Spectate}
+	if w.QueueZone != "" {
+		options["queue"] = strings.TrimPrefix(w.QueueZone, protocol.QueueZone(""))
+		options["party"] = map[string]any{"code": w.Party, "size": w.PartySize}
+	}
+	for name, data := range map[string]protocol.Data{"joinData": w.JoinData, "params": w.Params, "filter": w.Filter} {
+		if data.JSON != "" {
+			options[name] = json.RawMessage(data.JSON)
+		}
+	}
+	return options
 }
 
 func (c *recorder) noteOutcome(reply Note, err error) {

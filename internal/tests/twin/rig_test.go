@@ -1,6 +1,7 @@
 package twin
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -23,6 +24,8 @@ const (
 	dialTime = 100 * ms
 	// origin is the client's clock at the server's time zero.
 	origin = 1234 * ms
+	// newRoom is the code of any room that the server makes.
+	newRoom = "7KMXPT"
 )
 
 // A rig is one zone and one client on a link, in virtual time.
@@ -100,23 +103,29 @@ func newRig(rules tactus.Rules, cast *cast, params linkspec.Link, seed uint64) (
 // another returns a second client of the same zone, on a link like the first's. Step the two together.
 func (g *rig) another(account string) *rig {
 	other := &rig{zone: g.zone, params: g.params, seed: g.seed + 100, now: g.now, account: account}
-	other.recorder = &recorder{game: g.game, cast: g.cast, loads: 100, local: g.local}
+	other.recorder = &recorder{game: g.game, cast: g.cast, wish: g.wish, loads: 100, local: g.local}
 	other.load(nil)
 	return other
 }
 
 // openZone takes the place of any zone that there was, whose connections then lead nowhere.
-func (g *rig) openZone(rules *zone.Rules, epoch clock.Epoch) {
+func (g *rig) openZone(rules *zone.Rules, epoch clock.Epoch) { g.openNamedZone(rules, epoch, "main") }
+
+func (g *rig) openNamedZone(rules *zone.Rules, epoch clock.Epoch, name string) {
 	for _, c := range g.conns {
 		c.admitted = nil
 	}
 	g.zone = zone.New(rules, zone.Host{
-		Name: "main", Epoch: epoch, Start: g.now, Wall: 1_900_000_000_000,
+		Name: name, Epoch: epoch, Start: g.now, Wall: 1_900_000_000_000,
 		Secret: func() []byte {
 			g.secrets++
 			return fmt.Appendf(nil, "%016d", g.secrets)
 		},
-		Move: func(_ *zone.Player, to zone.Route) wire.Redirect { return wire.Redirect{Zone: to.Zone, Ticket: "ticket"} },
+		Move: func(_ *zone.Player, to zone.Route) wire.Redirect {
+			return wire.Redirect{Zone: to.Zone, Ticket: "ticket"}
+		},
+		Book:  func(b zone.Booking, done func(zone.Booked)) { done(zone.Booked{Zone: cmp.Or(b.To.Name, newRoom)}) },
+		Posts: zone.NewPosts(func() {}),
 	})
 }
 
@@ -211,7 +220,7 @@ func (g *rig) greet(c *conn, b []byte) {
 }
 
 func (g *rig) admit(c *conn, hello *wire.Hello) {
-	who := zone.Identity{Account: strings.TrimPrefix(hello.Token, "token")}
+	who := zone.Identity{Account: strings.TrimPrefix(hello.Token, "token"), Spectator: hello.Spectate || hello.Zone == protocol.RoomListZone}
 	g.zone.Admit(g.now, serverEnd{c}, c.route, hello, who, func(admitted *zone.Connection) { c.admitted = admitted })
 }
 

@@ -176,6 +176,13 @@ func TestRecordingIsCurrent(t *testing.T) {
 			s.lines.Write(stage.lines.Bytes())
 		})
 	}
+	for _, e := range lobbyEpisodes {
+		t.Run(e.name, func(t *testing.T) {
+			stage := newLobbyStage(t, &e)
+			e.play(stage)
+			s.lines.Write(stage.lines.Bytes())
+		})
+	}
 	if *update {
 		write(t, s.lines.Bytes())
 	}

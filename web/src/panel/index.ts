@@ -41,13 +41,16 @@ export function showPanel<G extends Game>(client: Client<G>, options: PanelOptio
     const readings = read(watcher.meter, now - liveWindow, now, stats.tickInterval);
     const rates = watcher.rates(now, stats);
     const closed = client.status === "closed";
-    const findings = closed ? [] : diagnose(readings, "page");
+    // A queue has no world, and says so little that it would seem to have stopped.
+    const queued = client.status === "queued";
+    const findings = closed || queued ? [] : diagnose(readings, "page");
     const worst = findings.at(0)?.cause;
     const measured = readings.pings > 0;
-    const allClear = measured ? "Nothing is wrong." : "Measuring…";
+    const whilePlaying = measured ? "Nothing is wrong." : "Measuring…";
+    const allClear = queued ? "Waiting in a queue." : whilePlaying;
     const calm = closed ? `Closed: ${client.error?.message}` : allClear;
     const title = closed ? "Closed" : "Network";
-    ui.host.dataset.cause = worst ?? (measured && !closed ? "none" : "unknown");
+    ui.host.dataset.cause = worst ?? (measured && !closed && !queued ? "none" : "unknown");
     ui.headline.textContent = worst ? headlines[worst] : title;
     ui.trip.textContent = measured && !closed ? `${Math.round(readings.rtt)} ms` : "";
     if (!ui.fold.open) return;

@@ -270,8 +270,9 @@ export class Replica {
     return saved;
   }
 
-  /** Forgets the replica's session, and takes up a saved one. It throws if the bytes are malformed. */
+  /** Forgets the replica's session, and takes up a saved one, if there is any. It throws if the bytes are malformed. */
   restore(bytes: Uint8Array): void {
+    if (!bytes.length) return;
     // The decoded secret and outbox share memory with the bytes, which the caller may reuse.
     const saved = decode(SavedSession, Uint8Array.from(bytes));
     this.#connection.restore(saved.url);

@@ -91,3 +91,18 @@ test("the panel blames a slow page, and not the link whose packets it reads late
   expect(verdict).toMatch(/^This page is slow: /);
   expect(verdict).not.toContain("link");
 });
+
+test("in a queue the panel says so, and blames nobody", async () => {
+  const lobby = await startGo("./internal/tests/twin/testdata/lobby");
+  const page = await browser.newPage();
+  onTestFinished(() => page.close().then(() => lobby.stop()));
+  await page.goto(lobby.url);
+  for (const content of scripts) await page.addScriptTag({ content });
+  await page.evaluate(async () => {
+    const client = await tactus.connect("/");
+    panel.showPanel(client, { open: true });
+    client.send("rematch", {});
+  });
+  await page.getByText("Waiting in a queue.").waitFor();
+  expect(await page.locator("tactus-panel").getAttribute("data-cause")).toBe("unknown");
+});
