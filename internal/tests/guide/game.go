@@ -20,6 +20,7 @@ const (
 
 // A Player is one player's body. The others see it interpolated, and rounded to a tenth of a pixel.
 type Player struct {
+	Name  string  `tactus:"len=64"`
 	X, Y  float64 `tactus:"lerp,step=0.1"`
 	Score int
 	Gun   Gun `tactus:"owner"`

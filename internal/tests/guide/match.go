@@ -8,8 +8,23 @@ import (
 
 const coinCount = 5
 
+type hello struct {
+	Name string `tactus:"len=64"`
+}
+
+var (
+	hellos = tactus.NewJoinData[hello](Game)
+	rooms  = tactus.NewListing[struct{}](Game)
+)
+
 // Rules tell a server how to run the game.
-var Rules = tactus.Rules{Game: Game, Open: func(*tactus.Zone) tactus.Match { return match{} }}
+var Rules = tactus.Rules{Game: Game, Open: open}
+
+func open(z *tactus.Zone) tactus.Match {
+	z.SetSeats(6)
+	rooms.Publish(z, struct{}{})
+	return match{}
+}
 
 // A match is the server's side of one zone, which is one running world. It has one goroutine, so it needs no locks.
 type match struct{}
@@ -17,7 +32,7 @@ type match struct{}
 // Join gives a new player a body to steer.
 func (match) Join(z *tactus.Zone, p *tactus.Player) error {
 	x, y := randomPlace(z)
-	Sticks.Control(p, Players.Spawn(z, Player{X: x, Y: y}))
+	Sticks.Control(p, Players.Spawn(z, Player{Name: hellos.Of(p).Name, X: x, Y: y}))
 	return nil
 }
 

@@ -36,15 +36,19 @@ function applyChange(file: string, change: string): string {
   return lines.join("\n");
 }
 
-/** Writes or changes the file that a block is for, if it is for one. */
-async function edit(dir: string, { prose, code }: Block): Promise<void> {
-  const [, verb, name] = /(Put this in|^In) `([\w/]+\.\w+)`/m.exec(prose) ?? [];
-  if (!name) return;
-  const path = join(dir, name);
-  const text = verb === "In" ? applyChange(await readFile(path, "utf8"), code) : code;
-  const finished = await readFile(join(root, /<!-- from: (\S+) -->/.exec(prose)![1]), "utf8");
-  expect(linesOf(text), `${name} is what the guide quotes from`).toEqual(linesOf(finished));
-  await writeFile(path, text);
+/** Writes or changes the files that the blocks are for, and checks that each ends as the file that the guide quotes. */
+async function edit(dir: string, blocks: Block[]): Promise<void> {
+  const quoted = new Map<string, string>();
+  for (const { prose, code } of blocks) {
+    const [, verb, name] = /(Put this in|^In) `([\w/]+\.\w+)`/m.exec(prose) ?? [];
+    if (!name) continue;
+    const path = join(dir, name);
+    await writeFile(path, verb === "In" ? applyChange(await readFile(path, "utf8"), code) : code);
+    quoted.set(path, join(root, /<!-- from: (\S+) -->/.exec(prose)![1]));
+  }
+  for (const [path, finished] of quoted) {
+    expect(linesOf(await readFile(path, "utf8")), path).toEqual(linesOf(await readFile(finished, "utf8")));
+  }
 }
 
 /** Evaluates an expression, which is undefined while the page loads or reloads. */
@@ -67,13 +71,16 @@ test("the guide, followed word for word, ends in a game that plays, passes its t
   // The commands that never return are started apart, each on a free port.
   await outside.sh(`cd "$COPY"\n${begin.replace(/^go tool tactus dev$/m, "")}`);
   // The edits come first, so that no rebuild can interrupt the play.
-  for (const block of blocks) await edit(dir, block);
+  await edit(dir, blocks);
   const dev = await start("go", ["tool", "tactus", "dev", "--addr=0"], dir);
   onTestFinished(() => dev.stop("SIGINT"));
 
   const [ada, bob] = [await browser.newPage(), await browser.newPage()];
-  for (const page of [ada, bob]) await page.goto(dev.url);
+  await ada.goto(new URL("?name=Ada", dev.url).href);
+  await bob.goto(dev.url);
   for (const page of [ada, bob]) await expect.poll(() => ask(page, `!!${own}.gun && !!${other}`), patience).toBe(true);
+
+  expect(await bob.evaluate(`${other}.name`)).toBe("Ada");
 
   // Ada may have started on a coin.
   const before = await ada.evaluate<number>(`${own}.score`);

@@ -8,7 +8,8 @@ const status = document.querySelector("#status")!;
 let outdated = false;
 
 async function play() {
-  const client = await connect("/");
+  const name = new URLSearchParams(location.search).get("name") ?? "Guest";
+  const client = await connect("/", { quickMatch: true, joinData: { name } });
 
   const stick = client.input("stick");
   client.onInput(() => stick.set(readStick()));
