@@ -24,7 +24,6 @@ var botNames = []string{"Rusty", "Sprocket", "Gizmo", "Widget", "Rivet", "Tinker
 type Bot struct {
 	name          string
 	rand          *rand.Rand
-	ship          tactus.ID
 	nextLookAt    clock.Instant
 	turnDirection float64 // which way it goes round things: 1 or -1
 	heading       float64
@@ -36,15 +35,14 @@ func NewBot(n int) *Bot {
 	return &Bot{name: botNames[n%len(botNames)], rand: rand.New(rand.NewPCG(uint64(n), 0)), turnDirection: 1}
 }
 
+// JoinData is for the options of the bot's client.
+func (b *Bot) JoinData() tactus.JoinValue { return entrants.With(Entrant{Name: b.name, Bot: true}) }
+
 // Frame plays one frame.
 func (b *Bot) Frame(r *tactus.Replica) {
 	me, ok := ships.ViewOf(r, r.Entity())
 	if !ok || r.Now() < b.nextLookAt {
 		return
-	}
-	if b.ship != r.Entity() {
-		b.ship = r.Entity()
-		rename.Send(r, Pilot{Name: b.name, Bot: true}, func(Pilot, error) {})
 	}
 	b.nextLookAt = r.Now().Add(botReaction)
 	if b.rand.Float64() < 0.06 {

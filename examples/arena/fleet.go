@@ -11,13 +11,13 @@ import (
 )
 
 const (
-	// Up to maxBotRooms rooms at a time get bots, up to maxRoomBots each. Past that, an invitation is refused.
+	// Up to maxBotRooms rooms at a time get bots, up to maxRoomBots each. Past that, a room goes without.
 	maxBotRooms = 16
 	maxRoomBots = 3
 	botFPS      = 30
 )
 
-// A Fleet flies bots over real connections: some in the lobby, and more in each room that invites them.
+// A Fleet flies bots over real connections: some in the lobby, and more in each room.
 type Fleet struct {
 	size      int
 	log       *slog.Logger
@@ -30,17 +30,13 @@ func NewFleet(size int, log *slog.Logger) *Fleet {
 	return &Fleet{size: size, log: log, roomSlots: make(chan struct{}, maxBotRooms), invited: make(chan string, maxBotRooms)}
 }
 
-// Send has bots join a zone, and stay for as long as a person does. It does not wait, so it suits [Rules].
-func (f *Fleet) Send(zone string) error {
-	if f.size == 0 {
-		return errors.New("this server has no bots")
-	}
+// Send has bots join a room, if there are any to spare, and stay for as long as a person does. It does not wait, so it
+// suits [Rules].
+func (f *Fleet) Send(room string) {
 	select {
 	case f.roomSlots <- struct{}{}:
-		f.invited <- zone
-		return nil
+		f.invited <- room
 	default:
-		return errors.New("all the bots are busy in other rooms")
 	}
 }
 
@@ -53,30 +49,30 @@ func (f *Fleet) Run(ctx context.Context, url string) {
 		select {
 		case <-ctx.Done():
 			return
-		case zone := <-f.invited:
+		case room := <-f.invited:
 			squads.Go(func() {
-				f.squad(ctx, url, zone, min(f.size, maxRoomBots))
+				f.squad(ctx, url, room, min(f.size, maxRoomBots))
 				<-f.roomSlots
 			})
 		}
 	}
 }
 
-func (f *Fleet) squad(ctx context.Context, url, zone string, size int) {
+func (f *Fleet) squad(ctx context.Context, url, room string, size int) {
 	var bots sync.WaitGroup
 	for n := range size {
 		bots.Go(func() {
-			err := flyBot(ctx, url, zone, NewBot(n))
+			err := flyBot(ctx, url, room, NewBot(n))
 			if ctx.Err() == nil && !errors.Is(err, context.Canceled) {
-				f.log.Warn("a bot has stopped", "zone", zone, "cause", err)
+				f.log.Warn("a bot has stopped", "room", room, "cause", err)
 			}
 		})
 	}
 	bots.Wait()
 }
 
-func flyBot(ctx context.Context, url, zone string, bot *Bot) error {
-	c, err := client.Dial(ctx, url, Game, client.Options{Zone: zone})
+func flyBot(ctx context.Context, url, room string, bot *Bot) error {
+	c, err := client.Dial(ctx, url, Game, client.Options{Room: room, JoinData: bot.JoinData()})
 	if err != nil {
 		return err
 	}
@@ -86,7 +82,7 @@ func flyBot(ctx context.Context, url, zone string, bot *Bot) error {
 	c.OnInput(bot.Frame)
 	return c.Run(ctx, botFPS, func(r *tactus.Replica) {
 		// Bots that stayed would keep the room open for ever.
-		if zone != "" && onlyBots(r) {
+		if room != "" && onlyBots(r) {
 			leave()
 		}
 	})

@@ -40,21 +40,7 @@ func TestBotsComeToARoomAndLeaveAfterItsLastPerson(t *testing.T) {
 		t.Fatal(err)
 	}
 	var room string
-	answered := false
-	ada.Do(func(r *tactus.Replica) {
-		room = r.Zone()
-		invite.Send(r, struct{}{}, func(_ struct{}, err error) {
-			if err != nil {
-				t.Error(err)
-			}
-			answered = true
-		})
-	})
-	// Closing the client would fail a request that is still open.
-	await.Until(t, "the invitation is answered", func() bool {
-		ada.Frame(func(*tactus.Replica) {}) // runs the callbacks
-		return answered
-	})
+	ada.Do(func(r *tactus.Replica) { room = r.Zone() })
 	await.Until(t, "the bots are in the room", func() bool { return s.Zones()[room].Players == 3 })
 	ada.Close()
 	await.Until(t, "they have left, and the lobby's have not", func() bool {
@@ -65,8 +51,9 @@ func TestBotsComeToARoomAndLeaveAfterItsLastPerson(t *testing.T) {
 func TestOnlySoManyRoomsGetBots(t *testing.T) {
 	fleet := NewFleet(1, slog.Default())
 	for room := range maxBotRooms + 1 {
-		if err := fleet.Send(strconv.Itoa(room)); (err != nil) != (room == maxBotRooms) {
-			t.Errorf("room %d: %v", room, err)
-		}
+		fleet.Send(strconv.Itoa(room))
+	}
+	if len(fleet.invited) != maxBotRooms {
+		t.Errorf("%d rooms get bots", len(fleet.invited))
 	}
 }

@@ -26,11 +26,27 @@ var (
 	kills   = tactus.NewEvent[Kill](Game, "kill")
 	rewinds = tactus.NewEvent[Rewind](Game, "rewind")
 
-	say    = tactus.NewRequest[Words, Line](Game, "say")
-	lines  = tactus.NewMessage[Line](Game, "line", tactus.MessageOptions{})
-	rename = tactus.NewRequest[Pilot, Pilot](Game, "rename")
-	invite = tactus.NewRequest[struct{}, struct{}](Game, "invite")
+	say   = tactus.NewRequest[Words, Line](Game, "say")
+	lines = tactus.NewMessage[Line](Game, "line", tactus.MessageOptions{})
+
+	entrants = tactus.NewJoinData[Entrant](Game)
+	listing  = tactus.NewListing[Summary](Game)
 )
+
+// An Entrant is what a player says of itself as it joins. With no name it is given a call sign.
+type Entrant struct {
+	Name string `tactus:"len=48"`
+	Bot  bool
+}
+
+// A Summary is what the list of rooms shows of one.
+type Summary struct {
+	// People are the first few pilots who are not bots.
+	People   []Pilot `tactus:"len=4"`
+	Bots     int
+	Fighting bool
+	TopScore int
+}
 
 // A Ship is what a player flies. With no HP it is a wreck, which still steers until it respawns.
 type Ship struct {

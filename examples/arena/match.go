@@ -1,9 +1,11 @@
 package arena
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
 	"math"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
@@ -16,43 +18,59 @@ const (
 	wreckTime      = 1500 * time.Millisecond
 	shieldTime     = 2 * time.Second
 	fullHP         = 100
+
+	maxName       = 16
+	roomSeats     = 10
+	maxSpectators = 50
+	// listedPeople is the bound of [Summary.People].
+	listedPeople = 4
 )
 
 var callSigns = []string{
 	"Kestrel", "Comet", "Vega", "Mistral", "Nova", "Heron", "Quasar", "Lynx", "Zephyr", "Orion", "Swift", "Ember",
 }
 
-// Rules returns the arena's rules. A room whose players ask for bots calls sendBots, once, on the zone's goroutine.
-// It may be nil.
-func Rules(sendBots func(zone string) error) tactus.Rules {
-	return tactus.Rules{Game: Game, Open: func(z *tactus.Zone) tactus.Match {
-		m := &match{respawnAt: map[tactus.ID]clock.NetworkTime{}, talk: talk{}}
-		*level.Get(z) = floor
-		m.countDown(z, firstCountdown, Pilot{})
-		m.talk.listen(z)
-		invite.Handle(z, func(*tactus.Player, struct{}) (none struct{}, err error) {
-			if sendBots == nil || m.invited {
-				return none, errors.New("there are no more bots for this room")
+// Rules returns the arena's rules. Each room calls sendBots when its first player joins, on the zone's goroutine. It may
+// be nil.
+func Rules(sendBots func(room string)) tactus.Rules {
+	return tactus.Rules{
+		Game:     Game,
+		Settings: tactus.Settings{MaxSpectators: maxSpectators},
+		Open: func(z *tactus.Zone) tactus.Match {
+			m := &match{respawnAt: map[tactus.ID]clock.NetworkTime{}, talk: talk{}}
+			// A named zone, such as the lobby, takes a crowd and has bots of its own.
+			if by := z.OpenedBy(); by == tactus.OpenedByCreateRoom || by == tactus.OpenedByQuickMatch {
+				z.SetSeats(roomSeats)
+				m.sendBots = sendBots
 			}
-			err = sendBots(z.Name())
-			m.invited = err == nil
-			return none, err
-		})
-		return m
-	}}
+			*level.Get(z) = floor
+			m.countDown(z, firstCountdown, Pilot{})
+			m.talk.listen(z)
+			m.publish(z)
+			return m
+		},
+	}
 }
 
 type match struct {
 	fighting  bool
-	invited   bool
 	joins     int
 	respawnAt map[tactus.ID]clock.NetworkTime
 	talk      talk
+	sendBots  func(room string)
 }
 
 func (m *match) Join(z *tactus.Zone, p *tactus.Player) error {
+	entrant := entrants.Of(p)
+	name := cmp.Or(oneLine(entrant.Name), callSigns[m.joins%len(callSigns)])
+	if utf8.RuneCountInString(name) > maxName {
+		return fmt.Errorf("a name has at most %d letters", maxName)
+	}
+	if m.joins == 0 && m.sendBots != nil {
+		m.sendBots(z.Name())
+	}
 	// Steps of the golden angle keep the hues apart, however many there are.
-	s := Ship{Pilot: Pilot{Name: callSigns[m.joins%len(callSigns)], Hue: (190 + m.joins*137) % 360}}
+	s := Ship{Pilot: Pilot{Name: name, Hue: (190 + m.joins*137) % 360, Bot: entrant.Bot}}
 	m.joins++
 	launch(z, &s)
 	stick.Control(p, ships.Spawn(z, s))
@@ -68,7 +86,7 @@ func (m *match) Leave(_ *tactus.Zone, p *tactus.Player) {
 }
 
 // Drain does not wait for the round to end, since nothing is at stake in it.
-func (m *match) Drain(z *tactus.Zone) { z.Close("the server is shutting down") }
+func (m *match) Drain(z *tactus.Zone) { z.Restart("the server is shutting down") }
 
 func (m *match) Tick(z *tactus.Zone) {
 	switch r := round.Get(z); {
@@ -87,6 +105,24 @@ func (m *match) Tick(z *tactus.Zone) {
 			ships.Teleport(z, id)
 		}
 	}
+	m.publish(z)
+}
+
+// publish lists the zone, unless a player has made it for friends.
+func (m *match) publish(z *tactus.Zone) {
+	if z.OpenedBy() == tactus.OpenedByCreateRoom {
+		return
+	}
+	summary := Summary{Fighting: m.fighting}
+	for _, s := range ships.All(z) {
+		summary.TopScore = max(summary.TopScore, s.Score)
+		if s.Pilot.Bot {
+			summary.Bots++
+		} else if len(summary.People) < listedPeople {
+			summary.People = append(summary.People, s.Pilot)
+		}
+	}
+	listing.Publish(z, summary)
 }
 
 // countDown leaves the scores up until the next round begins.

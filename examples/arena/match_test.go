@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/netsim"
 )
 
 func TestShipsFlyButCannotFireInTheCountdown(t *testing.T) {
@@ -88,7 +89,8 @@ func TestPadsHaveRoomAllRound(t *testing.T) {
 func TestBotsFight(t *testing.T) {
 	w := newWorld(t, nil)
 	for n := range 3 {
-		w.Join("", badLink).OnInput(NewBot(n).Frame)
+		bot := NewBot(n)
+		w.JoinWith("", badLink, netsim.ClientOptions{JoinData: bot.JoinData()}).OnInput(bot.Frame)
 	}
 	w.Run(time.Minute)
 	for _, s := range ships.All(w.Zone("")) {
@@ -96,17 +98,6 @@ func TestBotsFight(t *testing.T) {
 		if s.Score == 0 || !s.Pilot.Bot {
 			t.Errorf("after a minute: %+v", s)
 		}
-	}
-}
-
-func TestARoomGetsBotsOnce(t *testing.T) {
-	var sent []string
-	w := newWorld(t, func(zone string) error { sent = append(sent, zone); return nil })
-	ada := w.join()
-	_, first := ask(ada, invite, struct{}{})
-	_, second := ask(ada, invite, struct{}{})
-	if first != nil || second == nil || !slices.Equal(sent, []string{ada.Replica().Zone()}) {
-		t.Errorf("got %v and then %v, with bots sent to %q", first, second, sent)
 	}
 }
 

@@ -19,7 +19,7 @@ type world struct {
 	t *testing.T
 }
 
-func newWorld(t *testing.T, sendBots func(string) error) world {
+func newWorld(t *testing.T, sendBots func(string)) world {
 	t.Helper()
 	w, err := netsim.New(Rules(sendBots), netsim.Options{Seed: seed})
 	if err != nil {
@@ -58,13 +58,19 @@ type player struct {
 
 func (w world) join() *player {
 	w.t.Helper()
+	return w.joinWith(netsim.ClientOptions{})
+}
+
+func (w world) joinWith(options netsim.ClientOptions) *player {
+	w.t.Helper()
 	p := &player{w: w}
-	p.Client = w.JoinWith("", badLink, netsim.ClientOptions{Setup: func(r *tactus.Replica) {
+	options.Setup = func(r *tactus.Replica) {
 		hits.On(r, func(e Hit, _ tactus.Occurrence) { p.hits = append(p.hits, e) })
 		kills.On(r, func(e Kill, _ tactus.Occurrence) { p.kills = append(p.kills, e) })
 		rewinds.On(r, func(e Rewind, _ tactus.Occurrence) { p.rewinds = append(p.rewinds, e) })
 		lines.On(r, func(l Line, _ tactus.Stamp[clock.Instant]) { p.lines = append(p.lines, l) })
-	}})
+	}
+	p.Client = w.JoinWith("", badLink, options)
 	p.OnInput(func(r *tactus.Replica) {
 		if p.target != nil {
 			me, foe := p.sees(p), p.sees(p.target)
@@ -92,7 +98,7 @@ func duel(t *testing.T) (w world, ada, bob *player) {
 func (p *player) id() tactus.ID { return p.Replica().Entity() }
 
 // ship is the server's.
-func (p *player) ship() *Ship { return ships.Get(p.w.Zone(""), p.id()) }
+func (p *player) ship() *Ship { return ships.Get(p.w.Zone(p.Replica().Zone()), p.id()) }
 
 func (p *player) place(x, y float64) { p.ship().X, p.ship().Y = x, y }
 

@@ -5,4 +5,4 @@ package arena
 import "github.com/tactus-netcode/tactus"
 
 // The server tells each client which steps it was built with, so that one with other steps knows that it is out of date.
-func init() { tactus.RegisterSteps("2ca0d58a0d2663b7", "c48b4847391957fe") }
+func init() { tactus.RegisterSteps("d35404e2febb269b", "c48b4847391957fe") }

@@ -37,16 +37,3 @@ func TestChatIsBoundedAndRateLimited(t *testing.T) {
 		t.Errorf("after a pause: %v", err)
 	}
 }
-
-func TestRename(t *testing.T) {
-	w, ada, bob := duel(t)
-	if _, err := ask(ada, rename, Pilot{Name: strings.Repeat("a", maxName+1)}); err == nil {
-		t.Error("a name over the limit was accepted")
-	}
-	name := strings.Repeat("語", maxName)
-	_, err := ask(ada, rename, Pilot{Name: name})
-	w.Run(time.Second)
-	if err != nil || bob.sees(ada).Pilot.Name != name {
-		t.Errorf("the other player sees %+v, %v", bob.sees(ada).Pilot, err)
-	}
-}

@@ -27,8 +27,25 @@ var (
 	clangs = tactus.NewEvent[Clang](Game, "clang")
 	goals  = tactus.NewEvent[Goal](Game, "goal")
 
-	rename = tactus.NewRequest[Name, Name](Game, "rename")
+	entrants = tactus.NewJoinData[Entrant](Game)
+	listing  = tactus.NewListing[Summary](Game)
 )
+
+// An Entrant is what a player says of itself as it joins. With no name it is a numbered guest.
+type Entrant struct {
+	Name string `tactus:"len=48"`
+	// Team is the one that it gets if it has Picked, and if that has a seat.
+	Team   Team `tactus:"min=0,max=1"`
+	Picked bool
+}
+
+// A Summary is what the list of rooms shows of one.
+type Summary struct {
+	Phase Phase
+	Score [2]int
+	// Blue and Orange name the humans of each team.
+	Blue, Orange string `tactus:"len=160"`
+}
 
 // A Team is one of the two sides.
 type Team int
@@ -113,9 +130,4 @@ type Goal struct {
 	Team Team
 	// Scorer is empty for an own goal.
 	Scorer string `tactus:"len=48"`
-}
-
-// A Name is what a player wants to be called.
-type Name struct {
-	Text string `tactus:"len=48"`
 }

@@ -1,17 +1,18 @@
 package football
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/tactus-netcode/tactus"
 )
 
 const (
-	teamSize = 3
-	// maxVisitors counts those who watch too.
-	maxVisitors = 30
+	teamSize      = 3
+	maxSpectators = 50
 
 	matchLength  = 2 * time.Minute
 	countdown    = 3 * time.Second
@@ -23,11 +24,11 @@ const (
 func Rules(botsPerTeam int) tactus.Rules {
 	return tactus.Rules{
 		Game:     Game,
-		Settings: tactus.Settings{Rate: 60, MaxPlayers: maxVisitors},
+		Settings: tactus.Settings{Rate: 60, MaxPlayers: 2 * teamSize, MaxSpectators: maxSpectators},
 		Open: func(z *tactus.Zone) tactus.Match {
 			*board.Get(z) = Board{Phase: Countdown, Until: z.Now().Add(countdown), Left: matchLength}
-			m := &match{ball: balls.Spawn(z, Ball{}), seats: newSeats(z, botsPerTeam), names: names{}}
-			rename.Handle(z, m.names.change)
+			m := &match{ball: balls.Spawn(z, Ball{}), seats: newSeats(z, botsPerTeam)}
+			m.publish(z)
 			return m
 		},
 	}
@@ -36,30 +37,49 @@ func Rules(botsPerTeam int) tactus.Rules {
 type match struct {
 	ball  tactus.ID
 	seats seats
-	names names
 	joins int
 }
 
-// Join takes everyone. The next tick finds the player a seat, if one is free.
 func (m *match) Join(_ *tactus.Zone, p *tactus.Player) error {
+	entrant := entrants.Of(p)
+	name, err := cleanName(entrant.Name)
+	if err != nil {
+		return err
+	}
 	m.joins++
-	m.names[p] = fmt.Sprint("Guest ", m.joins)
+	s := m.seats.vacancy(entrant)
+	s.human = p
+	s.name = cmp.Or(name, fmt.Sprint("Guest ", m.joins))
 	return nil
 }
 
-func (m *match) Leave(_ *tactus.Zone, p *tactus.Player) {
-	m.seats.vacate(p)
-	delete(m.names, p)
-}
+func (m *match) Leave(_ *tactus.Zone, p *tactus.Player) { m.seats.vacate(p) }
 
 // Drain does not wait for the match to end, since nothing is at stake in it.
-func (m *match) Drain(z *tactus.Zone) { z.Close("the server is shutting down") }
+func (m *match) Drain(z *tactus.Zone) { z.Restart("the server is shutting down") }
 
 func (m *match) Tick(z *tactus.Zone) {
 	ball := balls.Get(z, m.ball)
 	referee(z, ball)
-	m.seats.update(z, m.names)
+	for _, s := range m.seats {
+		s.update(z)
+	}
 	steerBots(z, ball.Body)
+	m.publish(z)
+}
+
+// publish lists the zone, unless a player has made it for friends.
+func (m *match) publish(z *tactus.Zone) {
+	if z.OpenedBy() == tactus.OpenedByCreateRoom {
+		return
+	}
+	b := board.Get(z)
+	listing.Publish(z, Summary{
+		Phase:  b.Phase,
+		Score:  b.Score,
+		Blue:   strings.Join(m.seats.humans(Blue), ", "),
+		Orange: strings.Join(m.seats.humans(Orange), ", "),
+	})
 }
 
 // referee judges goals and blows the final whistle.

@@ -6,16 +6,6 @@ import (
 	"time"
 )
 
-func (p *player) rename(text string) (err error) {
-	done := false
-	rename.Send(p.Replica(), Name{Text: text}, func(_ Name, refusal error) {
-		err = refusal
-		done = true
-	})
-	p.w.until("the reply has come", 5*time.Second, func() bool { return done })
-	return err
-}
-
 // shoot sends the ball into the goal that a team attacks.
 func (w world) shoot(team Team) {
 	w.ball().Body = Body{Pos: Vec{X: 400 * team.forward()}, Vel: Vec{X: 300 * team.forward()}}
@@ -25,9 +15,6 @@ func TestAGoalCountsOnceAndTheOtherTeamKicksOff(t *testing.T) {
 	w, ada := alone(t)
 	bob := w.join()
 	bob.disc().Body.Pos.Y = 200
-	if err := ada.rename("Ada"); err != nil {
-		t.Fatal(err)
-	}
 	ada.stick = Stick{DX: 1, Kick: true}
 	w.untilPhase(Celebrating, 5*time.Second)
 	left := w.board().Left
@@ -95,20 +82,4 @@ func TestALevelMatchGoesOnUntilTheNextGoal(t *testing.T) {
 	}
 	w.shoot(Blue)
 	w.untilPhase(FullTime, time.Second)
-}
-
-func TestANameIsShortAndOnOneLine(t *testing.T) {
-	w, ada := alone(t)
-	if err := ada.rename(" <b>Zoë\n\x1bK "); err != nil {
-		t.Error(err)
-	}
-	for _, bad := range []string{"", " \n", "thirteen long"} {
-		if ada.rename(bad) == nil {
-			t.Errorf("%q was taken", bad)
-		}
-	}
-	w.Run(time.Second)
-	if got := ada.disc().Name; got != "<b>Zoë K" {
-		t.Errorf("the disc is called %q", got)
-	}
 }

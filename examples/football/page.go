@@ -8,7 +8,7 @@ import (
 
 //go:generate go tool tactus generate --out web/game.ts
 
-//go:embed web/index.html web/style.css web/bundle.js
+//go:embed web/index.html web/style.css web/front.css web/bundle.js
 var files embed.FS
 
 // Page serves the game's page, which looks for the server at its own address.

@@ -67,13 +67,14 @@ type player struct {
 }
 
 // open starts a client, and join also waits until that has something to steer.
-func (w world) open() *player {
+func (w world) open(options netsim.ClientOptions) *player {
 	p := &player{w: w}
-	p.Client = w.JoinWith("", badLink, netsim.ClientOptions{Setup: func(r *tactus.Replica) {
+	options.Setup = func(r *tactus.Replica) {
 		kicks.On(r, func(e Kick, _ tactus.Occurrence) { p.kicks = append(p.kicks, e) })
 		clangs.On(r, func(e Clang, _ tactus.Occurrence) { p.clangs = append(p.clangs, e) })
 		goals.On(r, func(e Goal, _ tactus.Occurrence) { p.goals = append(p.goals, e) })
-	}})
+	}
+	p.Client = w.JoinWith("", badLink, options)
 	p.OnInput(func(r *tactus.Replica) {
 		if err := stick.Set(r, p.stick); err != nil {
 			w.t.Error(err)
@@ -84,24 +85,29 @@ func (w world) open() *player {
 
 func (w world) join() *player {
 	w.t.Helper()
-	p := w.open()
+	return w.joinWith(netsim.ClientOptions{})
+}
+
+func (w world) joinWith(options netsim.ClientOptions) *player {
+	w.t.Helper()
+	p := w.open(options)
 	w.until("the player has an entity", 3*time.Second, func() bool { return p.Replica().Entity() != 0 })
 	return p
 }
+
+func named(name string) tactus.JoinValue { return entrants.With(Entrant{Name: name}) }
 
 // alone returns a player on an empty pitch, just after the kick-off.
 func alone(t *testing.T) (world, *player) {
 	t.Helper()
 	w := newWorld(t, Rules(0), 1)
-	ada := w.join()
+	ada := w.joinWith(netsim.ClientOptions{JoinData: named("Ada")})
 	w.untilPhase(Playing, countdown)
 	return w, ada
 }
 
 // disc is the server's copy of the one that the client believes it steers, or nil.
-func (p *player) disc() *Disc { return discs.Get(p.w.Zone(""), p.Replica().Entity()) }
-
-func (p *player) isPlaying() bool { return p.disc() != nil && !p.disc().Bot }
+func (p *player) disc() *Disc { return discs.Get(p.w.Zone(p.Replica().Zone()), p.Replica().Entity()) }
 
 func (p *player) seesBall() Vec {
 	for _, ball := range balls.View(p.Replica()) {

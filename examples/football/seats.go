@@ -7,12 +7,8 @@ import (
 	"github.com/tactus-netcode/tactus"
 )
 
-const (
-	// A client sends an input each tick, so one that has sent none for this long is hidden or cut off.
-	quietAfter = 1500 * time.Millisecond
-	// A seat is kept for a quiet player for this long. After that a visitor who is waiting may have it.
-	keepSeatFor = 20 * time.Second
-)
+// A client sends an input each tick, so one that has sent none for this long is hidden or cut off.
+const quietAfter = 1500 * time.Millisecond
 
 var botNames = [2][teamSize]string{{"Pip", "Juno", "Otto"}, {"Rex", "Mika", "Bruno"}}
 
@@ -22,6 +18,7 @@ type seat struct {
 	place      int
 	disc       tactus.ID
 	human, bot *tactus.Player
+	name       string // the human's
 }
 
 type seats []*seat
@@ -39,57 +36,32 @@ func newSeats(z *tactus.Zone, botsPerTeam int) (all seats) {
 	return all
 }
 
-// update seats those who are waiting, oldest first, and gives each disc to its driver.
-func (all seats) update(z *tactus.Zone, names names) {
-	for p := range z.Players() {
-		if all.of(p) != nil || p.SinceInput() >= quietAfter {
-			continue
-		}
-		if s := all.vacancy(); s != nil {
-			s.human = p
-		}
-	}
+// humans returns the names of a team's.
+func (all seats) humans(team Team) (names []string) {
 	for _, s := range all {
-		s.update(z, names)
+		if s.team == team && s.human != nil {
+			names = append(names, s.name)
+		}
 	}
+	return names
 }
 
-// of returns a human's seat, or nil.
-func (all seats) of(p *tactus.Player) *seat {
-	i := slices.IndexFunc(all, func(s *seat) bool { return s.human == p })
-	if i < 0 {
-		return nil
+// vacancy returns a free seat in the team that the entrant has picked, or else in the one with fewer humans. There is
+// always one, since the zone takes no more players than it has seats.
+func (all seats) vacancy(entrant Entrant) *seat {
+	team := Blue
+	if len(all.humans(Orange)) < len(all.humans(Blue)) {
+		team = Orange
 	}
-	return all[i]
-}
-
-// vacancy returns a free seat in the team with fewer humans, or else one whose human is long gone, or nil.
-func (all seats) vacancy() (best *seat) {
-	var humans [2]int
-	for _, s := range all {
-		if s.human != nil {
-			humans[s.team]++
-		}
+	if entrant.Picked && len(all.humans(entrant.Team)) < teamSize {
+		team = entrant.Team
 	}
-	for _, s := range all {
-		if s.human == nil && (best == nil || humans[s.team] < humans[best.team]) {
-			best = s
-		}
-	}
-	for _, s := range all {
-		if best == nil && s.human.SinceInput() >= keepSeatFor {
-			best = s
-		}
-	}
-	return best
+	return all[slices.IndexFunc(all, func(s *seat) bool { return s.team == team && s.human == nil })]
 }
 
 // vacate keeps a human's disc from leaving with them.
 func (all seats) vacate(p *tactus.Player) {
-	s := all.of(p)
-	if s == nil {
-		return
-	}
+	s := all[slices.IndexFunc(all, func(s *seat) bool { return s.human == p })]
 	s.human = nil
 	if p.Entity() == s.disc {
 		p.Release()
@@ -103,7 +75,8 @@ func (s *seat) driver() *tactus.Player {
 	return s.human
 }
 
-func (s *seat) update(z *tactus.Zone, names names) {
+// update gives the disc to its driver.
+func (s *seat) update(z *tactus.Zone) {
 	driver := s.driver()
 	if driver == nil {
 		discs.Despawn(z, s.disc)
@@ -123,7 +96,7 @@ func (s *seat) update(z *tactus.Zone, names names) {
 	d.Name = botNames[s.team][s.place]
 	d.Player = 0
 	if s.human != nil {
-		d.Name = names[s.human]
+		d.Name = s.name
 		d.Player = s.human.ID()
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/tactus-netcode/tactus/netsim"
 )
 
 // humans counts the discs that humans steer, by team.
@@ -18,14 +20,6 @@ func (w world) humans() (count [2]int) {
 		}
 	}
 	return count
-}
-
-func (w world) fill() (players []*player) {
-	for range 2 * teamSize {
-		players = append(players, w.join())
-	}
-	w.Run(time.Second)
-	return players
 }
 
 func TestHumansTakeTheBotsSeatsEvenlyAndGiveThemBack(t *testing.T) {
@@ -57,7 +51,7 @@ func TestABotStandsInForAHiddenTab(t *testing.T) {
 			return p
 		},
 		"from the start": func(w world) *player {
-			p := w.open()
+			p := w.open(netsim.ClientOptions{})
 			w.until("it has joined", 3*time.Second, func() bool { return len(slices.Collect(w.Zone("").Players())) > 0 })
 			p.Hide(hidden)
 			return p
@@ -90,27 +84,13 @@ func TestABotStandsInForAHiddenTab(t *testing.T) {
 	}
 }
 
-func TestTheSeventhWatchesUntilASeatIsFree(t *testing.T) {
+func TestAPlayerGetsTheTeamThatItPickedWhileThatHasASeat(t *testing.T) {
 	w := newWorld(t, Rules(teamSize), 1)
-	players := w.fill()
-	seventh := w.open()
-	w.Run(time.Second)
-	eighth := w.open()
-	w.Run(time.Second)
-	if seventh.isPlaying() || w.humans() != [2]int{3, 3} {
-		t.Fatalf("the seventh steers %+v, and the teams are %v", seventh.disc(), w.humans())
-	}
-	players[3].Close()
-	w.until("the seventh plays", 3*time.Second, seventh.isPlaying)
-
-	players[0].Hide(keepSeatFor + 3*time.Second)
-	if w.RunUntil(keepSeatFor-time.Second, eighth.isPlaying) {
-		t.Error("a hidden player's seat was not kept")
-	}
-	w.until("the eighth plays", 3*time.Second, eighth.isPlaying)
-	w.Run(4 * time.Second)
-	if players[0].isPlaying() {
-		t.Errorf("back too late, a player steers %+v", players[0].disc())
+	orange := netsim.ClientOptions{JoinData: entrants.With(Entrant{Team: Orange, Picked: true})}
+	for n, want := range []Team{Orange, Orange, Orange, Blue, Blue, Blue} {
+		if got := w.joinWith(orange).disc().Team; got != want {
+			t.Errorf("player %d is in team %d", n, got)
+		}
 	}
 }
 

@@ -5,4 +5,4 @@ package football
 import "github.com/tactus-netcode/tactus"
 
 // The server tells each client which steps it was built with, so that one with other steps knows that it is out of date.
-func init() { tactus.RegisterSteps("62c3000ed332e743", "6195007e6b2f5b76") }
+func init() { tactus.RegisterSteps("5ceb1e5d35e648be", "6195007e6b2f5b76") }

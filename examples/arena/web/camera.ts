@@ -33,15 +33,17 @@ export class Camera {
     this.left = place(width, level.width * this.scale, focus.x * this.scale, margin.x) + (Math.random() - 0.5) * shake;
     this.top = place(height, level.height * this.scale, focus.y * this.scale, margin.y) + (Math.random() - 0.5) * shake;
 
-    this.useScreen();
-    pen.fillStyle = "#090d18";
-    pen.fillRect(0, 0, width + 1, height + 1);
+    this.clear();
     pen.transform(this.scale, 0, 0, this.scale, this.left, this.top);
   }
 
-  /** Puts the pen in CSS pixels. */
-  useScreen(): void {
-    this.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  /** Clears the canvas, and leaves the pen in CSS pixels. */
+  clear(): void {
+    const { canvas, pen } = this;
+    pen.resetTransform();
+    pen.fillStyle = "#090d18";
+    pen.fillRect(0, 0, canvas.width, canvas.height);
+    pen.scale(devicePixelRatio, devicePixelRatio);
   }
 
   /** Where a point of the level is on the canvas, in CSS pixels. */

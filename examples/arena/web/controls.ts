@@ -1,7 +1,7 @@
 import type { Camera, Point } from "./camera.ts";
 import { byId } from "./dom.ts";
 import type { Stick } from "./game.ts";
-import { ahead, ring } from "./paint.ts";
+import { ahead } from "./paint.ts";
 
 // Keys go by position, so these are under the same fingers on any layout.
 const bindings = {
@@ -14,7 +14,7 @@ const bindings = {
   dash: ["Space"],
 };
 /** How far a thumb moves, in CSS pixels, for a stick's full tilt. */
-const thumbReach = 44;
+const thumbReach = 36;
 
 interface Thumb {
   id: number;
@@ -33,25 +33,19 @@ export class Controls {
   private buttons = 0;
   private aim = 0;
 
-  constructor(private readonly camera: Camera) {
+  /** It listens until the signal aborts. */
+  constructor(
+    private readonly camera: Camera,
+    signal: AbortSignal,
+  ) {
     const { canvas } = camera;
-    addEventListener("keydown", (e) => {
-      const typing = (e.target as Element).matches("input:not([type=checkbox])");
-      if (typing || e.ctrlKey || e.metaKey || e.altKey || !Object.values(bindings).flat().includes(e.code)) return;
-      // Space belongs to a button that the keyboard has reached.
-      if (e.code === "Space" && e.target !== document.body) return;
-      e.preventDefault();
-      this.hold(e.code, true);
-    });
-    addEventListener("keyup", (e) => this.hold(e.code, false));
-    addEventListener("blur", () => {
-      this.held.clear();
-      this.buttons = 0;
-      this.onChange();
-    });
+    addEventListener("keydown", (e) => this.press(e), { signal });
+    addEventListener("keyup", (e) => this.hold(e.code, false), { signal });
+    addEventListener("blur", () => this.releaseAll(), { signal });
     for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"] as const) {
-      canvas.addEventListener(type, (e) => this.point(e));
+      canvas.addEventListener(type, (e) => this.point(e), { signal });
     }
+    this.showSticks();
     canvas.parentElement!.oncontextmenu = (e) => e.preventDefault();
     for (const weapon of ["beam", "bolt", "dash"] as const) {
       const button = byId(weapon);
@@ -76,12 +70,33 @@ export class Controls {
     return { dx, dy, aim: this.aim, beam, bolt, dash: on("dash") };
   }
 
-  drawThumbs(): void {
-    this.camera.useScreen();
-    for (const { from, angle, tilt } of this.thumbs.values()) {
-      ring(this.camera.pen, from, thumbReach, "#ffffff30", 2);
-      ring(this.camera.pen, ahead(from, angle, tilt * thumbReach), 10, "#ffffff40", 20);
+  /** A stick moves to where its thumb has landed, and otherwise rests in its corner. */
+  private showSticks(): void {
+    for (const side of ["steer", "aim"] as const) {
+      const thumb = this.thumbs.get(side);
+      const { style } = byId(side);
+      style.cssText = "";
+      if (!thumb) continue;
+      const knob = ahead({ x: 0, y: 0 }, thumb.angle, thumb.tilt * thumbReach);
+      style.left = `${thumb.from.x}px`;
+      style.top = `${thumb.from.y}px`;
+      style.setProperty("--knob", `${knob.x}px ${knob.y}px`);
     }
+  }
+
+  private press(e: KeyboardEvent): void {
+    const typing = (e.target as Element).matches("input:not([type=checkbox])");
+    if (typing || e.ctrlKey || e.metaKey || e.altKey || !Object.values(bindings).flat().includes(e.code)) return;
+    // Space belongs to a button that the keyboard has reached.
+    if (e.code === "Space" && e.target !== document.body) return;
+    e.preventDefault();
+    this.hold(e.code, true);
+  }
+
+  private releaseAll(): void {
+    this.held.clear();
+    this.buttons = 0;
+    this.onChange();
   }
 
   private hold(code: string, down: boolean): void {
@@ -107,6 +122,7 @@ export class Controls {
       Object.assign(thumb, { angle: Math.atan2(y, x), tilt: Math.min(1, Math.hypot(x, y) / thumbReach) });
       if (e.type === "pointerup" || e.type === "pointercancel") this.thumbs.delete(side);
     }
+    if (e.pointerType !== "mouse") this.showSticks();
     this.onChange();
   }
 }

@@ -32,7 +32,7 @@ export class Effects {
   damage(at: Point, amount: number, style: string): void {
     this.add(650, (pen, t) => {
       pen.globalAlpha = 1 - t * t;
-      label(pen, `${amount}`, { x: at.x + 44, y: at.y - 50 * t }, style, 26);
+      label(pen, `${amount}`, { x: at.x + 48, y: at.y + 30 - 45 * t }, style, 26);
       pen.globalAlpha = 1;
     });
   }

@@ -2,9 +2,10 @@
 
 import { type Client, type ConnectOptions, connect as connectTo } from "tactus-netcode";
 import type { Step } from "tactus-netcode";
+import { type ListOptions, listRooms as listRoomsAt, type RoomList } from "tactus-netcode";
 
 /** Identifies the schema that this module was written from. */
-export const schemaHash = "2ca0d58a0d2663b7";
+export const schemaHash = "d35404e2febb269b";
 
 /** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
 export const declarations: string[] = [
@@ -18,10 +19,10 @@ export const declarations: string[] = [
   "event kill 4d99ecee",
   "event rewind af30ab44",
   "event shot 55d8301d",
-  "message invite 4c58f5d6",
   "message line faaa1666",
-  "message rename 4b9b8697",
   "message say 03b7d258",
+  "data joinData 6bc38b0d",
+  "data listing 2e14ab47",
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
@@ -50,10 +51,10 @@ export interface Arena {
     line: Line;
   };
   requests: {
-    invite: { request: Record<string, never>; reply: Record<string, never> };
-    rename: { request: Pilot; reply: Pilot };
     say: { request: Words; reply: Line };
   };
+  joinData: Entrant;
+  listing: Summary;
 }
 
 export interface Bolt {
@@ -74,6 +75,11 @@ export interface Hit {
   /** An entity's ID, or 0 for none. */
   ship: number;
   damage: number;
+}
+
+export interface Entrant {
+  name: string;
+  bot: boolean;
 }
 
 export interface Kill {
@@ -109,6 +115,14 @@ export interface Line {
   text: string;
   /** Milliseconds since the Unix epoch. */
   sentAt: number;
+}
+
+export interface Summary {
+  /** Holds at most 4. */
+  people: Pilot[];
+  bots: number;
+  fighting: boolean;
+  topScore: number;
 }
 
 export interface Rewind {
@@ -195,9 +209,12 @@ export const dashSpeed = 1100;
 export const firstCountdown = 3000; /* milliseconds */
 export const fullHP = 100;
 export const intermission = 6000; /* milliseconds */
+export const listedPeople = 4;
 export const maxBotRooms = 16;
 export const maxName = 16;
 export const maxRoomBots = 3;
+export const maxSpectators = 50;
+export const roomSeats = 10;
 export const roundLength = 120000; /* milliseconds */
 export const shieldTime = 2000; /* milliseconds */
 export const shipRadius = 20;
@@ -842,6 +859,11 @@ export const steps = {
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
 export function connect(url: string | URL, options: ConnectOptions<Arena> = {}): Promise<Client<Arena>> {
   return connectTo<Arena>(url, { schemaHash, declarations, stepsHash, steps, ...options });
+}
+
+/** Follows the game's listed rooms, as the npm package's `listRooms` does. */
+export function listRooms(url: string | URL, options: ListOptions<Arena> = {}): Promise<RoomList<Arena>> {
+  return listRoomsAt<Arena>(url, { schemaHash, declarations, ...options });
 }
 
 //# sourceMappingURL=game.ts.map

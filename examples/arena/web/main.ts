@@ -1,37 +1,72 @@
+import type { CloseError } from "tactus-netcode";
 import { showPanel } from "tactus-netcode/panel";
-import { setUpChat } from "./chat.ts";
-import { byId, setText } from "./dom.ts";
+import { currentPlace, keepSetting, type Place, pushPlace, setting } from "./address.ts";
+import { setUpChat, tell } from "./chat.ts";
+import { byId } from "./dom.ts";
+import { showFront } from "./front.ts";
 import { connect } from "./game.ts";
-import { addressWith, setUpOptions } from "./options.ts";
+import { playerName, setUpName } from "./name.ts";
+import { notify, showEnding } from "./notice.ts";
+import { bindOptions, setUpOptions } from "./options.ts";
 import { play } from "./play.ts";
 
-const query = new URLSearchParams(location.search);
-const link = query.get("link") ?? "";
-const room = query.get("room") ?? "";
+/** Aborts when the player goes elsewhere, which closes the client or the list of rooms. */
+let visit = new AbortController();
 
-function stop(reason: string): void {
-  setText("reason", reason);
-  setText("readout", "not connected");
-  byId("lobby").hidden = !location.search;
-  byId("notice").hidden = false;
+function go(place: Place): void {
+  pushPlace(place);
+  open();
 }
 
-try {
-  const createRoom = room === "new";
-  const url = link ? `./?link=${encodeURIComponent(link)}` : "./";
-  const client = await connect(url, { createRoom, zone: createRoom ? "" : room });
-  if (createRoom) {
-    history.replaceState(null, "", addressWith("room", client.zone));
-    // A server with no bots to spare refuses, and the room is as good without.
-    client.request("invite", {}).catch(() => {});
+/** Leaves the last place, and opens the one in the page's address. */
+function open(): void {
+  visit.abort();
+  visit = new AbortController();
+  const { signal } = visit;
+  const place = currentPlace();
+  document.body.className = place.watch ? "watching" : "";
+  byId("game").hidden = !!place.menu;
+  byId("front").hidden = !place.menu;
+  if (place.menu) {
+    showFront(go, signal);
+    return;
   }
-  client.onStatus((status) => status === "closed" && stop(client.error?.message ?? "the game has ended"));
-  play(client);
-  setUpChat(client);
-  showPanel(client);
-  setUpOptions(client, link, room !== "");
+  setUpOptions();
+  notify("Connecting…");
+  enter(place, signal).catch((error: CloseError) => signal.aborted || showEnding(error));
+}
+
+async function enter({ room, watch }: Place, signal: AbortSignal): Promise<void> {
+  const createRoom = room === "new";
+  const client = await connect(`./?${new URLSearchParams({ link: setting("link") })}`, {
+    quickMatch: !room,
+    createRoom,
+    room: createRoom ? "" : room,
+    spectate: watch,
+    joinData: { name: playerName() },
+    signal,
+  });
+  if (room) keepSetting("room", client.zone);
+  notify("");
+  client.onStatus((status) => {
+    if (signal.aborted) return;
+    if (client.error) showEnding(client.error, true);
+    else notify(status === "playing" ? "" : "Connection lost. Reconnecting…");
+  });
+  play(client, signal);
+  setUpChat(client, signal);
+  if (createRoom) tell(`This room is private. Friends join with the code ${client.zone}`);
+  bindOptions(client);
+  const hidePanel = showPanel(client);
+  signal.addEventListener("abort", hidePanel);
   // For the browser's console: try client.stats().
   Object.assign(globalThis, { client });
-} catch (refusal) {
-  stop((refusal as Error).message);
 }
+
+setUpName();
+byId("menu").onclick = byId("to-menu").onclick = () => go({ menu: true });
+byId("again").onclick = () => open();
+byId("elsewhere").onclick = () => go({});
+byId("watch").onclick = () => go({ ...currentPlace(), watch: true });
+addEventListener("popstate", () => open());
+open();

@@ -1,67 +1,62 @@
 import type { Client } from "tactus-netcode";
+import { keepSetting, setting } from "./address.ts";
 import { tell } from "./chat.ts";
-import { byId } from "./dom.ts";
+import { byId, setText } from "./dom.ts";
 import type { Arena } from "./game.ts";
+import { titleOf } from "./rooms.ts";
 
 const links = ["lan", "broadband", "wifi", "mobile", "thin", "150ms", "satellite", "awful"];
-const nameKey = "arena.name";
 
-/** The page's address with one parameter changed, or with an empty value removed. */
-export function addressWith(name: string, value: string): URL {
-  const url = new URL(location.href);
-  if (value) url.searchParams.set(name, value);
-  else url.searchParams.delete(name);
-  return url;
-}
-
-export function setUpOptions(client: Client<Arena>, link: string, inRoom: boolean): void {
-  const menu = byId("menu");
-  menu.onclick = () => menu.setAttribute("aria-expanded", `${menu.getAttribute("aria-expanded") !== "true"}`);
+/** Sets the footer as the page's address says. This much works with no connection. */
+export function setUpOptions(): void {
+  const more = byId("more");
+  more.ariaExpanded = "false";
+  more.onclick = () => more.setAttribute("aria-expanded", `${more.ariaExpanded !== "true"}`);
   // After a click the keys go back to the game.
-  document.querySelector("footer")!.addEventListener("click", (e) => {
-    if (e.detail && !(e.target as Element).matches("select, #words, #name")) {
+  document.querySelector("footer")!.onclick = (e) => {
+    if (e.detail && !(e.target as Element).matches("select, #words, #menu")) {
       setTimeout(() => (document.activeElement as HTMLElement).blur());
     }
-  });
+  };
 
-  const prediction = byId<HTMLInputElement>("prediction");
-  prediction.onchange = () => client.setPrediction(prediction.checked);
-  const interpolation = byId<HTMLInputElement>("interpolation");
-  interpolation.onchange = () => client.setInterpolation(interpolation.checked);
+  for (const box of document.querySelectorAll<HTMLInputElement>("footer [type=checkbox]")) {
+    box.checked = setting(box.id) ? setting(box.id) === "on" : box.defaultChecked;
+    box.oninput = () => keepSetting(box.id, box.checked ? "on" : "off");
+  }
 
-  // The session outlives the page, so the player comes back on the new link as the same ship.
+  const link = setting("link");
   const select = byId<HTMLSelectElement>("link");
-  for (const name of new Set([...links, link])) if (name) select.add(new Option(name, name, false, name === link));
-  select.onchange = () => location.replace(addressWith("link", select.value));
-
-  byId("create").onclick = () => {
-    client.close();
-    location.assign(addressWith("room", "new"));
+  const names = [...new Set(["", ...links, link])];
+  select.replaceChildren(...names.map((name) => new Option(name || "default", name, false, name === link)));
+  // The session outlives the page, so the player comes back on the new link as the same ship.
+  select.onchange = () => {
+    keepSetting("link", select.value);
+    location.reload();
   };
-  if (inRoom) offerRoom(client.zone);
-
-  const name = byId<HTMLInputElement>("name");
-  const rename = () =>
-    client.request("rename", { name: name.value, hue: 0, bot: false }).then(
-      (pilot) => localStorage.setItem(nameKey, pilot.name),
-      (refusal: Error) => tell(`Name not changed: ${refusal.message}`),
-    );
-  name.onchange = () => {
-    name.blur();
-    rename();
-  };
-  name.value = localStorage.getItem(nameKey) ?? "";
-  if (name.value) rename();
+  setText("share", "Share");
 }
 
-function offerRoom(code: string): void {
-  const share = byId("share");
-  const address = new URL(`?room=${encodeURIComponent(code)}`, location.href).href;
-  share.hidden = false;
-  share.textContent = `Share ${code}`;
-  share.onclick = () => {
+/** Has the switches and the button to share act on a client. */
+export function bindOptions(client: Client<Arena>): void {
+  const prediction = byId<HTMLInputElement>("prediction");
+  const interpolation = byId<HTMLInputElement>("interpolation");
+  const apply = () => {
+    client.setPrediction(prediction.checked);
+    client.setInterpolation(interpolation.checked);
+  };
+  prediction.onchange = apply;
+  interpolation.onchange = apply;
+  apply();
+
+  // After a restart of the server, a quick match leads to another room.
+  client.onEnter(() => setText("share", `Share ${titleOf(client.zone)}`));
+  byId("share").onclick = () => {
+    const address = new URL(`?room=${encodeURIComponent(client.zone)}`, location.href).href;
     tell(`Friends join at ${address}`);
-    // A page over plain HTTP has no clipboard.
-    navigator.clipboard?.writeText(address).then(() => tell("The link is on your clipboard"));
+    // A page over plain HTTP has no clipboard, and a browser may refuse it.
+    navigator.clipboard?.writeText(address).then(
+      () => tell("The link is on your clipboard"),
+      () => {},
+    );
   };
 }

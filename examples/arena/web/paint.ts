@@ -24,8 +24,12 @@ export function stroke(pen: Pen, style: string, width: number): void {
   pen.stroke();
 }
 
-export function label(pen: Pen, text: string, at: Point, style: string, size: number): void {
+export function setFont(pen: Pen, size: number): void {
   pen.font = `600 ${size}px system-ui, sans-serif`;
+}
+
+export function label(pen: Pen, text: string, at: Point, style: string, size: number): void {
+  setFont(pen, size);
   pen.textAlign = "center";
   pen.fillStyle = style;
   pen.fillText(text, at.x, at.y);

@@ -5,6 +5,7 @@ import { byId } from "./dom.ts";
 import { beamLength, Effects } from "./effects.ts";
 import type { Arena, Ship } from "./game.ts";
 import { Hud } from "./hud.ts";
+import { Labels } from "./labels.ts";
 import { Rewinds } from "./rewind.ts";
 import { drawBolt, drawLevel, drawShip } from "./scene.ts";
 
@@ -12,17 +13,20 @@ import { drawBolt, drawLevel, drawShip } from "./scene.ts";
 const nameSize = 12;
 const shakeTime = 250;
 
-/** Steers the player's ship and draws every frame. */
-export function play(client: Client<Arena>): void {
+/** Steers the player's ship and draws every frame, until the signal aborts. */
+export function play(client: Client<Arena>, signal: AbortSignal): void {
   const camera = new Camera();
-  const controls = new Controls(camera);
+  const controls = new Controls(camera, signal);
   const effects = new Effects();
-  const rewinds = new Rewinds(effects);
+  const rewinds = new Rewinds();
   const hud = new Hud(client);
   /** The ships as the last frame drew them. */
   let ships = new Map<number, Ship>();
   let shakeUntil = 0;
   let firing = false;
+  /** The ship that a small window follows. A spectator stays with one for as long as that is there. */
+  let followed = 0;
+  signal.addEventListener("abort", () => camera.clear());
 
   const stick = client.input("stick");
   const steer = () => {
@@ -30,6 +34,7 @@ export function play(client: Client<Arena>): void {
     if (input.beam && !firing) rewinds.pressed(client.stats().pacer.tick, ships);
     firing = input.beam;
     stick.set(input);
+    hud.noteInput(input);
   };
   controls.onChange = steer;
   client.onInput(steer);
@@ -57,18 +62,21 @@ export function play(client: Client<Arena>): void {
   });
 
   client.onFrame(() => {
+    const now = client.renderTime();
+    if (now === undefined) return;
     ships = new Map(client.view("ship"));
     const own = ships.get(client.entity);
-    if (!own) return;
+    if (!ships.has(followed)) followed = ships.keys().next().value ?? 0;
     const { pen } = camera;
     const level = client.shared("level");
-    const now = client.renderTime() ?? 0;
-    camera.begin(level, own, (12 * Math.max(0, shakeUntil - performance.now())) / shakeTime);
+    const focus = own ?? ships.get(followed) ?? { x: level.width / 2, y: level.height / 2 };
+    camera.begin(level, focus, (12 * Math.max(0, shakeUntil - performance.now())) / shakeTime);
     drawLevel(pen, level);
     for (const [, bolt] of client.view("bolt")) drawBolt(pen, bolt);
-    for (const ship of ships.values()) drawShip(pen, ship, ship === own, now < ship.safeUntil, nameSize / camera.scale);
+    const labels = new Labels(pen, nameSize / camera.scale);
+    for (const ship of ships.values()) drawShip(pen, ship, ship === own, now < ship.safeUntil, labels);
     effects.draw(pen);
-    controls.drawThumbs();
+    rewinds.draw(pen, labels);
     hud.update(ships);
   });
 }

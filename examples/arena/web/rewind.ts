@@ -1,19 +1,21 @@
 import type { Point } from "./camera.ts";
-import type { Effects } from "./effects.ts";
 import type { Rewind } from "./game.ts";
 import { shipRadius } from "./game.ts";
-import { label, line, ring } from "./paint.ts";
+import type { Labels } from "./labels.ts";
+import { line, type Pen, ring } from "./paint.ts";
 
 /** More shots than can be waiting for the server's word. */
 const maxShots = 16;
+/** How long a verdict stays up, in milliseconds. */
+const showTime = 1600;
 const [white, green, amber] = ["#ffffff", "#5cf29a", "#ffb454"];
 
 /** Shows lag compensation: where the player saw a target, where the server rewound it to, and where it was by then. */
 export class Rewinds {
   private readonly seen = new Map<number, Map<number, Point>>();
   private press?: { tick: number; ships: Map<number, Point> };
-
-  constructor(private readonly effects: Effects) {}
+  /** Only the newest is shown, since the next shot is often at the same place. */
+  private verdict?: { seen: Point; rewound: Rewind; until: number };
 
   /** A press goes into the input of the next tick, and is judged by what was on the screen at the press itself. */
   pressed(lastTick: number, ships: Map<number, Point>): void {
@@ -28,20 +30,26 @@ export class Rewinds {
 
   judged(rewound: Rewind): void {
     const seen = this.seen.get(rewound.at)?.get(rewound.ship);
-    if (!seen) return;
+    if (seen) this.verdict = { seen, rewound, until: performance.now() + showTime };
+  }
+
+  draw(pen: Pen, labels: Labels): void {
+    if (!this.verdict) return;
+    const { seen, rewound, until } = this.verdict;
+    const progress = 1 - (until - performance.now()) / showTime;
+    if (progress >= 1) return;
     const live = { x: rewound.liveX, y: rewound.liveY };
     const gap = Math.hypot(seen.x - rewound.x, seen.y - rewound.y);
-    this.effects.add(1600, (pen, t) => {
-      pen.globalAlpha = 1 - t ** 4;
-      line(pen, rewound, live, `${amber}88`, 2);
-      ring(pen, live, shipRadius, amber, 2);
-      ring(pen, seen, shipRadius, white, 3);
-      ring(pen, rewound, shipRadius + 7, green, 3);
-      const [top, bottom] = [Math.min(seen.y, live.y), Math.max(seen.y, live.y)];
-      label(pen, "you saw", { x: seen.x, y: top - 62 }, white, 19);
-      label(pen, `server rewound, ${gap.toFixed(2)} off`, { x: rewound.x, y: top - 40 }, green, 19);
-      label(pen, "live", { x: live.x, y: bottom + 48 }, amber, 19);
-      pen.globalAlpha = 1;
-    });
+    pen.globalAlpha = 1 - progress ** 4;
+    line(pen, rewound, live, `${amber}88`, 2);
+    ring(pen, live, shipRadius, amber, 2);
+    ring(pen, seen, shipRadius, white, 3);
+    ring(pen, rewound, shipRadius + 7, green, 3);
+    // Names are above the ships, so these go below.
+    const y = Math.max(seen.y, live.y) + 68;
+    labels.write("live", { x: live.x, y }, amber, 1);
+    labels.write("you saw", { x: seen.x, y }, white, 1);
+    labels.write(`server rewound, ${gap.toFixed(2)} off`, { x: rewound.x, y }, green, 1);
+    pen.globalAlpha = 1;
   }
 }

@@ -1,7 +1,8 @@
 import type { Point } from "./camera.ts";
 import type { Bolt, Level, Ship } from "./game.ts";
 import { shipRadius, shipSpeed } from "./game.ts";
-import { ahead, colour, glow, label, line, type Pen, ring, stroke } from "./paint.ts";
+import type { Labels } from "./labels.ts";
+import { ahead, colour, glow, line, type Pen, ring, stroke } from "./paint.ts";
 
 const hull = new Path2D("M26 0 L-17 19 L-9 0 L-17 -19 Z");
 const gridStep = 100;
@@ -27,7 +28,7 @@ export function drawLevel(pen: Pen, { width, height, walls }: Level): void {
   pen.fill();
 }
 
-export function drawShip(pen: Pen, ship: Ship, own: boolean, shielded: boolean, textSize: number): void {
+export function drawShip(pen: Pen, ship: Ship, own: boolean, shielded: boolean, labels: Labels): void {
   const { hue, name } = ship.pilot;
   const whole = ship.hp > 0 && !ship.away;
   pen.globalAlpha = whole ? 1 : 0.35;
@@ -52,13 +53,8 @@ export function drawShip(pen: Pen, ship: Ship, own: boolean, shielded: boolean, 
     line(pen, { x: left, y }, { x: left + 44, y }, "#ffffff22", 5);
     line(pen, { x: left, y }, { x: left + 0.44 * ship.hp, y }, ship.hp > 25 ? colour(hue) : "#ff5a5a", 5);
   }
-  label(
-    pen,
-    ship.away ? `${name} (away)` : name,
-    { x: ship.x, y: ship.y - 42 },
-    own ? "#fff" : colour(hue, 76),
-    textSize,
-  );
+  const above = { x: ship.x, y: ship.y - 42 };
+  labels.write(ship.away ? `${name} (away)` : name, above, own ? "#fff" : colour(hue, 76), -1);
   pen.globalAlpha = 1;
 }
 

@@ -26,9 +26,13 @@ export class Camera {
       .translate(across / 2, down / 2)
       .scale(this.scale)
       .multiply(this.turn);
-    pen.resetTransform();
-    pen.clearRect(0, 0, canvas.width, canvas.height);
+    this.clear();
     pen.setTransform(this.toCanvas);
+  }
+
+  clear(): void {
+    this.pen.resetTransform();
+    this.pen.clearRect(0, 0, this.canvas.width, this.canvas.height);
   }
 
   /** Draws the right way up around a place, however the pitch is turned. */

@@ -19,18 +19,11 @@ export class Controls {
   private readonly held = new Set<string>();
   private thumb: Vec | undefined;
 
-  constructor() {
-    addEventListener("keydown", (e) => {
-      const isOurs = Object.values(bindings).some((codes) => codes.includes(e.code));
-      if (!isOurs || e.target !== document.body || e.ctrlKey || e.metaKey || e.altKey) return;
-      e.preventDefault();
-      this.hold(e.code, true);
-    });
-    addEventListener("keyup", (e) => this.hold(e.code, false));
-    addEventListener("blur", () => {
-      this.held.clear();
-      this.onChange();
-    });
+  /** It listens to the keys until the signal aborts. */
+  constructor(signal: AbortSignal) {
+    addEventListener("keydown", (e) => this.press(e), { signal });
+    addEventListener("keyup", (e) => this.hold(e.code, false), { signal });
+    addEventListener("blur", () => this.releaseAll(), { signal });
     this.listenToButton();
     this.listenToPad();
   }
@@ -46,6 +39,18 @@ export class Controls {
 
   private on(action: keyof typeof bindings): boolean {
     return bindings[action].some((code) => this.held.has(code));
+  }
+
+  private press(e: KeyboardEvent): void {
+    const isOurs = Object.values(bindings).some((codes) => codes.includes(e.code));
+    if (!isOurs || e.target !== document.body || e.ctrlKey || e.metaKey || e.altKey) return;
+    e.preventDefault();
+    this.hold(e.code, true);
+  }
+
+  private releaseAll(): void {
+    this.held.clear();
+    this.onChange();
   }
 
   private hold(code: string, down: boolean): void {

@@ -2,9 +2,10 @@
 
 import { type Client, type ConnectOptions, connect as connectTo } from "tactus-netcode";
 import type { Step } from "tactus-netcode";
+import { type ListOptions, listRooms as listRoomsAt, type RoomList } from "tactus-netcode";
 
 /** Identifies the schema that this module was written from. */
-export const schemaHash = "62c3000ed332e743";
+export const schemaHash = "5ceb1e5d35e648be";
 
 /** Identifies each declaration, so that a server which has only added events or messages accepts the page. */
 export const declarations: string[] = [
@@ -16,7 +17,8 @@ export const declarations: string[] = [
   "event clang 1bde1b4d",
   "event goal 5654cfa5",
   "event kick feaf3667",
-  "message rename 087a343f",
+  "data joinData edadca28",
+  "data listing 3d7b35aa",
 ];
 
 /** Identifies the steps' code. Comments and positions in the Go have no part in it. */
@@ -40,9 +42,9 @@ export interface Football {
     kick: Kick;
   };
   messages: Record<never, never>;
-  requests: {
-    rename: { request: Name; reply: Name };
-  };
+  requests: Record<never, never>;
+  joinData: Entrant;
+  listing: Summary;
 }
 
 export interface Ball {
@@ -99,14 +101,24 @@ export interface Goal {
   scorer: string;
 }
 
+export interface Entrant {
+  name: string;
+  team: Team;
+  picked: boolean;
+}
+
 export interface Kick {
   /** An entity's ID, or 0 for none. */
   disc: number;
   at: Vec;
 }
 
-export interface Name {
-  text: string;
+export interface Summary {
+  phase: Phase;
+  /** Of length 2. */
+  score: number[];
+  blue: string;
+  orange: string;
 }
 
 export interface Stick {
@@ -138,7 +150,6 @@ export const halfGoal = 80;
 export const halfLength = 420;
 export const halfWidth = 240;
 export const intermission = 6000; /* milliseconds */
-export const keepSeatFor = 20000; /* milliseconds */
 export const kickCooldown = 300; /* milliseconds */
 export const kickReach = 38;
 export const kickSpeed = 500;
@@ -146,7 +157,7 @@ export const kickWindow = 130; /* milliseconds */
 export const matchLength = 120000; /* milliseconds */
 export const maxBallSpeed = 720;
 export const maxName = 12;
-export const maxVisitors = 30;
+export const maxSpectators = 50;
 export const netBounce = 0.05;
 export const postRadius = 6;
 export const quietAfter = 1500; /* milliseconds */
@@ -661,6 +672,11 @@ export const steps = { inputs: {}, motions: {}, world: ($step: Step<Football>) =
 /** Joins the game as the npm package's `connect` does, with its steps and motions installed. */
 export function connect(url: string | URL, options: ConnectOptions<Football> = {}): Promise<Client<Football>> {
   return connectTo<Football>(url, { schemaHash, declarations, stepsHash, steps, ...options });
+}
+
+/** Follows the game's listed rooms, as the npm package's `listRooms` does. */
+export function listRooms(url: string | URL, options: ListOptions<Football> = {}): Promise<RoomList<Football>> {
+  return listRoomsAt<Football>(url, { schemaHash, declarations, ...options });
 }
 
 //# sourceMappingURL=game.ts.map

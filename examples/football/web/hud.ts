@@ -1,4 +1,5 @@
 import type { Client } from "tactus-netcode";
+import { currentPlace } from "./address.ts";
 import { setText } from "./dom.ts";
 import { Blue, type Board, Celebrating, Countdown, type Disc, type Football, FullTime, Playing } from "./game.ts";
 
@@ -8,7 +9,7 @@ const fanfare = 700;
 /** The hint stays until the player has kicked the ball this often. */
 const kicksToLearn = 2;
 
-/** The text around the canvas: score, clock, countdown, hint and readout. */
+/** The text around the canvas: room, score, clock, countdown, hint and readout. */
 export class Hud {
   /** The newest goal, in words. */
   private goal = "";
@@ -31,6 +32,7 @@ export class Hud {
     const board = this.client.shared("board");
     const left = board.phase === Playing ? board.until - now : board.left;
     const isLevel = board.score[0] === board.score[1];
+    setText("where", this.client.zone);
     setText("blue", `${board.score[0]}`);
     setText("orange", `${board.score[1]}`);
     setText("clock", left <= 0 && isLevel ? "Next goal wins" : minutes(left));
@@ -40,11 +42,10 @@ export class Hud {
     setText("headline", headline);
     setText("byline", byline);
     setText("hint", this.hint(own));
-    this.showLink();
+    if (this.client.status === "playing") this.showLink();
   }
 
   private banner({ phase, until, left, score }: Board, now: number, own: Disc | undefined): [string, string] {
-    if (this.client.status === "reconnecting") return ["", "Connection lost. Reconnecting…"];
     if (phase === Countdown) return [`${Math.max(1, Math.ceil((until - now) / 1000))}`, ""];
     if (phase === Playing && now < until - left + fanfare) return ["Go!", ""];
     if (phase === Celebrating && this.goal) return ["Goal!", this.goal];
@@ -55,7 +56,7 @@ export class Hud {
   }
 
   private hint(own: Disc | undefined): string {
-    if (!own) return "All six seats are taken, so you are watching. Wait for one, or open a new room.";
+    if (!own) return currentPlace().watch ? "You are watching." : "";
     if (this.kicks >= kicksToLearn) return "";
     const aim =
       own.team === Blue ? "You are blue: score in the orange goal." : "You are orange: score in the blue goal.";

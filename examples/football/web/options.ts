@@ -1,72 +1,52 @@
 import type { Client } from "tactus-netcode";
-import { byId } from "./dom.ts";
+import { keepSetting, setting } from "./address.ts";
+import { byId, setText } from "./dom.ts";
 import type { Football } from "./game.ts";
 
 const links = ["lan", "broadband", "wifi", "mobile", "thin", "150ms", "satellite", "awful"];
-const nameKey = "football.name";
 
-/** The page's address with one parameter changed, or with an empty value removed. */
-export function addressWith(name: string, value: string): URL {
-  const url = new URL(location.href);
-  if (value) url.searchParams.set(name, value);
-  else url.searchParams.delete(name);
-  return url;
-}
-
-export function setUpOptions(client: Client<Football>, link: string, inRoom: boolean): void {
-  const menu = byId("menu");
-  menu.onclick = () => menu.setAttribute("aria-expanded", `${menu.getAttribute("aria-expanded") !== "true"}`);
+/** Sets the footer as the page's address says. This much works with no connection. */
+export function setUpOptions(): void {
+  const more = byId("more");
+  more.ariaExpanded = "false";
+  more.onclick = () => more.setAttribute("aria-expanded", `${more.ariaExpanded !== "true"}`);
   // After a click the keys go back to the game.
-  addEventListener("click", (e) => {
-    if (e.detail && !(e.target as Element).matches("select, #name")) {
+  byId("game").onclick = (e) => {
+    if (e.detail && !(e.target as Element).matches("select, #menu, #to-menu")) {
       setTimeout(() => (document.activeElement as HTMLElement).blur());
     }
-  });
+  };
 
+  for (const box of document.querySelectorAll<HTMLInputElement>("footer [type=checkbox]")) {
+    box.checked = setting(box.id) ? setting(box.id) === "on" : box.defaultChecked;
+    box.oninput = () => keepSetting(box.id, box.checked ? "on" : "off");
+  }
+
+  const link = setting("link");
+  const select = byId<HTMLSelectElement>("link");
+  const names = [...new Set(["", ...links, link])];
+  select.replaceChildren(...names.map((name) => new Option(name || "default", name, false, name === link)));
+  // The session outlives the page, so the player comes back on the new link in the same seat.
+  select.onchange = () => {
+    keepSetting("link", select.value);
+    location.reload();
+  };
+  setText("share", "Share");
+}
+
+/** Has the switch and the button to share act on a client. */
+export function bindOptions(client: Client<Football>): void {
   const prediction = byId<HTMLInputElement>("prediction");
   prediction.onchange = () => client.setPrediction(prediction.checked);
+  client.setPrediction(prediction.checked);
 
-  // The session outlives the page, so the player comes back on the new link in the same seat.
-  const select = byId<HTMLSelectElement>("link");
-  for (const name of new Set([...links, link])) if (name) select.add(new Option(name, name, false, name === link));
-  select.onchange = () => location.replace(addressWith("link", select.value));
-
-  byId("create").onclick = () => {
-    client.close();
-    location.assign(addressWith("room", "new"));
-  };
-  if (inRoom) offerRoom(client.zone);
-  setUpName(client);
-}
-
-function setUpName(client: Client<Football>): void {
-  const name = byId<HTMLInputElement>("name");
-  const rename = () =>
-    client.request("rename", { text: name.value }).then(
-      ({ text }) => localStorage.setItem(nameKey, text),
-      (refusal: Error) => {
-        name.setCustomValidity(`Name not changed: ${refusal.message}`);
-        name.reportValidity();
-      },
-    );
-  name.oninput = () => name.setCustomValidity("");
-  name.onchange = () => {
-    name.blur();
-    rename();
-  };
-  name.value = localStorage.getItem(nameKey) ?? "";
-  if (name.value) rename();
-}
-
-function offerRoom(code: string): void {
-  const share = byId("share");
-  const address = new URL(`?room=${encodeURIComponent(code)}`, location.href).href;
-  share.hidden = false;
-  share.textContent = `Share ${code}`;
-  share.onclick = async () => {
+  // After a restart of the server, a quick match leads to another room.
+  client.onEnter(() => setText("share", `Share ${client.zone}`));
+  byId("share").onclick = async () => {
+    const address = new URL(`?room=${encodeURIComponent(client.zone)}`, location.href).href;
     try {
       await navigator.clipboard.writeText(address);
-      share.textContent = "Link copied";
+      setText("share", `Link to ${client.zone} copied`);
     } catch {
       // A page over plain HTTP has no clipboard.
       prompt("Friends join at", address);

@@ -10,15 +10,16 @@ import { sounds } from "./sounds.ts";
 
 const forward = (team: number | undefined) => (team === Orange ? -1 : 1);
 
-/** Steers the player's disc and draws every frame. */
-export function play(client: Client<Football>): void {
+/** Steers the player's disc and draws every frame, until the signal aborts. */
+export function play(client: Client<Football>, signal: AbortSignal): void {
   const camera = new Camera();
-  const controls = new Controls();
+  const controls = new Controls(signal);
   const effects = new Effects();
   const hud = new Hud(client);
   /** The disc of the player's seat, even while a bot stands in. A spectator has none. */
   let own: Disc | undefined;
   let phaseBefore: number = Countdown;
+  signal.addEventListener("abort", () => camera.clear());
 
   const stick = client.input("stick");
   const steer = () => {
@@ -44,9 +45,8 @@ export function play(client: Client<Football>): void {
   });
 
   client.onFrame(() => {
+    if (client.renderTime() === undefined) return;
     const discs = [...client.view("disc").values()];
-    // A match always has a disc, once the first tick has seated its first player.
-    if (!discs.length) return;
     own = discs.find((disc) => disc.player === client.playerId);
     const { phase } = client.shared("board");
     if (phase !== phaseBefore && (phase === Playing || phase === FullTime)) sounds.whistle();

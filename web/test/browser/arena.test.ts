@@ -5,21 +5,23 @@ import type { Browser, BrowserContextOptions, Page } from "playwright-core";
 import type { Client } from "tactus-netcode";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import type { Arena } from "../../../examples/arena/web/game.ts";
+import { buildDemo, type Demos } from "./demo.ts";
 import { patience } from "./dots.ts";
-import { launchChromium, type Program, startGo } from "./harness.ts";
+import { launchChromium, type Program } from "./harness.ts";
+import { forbidStorage, offScreen } from "./phone.ts";
 
 /** The page's own, for the functions that run in it. */
 declare const client: Client<Arena>;
 
 let browser: Browser;
+let command: Demos;
 const demos = {} as Record<"webtransport" | "websocket", Program>;
 let errors: Error[] = [];
 
-const startDemo = (...flags: string[]) => startGo("./cmd/tactus", "demo", "--addr=127.0.0.1:0", "--bots=0", ...flags);
-
 beforeAll(async () => {
-  [browser, demos.webtransport] = await Promise.all([launchChromium(), startDemo()]);
-  demos.websocket = await startDemo("--no-udp");
+  [browser, command] = await Promise.all([launchChromium(), buildDemo()]);
+  demos.webtransport = await command.start("--addr=127.0.0.1:0", "--bots=0");
+  demos.websocket = await command.start("--addr=127.0.0.1:0", "--bots=0", "--no-udp");
 });
 afterEach(async () => {
   await Promise.all(browser.contexts().map((context) => context.close()));
@@ -27,7 +29,7 @@ afterEach(async () => {
   errors = [];
   expect(thrown).toEqual([]);
 });
-afterAll(() => Promise.all([browser?.close(), ...Object.values(demos).map((demo) => demo.stop())]));
+afterAll(() => Promise.all([browser?.close(), command?.close()]));
 
 async function visit(url: string | URL, options: BrowserContextOptions = {}): Promise<Page> {
   // A small window keeps drawing cheap where there is no graphics card.
@@ -36,12 +38,16 @@ async function visit(url: string | URL, options: BrowserContextOptions = {}): Pr
   // On a busy machine a WebSocket could win the race, so the pages that are to use WebTransport have none.
   if (new URL(url).port === new URL(demos.webtransport.url).port)
     await page.addInitScript("delete globalThis.WebSocket");
+  // The phones also stand for the browsers that block storage.
+  if (options.isMobile) await page.addInitScript(forbidStorage);
   await page.goto(`${url}`);
   return page;
 }
 
 const playing = (page: Page) =>
-  page.waitForFunction(() => "client" in globalThis && client.synchronised && client.viewOf("ship", client.entity));
+  page.waitForFunction(
+    () => "client" in globalThis && !client.error && client.synchronised && client.viewOf("ship", client.entity),
+  );
 
 async function join(url: string | URL, options?: BrowserContextOptions): Promise<Page> {
   const page = await visit(url, options);
@@ -49,10 +55,22 @@ async function join(url: string | URL, options?: BrowserContextOptions): Promise
   return page;
 }
 
-/** Two pages in a new room at a round trip of 150 ms. The second comes by the address that the first shows. */
+/** Types a name on the front page, and presses Play by the keyboard. */
+async function playAs(name: string, demo: Program): Promise<Page> {
+  const page = await visit(new URL("?menu", demo.url));
+  await page.fill("#name", name);
+  await page.keyboard.press("Enter");
+  await playing(page);
+  return page;
+}
+
+/** Waits for a notice that the game has ended, and returns its reason. */
+const ending = (page: Page) => page.locator("#notice:has(#ways:visible) #reason").textContent();
+
+/** Two pages in a new room at a round trip of 150 ms. The second comes by the first one's address, and a full stop. */
 async function duel(demo: Program): Promise<[Page, Page]> {
-  const ada = await join(new URL("?room=new&link=150ms", demo.url));
-  return [ada, await join(ada.url())];
+  const ada = await join(new URL("?link=150ms&room=new", demo.url));
+  return [ada, await join(`${ada.url()}.`)];
 }
 
 const ownShip = (page: Page) => page.evaluate(() => ({ id: client.entity, ...client.viewOf("ship", client.entity)! }));
@@ -131,7 +149,7 @@ describe.each(["webtransport", "websocket"] as const)("on %s at a round trip of 
 
 test("with the switches off, the page's ship waits for the server and others move in jerks", async () => {
   const [ada, bob] = await duel(demos.webtransport);
-  for (const page of [ada, bob]) await page.click("#menu");
+  for (const page of [ada, bob]) await page.click("#more");
   await ada.uncheck("#prediction");
   await bob.uncheck("#interpolation");
   await keysAreTheGames(ada);
@@ -145,7 +163,7 @@ test("two pages join by room code, one shoots the other, and a reload is the sam
   expect(new URL(bob.url()).searchParams.get("room")).toBe(code);
   const [shooter, victim] = [await ownShip(ada), await ownShip(bob)];
 
-  await ada.click("#menu");
+  await ada.click("#more");
   await ada.check("#rewind");
   const written = await ada.evaluateHandle(() => {
     const texts = new Set<string>();
@@ -167,36 +185,68 @@ test("two pages join by room code, one shoots the other, and a reload is the sam
   expect(await ownShip(ada)).toMatchObject({ id: shooter.id, score: 1 });
   await expect.poll(() => ada.textContent("#scores .own b"), patience).toBe("1");
 
-  await ada.click("#menu");
-  await Promise.all([ada.waitForURL(/link=lan/), ada.selectOption("#link", "lan")]);
+  await ada.click("#more");
+  await Promise.all([ada.waitForEvent("load"), ada.selectOption("#link", "lan")]);
   await playing(ada);
   await ada.waitForFunction(() => client.stats().clock.rtt < 100);
   expect(await ownShip(ada)).toMatchObject({ id: shooter.id, score: 1 });
   expect(await bob.locator("#scores li").count()).toBe(2);
+  expect(await ada.isChecked("#rewind")).toBe(true);
 });
 
-test("markup in chat and in a name stays text, and typing does not steer", async () => {
-  const [ada, bob] = [await join(demos.webtransport.url), await join(demos.webtransport.url)];
+test("two pages press Play and meet, a third finds them in the list and watches, and markup stays text", async () => {
+  const eve = await visit(new URL("?menu", demos.webtransport.url));
+  // The rooms of the tests before this one are private.
+  await eve.waitForSelector("#rooms-note:has-text('No rooms yet')");
+  const names = ["<img src=y>", "Bob"];
+  const [ada, bob] = [await playAs(names[0], demos.webtransport), await playAs(names[1], demos.webtransport)];
+  await expect.poll(() => eve.locator("#rooms .who bdi").allTextContents(), patience).toEqual(names);
+  await eve.click("#rooms .watch");
+  for (const page of [ada, bob, eve]) {
+    await expect.poll(() => page.locator("#scores bdi").allTextContents(), patience).toEqual(names);
+  }
+  expect(await eve.evaluate(() => client.entity)).toBe(0);
+  await eve.click("#menu");
+  await eve.waitForSelector("#rooms .facts:has-text('2/10')");
+  expect(await eve.evaluate(() => client.status)).toBe("closed");
+
+  // Typing does not steer.
   const markup = "<img src=x onerror=alert(1)> &amp; dad";
   const { x } = await ownShip(ada);
-  await ada.click("#menu");
   await keysAreTheGames(ada);
-  await ada.fill("#name", "<img src=y>");
-  await ada.keyboard.press("Enter");
   await ada.keyboard.press("Enter");
   await ada.keyboard.insertText(markup.slice(0, -1));
   await ada.keyboard.press("d", { delay: 100 });
   await ada.keyboard.press("Enter");
   expect(await bob.textContent("#lines span")).toBe(markup);
   expect(await bob.textContent("#lines bdi")).toBe("<img src=y>");
-  await bob.waitForSelector("#scores :text('<img src=y>')");
-  expect(await bob.locator("img").count()).toBe(0);
+  for (const page of [bob, eve]) expect(await page.locator("img").count()).toBe(0);
   expect((await ownShip(ada)).x).toBe(x);
 });
 
-test("on a phone, a thumb steers and a button dashes", async () => {
+test("a phone with no storage gets past a wrong code, is told how to play, and steers by thumb", async () => {
   const phone = { viewport: { width: 390, height: 700 }, hasTouch: true, isMobile: true };
-  const page = await join(new URL("?room=new", demos.webtransport.url), phone);
+  const page = await visit(new URL("?room=ABCDEF", demos.webtransport.url), phone);
+  const fitsEitherWayUp = async () => {
+    for (const viewport of [{ width: 568, height: 280 }, phone.viewport]) {
+      await page.setViewportSize(viewport);
+      await expect.poll(() => offScreen(page), patience).toEqual([]);
+    }
+  };
+  expect(await ending(page)).toContain("no such room");
+  expect(await page.isVisible("#dash")).toBe(false);
+  await page.tap("#to-menu");
+  await page.fill("#name", "Ada");
+  await page.waitForSelector("#rooms-note:not(:has-text('Looking'))", { state: "attached" });
+  await fitsEitherWayUp();
+  await page.reload();
+  await page.tap("#create");
+  await playing(page);
+  expect((await ownShip(page)).pilot.name).toBe("Ada");
+  await page.waitForSelector("#hint:has-text('Left thumb flies')");
+  for (const stick of ["#steer", "#aim"]) expect(await page.isVisible(stick)).toBe(true);
+  await fitsEitherWayUp();
+
   const { x } = await ownShip(page);
   const screen = await page.context().newCDPSession(page);
   await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: 120, y: 480 }] });
@@ -205,14 +255,27 @@ test("on a phone, a thumb steers and a button dashes", async () => {
   await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
   await page.tap("#dash");
   await page.waitForFunction(() => client.viewOf("ship", client.entity)!.dashAt > 0);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(phone.viewport.width);
 });
 
-test("a refusal and a server's going show their reasons", async () => {
+test("a refusal shows its reason, and play resumes with the player's name when the server starts again", async () => {
   const demo = demos.websocket;
-  const reason = (page: Page) => page.locator("#notice:visible #reason").textContent();
-  expect(await reason(await visit(new URL("?link=pigeon", demo.url)))).toContain("pigeon");
-  const page = await join(demo.url);
-  await demo.stop("SIGINT");
-  expect(await reason(page)).toContain("shutting down");
+  const friend = await visit(new URL("?link=pigeon", demo.url));
+  expect(await ending(friend)).toContain("pigeon");
+  await friend.goto(`${new URL("?room=new", demo.url)}`);
+  await playing(friend);
+  const ada = await playAs("Ada", demo);
+
+  await demo.stop("SIGTERM");
+  await ada.waitForSelector("#reason:has-text('Reconnecting')");
+  await command.start(`--addr=${demo.url}`, "--bots=0", "--no-udp");
+  await ada.waitForSelector("#notice", { state: "hidden" });
+  await playing(ada);
+  expect((await ownShip(ada)).pilot.name).toBe("Ada");
+
+  // A private room does not outlast its server.
+  expect(await ending(friend)).toBe("This room has closed.");
+  expect(await friend.textContent("#readout")).toBe("Not connected");
+  expect(await friend.isDisabled("#prediction")).toBe(true);
+  await friend.click("#elsewhere");
+  await friend.waitForSelector("#scores bdi:text('Ada')");
 });

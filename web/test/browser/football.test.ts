@@ -6,6 +6,7 @@ import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import type { Football } from "../../../examples/football/web/game.ts";
 import { patience } from "./dots.ts";
 import { launchChromium, type Program, startGo } from "./harness.ts";
+import { forbidStorage, offScreen } from "./phone.ts";
 
 /** The page's own, for the functions that run in it. */
 declare const client: Client<Football>;
@@ -25,22 +26,32 @@ afterEach(async () => {
 });
 afterAll(() => Promise.all([browser?.close(), demo?.stop()]));
 
-async function join(url: string | URL, options: BrowserContextOptions): Promise<Page> {
+async function visit(url: string | URL, options: BrowserContextOptions): Promise<Page> {
   const page = await browser.newPage(options);
   page.on("pageerror", (error) => errors.push(error));
+  await page.addInitScript(forbidStorage);
   await page.goto(`${url}`);
-  await page.waitForFunction(() => "client" in globalThis && client.viewOf("disc", client.entity));
   return page;
 }
 
 const shows = (page: Page, id: string, text: string) =>
   expect.poll(() => page.textContent(`#${id}`), patience).toContain(text);
 
-test("two pages play, one by keys and one by touch, and one scores", async () => {
-  const ada = await join(new URL("?room=new&link=150ms", demo.url), { viewport: { width: 568, height: 280 } });
-  const bob = await join(ada.url(), { viewport: { width: 390, height: 660 }, hasTouch: true, isMobile: true });
-  await shows(ada, "hint", "You are blue");
+test("two pages with no storage meet and play, one by keys and one by touch, and one scores", async () => {
+  const front = new URL("?menu&link=150ms", demo.url);
+  const ada = await visit(front, { viewport: { width: 568, height: 280 } });
+  const bob = await visit(front, { viewport: { width: 390, height: 660 }, hasTouch: true, isMobile: true });
+
+  // The first to come would be blue, had he not picked.
+  await bob.tap("[name=team][value=orange]");
+  await bob.tap("#play");
   await shows(bob, "hint", "You are orange");
+  await ada.fill("#name", "<i>Ada</i>");
+  await shows(ada, "rooms", "Blue v Guest 1");
+  expect(await offScreen(ada)).toEqual([]);
+  await ada.click("#rooms .join");
+  await shows(ada, "hint", "You are blue");
+  for (const page of [ada, bob]) expect(await offScreen(page)).toEqual([]);
 
   // A banner lasts for seconds, which a busy machine may miss, so the page keeps all that it has shown.
   const banners = await bob.evaluateHandle(() => {
@@ -54,9 +65,6 @@ test("two pages play, one by keys and one by touch, and one scores", async () =>
     return heard;
   });
 
-  await ada.click("#menu");
-  await ada.fill("#name", "<i>Ada</i>");
-  await ada.press("#name", "Enter");
   await bob.waitForFunction(() => [...client.view("disc").values()].some((disc) => disc.name === "<i>Ada</i>"));
 
   // Bob's pitch is turned, so a thumb that goes right takes him to the top of Ada's, and out of her way.
@@ -78,6 +86,16 @@ test("two pages play, one by keys and one by touch, and one scores", async () =>
 
   // The switch puts the whole world back on the render clock.
   await ada.waitForFunction(() => client.predictedTime()! > client.renderTime()!);
+  await ada.click("#more");
   await ada.uncheck("#prediction");
   await ada.waitForFunction(() => client.predictedTime() === client.renderTime());
+
+  // Bob leaves his seat, and comes back to watch.
+  await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  await bob.tap("#menu");
+  await shows(bob, "rooms", "<i>Ada</i> v Orange");
+  expect(await offScreen(bob)).toEqual([]);
+  await bob.tap("#rooms .watch");
+  await shows(bob, "hint", "You are watching");
+  expect(await bob.isVisible("#kick")).toBe(false);
 });
