@@ -89,11 +89,11 @@ fuzz:
 cluster:
 	@scripts/cluster.sh $(ARGS)
 
-# Takes about eight minutes. For one cell: make bench ARGS="--workloads rooms --servers tactus-ws --rounds 1"
+# Takes about ten minutes. For one cell: make bench ARGS="--workloads rooms --servers tactus-ws --rounds 1"
 bench: $(NPM) bench/colyseus/node_modules/.package-lock.json
 	cd web && npx tsc -p ../bench/colyseus
 	go -C bench build -o ../.cache/bench .
-	node="$$(scripts/node22.sh)" && .cache/bench --node "$$node" $(ARGS)
+	node="$$(scripts/node22.sh)" && bun="$$(scripts/bun.sh)" && .cache/bench --node "$$node" --bun "$$bun" $(ARGS)
 
 bench/colyseus/node_modules/.package-lock.json: bench/colyseus/package-lock.json
 	cd bench/colyseus && npm ci --ignore-scripts --no-audit --no-fund --loglevel error

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +16,10 @@ func TestFiguresAreForOneClientAndOneTick(t *testing.T) {
 	from := mark{server: usage{cpu: time.Second}, clients: make([]reading, 2)}
 	to := mark{
 		server:  usage{at: time.Time{}.Add(10 * time.Second), cpu: 1030 * time.Millisecond},
-		clients: []reading{served, served}, ticks: probe.Ticks{{100, 101}, {-5, -2}},
+		clients: []reading{served, served}, report: probe.Report{Zones: map[string]*probe.Zone{
+			"a": {Ticks: []probe.Tick{{Number: 3, At: 200}, {Number: 6, At: 301}}},
+			"b": {Ticks: []probe.Tick{{Number: 3, At: 95}, {Number: 6, At: 198}}},
+		}},
 	}
 	if r := c.between(from, to); math.Abs(r.CPU-50) > 1e-9 || r.BytesDown != 4000 || r.LateMs != 3 || r.Fault != "" {
 		t.Errorf("%+v", r)
@@ -35,8 +39,21 @@ func TestRatiosAreTakenWithinEachRound(t *testing.T) {
 		{"rooms", tactusWS}:   {{CPU: 10}, {CPU: 60}, {CPU: 33}},
 		{"rooms", colyseusWS}: {{CPU: 20}, {CPU: 50}, {CPU: 30}},
 	}
-	if got, want := all.ratio(comparisons[0], 0), "1.10 (0.50–1.20), **over the goal of 1**"; got != want {
+	if got, want := all.compare(comparisons[0], 0), "1.10 (0.50–1.20), **over the goal of 0.5**"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAnEarlierBuildRunsBesideTheTactusThatWasChosen(t *testing.T) {
+	for before, want := range map[string][]string{"": {tactusWT, tactusTLS}, "old": {tactusWT, beforeWT, tactusTLS}} {
+		f := flags{Servers: []string{tactusWT, tactusTLS}, Before: before}
+		var got []string
+		for _, c := range f.contenders() {
+			got = append(got, c.name)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("--before %q runs %v, want %v", before, got, want)
+		}
 	}
 }
 

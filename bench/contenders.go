@@ -2,13 +2,12 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
-	"math"
 	"path/filepath"
 
-	"github.com/tactus-netcode/tactus/bench/internal/probe"
+	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/internal/cli/load"
-	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
 // A contender is one server on one transport, and the clients that go with it.
@@ -16,27 +15,37 @@ type contender struct {
 	name string
 	// copies names the contender whose traffic a floor moves.
 	copies string
-	serve  func(context.Context, cell) (*process, error)
-	join   func(ctx context.Context, c cell, url string) (fleet, error)
+	// precedes names the contender of which this is an earlier build. It runs when that does, if there is such a build.
+	precedes string
+	serve    func(context.Context, cell) (*process, error)
+	join     func(ctx context.Context, c cell, url string) (fleet, error)
 }
 
-// The contenders, in the order in which they run.
 const (
 	tactusWS    = "tactus-ws"
-	floorWS     = "floor-ws"
+	beforeWS    = "before-ws"
+	floorTCP    = "floor-tcp"
 	colyseusWS  = "colyseus-ws"
+	colyseusBun = "colyseus-bun"
 	tactusWT    = "tactus-wt"
-	floorWT     = "floor-wt"
+	beforeWT    = "before-wt"
+	floorUDP    = "floor-udp"
 	colyseusTLS = "colyseus-wss"
+	tactusTLS   = "tactus-wss"
 )
 
+// contenders are in the order in which they run.
 var contenders = []contender{
 	{name: tactusWS, serve: serveTactus, join: joinTactus("websocket")},
-	{name: floorWS, copies: tactusWS, serve: serveFloor(false), join: joinFloor(dialWebSocket)},
-	{name: colyseusWS, serve: serveColyseus(false), join: joinColyseus},
+	{name: beforeWS, precedes: tactusWS, serve: serveBefore, join: joinTactus("websocket")},
+	{name: floorTCP, copies: tactusWS, serve: serveFloor("tcp"), join: joinFloor("tcp")},
+	{name: colyseusWS, serve: serveColyseus, join: joinColyseus},
+	{name: colyseusBun, serve: serveColyseusOnBun, join: joinColyseus},
 	{name: tactusWT, serve: serveTactus, join: joinTactus("webtransport")},
-	{name: floorWT, copies: tactusWT, serve: serveFloor(true), join: joinFloor(dialWebTransport)},
-	{name: colyseusTLS, serve: serveColyseus(true), join: joinColyseus},
+	{name: beforeWT, precedes: tactusWT, serve: serveBefore, join: joinTactus("webtransport")},
+	{name: floorUDP, copies: tactusWT, serve: serveFloor("udp"), join: joinFloor("udp")},
+	{name: colyseusTLS, serve: serveColyseusOnTLS, join: joinColyseus},
+	{name: tactusTLS, serve: serveTactusOnTLS, join: joinTactus("websocket")},
 }
 
 // A fleet is the clients of one run.
@@ -47,24 +56,41 @@ type fleet interface {
 
 // A reading is one client's counters. Bytes are those of messages, without the transport's framing.
 type reading struct {
-	Snapshots, Inputs, Entities              float64
-	BytesIn, BytesOut, PacketsIn, PacketsOut float64
+	Snapshots, Inputs, Entities  float64
+	BytesIn, BytesOut, PacketsIn float64
+	// timing covers the time since the last reading. Only Tactus's clients have one.
+	timing *timing
 }
 
-func (c cell) gameFlags() []string {
-	return []string{"--rocks", fmt.Sprint(c.rocks), "--radius", fmt.Sprint(c.radius)}
+func (c cell) gameFlags(more ...string) []string {
+	return append([]string{"--rocks", fmt.Sprint(c.rocks), "--radius", fmt.Sprint(c.radius)}, more...)
 }
 
 func serveTactus(ctx context.Context, c cell) (*process, error) {
 	return start(ctx, nil, filepath.Join(c.dir, "tactus"), c.gameFlags()...)
 }
 
-type tactusFleet struct{ *load.Fleet }
+func serveTactusOnTLS(ctx context.Context, c cell) (*process, error) {
+	return start(ctx, nil, filepath.Join(c.dir, "tactus"), c.gameFlags("--pem", c.pem)...)
+}
+
+func serveBefore(ctx context.Context, c cell) (*process, error) {
+	return start(ctx, nil, c.before, c.gameFlags()...)
+}
+
+type tactusFleet struct {
+	*load.Fleet
+	meters []delayMeter
+}
 
 func joinTactus(kind string) func(context.Context, cell, string) (fleet, error) {
 	return func(ctx context.Context, c cell, url string) (fleet, error) {
-		f, err := load.Join(ctx, load.Options{URL: url, Clients: c.clients, Zones: c.zones, Transport: kind}, nil)
-		return tactusFleet{f}, err
+		meters := make([]delayMeter, c.clients)
+		f, err := load.Join(ctx, load.Options{
+			URL: url, Clients: c.clients, Zones: c.zones, Transport: kind, TLS: &tls.Config{RootCAs: c.roots},
+			Watch: func(client int, r *tactus.Replica) func() { return meters[client].watch(r) },
+		}, nil)
+		return tactusFleet{Fleet: f, meters: meters}, err
 	}
 }
 
@@ -74,20 +100,26 @@ func (f tactusFleet) read() (readings []reading, err error) {
 	for _, r := range f.Read() {
 		readings = append(readings, reading{
 			Snapshots: float64(r.Snapshots), Inputs: float64(r.Inputs), Entities: float64(r.Entities),
-			BytesIn: float64(r.BytesIn), BytesOut: float64(r.BytesOut), PacketsIn: float64(r.PacketsIn), PacketsOut: float64(r.PacketsOut),
+			BytesIn: float64(r.BytesIn), BytesOut: float64(r.BytesOut), PacketsIn: float64(r.PacketsIn), timing: f.meters[r.Index].take(),
 		})
 	}
 	return readings, nil
 }
 
-func serveColyseus(secure bool) func(context.Context, cell) (*process, error) {
-	return func(ctx context.Context, c cell) (*process, error) {
-		args := append([]string{"bench/colyseus/dist/server.js"}, c.gameFlags()...)
-		if secure {
-			args = append(args, "--pem", c.pem)
-		}
-		return start(ctx, []string{"NODE_ENV=production"}, c.node, args...)
-	}
+func serveColyseus(ctx context.Context, c cell) (*process, error) {
+	return startColyseus(ctx, c.node, c.gameFlags())
+}
+
+func serveColyseusOnTLS(ctx context.Context, c cell) (*process, error) {
+	return startColyseus(ctx, c.node, c.gameFlags("--pem", c.pem))
+}
+
+func serveColyseusOnBun(ctx context.Context, c cell) (*process, error) {
+	return startColyseus(ctx, c.bun, c.gameFlags("--on-bun"))
+}
+
+func startColyseus(ctx context.Context, runtime string, flags []string) (*process, error) {
+	return start(ctx, []string{"NODE_ENV=production"}, runtime, append([]string{"bench/colyseus/dist/server.js"}, flags...)...)
 }
 
 type colyseusFleet struct{ *process }
@@ -102,24 +134,4 @@ func (f colyseusFleet) close() { f.stop() }
 func (f colyseusFleet) read() (readings []reading, err error) {
 	err = f.ask(&readings)
 	return readings, err
-}
-
-// messagesDown returns how many messages of what size a floor sends each client each tick.
-func (c cell) messagesDown(most int) (count, size int) {
-	perTick := c.model.BytesDown / probe.Rate
-	count = max(1, int(math.Round(c.model.PacketsDown)), int(math.Ceil(perTick/float64(most))))
-	return count, int(math.Round(perTick / float64(count)))
-}
-
-func serveFloor(webTransport bool) func(context.Context, cell) (*process, error) {
-	return func(ctx context.Context, c cell) (*process, error) {
-		count, size := c.messagesDown(wire.MaxServerFrame)
-		var args []string
-		if webTransport {
-			count, size = c.messagesDown(wire.MaxDatagram)
-			args = []string{"--pem", c.pem}
-		}
-		args = append(args, "--size", fmt.Sprint(size), "--count", fmt.Sprint(count))
-		return start(ctx, []string{"QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING=true"}, filepath.Join(c.dir, "floor"), args...)
-	}
 }

@@ -1,4 +1,4 @@
-// Bench runs one game on Tactus and on Colyseus, and its traffic on a bare socket server, and compares what they cost.
+// Bench runs one game on Tactus and on Colyseus, and its traffic on one loop of raw calls, and compares what they cost.
 // It needs Linux. Run it with `make bench`, from the root of the repository; docs/performance.md has the method.
 package main
 
@@ -11,6 +11,7 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -26,12 +27,20 @@ type flags struct {
 	Capacity  bool          `help:"In place of the comparison, find how many players Tactus holds."`
 	Plot      string        `placeholder:"FILE" help:"Draw the comparison in this .svg or .png file."`
 	Node      string        `default:"node" env:"NODE" help:"Node 22 or later, for Colyseus."`
+	Bun       string        `default:"bun" env:"BUN" help:"Bun, for colyseus-bun."`
+	Before    string        `type:"existingfile" placeholder:"PATH" help:"Also run this build of bench/tactus, as before-ws and before-wt."`
 }
 
 func main() {
 	log.SetFlags(0)
 	var f flags
-	kong.Parse(&f, kong.Name("bench"), kong.Vars{"servers": "tactus-ws,floor-ws,colyseus-ws,tactus-wt,floor-wt,colyseus-wss"})
+	var servers []string
+	for _, c := range contenders {
+		if c.precedes == "" {
+			servers = append(servers, c.name)
+		}
+	}
+	kong.Parse(&f, kong.Name("bench"), kong.Vars{"servers": strings.Join(servers, ",")})
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := f.run(ctx)
 	stop()
@@ -54,7 +63,13 @@ func (f *flags) Validate() error {
 }
 
 func (f *flags) contenders() []contender {
-	return slices.DeleteFunc(slices.Clone(contenders), func(c contender) bool { return !slices.Contains(f.Servers, c.name) })
+	var chosen []contender
+	for _, c := range contenders {
+		if slices.Contains(f.Servers, c.name) || f.Before != "" && slices.Contains(f.Servers, c.precedes) {
+			chosen = append(chosen, c)
+		}
+	}
+	return chosen
 }
 
 func (f *flags) run(ctx context.Context) error {
@@ -63,7 +78,7 @@ func (f *flags) run(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	r := &rig{warmUp: f.WarmUp, window: f.Window, node: f.Node}
+	r := &rig{warmUp: f.WarmUp, window: f.Window, node: f.Node, bun: f.Bun, before: f.Before}
 	if err := r.prepare(ctx, dir); err != nil {
 		return err
 	}
@@ -100,8 +115,7 @@ func (f *flags) compare(ctx context.Context, r *rig) (results, error) {
 				if err != nil {
 					return nil, fmt.Errorf("%s on %s: %w", w.name, who.name, err)
 				}
-				log.Printf("round %d, %s, %s: %.1f µs, %.0f B/s, %.0f MB, clients on %.2f cores %s",
-					round+1, w.name, who.name, got.CPU, got.BytesDown, got.MemoryMB, got.HarnessCores, got.Fault)
+				log.Printf("round %d, %s, %s: %s", round+1, w.name, who.name, got.summary())
 				all[key{w.name, who.name}] = append(all[key{w.name, who.name}], got)
 			}
 		}

@@ -44,12 +44,27 @@ type result struct {
 	BytesDown, BytesUp float64 // for one client and one second
 	PacketsDown        float64 // for one client and one tick
 	Entities           float64 // in one client's view
+	Delays             *delays // nil unless the server is Tactus
 	// Fault says which clients did not get their state, or is empty.
 	Fault string
 }
 
+func (r result) summary() string {
+	text := fmt.Sprintf("%.1f µs, %.0f B/s, %.0f MB, clients on %.2f cores", r.CPU, r.BytesDown, r.MemoryMB, r.HarnessCores)
+	if d := r.Delays; d != nil {
+		text += fmt.Sprintf(", view delay %.1f ms, input delay %.1f ms, %.2f%% of inputs late", d.ViewMs, d.InputMs, d.LatePercent)
+	}
+	if r.Fault != "" {
+		text += "; " + r.Fault
+	}
+	return text
+}
+
 // runLimit is how long a cell may take besides its warm-up and window.
 const runLimit = time.Minute
+
+// floorWarmUp is enough for a server that has nothing to compile, and clients that have no timing to find.
+const floorWarmUp = 300 * time.Millisecond
 
 func (c cell) run(ctx context.Context) (result, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.warmUp+c.window+runLimit)
@@ -65,8 +80,12 @@ func (c cell) run(ctx context.Context) (result, error) {
 	}
 	defer clients.close()
 
+	warmUp := c.warmUp
+	if c.contender.copies != "" {
+		warmUp = min(warmUp, floorWarmUp)
+	}
 	var marks [2]mark
-	for i, wait := range []time.Duration{c.warmUp, c.window} {
+	for i, wait := range []time.Duration{warmUp, c.window} {
 		select {
 		case <-ctx.Done():
 			return result{}, ctx.Err()
@@ -82,7 +101,7 @@ func (c cell) run(ctx context.Context) (result, error) {
 
 type mark struct {
 	server, harness usage
-	ticks           probe.Ticks
+	report          probe.Report
 	clients         []reading
 }
 
@@ -90,7 +109,7 @@ func markOf(server *process, clients fleet) (m mark, err error) {
 	var errs [4]error
 	m.server, errs[0] = usageOf(server.cmd.Process.Pid)
 	m.harness, errs[1] = usageOf(os.Getpid())
-	errs[2] = server.ask(&m.ticks)
+	errs[2] = server.ask(&m.report)
 	m.clients, errs[3] = clients.read()
 	return m, errors.Join(errs[:]...)
 }
@@ -101,9 +120,10 @@ func (c cell) between(from, to mark) result {
 	clients := float64(c.clients)
 	cpu := (to.server.cpu - from.server.cpu).Seconds()
 	r := result{
-		CPU: 1e6 * cpu / ticks / clients, WakeUps: float64(to.server.wakeUps-from.server.wakeUps) / ticks / clients,
+		CPU: 1e6 * cpu / ticks / clients, WakeUps: float64(to.report.WakeUps-from.report.WakeUps) / ticks / clients,
 		Cores: cpu / seconds, HarnessCores: (to.harness.cpu - from.harness.cpu).Seconds() / seconds,
-		MemoryMB: float64(to.server.peakRSS) / 1e6, LateMs: lateness(to.ticks),
+		MemoryMB: float64(to.server.peakRSS) / 1e6, LateMs: lateness(to.report.Zones),
+		Delays: delaysOf(to.clients, to.report.Zones),
 	}
 	served := 0
 	for i, now := range to.clients {
@@ -138,15 +158,18 @@ func (c cell) seesEnough(entities float64) bool {
 }
 
 // lateness takes each zone's most punctual tick as on time, since the servers do not share a notion of when one is due.
-func lateness(ticks probe.Ticks) float64 {
+func lateness(zones map[string]*probe.Zone) float64 {
 	var late []float64
-	for _, zone := range ticks {
-		if len(zone) == 0 {
+	for _, zone := range zones {
+		if len(zone.Ticks) == 0 {
 			return math.MaxFloat64
 		}
-		best := slices.Min(zone)
-		for _, offset := range zone {
-			late = append(late, offset-best)
+		best := math.Inf(1)
+		for _, tick := range zone.Ticks {
+			best = min(best, tick.Offset())
+		}
+		for _, tick := range zone.Ticks {
+			late = append(late, tick.Offset()-best)
 		}
 	}
 	slices.Sort(late)

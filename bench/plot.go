@@ -17,6 +17,7 @@ import (
 var colours = map[string]color.Color{
 	"tactus":   color.RGBA{R: 0x00, G: 0x72, B: 0xb2, A: 0xff},
 	"colyseus": color.RGBA{R: 0xe6, G: 0x9f, A: 0xff},
+	"before":   color.RGBA{R: 0x56, G: 0xb4, B: 0xe9, A: 0xff},
 	"floor":    color.Gray{Y: 0xb0},
 }
 
@@ -39,7 +40,7 @@ func (all results) plot(path string) error {
 			panels[row] = append(panels[row], p)
 		}
 	}
-	image, err := draw.NewFormattedCanvas(760, 440, strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
+	image, err := draw.NewFormattedCanvas(760, 560, strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")))
 	if err != nil {
 		return err
 	}

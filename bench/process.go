@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+	"golang.org/x/sys/unix"
 )
 
 // A process is a child that speaks lines of JSON, as package probe describes.
@@ -60,32 +61,29 @@ func (p *process) stop() {
 	_ = p.cmd.Wait()
 }
 
-// A usage is the kernel's account of a process, over all of its threads.
+// A usage is the kernel's account of a process.
 type usage struct {
 	at      time.Time
-	cpu     time.Duration // user and system
-	wakeUps uint64        // times that a thread went to sleep by itself
+	cpu     time.Duration // user and system, of all its threads, those that have ended included
 	peakRSS uint64
 }
 
-func usageOf(pid int) (u usage, err error) {
-	threads, err := procfs.AllThreads(pid)
+// cpuClockOf is Linux's clock_getcpuclockid, which is no system call but this sum in the C library.
+func cpuClockOf(pid int) int32 {
+	const scheduled = 2 // the clock that counts nanoseconds on a processor
+	return int32(^pid<<3 | scheduled)
+}
+
+func usageOf(pid int) (usage, error) {
+	at := time.Now()
+	var cpu unix.Timespec
+	if err := unix.ClockGettime(cpuClockOf(pid), &cpu); err != nil {
+		return usage{}, fmt.Errorf("read the CPU clock of process %d: %w", pid, err)
+	}
+	proc, err := procfs.NewProc(pid)
 	if err != nil {
-		return u, err
+		return usage{}, err
 	}
-	u.at = time.Now()
-	for _, thread := range threads {
-		run, err := thread.Schedstat()
-		if err != nil {
-			return u, err
-		}
-		status, err := thread.NewStatus()
-		if err != nil {
-			return u, err
-		}
-		u.cpu += time.Duration(run.RunningNanoseconds)
-		u.wakeUps += status.VoluntaryCtxtSwitches
-		u.peakRSS = status.VmHWM
-	}
-	return u, nil
+	status, err := proc.NewStatus()
+	return usage{at: at, cpu: time.Duration(cpu.Nano()), peakRSS: status.VmHWM}, err
 }

@@ -19,7 +19,8 @@ import (
 // A rig is what the cells of one run share.
 type rig struct {
 	warmUp, window time.Duration
-	node           string
+	node, bun      string
+	before         string // the server of an earlier build, or empty
 	dir            string // holds the servers' binaries
 	pem            string // a certificate for loopback, and its key
 	roots          *x509.CertPool

@@ -1,22 +1,24 @@
 // The benchmark's game on Colyseus. It takes the flags of bench/tactus, and answers as bench/internal/probe does.
-import { readFileSync } from "node:fs";
-import http from "node:http";
-import https from "node:https";
-import type { AddressInfo } from "node:net";
 import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
 import { type Client, Room, Server, type StepContext } from "@colyseus/core";
 import { Encoder } from "@colyseus/schema";
-import { WebSocketTransport } from "@colyseus/ws-transport";
 import { Entity, OpenState, rate, type State, Stick, ViewedState } from "./game.ts";
 import { Grid, Sight } from "./interest.ts";
+import { onBun, onNode } from "./transports.ts";
 
 const { values: flags } = parseArgs({
-  options: { rocks: { type: "string" }, radius: { type: "string" }, pem: { type: "string" } },
+  options: {
+    rocks: { type: "string" },
+    radius: { type: "string" },
+    pem: { type: "string" },
+    "on-bun": { type: "boolean" },
+  },
 });
 const rocks = Number(flags.rocks ?? 0);
 const radius = Number(flags.radius ?? 0);
-const lateness: number[][] = [];
+type Tick = { number: number; at: number };
+const ticksByZone = new Map<string, Tick[]>();
 
 Encoder.BUFFER_SIZE = 64 * 1024;
 
@@ -28,11 +30,11 @@ class Drift extends Room<{ state: State; input: Stick }> {
   private readonly rocks = Array.from({ length: rocks }, () => new Entity());
   private readonly moving = this.rocks.filter((_, i) => i % 4 === 0);
   private readonly grid = radius > 0 ? new Grid(radius) : undefined;
-  private readonly late: number[] = [];
+  private readonly ticks: Tick[] = [];
 
   override onCreate(): void {
     for (const [i, rock] of this.rocks.entries()) this.state.rocks.set(String(i), rock.body);
-    lateness.push(this.late);
+    ticksByZone.set(this.roomId, this.ticks);
     this.setFixedTimestep((context) => this.step(context), rate);
     // Patching from the step gives one patch for each tick, and saves a timer.
     this.patchRate = null;
@@ -56,8 +58,8 @@ class Drift extends Room<{ state: State; input: Stick }> {
     this.sights.delete(sessionId);
   }
 
-  private step({ tick, dt, dtMs }: StepContext): void {
-    this.late.push(performance.now() - tick * dtMs);
+  private step({ tick, dt }: StepContext): void {
+    this.ticks.push({ number: tick, at: performance.now() });
     for (const [id, ship] of this.ships) {
       const stick = this.inputs.get(id).next();
       if (stick) ship.steer(stick, dt);
@@ -72,13 +74,13 @@ class Drift extends Room<{ state: State; input: Stick }> {
   }
 }
 
-const pem = flags.pem && readFileSync(flags.pem);
-const listener = pem ? https.createServer({ key: pem, cert: pem }) : http.createServer();
-const server = new Server({ transport: new WebSocketTransport({ server: listener }), greet: false });
+const { transport, url } = await (flags["on-bun"] ? onBun() : onNode(flags.pem));
+const server = new Server({ transport, greet: false });
 server.define("drift", Drift).filterBy(["zone"]);
 await server.listen(0, "127.0.0.1");
-console.log(JSON.stringify(`${pem ? "https" : "http"}://127.0.0.1:${(listener.address() as AddressInfo).port}`));
+console.log(JSON.stringify(url()));
 for await (const _ of createInterface({ input: process.stdin })) {
-  console.log(JSON.stringify(lateness.map((zone) => zone.splice(0))));
+  const zones = Object.fromEntries([...ticksByZone].map(([name, ticks]) => [name, { ticks: ticks.splice(0) }]));
+  console.log(JSON.stringify({ zones, wakeUps: process.resourceUsage().voluntaryContextSwitches }));
 }
 process.exit();

@@ -1,135 +1,46 @@
-// Floor is a server with no game. It reads what clients send and, each tick, sends each of them messages of a given
-// number and size: the cost of the sockets alone, through the libraries that Tactus uses.
+//go:build linux
+
+// Floor is a server with no game, no library and no poller: what the kernel alone charges for a game's messages.
+// One thread wakes for each zone's tick, reads each of that zone's clients, and writes each its messages.
+//
+// Clients join one at a time, and each waits for a byte. On UDP a client first sends one. Ticks start once all have joined.
 package main
 
 import (
-	"context"
-	"crypto/tls"
 	"flag"
-	"io"
 	"log"
-	"net"
-	"net/http"
-	"sync"
-	"time"
-
-	"github.com/coder/websocket"
-	"github.com/quic-go/quic-go"
-	"github.com/quic-go/quic-go/http3"
-	"github.com/quic-go/webtransport-go"
+	"runtime"
 
 	"github.com/tactus-netcode/tactus/bench/internal/probe"
 )
 
-var (
-	size  = flag.Int("size", 200, "bytes in each message")
-	count = flag.Int("count", 1, "messages to each client in each tick")
-	pem   = flag.String("pem", "", "serve WebTransport, with the certificate and key in this file")
-
-	ticks   probe.Probe
-	zones   = map[string]*zone{}
-	zonesMu sync.Mutex
-)
-
-type zone struct {
-	mu      sync.Mutex
-	clients []func([]byte) error
-}
-
-func join(name string, send func([]byte) error) {
-	zonesMu.Lock()
-	z := zones[name]
-	if z == nil {
-		z = new(zone)
-		zones[name] = z
-		go z.run()
-	}
-	zonesMu.Unlock()
-	z.mu.Lock()
-	defer z.mu.Unlock()
-	z.clients = append(z.clients, send)
-}
-
-func (z *zone) run() {
-	message := make([]byte, *size)
-	watch := ticks.Watch()
-	start := time.Now()
-	for tick := uint64(1); ; tick++ {
-		time.Sleep(time.Until(start.Add(time.Duration(tick) * time.Second / probe.Rate)))
-		watch(tick)
-		z.mu.Lock()
-		for _, send := range z.clients {
-			for range *count {
-				_ = send(message) // the harness checks what each client received
-			}
-		}
-		z.mu.Unlock()
-	}
-}
-
-func serveWebSocket() (url string, err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	handle := func(w http.ResponseWriter, r *http.Request) {
-		conn, err := websocket.Accept(w, r, nil)
-		if err != nil {
-			return
-		}
-		// A context that can expire would cost allocations on each message.
-		ctx := context.Background()
-		join(r.URL.Path, func(b []byte) error { return conn.Write(ctx, websocket.MessageBinary, b) })
-		for {
-			_, message, err := conn.Reader(ctx)
-			if err != nil {
-				return
-			}
-			_, _ = io.Copy(io.Discard, message)
-		}
-	}
-	go func() { log.Fatal(http.Serve(listener, http.HandlerFunc(handle))) }()
-	return "ws://" + listener.Addr().String(), nil
-}
-
-func serveWebTransport() (url string, err error) {
-	certificate, err := tls.LoadX509KeyPair(*pem, *pem)
-	if err != nil {
-		return "", err
-	}
-	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	server := &webtransport.Server{H3: &http3.Server{
-		TLSConfig:  http3.ConfigureTLSConfig(&tls.Config{Certificates: []tls.Certificate{certificate}}),
-		QUICConfig: &quic.Config{EnableDatagrams: true, EnableStreamResetPartialDelivery: true},
-	}}
-	server.H3.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		session, err := server.Upgrade(w, r)
-		if err != nil {
-			return
-		}
-		join(r.URL.Path, session.SendDatagram)
-		for err == nil {
-			_, err = session.ReceiveDatagram(context.Background())
-		}
-	})
-	go func() { log.Fatal(server.Serve(socket)) }()
-	return "https://" + socket.LocalAddr().String(), nil
-}
-
 func main() {
+	udp := flag.Bool("udp", false, "serve UDP, and not TCP")
+	clients := flag.Int("clients", 1, "how many will join")
+	zones := flag.Int("zones", 1, "how many zones they are spread over")
+	size := flag.Int("size", 200, "bytes in each message")
+	count := flag.Int("count", 1, "messages to each client in each tick")
 	flag.Parse()
-	serve := serveWebSocket
-	if *pem != "" {
-		serve = serveWebTransport
-	}
-	url, err := serve()
-	if err == nil {
-		err = ticks.Answer(url)
-	}
+	// With a second processor, the scheduler would wake another thread to look for work.
+	runtime.GOMAXPROCS(1)
+
+	l, err := listen(*udp)
 	if err != nil {
+		log.Fatal(err)
+	}
+	var ticks probe.Probe
+	go func() {
+		sockets := make([][]int, *zones)
+		for i := range *clients {
+			socket, err := l.accept()
+			if err != nil {
+				log.Fatal(err)
+			}
+			sockets[i%*zones] = append(sockets[i%*zones], socket)
+		}
+		loop(sockets, make([]byte, *size), *count, &ticks)
+	}()
+	if err := ticks.Answer(l.addr()); err != nil {
 		log.Fatal(err)
 	}
 }

@@ -18,6 +18,7 @@ func main() {
 	field := drift.Field{Side: drift.Side, Watch: ticks.Watch}
 	flag.IntVar(&field.Rocks, "rocks", 0, "entities in each zone besides the players")
 	flag.Float64Var(&field.Radius, "radius", 0, "view radius, or 0 for no limit")
+	pem := flag.String("pem", "", "serve TLS, with the certificate and key in this file")
 	flag.Parse()
 
 	s, err := server.New(drift.New(field).Rules, server.Options{
@@ -33,7 +34,7 @@ func main() {
 			log.Print(err)
 		}
 	}
-	listen := server.ListenOptions{Addr: "127.0.0.1:0", Drain: -1, OnListen: func(url string) { go answer(url) }}
+	listen := server.ListenOptions{Addr: "127.0.0.1:0", CertFile: *pem, KeyFile: *pem, Drain: -1, OnListen: func(url string) { go answer(url) }}
 	if err := s.ListenAndServe(ctx, listen); err != nil {
 		log.Fatal(err)
 	}

@@ -40,7 +40,7 @@ type Field struct {
 	Wander bool
 	Radius float64 // of a player's view, or zero for no limit
 	// Watch, if set, is called as a zone opens, and what it returns at each of the zone's ticks.
-	Watch func() func(tick uint64)
+	Watch func(zone string) func(tick uint64)
 }
 
 // A Game is the declarations for one field.
@@ -95,7 +95,7 @@ type match struct {
 func (g *Game) open(z *tactus.Zone) tactus.Match {
 	m := &match{Game: g}
 	if g.field.Watch != nil {
-		m.watch = g.field.Watch()
+		m.watch = g.field.Watch(z.Name())
 	}
 	for i := range g.field.Rocks {
 		if id := g.rocks.Spawn(z, g.anywhere(z)); i%4 == 0 || g.field.Wander {

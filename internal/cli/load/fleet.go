@@ -4,6 +4,7 @@ package load
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -43,6 +44,10 @@ type Options struct {
 	// Zone may be empty: for the default zone or, with several, for "load".
 	Zone             string
 	Transport, Token string
+	// TLS verifies the server. The default trusts the system's roots.
+	TLS *tls.Config
+	// Watch, if set, sees each client's replica before its first packet, and what it returns is called after each frame.
+	Watch func(client int, r *tactus.Replica) (frame func())
 }
 
 func (o Options) validate() error {
@@ -130,6 +135,8 @@ func (f *Fleet) Close() {
 // A Reading is one client's counters.
 type Reading struct {
 	stats.Client
+	// Index is the client's number, as [Options.Watch] was given it.
+	Index int
 	// Entities is how many its newest snapshot held.
 	Entities int
 	// Err is why it has closed, if it has.
@@ -144,7 +151,7 @@ func (f *Fleet) Read() []Reading {
 	readings := make([]Reading, len(f.bots))
 	for i, b := range f.bots {
 		b.Do(func(r *tactus.Replica) {
-			readings[i] = Reading{Client: r.Stats(), Entities: b.entities, Err: r.Err(), frames: b.frames, at: time.Now()}
+			readings[i] = Reading{Client: r.Stats(), Index: b.index, Entities: b.entities, Err: r.Err(), frames: b.frames, at: time.Now()}
 		})
 	}
 	return readings
@@ -153,20 +160,26 @@ func (f *Fleet) Read() []Reading {
 // A bot is one client of a fleet. Its client's lock guards its counters.
 type bot struct {
 	*client.Client
+	index    int
 	joinTime time.Duration
 	entities int
 	frames   uint64
+	onFrame  func()
 }
 
 func dial(ctx context.Context, o Options, index int) (b *bot, err error) {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
-	b = new(bot)
+	b = &bot{index: index, onFrame: func() {}}
 	began := time.Now()
 	b.Client, err = client.Dial(ctx, o.URL, nil, client.Options{
 		Zone: o.zoneOf(index), Transport: strings.ToLower(o.Transport), Token: strings.ReplaceAll(o.Token, "{n}", fmt.Sprint(index)),
+		TLS: o.TLS,
 		Setup: func(r *tactus.Replica) {
 			r.OnArrival(func(s stats.Snapshot) { b.entities = cmp.Or(s.Entities, b.entities) })
+			if o.Watch != nil {
+				b.onFrame = o.Watch(index, r)
+			}
 		},
 	})
 	if err != nil && time.Since(began) >= joinTimeout {
@@ -181,7 +194,11 @@ func (b *bot) play(ctx context.Context) {
 	// Every join ends just as a tick is sent. A random wait spreads the bots' frames out, as real players' are.
 	time.Sleep(rand.N(time.Second / FPS))
 	b.OnInput(b.setInputs)
-	_ = b.Run(ctx, FPS, func(*tactus.Replica) { b.frames++ }) // Read reports a client that has closed
+	// Read reports a client that has closed.
+	_ = b.Run(ctx, FPS, func(*tactus.Replica) {
+		b.frames++
+		b.onFrame()
+	})
 }
 
 func (b *bot) setInputs(r *tactus.Replica) {
