@@ -9,8 +9,10 @@ import (
 
 // A Destination is where [Zone.Move] sends players.
 type Destination struct {
-	// Zone is a name, a room code or a [Queue.Zone]. The default is the default zone.
+	// Zone is a name or a [Queue.Zone], which opens if need be. The default is the default zone.
 	Zone string
+	// Room is a code as a player typed it, or a name. The move fails unless that zone is open.
+	Room string
 	// NewRoom asks for a new room instead.
 	NewRoom bool
 	// Params are the zone's, if it has to be opened.
@@ -24,8 +26,8 @@ type Destination struct {
 //
 // A player that has been kicked, or whose Leave has begun, is not moved. The error is about the destination's fields.
 func (z *Zone) Move(to Destination, players ...*Player) error {
-	if to.NewRoom && to.Zone != "" {
-		return errors.New("a destination has a Zone or is a NewRoom, and not both")
+	if to.Zone != "" && to.Room != "" || to.NewRoom && to.Zone+to.Room != "" {
+		return errors.New("a destination has only one of Zone, Room and NewRoom")
 	}
 	if err := to.Params.inner.Err; err != nil {
 		return err
@@ -34,11 +36,11 @@ func (z *Zone) Move(to Destination, players ...*Player) error {
 	for _, p := range players {
 		moved = append(moved, p.core())
 	}
-	name := cmp.Or(to.Zone, zone.DefaultName)
+	name := cmp.Or(to.Zone, to.Room, zone.DefaultName)
 	if to.NewRoom {
 		name = ""
 	}
-	zone.Move(zone.Destination{Name: name, Params: to.Params.inner.JSON}, moved)
+	zone.Move(zone.Destination{Name: name, MustExist: to.Room != "", Params: to.Params.inner.JSON}, moved)
 	return nil
 }
 
@@ -48,7 +50,8 @@ func (p *Player) Move(name string) {
 }
 
 // A MoveWatcher hears that a player could not be moved to a zone, whose name is "" for a new room. The player is where it
-// was. Without this hook the failure is logged.
+// was. If it goes for another reason before the move is settled, this runs just before its Leave. Without this hook the failure
+// is logged.
 //
 // If it was the other zone's Join that refused, the player had left by then, and is sent back. So Join has run for it
 // again, as a new [Player], and its entity has been given the old one's position.

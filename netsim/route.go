@@ -86,13 +86,13 @@ func (j joiner) Book(b zone.Booking) (answer zone.Booked) {
 func (w *World) book(b zone.Booking, done func(zone.Booked)) {
 	z := w.find(b.To.Name)
 	if z == nil && b.To.MustExist {
-		done(zone.Booked{})
+		done(zone.NotOpen())
 		return
 	}
 	if z == nil {
 		z = w.open(b.To)
 	}
-	admission.Hold(z.seats, b.Request, done)
+	w.gate.Hold(z.seats, b.Request, done)
 }
 
 func (j joiner) Refuse(why *wire.Goodbye, _ admission.Cause) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/clusterapi"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/wire"
@@ -17,7 +16,7 @@ func (s *Server) book(b zone.Booking, done func(zone.Booked)) {
 	to := destination{Destination: b.To, room: b.To.Name == ""}
 	switch z := s.find(to.Name); {
 	case z != nil:
-		admission.Hold(z.host.Seats, b.Request, done)
+		s.gate.Hold(z.host.Seats, b.Request, done)
 	case s.cluster == nil || s.gate.IsOnEachServer(to.Name):
 		s.openAndHold(to, b, done)
 	default:
@@ -26,12 +25,14 @@ func (s *Server) book(b zone.Booking, done func(zone.Booked)) {
 }
 
 func (s *Server) openAndHold(to destination, b zone.Booking, done func(zone.Booked)) {
-	z, _, why := s.open(to)
-	if z == nil {
+	switch z, _, why := s.open(to); {
+	case why != nil:
 		done(zone.Booked{Refusal: why})
-		return
+	case z == nil:
+		done(zone.NotOpen())
+	default:
+		s.gate.Hold(z.host.Seats, b.Request, done)
 	}
-	admission.Hold(z.host.Seats, b.Request, done)
 }
 
 // bookInCluster passes a booking on at most once, so that two servers that disagree cannot keep it going.
@@ -43,14 +44,13 @@ func (s *Server) bookInCluster(to destination, b zone.Booking, mayPassOn bool, d
 	}
 	switch err := s.place(s.stopped, &to, how); {
 	case errors.Is(err, clusterapi.ErrNoZone):
-		done(zone.Booked{})
+		done(zone.NotOpen())
 	case err != nil:
 		done(zone.Booked{Refusal: s.unplaced(err)})
 	case to.place.URL == "":
 		s.openAndHold(to, b, done)
 	case mayPassOn:
 		b.To.Name = to.Name
-		b.To.MustExist = true
 		done(s.bookAt(to.place.URL, b))
 	default:
 		done(zone.Booked{Refusal: noAnswer()})
@@ -62,6 +62,9 @@ func (s *Server) takesZones() bool { return s.stopping.Err() == nil && !s.load()
 func (s *Server) bookAt(url string, b zone.Booking) zone.Booked {
 	ctx, cancel := context.WithTimeout(s.stopped, maxPlaceWait)
 	defer cancel()
+	mayOpen := !b.To.MustExist
+	// The cluster has the zone there, or has offered it to that server.
+	b.To.MustExist = true
 	question, _ := json.Marshal(b) // a booking always encodes
 	text, err := s.cluster.Ask(ctx, url, question)
 	var answer zone.Booked
@@ -69,7 +72,7 @@ func (s *Server) bookAt(url string, b zone.Booking) zone.Booked {
 		s.count(func(st *Stats) { st.ClusterErrors++ })
 		return zone.Booked{Refusal: noAnswer()}
 	}
-	if answer == (zone.Booked{}) {
+	if answer.FoundNoZone() && mayOpen {
 		// The zone has closed since the cluster was asked.
 		answer.Refusal = noAnswer()
 	}
@@ -92,7 +95,7 @@ func (s *Server) answerBooking(question []byte, reply func([]byte)) {
 	case err != nil:
 		done(zone.Booked{Refusal: protocol.Final(protocol.CodeInvalid, "%v", err)})
 	case z != nil:
-		admission.Hold(z.host.Seats, b.Request, done)
+		s.gate.Hold(z.host.Seats, b.Request, done)
 	default:
 		go s.bookInCluster(destination{Destination: b.To}, b, false, done)
 	}

@@ -115,9 +115,8 @@ func (j *joiner) Join(asked zone.Destination, hello *wire.Hello, who zone.Identi
 }
 
 func (j *joiner) refuseOrSendBack(who *zone.Identity, why *wire.Goodbye) {
-	if who.IsSentBackFor(why) {
-		protocol.Redirect(j.conn, who.SendBack(why))
-	} else {
+	sentBack := who.SendBackFor(why)
+	if !sentBack {
 		j.refuse(why)
 	}
 }

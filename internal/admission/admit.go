@@ -18,7 +18,8 @@ type request struct {
 	name   Name // zero for a new room
 
 	// ticket is the hello's, if that is valid and the client's own.
-	ticket *ticket
+	ticket         *ticket
+	hasSpentTicket bool
 	// params are those of a zone that has to be opened.
 	params string
 	// disallowed is the last refusal of AllowZone.
@@ -62,10 +63,12 @@ func (r *request) answer() Answer {
 	}
 	moved := r.redeem()
 	// Each step from here on could tell a stranger whether a room is open.
-	if r.name.LikeCode && moved == nil && !r.guesses.allows(r.options.Now(), r.client.Address) {
+	mayAsk := !r.name.LikeCode || moved != nil || r.guesses.allows(r.options.Now(), r.client.Address)
+	// A quick match only prefers the room that it names, if that is listed.
+	if !mayAsk && !hello.QuickMatch {
 		return r.refuse(protocol.Retryable(protocol.CodeLimit, "too many wrong room codes have come from this address: wait a minute"), TooManyGuesses)
 	}
-	if hello.HasResume && r.name.Text != "" && r.driver.Seek(r.name.Text) {
+	if mayAsk && hello.HasResume && r.name.Text != "" && r.driver.Seek(r.name.Text) {
 		return Closed
 	}
 
@@ -76,6 +79,9 @@ func (r *request) answer() Answer {
 	// A renewed token goes on with its account's session, even in a zone that only a move leads to.
 	if a := r.resume(who, func(s Sessions) bool { return s.HoldsFor(hello, who.Account) }); a != Unanswered {
 		return a
+	}
+	if r.repeatWayBack() {
+		return Closed
 	}
 	return r.join(who)
 }
@@ -122,8 +128,9 @@ func (r *request) join(who zone.Identity) Answer {
 		return r.refuse(&who.Returned.Why, BadName)
 	case r.hello.QuickMatch && who.From == "":
 		return r.quickMatch(who)
-	case who.SendBack != nil:
-		protocol.Redirect(r.client.Conn, who.SendBack(noRoom(r.name)))
+	}
+	sentBack := who.SendBackFor(noRoom(r.name))
+	if sentBack {
 		return Closed
 	}
 	return r.refuse(noRoom(r.name), BadName)

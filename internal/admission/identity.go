@@ -10,7 +10,6 @@ import (
 
 	"github.com/tactus-netcode/tactus/internal/game"
 	"github.com/tactus-netcode/tactus/internal/protocol"
-	"github.com/tactus-netcode/tactus/internal/wire"
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
@@ -40,8 +39,8 @@ func (r *request) identify(t *ticket) (who zone.Identity, ok bool) {
 			return who, ok
 		}
 	}
-	if who.Account != string(t.Account) {
-		r.driver.Report(BadTicket, "it is another account's")
+	if who.Account != string(t.Account) || r.hello.Spectate != t.Spectator {
+		r.driver.Report(BadTicket, "it is another account's, or a spectator has exchanged it with a player")
 		return who, true
 	}
 	r.ticket = t
@@ -49,9 +48,10 @@ func (r *request) identify(t *ticket) (who zone.Identity, ok bool) {
 	who.Seat = t.Seat
 	who.Party = t.Party
 	who.Returned = t.Returned
-	who.Spend = func() bool { return r.tickets.spend(r.calendar(), t) }
-	if t.MayReturn {
-		who.SendBack = func(why *wire.Goodbye) wire.Redirect { return r.sendBack(t, why) }
+	who.Home = t.Home
+	who.Spend = r.spendTicket
+	if t.Home != "" {
+		who.SendBack = r.sendBack
 	}
 	return who, true
 }
@@ -102,7 +102,7 @@ func (r *request) askGame(function string, ask func(context.Context) error) (ans
 	case !inTime:
 	case panicked:
 		r.refuse(protocol.Final(protocol.CodeFailed, "the join failed after an error in the game's code"), Panicked)
-	case isPassing(err):
+	case isOutage(err):
 		r.driver.Report(Unavailable, fmt.Sprintf("%s: %s", function, r.redact(err.Error())))
 		r.refuse(protocol.Retryable(protocol.CodeUnavailable, "the server cannot check who may join just now"), Unavailable)
 	default:
@@ -111,9 +111,9 @@ func (r *request) askGame(function string, ask func(context.Context) error) (ans
 	return false, nil
 }
 
-// isPassing also knows the errors of networks and deadlines. They say nothing about a token, and name hosts. A file's
+// isOutage also knows the errors of networks and deadlines. They say nothing about a token, and name hosts. A file's
 // error has the same methods, and may well mean that there is no such token.
-func isPassing(err error) bool {
+func isOutage(err error) bool {
 	var fromSystem interface{ Timeout() bool }
 	var fromFile *fs.PathError
 	return errors.Is(err, ErrUnavailable) || errors.As(err, &fromSystem) && !errors.As(err, &fromFile)

@@ -33,7 +33,7 @@ type quickMatch struct {
 }
 
 func (r *request) quickMatch(who zone.Identity) Answer {
-	m := quickMatch{request: r, who: who, seat: board.Seat{ID: hex.EncodeToString(r.options.Secret())}}
+	m := quickMatch{request: r, who: who, seat: board.Seat{ID: hex.EncodeToString(r.options.Secret()), Holder: who.Holder()}}
 	m.who.Seat = m.seat.ID
 	for len(m.passed) <= 2*maxPassed {
 		if a := m.try(); a != Unanswered {

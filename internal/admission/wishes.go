@@ -79,7 +79,7 @@ func (r *request) readParty(who *zone.Identity) (refusal *wire.Goodbye) {
 	switch {
 	case queue == nil && r.hello.MustExist && protocol.NamesQueue(r.name.Text):
 		return protocol.Final(protocol.CodeInvalid, "the game has no queue for %q", r.name.Text)
-	case queue == nil || who.Party.Moved || code == "" && size <= 1:
+	case queue == nil || who.Party.IsMoved() || code == "" && size <= 1:
 	case code == "" || size == 0 || len(code) > protocol.MaxPartyCode:
 		return protocol.Final(protocol.CodeInvalid, "a party needs a size, and a code of 1 to %d bytes", protocol.MaxPartyCode)
 	case size > queue.Rules.TeamSize:

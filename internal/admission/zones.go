@@ -36,7 +36,7 @@ func (g *Gate) Prepare(to zone.Destination, isRoom bool, book Booker) (*zone.Rul
 
 // bookTyped books a zone that the game has named, perhaps by a code that a player typed.
 func bookTyped(book Booker, b zone.Booking, done func(zone.Booked)) {
-	if b.To.Name == "" || b.To.MustExist {
+	if b.To.Name == "" {
 		book(b, done)
 		return
 	}
@@ -54,7 +54,7 @@ func bookTyped(book Booker, b zone.Booking, done func(zone.Booked)) {
 	room.To.Name = name.Code
 	room.To.MustExist = true
 	book(room, func(answer zone.Booked) {
-		if answer == (zone.Booked{}) {
+		if answer.FoundNoZone() {
 			book(b, done)
 		} else {
 			done(answer)
@@ -63,7 +63,11 @@ func bookTyped(book Booker, b zone.Booking, done func(zone.Booked)) {
 }
 
 // Hold is the last step of a [Booker].
-func Hold(entry *board.Entry, r board.Request, done func(zone.Booked)) {
+func (g *Gate) Hold(entry *board.Entry, r board.Request, done func(zone.Booked)) {
+	for _, id := range r.Release {
+		// Its player has arrived elsewhere, so no ticket may bring it back.
+		g.tickets.spend(g.calendar(), id)
+	}
 	entry.Hold(r, func(refusal *wire.Goodbye) {
 		if refusal != nil {
 			done(zone.Booked{Refusal: refusal})
@@ -101,13 +105,4 @@ func (g *Gate) Move(p *zone.Player, route zone.Route) wire.Redirect {
 		Route: route, From: p.ZoneName(), Epoch: p.Epoch(), Player: p.ID(),
 	}
 	return wire.Redirect{Zone: name.Text, Ticket: g.tickets.issue(g.calendar(), t)}
-}
-
-// sendBack returns what takes a player back to where its ticket came from.
-func (g *Gate) sendBack(t *ticket, why *wire.Goodbye) wire.Redirect {
-	back := ticket{
-		Account: t.Account, Claims: t.Claims, Token: t.Token, Route: zone.Route{Zone: t.From, MustExist: true}, From: t.Zone,
-		Returned: &zone.Return{Epoch: t.Epoch, Player: t.Player, Why: wire.Goodbye{Code: why.Code, Reason: protocol.Printable(why.Reason)}},
-	}
-	return wire.Redirect{Zone: t.From, Ticket: g.tickets.issue(g.calendar(), back), Moved: true}
 }

@@ -41,6 +41,8 @@ type Vacancy struct {
 	// Rating is the mean of the room's players.
 	Rating float64
 	Since  clock.Instant
+	// Departed are not to be given a seat again.
+	Departed []Holder
 }
 
 // A Board belongs to one run of one server.

@@ -38,10 +38,14 @@ type Entry struct {
 
 	taken int
 	held  map[string]heldSeat
+	// heldFor has the ID of each account's held seat.
+	heldFor map[Holder]string
+	hasHeld bool
 	// teams and ratings count and sum the seats that are taken or held, if there is a lineup.
 	teams       []int
 	ratings     float64
 	vacantSince clock.Instant
+	departed    []Holder
 }
 
 type heldSeat struct {
@@ -59,7 +63,7 @@ type waitingRequest struct {
 func (b *Board) Add(name, params string, lineup *Lineup) *Entry {
 	e := &Entry{
 		board: b, name: name, lineup: lineup, room: Room{Name: name, Params: params},
-		held: map[string]heldSeat{}, vacantSince: clock.Never,
+		held: map[string]heldSeat{}, heldFor: map[Holder]string{}, vacantSince: clock.Never,
 	}
 	if lineup != nil {
 		e.teams = make([]int, lineup.Teams)
@@ -153,7 +157,7 @@ func (e *Entry) vacancy() *Vacancy {
 	if e.taken == 0 || !e.room.HasSeat() {
 		return nil
 	}
-	v := &Vacancy{Queue: e.lineup.Queue, Rating: e.ratings / float64(e.room.Players), Since: e.vacantSince}
+	v := &Vacancy{Queue: e.lineup.Queue, Rating: e.ratings / float64(e.room.Players), Since: e.vacantSince, Departed: e.departed}
 	for _, players := range e.teams {
 		v.Free = append(v.Free, e.lineup.TeamSize-players)
 	}

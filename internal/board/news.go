@@ -37,10 +37,11 @@ type News struct {
 
 // VacancyNews is a [Vacancy] that is on no server's clock.
 type VacancyNews struct {
-	Queue  string        `json:"queue"`
-	Free   []int         `json:"free"`
-	Rating float64       `json:"rating"`
-	Waited time.Duration `json:"waited"`
+	Queue    string        `json:"queue"`
+	Free     []int         `json:"free"`
+	Rating   float64       `json:"rating"`
+	Waited   time.Duration `json:"waited"`
+	Departed []Holder      `json:"departed,omitempty"`
 }
 
 // KeepNews has the board collect its changes from now on, and call wake at each. That must not block.
@@ -77,7 +78,7 @@ func newsOf(r *Room, now clock.Instant) News {
 		n.Listing = json.RawMessage(r.Listing.JSON)
 	}
 	if v := r.Vacancy; v != nil {
-		n.Vacancy = &VacancyNews{Queue: v.Queue, Free: v.Free, Rating: v.Rating, Waited: now.Sub(v.Since)}
+		n.Vacancy = &VacancyNews{Queue: v.Queue, Free: v.Free, Rating: v.Rating, Waited: now.Sub(v.Since), Departed: v.Departed}
 	}
 	return n
 }
@@ -91,7 +92,7 @@ func (b *Board) Hear(server string, news []News) {
 			room.Listing, _ = b.listing.ParseJSON(string(n.Listing))
 		}
 		if v := n.Vacancy; v != nil {
-			room.Vacancy = &Vacancy{Queue: v.Queue, Free: v.Free, Rating: v.Rating, Since: now.Add(-v.Waited)}
+			room.Vacancy = &Vacancy{Queue: v.Queue, Free: v.Free, Rating: v.Rating, Since: now.Add(-v.Waited), Departed: v.Departed}
 		}
 		b.setOther(room, now)
 	}

@@ -1,6 +1,8 @@
 package board
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 	"time"
 
@@ -9,17 +11,35 @@ import (
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
 
-// HoldTime is how long a seat waits for its player.
-const HoldTime = 15 * time.Second
+const (
+	// HoldTime is how long a seat waits for its player.
+	HoldTime = 15 * time.Second
+	// maxDeparted is how many of those who have left it a queue's room remembers.
+	maxDeparted = 32
+)
 
 // A Seat is one player's place in a zone.
 type Seat struct {
 	// ID is what its player shows. It is empty for a seat that was not held.
 	ID string
+	// Holder has at most one seat held in a zone.
+	Holder Holder
 	// The rest is set by a queue. Waited is the longest that anyone of the player's match had waited there.
 	Team   int
 	Rating float64
 	Waited time.Duration
+}
+
+// A Holder stands for an account, in a form that is short and can travel as JSON. It is empty for a guest.
+type Holder string
+
+// HolderOf returns an account's.
+func HolderOf(account string) Holder {
+	if account == "" {
+		return ""
+	}
+	digest := sha256.Sum256([]byte(account))
+	return Holder(hex.EncodeToString(digest[:12]))
 }
 
 // A Request asks for seats, all or none.
@@ -28,11 +48,18 @@ type Request struct {
 	// Listed asks only if the zone is still listed, and Queue only if that queue has made it.
 	Listed bool
 	Queue  string
+	// Release has the IDs of seats that need be held no longer.
+	Release []string
 }
 
 // Hold holds seats for [HoldTime]. It calls done once, which is at once unless the zone has yet to open.
 func (e *Entry) Hold(r Request, done func(refusal *wire.Goodbye)) {
-	e.change(func() { e.waiting = append(e.waiting, waitingRequest{Request: r, done: done}) })
+	e.change(func() {
+		for _, id := range r.Release {
+			e.release(id)
+		}
+		e.waiting = append(e.waiting, waitingRequest{Request: r, done: done})
+	})
 }
 
 func (e *Entry) refusalOf(r *Request) *wire.Goodbye {
@@ -45,13 +72,20 @@ func (e *Entry) refusalOf(r *Request) *wire.Goodbye {
 		return protocol.Final(protocol.CodeNoZone, "the room is not on offer")
 	case r.Queue == "" && e.lineup != nil:
 		return onlyFromQueue()
-	case e.taken+len(e.held)+len(r.Seats) > e.room.Seats:
+	}
+	replaced := e.heldForAnyOf(r.Seats)
+	// A queue's room gets the match that it was made for, even if it wants no other player.
+	isFirstLineup := e.lineup != nil && !e.hasHeld
+	if e.taken+len(e.held)-len(replaced)+len(r.Seats) > e.room.Seats && !isFirstLineup {
 		return e.full()
 	}
 	if e.lineup == nil {
 		return nil
 	}
 	teams := slices.Clone(e.teams)
+	for _, seat := range replaced {
+		teams[seat.Team]--
+	}
 	for _, seat := range r.Seats {
 		if seat.Team < 0 || seat.Team >= len(teams) || teams[seat.Team] == e.lineup.TeamSize {
 			return protocol.Final(protocol.CodeFull, "the team is full")
@@ -59,6 +93,16 @@ func (e *Entry) refusalOf(r *Request) *wire.Goodbye {
 		teams[seat.Team]++
 	}
 	return nil
+}
+
+// heldForAnyOf returns the seats that are held already for the holders of some others.
+func (e *Entry) heldForAnyOf(seats []Seat) (held []Seat) {
+	for _, seat := range seats {
+		if id, ok := e.heldFor[seat.Holder]; ok {
+			held = append(held, e.held[id].Seat)
+		}
+	}
+	return held
 }
 
 func (e *Entry) full() *wire.Goodbye {
@@ -69,15 +113,27 @@ func (e *Entry) full() *wire.Goodbye {
 }
 
 func onlyFromQueue() *wire.Goodbye {
-	return protocol.Final(protocol.CodeRefused, "the room takes only the players that its queue has matched")
+	return protocol.Final(protocol.CodeFull, "the room takes only the players that its queue has matched")
 }
 
 func (e *Entry) hold(seats []Seat) {
+	for _, replaced := range e.heldForAnyOf(seats) {
+		e.release(replaced.ID)
+	}
 	for _, seat := range seats {
 		e.held[seat.ID] = heldSeat{Seat: seat, since: e.board.now()}
+		if seat.Holder != "" {
+			e.heldFor[seat.Holder] = seat.ID
+		}
+		e.hasHeld = true
 		e.count(seat, 1)
 	}
 	e.describe(e.isPublic())
+}
+
+func (e *Entry) unhold(seat Seat) {
+	delete(e.held, seat.ID)
+	delete(e.heldFor, seat.Holder)
 }
 
 func (e *Entry) count(seat Seat, by int) {
@@ -88,45 +144,63 @@ func (e *Entry) count(seat Seat, by int) {
 }
 
 // Refusal returns what Take would refuse with just now, or nil.
-func (e *Entry) Refusal(id string) *wire.Goodbye {
+func (e *Entry) Refusal(id string, holder Holder) *wire.Goodbye {
 	e.board.mu.Lock()
 	defer e.board.mu.Unlock()
-	return e.refusalToTake(id)
+	_, refusal := e.seatFor(id, holder)
+	return refusal
 }
 
-func (e *Entry) refusalToTake(id string) *wire.Goodbye {
-	_, isHeld := e.held[id]
+func (e *Entry) seatFor(id string, holder Holder) (Seat, *wire.Goodbye) {
+	held, isHeld := e.held[id]
+	if !isHeld {
+		held, isHeld = e.held[e.heldFor[holder]]
+	}
 	switch {
 	case isHeld:
-		return nil
+		return held.Seat, nil
 	case e.lineup != nil:
-		return onlyFromQueue()
+		return Seat{}, onlyFromQueue()
 	case e.taken+len(e.held) >= e.room.Seats:
-		return e.full()
+		return Seat{}, e.full()
 	}
-	return nil
+	return Seat{Holder: holder}, nil
 }
 
-// Take gives a player the seat that is held under an ID, or else a free one.
-func (e *Entry) Take(id string) (seat Seat, refusal *wire.Goodbye) {
+// Take gives a player the seat that is held under an ID or for its account, or else a free one.
+func (e *Entry) Take(id string, holder Holder) (seat Seat, refusal *wire.Goodbye) {
 	e.change(func() {
-		refusal = e.refusalToTake(id)
+		seat, refusal = e.seatFor(id, holder)
 		if refusal == nil {
-			seat = e.held[id].Seat
-			delete(e.held, id)
+			e.unhold(seat)
 			e.taken++
 		}
 	})
 	return seat, refusal
 }
 
-// Free gives back a seat that was taken.
-func (e *Entry) Free(seat Seat) {
+// Free gives back a seat that was taken. With an ID, it stays held under that, for a player who may be sent back.
+func (e *Entry) Free(seat Seat, heldAs string) {
 	e.change(func() {
 		e.taken--
 		e.count(seat, -1)
-		e.vacantSince = min(e.vacantSince, e.board.now())
+		e.noteDeparture(seat.Holder)
+		if heldAs == "" {
+			e.vacantSince = min(e.vacantSince, e.board.now())
+			return
+		}
+		seat.ID = heldAs
+		seat.Waited = 0
+		e.hold([]Seat{seat})
 	})
+}
+
+// noteDeparture keeps a queue from refilling a room with one who has left it, or was put out.
+func (e *Entry) noteDeparture(holder Holder) {
+	if e.lineup != nil && holder != "" {
+		recent := e.departed[max(len(e.departed)-maxDeparted+1, 0):]
+		e.departed = append(slices.Clone(recent), holder)
+	}
 }
 
 // Release gives back a seat if it is still held.
@@ -142,7 +216,7 @@ func (e *Entry) release(id string) {
 	if !isHeld {
 		return
 	}
-	delete(e.held, id)
+	e.unhold(seat.Seat)
 	e.count(seat.Seat, -1)
 	e.vacantSince = min(e.vacantSince, seat.since.Add(-seat.Waited))
 }

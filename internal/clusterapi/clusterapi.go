@@ -38,7 +38,7 @@ type Cluster interface {
 	Ask(ctx context.Context, url string, question []byte) ([]byte, error)
 }
 
-// A Listener's functions must not block.
+// A Listener takes what the other nodes say. Its functions must not block.
 type Listener struct {
 	// Hear is given another server's URL, and what that has announced.
 	Hear func(from string, news []byte)

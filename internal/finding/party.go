@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
@@ -24,18 +25,20 @@ type party struct {
 	members []*member
 	// since is when all had first come, or Never.
 	createdAt, since clock.Instant
-	isProposed       bool
+	// waited is how long it had waited before a match that came to nothing.
+	waited     time.Duration
+	isProposed bool
 }
 
 func (p *party) missing() int { return p.size - len(p.members) }
 
 // settle gives up on those whom a move has failed to bring, and starts the wait of a party that is complete.
 func (p *party) settle(now clock.Instant) {
-	if p.code.Moved && now.Sub(p.createdAt) >= board.HoldTime {
+	if p.code.IsMoved() && now.Sub(p.createdAt) >= board.HoldTime {
 		p.size = len(p.members)
 	}
 	if p.missing() == 0 {
-		p.since = min(p.since, now)
+		p.since = min(p.since, now.Add(-p.waited))
 	}
 }
 
@@ -47,7 +50,7 @@ func (p *party) ticket(now clock.Instant) (t matching.Ticket, ok bool) {
 	t = matching.Ticket{Size: p.size, Waited: now.Sub(p.since)}
 	for _, m := range p.members {
 		roundTrip := m.player.RoundTrip()
-		if !m.isPresent() || !m.hasAnswered() || roundTrip == 0 && now.Sub(m.joinedAt) < measureWait {
+		if !m.isPresent() || !m.hasAnswered() || now < m.pausedUntil || roundTrip == 0 && now.Sub(m.joinedAt) < measureWait {
 			return t, false
 		}
 		t.Rating += m.rating / float64(p.size)
@@ -56,12 +59,22 @@ func (p *party) ticket(now clock.Instant) (t matching.Ticket, ok bool) {
 	return t, true
 }
 
+func (p *party) hasAnyOf(holders []board.Holder) bool {
+	return slices.ContainsFunc(p.members, func(m *member) bool { return slices.Contains(holders, m.holder) })
+}
+
 // A member is one player in a queue.
 type member struct {
-	player   *zone.Player
+	player *zone.Player
+	holder board.Holder
+	// asked is the party that it came with.
+	asked    zone.Party
 	party    *party
+	isGone   bool
 	rating   float64
 	joinedAt clock.Instant
+	// pausedUntil is set if its address has been refused another room.
+	pausedUntil clock.Instant
 	// askedAt is when it was last told that a match was found.
 	askedAt clock.Instant
 	told    wire.QueueStatus
@@ -69,14 +82,14 @@ type member struct {
 }
 
 func (m *member) isPresent() bool {
-	return m.player.Connected() && !m.player.IsLeaving() && !m.player.IsMoving()
+	return !m.isGone && m.player.Connected() && !m.player.IsLeaving() && !m.player.IsMoving()
 }
 
 // hasAnswered keeps one that has fallen silent out of other matches, until it speaks again.
 func (m *member) hasAnswered() bool { return m.player.HeardAt() >= m.askedAt }
 
 func (m *member) tellIfChanged(status wire.QueueStatus, now clock.Instant) {
-	isUrgent := status.Found != m.told.Found || status.Missing != m.told.Missing
+	isUrgent := status.Found != m.told.Found || status.Missing != m.told.Missing || status.PartySize != m.told.PartySize
 	if m.isPresent() && (isUrgent || status.Waiting != m.told.Waiting && now.Sub(m.toldAt) >= countEvery) {
 		m.tell(status, now)
 	}

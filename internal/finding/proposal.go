@@ -1,12 +1,14 @@
 package finding
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/board"
 	"github.com/tactus-netcode/tactus/internal/matching"
+	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
@@ -41,7 +43,7 @@ func (q *queue) propose(room string, waited time.Duration, placements ...matchin
 			m.askedAt = now
 			m.tell(q.statusOf(m), now)
 			p.members = append(p.members, m)
-			p.seats = append(p.seats, board.Seat{ID: q.zone.NewID(), Team: placed.Team, Rating: m.rating, Waited: waited})
+			p.seats = append(p.seats, board.Seat{ID: q.zone.NewID(), Holder: m.holder, Team: placed.Team, Rating: m.rating, Waited: waited})
 		}
 	}
 	if room != "" {
@@ -80,19 +82,44 @@ func (q *queue) book(p *proposal) {
 	declared := q.declared
 	to := zone.Destination{Name: p.room, MustExist: p.room != "", By: zone.ByQueue, Params: declared.Params}
 	to.Lineup = &board.Lineup{Queue: declared.Name, Teams: declared.Rules.Teams, TeamSize: declared.Rules.TeamSize}
+	// A new room counts against one player's address: the one that has gone longest without being refused a room.
+	payer := slices.MinFunc(p.members, func(a, b *member) int { return cmp.Compare(a.pausedUntil, b.pausedUntil) })
+	to.Address = payer.player.Identity().Address
 	request := zone.Booking{To: to, Request: board.Request{Seats: p.seats, Queue: declared.Name}}
 	q.zone.Book(request, zone.RoomPatience, func(answer zone.Booked) {
 		q.withdraw(p)
-		switch {
-		case answer.Zone == "" && p.room != "":
+		pausedUntil := q.zone.Instant().Add(pauseAfterFailure)
+		switch why := answer.Refusal; {
+		case why != nil && p.room != "":
 			q.rooms.board.NoteFull(p.room)
-		case answer.Refusal != nil:
-			q.pausedUntil = q.zone.Instant().Add(pauseAfterFailure)
-			q.zone.Warn(zone.MatchFailed, answer.Refusal.Reason)
+		case why != nil && why.Code == protocol.CodeLimit:
+			payer.pausedUntil = pausedUntil
+		case why != nil:
+			q.pausedUntil = pausedUntil
+			q.zone.Warn(zone.MatchFailed, why.Reason)
 		case p.all((*member).isPresent):
-			for i, m := range p.members {
-				m.player.Leave(zone.Route{Zone: answer.Zone, Seat: p.seats[i].ID, MustExist: true})
-			}
+			q.send(p, answer.Zone)
+		default:
+			q.zone.Release(answer.Zone, p.seatIDs()...)
 		}
 	})
+}
+
+// send has the players leave for their seats. Those of one party who are sent back wait for each other.
+func (q *queue) send(p *proposal, room string) {
+	parties := map[*party]zone.Party{}
+	for i, m := range p.members {
+		if _, ok := parties[m.party]; !ok {
+			parties[m.party] = q.zone.NewParty(m.party.size)
+		}
+		seat := p.seats[i]
+		m.player.Leave(zone.Route{Zone: room, Seat: seat.ID, MustExist: true, Home: q.zone.NewID(), Party: parties[m.party], Waited: seat.Waited})
+	}
+}
+
+func (p *proposal) seatIDs() (ids []string) {
+	for _, seat := range p.seats {
+		ids = append(ids, seat.ID)
+	}
+	return ids
 }

@@ -2,11 +2,7 @@ package finding
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/board"
@@ -16,9 +12,6 @@ import (
 	"github.com/tactus-netcode/tactus/internal/zone"
 )
 
-// maxRating keeps sums of ratings finite, and far from the limits of a float32.
-const maxRating = 1e15
-
 // A queue matches the players of its zone.
 type queue struct {
 	zone     *zone.Zone
@@ -26,8 +19,8 @@ type queue struct {
 	rooms    rooms
 	matcher  matching.Matcher
 
-	parties []*party              // in the order in which they came
-	byCode  map[zone.Party]*party // those of more than one
+	parties []*party          // in the order in which they came
+	byCode  map[string]*party // those of more than one
 	members map[*zone.Player]*member
 
 	proposals []*proposal
@@ -44,68 +37,16 @@ type queue struct {
 func newQueue(z *zone.Zone, b *board.Board, declared *game.Queue) *queue {
 	return &queue{
 		zone: z, declared: declared, rooms: rooms{board: b}, matcher: matching.Matcher{Rules: declared.Rules},
-		byCode: map[zone.Party]*party{}, members: map[*zone.Player]*member{}, refilling: map[string]bool{},
+		byCode: map[string]*party{}, members: map[*zone.Player]*member{}, refilling: map[string]bool{},
 	}
 }
 
 func (q *queue) hooks() zone.Hooks {
-	return zone.Hooks{Join: q.join, Leave: q.leave, Welcomed: q.welcomed, Tick: q.tick, Drain: drain(q.zone)}
-}
-
-func (q *queue) join(p *zone.Player) error {
-	m := &member{player: p, joinedAt: q.zone.Instant()}
-	if q.declared.Rating != nil {
-		m.rating = q.declared.Rating(unsafe.Pointer(p))
+	return zone.Hooks{
+		Join: q.join, Leave: q.leave, Welcomed: q.welcomed, Tick: q.tick, Drain: drain(q.zone),
+		// One who is sent back simply waits on.
+		MoveFailed: func(*zone.Player, string, *wire.Goodbye) {},
 	}
-	if math.IsNaN(m.rating) || math.Abs(m.rating) > maxRating {
-		q.zone.Warn(zone.BadState, fmt.Sprintf("the queue %q was given a rating of %g", q.declared.Name, m.rating))
-		return errors.New("the server has no rating for the player")
-	}
-	code := p.Identity().Party
-	m.party = q.byCode[code]
-	switch {
-	case m.party == nil:
-		m.party = q.addParty(code)
-	case m.party.missing() == 0 && code.Moved:
-		// The others have given up on it.
-		m.party = q.addParty(zone.Party{})
-	case m.party.missing() == 0:
-		return fmt.Errorf("the party has its %d players already", code.Size)
-	}
-	m.party.members = append(m.party.members, m)
-	q.members[p] = m
-	return nil
-}
-
-func (q *queue) addParty(code zone.Party) *party {
-	p := &party{code: code, size: max(code.Size, 1), createdAt: q.zone.Instant(), since: clock.Never}
-	q.parties = append(q.parties, p)
-	if p.size > 1 {
-		q.byCode[code] = p
-	}
-	return p
-}
-
-func (q *queue) leave(p *zone.Player) {
-	m := q.members[p]
-	delete(q.members, p)
-	party := m.party
-	party.members = slices.DeleteFunc(party.members, func(other *member) bool { return other == m })
-	if party.code.Moved {
-		party.size--
-	}
-	if len(party.members) == 0 {
-		delete(q.byCode, party.code)
-	}
-}
-
-func (q *queue) welcomed(p *zone.Player) {
-	m := q.members[p]
-	m.tell(q.statusOf(m), q.zone.Instant())
-}
-
-func (q *queue) statusOf(m *member) wire.QueueStatus {
-	return wire.QueueStatus{Waiting: uint32(len(q.members)), Missing: uint32(m.party.missing()), Found: m.party.isProposed}
 }
 
 func (q *queue) tick() {
@@ -169,6 +110,7 @@ func (q *queue) vacantTeams(now clock.Instant) (teams []vacantTeam) {
 		for team, free := range v.Free {
 			// The game may have left the room fewer seats than its teams have.
 			vacancy := matching.Vacancy{Free: min(free, room.Seats-room.Players), Rating: v.Rating, Waited: max(now.Sub(v.Since), 0)}
+			vacancy.Bars = func(ticket int) bool { return q.ready[ticket].hasAnyOf(v.Departed) }
 			if vacancy.Free > 0 {
 				teams = append(teams, vacantTeam{Vacancy: vacancy, room: room.Name, team: team})
 			}

@@ -37,6 +37,8 @@ type Vacancy struct {
 	// Rating is the mean of that match's players.
 	Rating float64
 	Waited time.Duration
+	// Bars, if set, reports whether the ticket at an index may not have a seat.
+	Bars func(ticket int) bool
 }
 
 // A Placement puts a ticket in a team. Both are indexes.
@@ -94,6 +96,7 @@ func (m *Matcher) refill(refills []Refill, tickets []Ticket, v Vacancy, index in
 			r := &m.ladder.rungs[next]
 			gap := m.gapAfter(max(v.Waited, tickets[r.ticket].Waited))
 			fits := int(r.size) <= v.Free && math.Abs(r.rating-v.Rating) <= gap
+			fits = fits && (v.Bars == nil || !v.Bars(int(r.ticket)))
 			if fits && (oldest == none || r.ticket < m.ladder.rungs[oldest].ticket) {
 				oldest = next
 			}

@@ -74,6 +74,8 @@ func (r *Replica) OnRooms(f func()) (remove func()) { return r.callbacks.onRooms
 
 // receiveQueueStatus answers at once, since a match waits for that.
 func (r *Replica) receiveQueueStatus(status wire.QueueStatus) {
+	r.greeter.wish.Party = status.Party
+	r.greeter.wish.PartySize = int(status.PartySize)
 	r.messages.oweAck()
 	r.flushMessages()
 	r.setStatus(StatusQueued)

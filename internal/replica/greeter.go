@@ -114,9 +114,9 @@ func (g *greeter) resume(p progress) wire.Resume {
 
 // restore takes over from the greeter of a suspended client.
 func (g *greeter) restore(saved *wire.SavedSession, url string) {
+	g.mustExist = g.mustExist && saved.Zone == g.zone
 	g.zone = saved.Zone
 	g.wish.QuickMatch = g.wish.QuickMatch && saved.QuickMatch
-	g.mustExist = false
 	g.ticket = saved.Ticket
 	g.homeURL = url
 	if saved.HasResume {

@@ -1814,6 +1814,8 @@ func (m *QueueStatus) Reset() {
 	m.Waiting = 0
 	m.Missing = 0
 	m.Found = false
+	m.Party = ""
+	m.PartySize = 0
 }
 
 // Append appends the encoding of m to b.
@@ -1826,6 +1828,12 @@ func (m *QueueStatus) Append(b []byte) []byte {
 	}
 	if m.Found {
 		b = appendBool(appendTag(b, 3, 0), m.Found)
+	}
+	if len(m.Party) != 0 {
+		b = appendString(appendTag(b, 4, 2), m.Party)
+	}
+	if m.PartySize != 0 {
+		b = appendUint32(appendTag(b, 5, 0), m.PartySize)
 	}
 	return b
 }
@@ -1846,10 +1854,14 @@ func (m *QueueStatus) merge(b []byte) error {
 			m.Missing = r.uint32()
 		case 3<<3 | 0:
 			m.Found = r.bool()
+		case 4<<3 | 2:
+			m.Party = r.string()
+		case 5<<3 | 0:
+			m.PartySize = r.uint32()
 		}
 	}
 	if r.err != nil {
-		return r.blame("QueueStatus", []string{1: "waiting", 2: "missing", 3: "found"})
+		return r.blame("QueueStatus", []string{1: "waiting", 2: "missing", 3: "found", 4: "party", 5: "party_size"})
 	}
 	return nil
 }

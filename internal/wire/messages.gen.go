@@ -430,6 +430,10 @@ type QueueStatus struct {
 	Missing uint32
 	// A match has been found, and begins if all its players answer.
 	Found bool
+	// The client's party, which a move may have made. The client gives these two in its later hellos, so that the
+	// party outlasts a restart of the queue.
+	Party     string
+	PartySize uint32
 }
 
 // ServerEnvelope is a message of the protocol. What a server sends: one datagram, or one frame of the stream.

@@ -46,13 +46,21 @@ type Booking struct {
 	board.Request
 }
 
-// Booked is the answer to a booking. With neither a zone nor a refusal, the zone had to exist and does not.
+// Booked is the answer to a booking.
 type Booked struct {
 	Zone string
 	// URL is that of the zone's server, or empty for this one.
 	URL     string
 	Refusal *wire.Goodbye
 }
+
+// NotOpen is the answer for a zone that had to exist, and does not.
+func NotOpen() Booked {
+	return Booked{Refusal: protocol.Final(protocol.CodeNoZone, "there is no such room: its code is mistyped, or it has closed")}
+}
+
+// FoundNoZone reports whether the zone was not there to be had.
+func (b *Booked) FoundNoZone() bool { return b.Refusal != nil && b.Refusal.Code == protocol.CodeNoZone }
 
 // A booking is one that a zone waits for.
 type booking struct {
@@ -85,6 +93,13 @@ func (z *Zone) Book(request Booking, patience time.Duration, done func(Booked)) 
 		b.finish(*answer)
 	} else {
 		z.bookings = append(z.bookings, b)
+	}
+}
+
+// Release tells another zone that some seats need be held no longer. If it does not hear, they expire.
+func (z *Zone) Release(zone string, ids ...string) {
+	if book := z.env.host.Book; book != nil && len(ids) > 0 {
+		book(Booking{To: Destination{Name: zone, MustExist: true}, Request: board.Request{Release: ids}}, func(Booked) {})
 	}
 }
 

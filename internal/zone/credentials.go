@@ -15,6 +15,8 @@ import (
 type credentials struct {
 	player  uint64
 	account string
+	// spectates is what the first hello asked. A hello that asks otherwise is not for this session.
+	spectates bool
 	// capabilities are those that the first hello and the server had in common. The session keeps them.
 	capabilities []string
 
@@ -34,11 +36,16 @@ type credentials struct {
 
 func newCredentials(e *env, p *Player, hello *wire.Hello, ticket []byte) credentials {
 	common := slices.DeleteFunc(slices.Clone(e.rules.capabilities), func(c string) bool { return !slices.Contains(hello.Capabilities, c) })
-	return credentials{player: p.id, account: p.identity.Account, capabilities: common, secret: e.host.Secret(), ticket: ticket}
+	return credentials{
+		player: p.id, account: p.identity.Account, spectates: hello.Spectate, capabilities: common, secret: e.host.Secret(), ticket: ticket,
+	}
 }
 
 // provedBy reports whether a hello has the secret or, lacking any, the ticket.
 func (c *credentials) provedBy(hello *wire.Hello) bool {
+	if hello.Spectate != c.spectates {
+		return false
+	}
 	if hello.HasResume {
 		return subtle.ConstantTimeCompare(c.secret, hello.Resume.Secret) == 1
 	}

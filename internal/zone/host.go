@@ -97,15 +97,24 @@ type Identity struct {
 	// From is the zone that moved the player here or, if Returned is set, that has refused it.
 	From     string
 	Returned *Return
-	// SendBack is set if a refusal is to send the player back to that zone.
-	SendBack func(why *wire.Goodbye) wire.Redirect
+	// Home is the ID of the seat that From holds for the player, until it hears that the player has arrived.
+	Home string
+	// SendBack is set if a refusal is to send the player back to that zone. It reports whether it has done so.
+	SendBack func(why *wire.Goodbye) (sent bool)
 	// Spend is set if all this comes from the hello's ticket. It uses that up, or reports that it was used already.
 	Spend func() bool
 	// Reserve, if set, is asked before a new player joins. Unless it refuses, release is called once that player is gone.
 	Reserve func() (release func(), refusal *wire.Goodbye)
 }
 
-// IsSentBackFor reports whether a refusal takes the player back to the zone that it was moved from.
-func (who *Identity) IsSentBackFor(why *wire.Goodbye) bool {
-	return who.SendBack != nil && !isPassing(why) && why.Code != protocol.CodeReplaced && why.Code != protocol.CodeLeft
+// SendBackFor takes the player back to the zone that it was moved from, if the refusal calls for that, and reports
+// whether it has.
+func (who *Identity) SendBackFor(why *wire.Goodbye) (sent bool) {
+	if who.SendBack == nil || isWorthRetrying(why) || why.Code == protocol.CodeReplaced || why.Code == protocol.CodeLeft {
+		return false
+	}
+	return who.SendBack(why)
 }
+
+// Holder returns what the account's seats are held under.
+func (who *Identity) Holder() board.Holder { return board.HolderOf(who.Account) }

@@ -75,6 +75,9 @@ func (z *Zone) answer(r *joinRequest) {
 	case c != nil:
 		// A player that was here already has no use for the seat.
 		z.seating.entry.Release(r.identity.Seat)
+		if r.identity.Home != "" {
+			z.Release(r.identity.From, r.identity.Home)
+		}
 		r.done(c)
 	case refusal != nil:
 		z.refuse(r, refusal)
@@ -89,9 +92,8 @@ func (z *Zone) refuse(r *joinRequest, why *wire.Goodbye) {
 	if !why.Retry {
 		z.seating.entry.Release(r.identity.Seat)
 	}
-	if r.identity.IsSentBackFor(why) {
-		protocol.Redirect(r.conn, r.identity.SendBack(why))
-	} else {
+	sentBack := r.identity.SendBackFor(why)
+	if !sentBack {
 		protocol.Refuse(r.conn, why)
 	}
 	r.done(nil)
@@ -181,6 +183,8 @@ func (z *Zone) takeOver(p *Player, r *joinRequest) (*Connection, *wire.Goodbye) 
 		return nil, refusal
 	}
 	e := &z.env
+	// The rest of its identity stays as the game's Join saw it.
+	p.identity.Party = r.identity.Party
 	old := p.session
 	p.session = newSession(e, newCredentials(e, p, r.hello, ticket))
 	p.session.life = old.life
@@ -233,7 +237,7 @@ func (z *Zone) join(r *joinRequest) (*Connection, *wire.Goodbye) {
 	}
 	if refusal != nil {
 		call(p.unreserve)
-		z.unseat(p)
+		z.unseat(p, "")
 		return nil, refusal
 	}
 	p.id = z.roster.nextID()

@@ -114,6 +114,7 @@ func (z *Zone) remove(p *Player) {
 		z.captureLastStates(why, []*Player{p})
 		z.refreshInterestBeforeLeave(p)
 	}
+	z.announceLostMove(p, why)
 	was := poseOf(p)
 	if z.hooks.Leave != nil && !p.IsSpectator() {
 		z.hooks.Leave(p)
@@ -189,7 +190,7 @@ func (z *Zone) dismiss(p *Player) {
 	}
 	z.roster.remove(p)
 	call(p.unreserve)
-	z.unseat(p)
+	z.unseat(p, p.life().home())
 }
 
 // endSession sends a client the rest of its messages and events, and a goodbye.

@@ -90,6 +90,14 @@ func (l *life) move(route Route) {
 	}
 }
 
+// home returns the ID under which the seat of a player who may be sent back is held, or "".
+func (l *life) home() string {
+	if l.route == nil {
+		return ""
+	}
+	return l.route.Home
+}
+
 // beginLeave is called just before the game's Leave.
 func (l *life) beginLeave() { l.phase = inLeave }
 

@@ -1,6 +1,7 @@
 package zone
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -27,13 +28,14 @@ type moveOrder struct {
 	to Destination
 	// begun says that the game's code has returned. From then on the game hears nothing of the players, unless the move fails.
 	begun bool
+	// refusal is set once it has failed.
+	refusal *wire.Goodbye
 }
 
 // A move is an order that is being carried out.
 type move struct {
 	*moveOrder
 	players []*Player
-	refusal *wire.Goodbye
 }
 
 // moves are those that wait for their seats, and those whose failure the game has yet to hear of.
@@ -55,9 +57,9 @@ func Move(to Destination, players []*Player) {
 			m.players = append(m.players, p)
 		}
 	}
-	// One that is moved by Join has no place here to stay in.
-	if to.Name != "" && slices.ContainsFunc(m.players, func(p *Player) bool { return p.life().phase == joining }) {
-		m.leave(m.players[0].env, Route{Zone: to.Name}, nil)
+	// One that is moved by Join, and alone, has no place here to stay in and nobody to wait for.
+	if to.Name != "" && len(m.players) == 1 && m.players[0].life().phase == joining {
+		m.leaveForGood(m.players[0].env)
 	}
 }
 
@@ -71,17 +73,23 @@ func (m *move) seated() (players []*Player) {
 }
 
 // leave sends the players on their way, each with its seat if it has one.
-func (m *move) leave(e *env, route Route, seats map[*Player]string) {
+func (m *move) leave(e *env, zone string, seats map[*Player]string, mayReturn bool) {
 	m.dropOthers()
-	route.Params = m.to.Params
-	if protocol.QueueOf(e.rules.Game, route.Zone) != nil {
-		route.Party = Party{Code: e.newID(), Size: len(m.seated()), Moved: true}
+	route := Route{Zone: zone, Params: m.to.Params, MustExist: m.to.MustExist || m.to.Name == ""}
+	if protocol.QueueOf(e.rules.Game, zone) != nil {
+		route.Party = e.newParty(len(m.seated()))
 	}
 	for _, p := range m.players {
 		route.Seat = seats[p]
+		if mayReturn {
+			route.Home = e.newID()
+		}
 		p.Leave(route)
 	}
 }
+
+// leaveForGood sends the players to a named zone, with no seats and no way back.
+func (m *move) leaveForGood(e *env) { m.leave(e, m.to.Name, nil, false) }
 
 // Leave sends the player on its way once the game's code returns, unless it is to go for good.
 func (p *Player) Leave(route Route) {
@@ -102,7 +110,7 @@ func (z *Zone) beginMoves() {
 		case queue != nil && len(m.seated()) > queue.Rules.TeamSize:
 			z.failMove(m, PartyTooLarge(queue, len(m.seated())))
 		case m.to.Name == z.Name() || m.to.Name != "" && z.status.closing != nil:
-			m.leave(&z.env, Route{Zone: m.to.Name}, nil)
+			m.leaveForGood(&z.env)
 		default:
 			z.bookMove(m)
 		}
@@ -139,7 +147,7 @@ func (z *Zone) bookMove(m *move) {
 	seats := map[*Player]string{}
 	for _, p := range m.seated() {
 		seats[p] = z.env.newID()
-		request.Seats = append(request.Seats, board.Seat{ID: seats[p]})
+		request.Seats = append(request.Seats, board.Seat{ID: seats[p], Holder: p.identity.Holder()})
 	}
 	patience := zonePatience
 	if m.to.Name == "" {
@@ -148,20 +156,39 @@ func (z *Zone) bookMove(m *move) {
 	z.moves.booking = append(z.moves.booking, m)
 	z.Book(request, patience, func(answer Booked) {
 		z.moves.booking = slices.DeleteFunc(z.moves.booking, func(other *move) bool { return other == m })
-		mayReturn := z.status.closing == nil
-		switch why := answer.Refusal; {
-		case why == nil:
-			m.leave(&z.env, Route{Zone: answer.Zone, MustExist: m.to.Name == "", MayReturn: mayReturn}, seats)
-		case m.to.Name != "" && isPassing(why):
-			m.leave(&z.env, Route{Zone: m.to.Name, MayReturn: mayReturn}, seats)
-		default:
-			z.failMove(m, why)
-		}
+		z.finishMove(m, answer, seats)
 	})
 }
 
-// isPassing reports whether a refusal is likely to be over by the time that a client has tried a few times.
-func isPassing(why *wire.Goodbye) bool {
+func (z *Zone) finishMove(m *move, answer Booked, seats map[*Player]string) {
+	mayReturn := z.status.closing == nil
+	switch why := answer.Refusal; {
+	case why == nil:
+		m.leave(&z.env, answer.Zone, seats, mayReturn)
+		z.Release(answer.Zone, unusedSeats(seats)...)
+	case m.to.Name == "" || !isWorthRetrying(why):
+		z.failMove(m, why)
+	case why.Code == protocol.CodeShutdown && !z.status.draining:
+		// The other zone may take minutes to finish, and this one is still good to play in.
+		z.failMove(m, why)
+	default:
+		m.leave(&z.env, m.to.Name, seats, mayReturn)
+	}
+}
+
+// unusedSeats returns those of the players who have not left to take them.
+func unusedSeats(seats map[*Player]string) (ids []string) {
+	for p, id := range seats {
+		if route := p.life().route; route == nil || route.Seat != id {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// isWorthRetrying reports whether a refusal is likely to be over by the time that a client has tried a few times.
+func isWorthRetrying(why *wire.Goodbye) bool {
 	return why.Retry && why.Code != protocol.CodeFull && why.Code != protocol.CodeLimit
 }
 
@@ -186,6 +213,14 @@ func (z *Zone) announceFailedMoves() {
 	}
 }
 
+// announceLostMove is for a player that leaves for another reason, while the game still believes that it is moving.
+func (z *Zone) announceLostMove(p *Player, why *wire.Goodbye) {
+	if order := p.move; order != nil {
+		p.move = nil
+		z.announceFailedMove(p, order.to.Name, cmp.Or(order.refusal, why))
+	}
+}
+
 func (z *Zone) announceFailedMove(p *Player, to string, why *wire.Goodbye) {
 	z.env.stats.FailedMoves++
 	if z.hooks.MoveFailed == nil {
@@ -199,7 +234,7 @@ func (z *Zone) announceFailedMove(p *Player, to string, why *wire.Goodbye) {
 func (z *Zone) hurryMoves() (waiting bool) {
 	for _, m := range z.moves.booking {
 		if m.to.Name != "" {
-			m.leave(&z.env, Route{Zone: m.to.Name}, nil)
+			m.leaveForGood(&z.env)
 		} else {
 			waiting = z.status.closing.Code == protocol.CodeClosed
 		}

@@ -68,7 +68,7 @@ func (z *Zone) needsProfile(r *joinRequest) bool {
 	if z.storage == nil || account == "" || r.identity.Spectator || !z.world.game.HasProfile() {
 		return false
 	}
-	takesPlayers := !z.hasEnded() && !z.status.draining && z.seating.entry.Refusal(r.identity.Seat) == nil
+	takesPlayers := !z.hasEnded() && !z.status.draining && z.seating.entry.Refusal(r.identity.Seat, r.identity.Holder()) == nil
 	return takesPlayers && r.refusal == nil && !z.HoldsFor(r.hello, account) && !z.roster.isLate(r.hello)
 }
 

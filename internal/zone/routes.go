@@ -2,6 +2,8 @@ package zone
 
 import (
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/game"
@@ -19,17 +21,29 @@ type Route struct {
 	Party  Party
 	// MustExist says that the zone is not to be opened again, if it closes before the player gets there.
 	MustExist bool
-	// MayReturn says that a player who is refused there is to come back.
-	MayReturn bool
+	// Home is set if a player who is refused there is to come back. Its seat here is held under that ID until it has arrived.
+	Home string
+	// Waited is how long it had been in the queue that has matched it.
+	Waited    time.Duration
+	Spectator bool
 }
+
+// movedPrefix begins the code of a party that the server has made.
+const movedPrefix = "tactus/"
 
 // A Party is some players that a queue keeps together.
 type Party struct {
 	Code string
 	Size int
-	// Moved says that a zone has sent them, so that one who goes missing cannot come by itself.
-	Moved bool
 }
+
+// NewParty returns one for players that are moved together.
+func (z *Zone) NewParty(size int) Party { return z.env.newParty(size) }
+
+func (e *env) newParty(size int) Party { return Party{Code: movedPrefix + e.newID(), Size: size} }
+
+// IsMoved reports whether a zone has sent the party, so that one who goes missing cannot come by itself.
+func (p Party) IsMoved() bool { return strings.HasPrefix(p.Code, movedPrefix) }
 
 // A Return is what a player who has been sent back brings along.
 type Return struct {
@@ -37,6 +51,8 @@ type Return struct {
 	Epoch  clock.Epoch
 	Player uint64
 	Why    wire.Goodbye
+	// Waited is its route's.
+	Waited time.Duration
 }
 
 // A pose is where a player's entity was as the player left for another zone.
@@ -83,6 +99,7 @@ func (z *Zone) sendOn(p *Player, was pose, profile *profile) {
 
 func redirectFor(e *env, p *Player) wire.Redirect {
 	route := *p.session.life.route
+	route.Spectator = p.IsSpectator()
 	if e.host.Move == nil {
 		return wire.Redirect{Zone: route.Zone}
 	}

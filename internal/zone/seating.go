@@ -122,7 +122,7 @@ func (z *Zone) seat(p *Player) (refusal *wire.Goodbye) {
 	most := z.env.rules.MaxSpectators
 	switch {
 	case !p.IsSpectator():
-		p.seat, refusal = z.seating.entry.Take(p.identity.Seat)
+		p.seat, refusal = z.seating.entry.Take(p.identity.Seat, p.identity.Holder())
 		p.isMatched = z.seating.entry.Lineup() != nil
 		return refusal
 	case most == 0:
@@ -134,11 +134,12 @@ func (z *Zone) seat(p *Player) (refusal *wire.Goodbye) {
 	return nil
 }
 
-func (z *Zone) unseat(p *Player) {
+// unseat keeps the seat held if it is given an ID for that.
+func (z *Zone) unseat(p *Player, heldAs string) {
 	switch {
 	case p.IsSpectator():
 		z.seating.addSpectators(-1)
 	case !p.IsBot():
-		z.seating.entry.Free(p.seat)
+		z.seating.entry.Free(p.seat, heldAs)
 	}
 }

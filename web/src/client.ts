@@ -9,10 +9,10 @@ import type { Stamp, Status } from "./replica/callbacks.ts";
 import type { Replica } from "./replica/replica.ts";
 import type { Session } from "./replica/session.ts";
 import type { Tap } from "./replica/tap.ts";
+import type { QueueStatus } from "./replica/wish.ts";
 import type { Change, Occurrence } from "./scene/scene.ts";
 import type { ClientStats, SnapshotStats } from "./stats.ts";
 import { parseURL } from "./transport/address.ts";
-import type { QueueStatus } from "./wire/messages.ts";
 
 /**
  * Joins a zone of the game at `url`, which in a page may be relative. It resolves once the client is playing, and

@@ -2,10 +2,9 @@ import type { Game } from "./game/types.ts";
 import type { Loose } from "./loose.ts";
 import type { JoinOptions } from "./replica/options.ts";
 import type { Tap } from "./replica/tap.ts";
-import type { WishOptions } from "./replica/wish.ts";
+import type { QueueStatus, WishOptions } from "./replica/wish.ts";
 import type { SessionStorage } from "./storage.ts";
 import type { TransportOptions } from "./transport/dial.ts";
-import type { QueueStatus } from "./wire/messages.ts";
 
 /** The choices of `connect`. With no type parameter, they suit any game. All times are in milliseconds. */
 export interface ConnectOptions<G extends Game = Loose> extends WishOptions<G>, JoinOptions, TransportOptions {

@@ -153,3 +153,13 @@ func TestClientsComeBackFromARestart(t *testing.T) {
 		t.Error("the room that has closed is open")
 	}
 }
+
+func TestAReloadOpensNoZoneThatWasAskedForAsARoom(t *testing.T) {
+	w := newWorld(t)
+	w.Zone("attic")
+	ada := w.play("ada", netsim.ClientOptions{Room: "attic"})
+	w.Crash("attic")
+	ada.Reload()
+	w.Run(2 * sec)
+	wantClosed(t, ada, tactus.CodeNoZone, "")
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -144,4 +145,79 @@ func (g tollGate) Tick(z *tactus.Zone) {
 			p.Move("beyond " + p.Account())
 		}
 	}
+}
+
+func TestAllThatAJoinMovesGoOrStayTogether(t *testing.T) {
+	for to, code := range map[string]string{"cave": tactus.CodeFull, duel.Zone(): tactus.CodeInvalid} {
+		w := newWorld(t)
+		w.Zone("cave").SetSeats(1)
+		w.onJoin = func(z *tactus.Zone, _ *tactus.Player) error {
+			if all := slices.Collect(z.Players()); len(all) == 2 {
+				return z.Move(tactus.Destination{Zone: to}, all...)
+			}
+			return nil
+		}
+		ada, bob := w.play("ada", netsim.ClientOptions{}), w.play("bob", netsim.ClientOptions{})
+		wantTogether(t, ada, bob)
+		w.wantLog("ada joins main", "bob joins main", "ada cannot go to "+to+": "+code, "bob cannot go to "+to+": "+code)
+	}
+}
+
+func TestAMoveToARoomOpensNoZone(t *testing.T) {
+	w := newWorld(t)
+	ada := w.play("ada", netsim.ClientOptions{})
+	_ = w.Zone("").Move(tactus.Destination{Room: "7KMXPT"}, w.player(ada))
+	w.Run(sec)
+	w.wantLog("ada joins main", "ada cannot go to 7KMXPT: no_zone")
+
+	code := w.CreateRoom(tactus.ParamsValue{})
+	_ = w.Zone("").Move(tactus.Destination{Room: strings.ToLower(code) + "."}, w.player(ada))
+	w.Run(sec)
+	equal(t, "its zone", ada.Replica().Zone(), code)
+}
+
+func TestAMoveThatIsNotSettledIsAnnouncedBeforeLeave(t *testing.T) {
+	w := newWorld(t)
+	w.Zone("cave").SetSeats(0)
+	p := w.player(w.play("ada", netsim.ClientOptions{}))
+	w.log = nil
+	w.onTick = func(z *tactus.Zone) {
+		if z.Name() == "main" {
+			p.Move("cave")
+			w.onTick = nil
+		}
+	}
+	w.RunUntil(sec, func() bool { return w.onTick == nil })
+	w.Drain("main")
+	w.Run(50 * ms)
+	w.wantLog("ada cannot go to cave: full", "ada leaves main")
+}
+
+type unhurried struct{ match }
+
+func (unhurried) Drain(*tactus.Zone) {}
+
+func TestAPortalToAZoneThatIsShuttingDownLeavesThePlayerWhereItWas(t *testing.T) {
+	var w *world
+	w = newWorld(t, func(r *tactus.Rules, _ *netsim.Options) {
+		r.Open = func(*tactus.Zone) tactus.Match { return unhurried{match{w}} }
+	})
+	ada := w.play("ada", netsim.ClientOptions{})
+	w.play("bob", netsim.ClientOptions{Zone: "cave"})
+	w.Drain("cave")
+	w.player(ada).Move("cave")
+	w.Run(sec)
+	w.wantLog("ada joins main", "bob joins cave", "ada cannot go to cave: shutdown")
+}
+
+func TestSpectatorsFollowAMove(t *testing.T) {
+	w := newWorld(t)
+	ada := w.play("ada", netsim.ClientOptions{})
+	eye := w.play("eye", netsim.ClientOptions{Zone: "main", Spectate: true})
+	z := w.Zone("")
+	_ = z.Move(tactus.Destination{NewRoom: true}, slices.AppendSeq(slices.Collect(z.Players()), z.Spectators())...)
+	z.Close("over")
+	w.Run(3 * sec)
+	wantTogether(t, ada, eye)
+	equal(t, "the spectators", len(slices.Collect(w.Zone(eye.Replica().Zone()).Spectators())), 1)
 }

@@ -47,7 +47,7 @@ func TestAQueueMatchesOnArrival(t *testing.T) {
 	w.wantLog("ada joins "+room.Name(), "bob joins "+room.Name())
 
 	bob.Close()
-	wantClosed(t, w.play("eve", netsim.ClientOptions{Room: room.Name()}), tactus.CodeRefused, "its queue has matched")
+	wantClosed(t, w.play("eve", netsim.ClientOptions{Room: room.Name()}), tactus.CodeFull, "its queue has matched")
 }
 
 func TestTheSearchWidensWithWaitingAndRoundTripsCount(t *testing.T) {
@@ -215,4 +215,62 @@ func TestAQueueWhoseRoomsFailToOpenKeepsItsPlayers(t *testing.T) {
 	if opened < 2 || opened > 5 {
 		t.Errorf("it has tried %d rooms in 10 s", opened)
 	}
+}
+
+func (w *world) queueFiveForTrios() {
+	for i := range 5 {
+		w.join(fmt.Sprint("p", i, " 1000"), forTrios)
+	}
+	w.Run(10 * sec)
+}
+
+func TestAPartyThatAMoveHasMadeOutlastsTheQueuesRestart(t *testing.T) {
+	for name, stop := range map[string]func(*netsim.World, string){"drain": (*netsim.World).Drain, "crash": (*netsim.World).Crash} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			// Alone, they would be far from everyone.
+			ada, bob := w.play("ada 0", netsim.ClientOptions{}), w.play("bob 2000", netsim.ClientOptions{})
+			_ = w.Zone("").Move(tactus.Destination{Zone: trios.Zone()}, w.player(ada), w.player(bob))
+			w.Run(2 * sec)
+			stop(w.World, trios.Zone())
+			w.Run(5 * sec)
+			w.queueFiveForTrios()
+			wantTogether(t, ada, bob)
+			equal(t, "the team", w.team(ada), w.team(bob))
+		})
+	}
+}
+
+func TestAnAccountThatQueuesAgainIsInThePartyThatItNamesNow(t *testing.T) {
+	w := newWorld(t)
+	w.play("ada 1000", inParty("typo", 2)).Link.Cut(time.Hour)
+	ada, bob := w.play("ada 1000", inParty("foxes", 2)), w.play("bob 1000", inParty("foxes", 2))
+	w.queueFiveForTrios()
+	wantTogether(t, ada, bob)
+}
+
+func TestFriendsWhoGiveTheirPartyTwoSizesAreToldSo(t *testing.T) {
+	w := newWorld(t)
+	w.play("ada", inParty("foxes", 2))
+	wantClosed(t, w.play("bob", inParty("foxes", 3)), tactus.CodeRefused, "its size as 2, and not 3")
+}
+
+func TestARoomThatWantsNoRefillsStillGetsItsMatch(t *testing.T) {
+	w := newWorld(t, func(r *tactus.Rules, _ *netsim.Options) {
+		open := r.Open
+		r.Open = func(z *tactus.Zone) tactus.Match {
+			z.SetSeats(0)
+			return open(z)
+		}
+	})
+	wantTogether(t, w.play("ada", forDuel), w.play("bob", forDuel))
+}
+
+func TestARoomIsNotRefilledWithOneWhoWasPutOutOfIt(t *testing.T) {
+	w := newWorld(t)
+	ada, bob := w.play("ada", forDuel), w.play("bob", forDuel)
+	w.player(bob).Kick("cheating")
+	w.Run(sec)
+	wantStatus(t, w.play("bob", forDuel), tactus.Queued)
+	wantTogether(t, ada, w.play("cat", forDuel))
 }

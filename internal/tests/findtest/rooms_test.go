@@ -158,9 +158,9 @@ func TestASeatThatJoinRefusesIsFreeAgain(t *testing.T) {
 		return nil
 	}
 	pair := netsim.ClientOptions{QuickMatch: true, Params: setups.With(Setup{Seats: 2})}
-	ada := w.play("ada", pair)
+	w.play("ada", pair)
 	wantClosed(t, w.play("rude", pair), tactus.CodeRefused, "mind your name")
 	// A second device takes the account's own player over, and needs no seat.
-	ada = w.play("ada", pair)
+	ada := w.play("ada", pair)
 	wantTogether(t, ada, w.play("bob", pair))
 }

@@ -128,7 +128,7 @@ func waitsInAQueue(s *lobbyStage) {
 	s.drop()
 	s.run(500 * ms)
 	s.want(tactus.Queued, duels.Zone(), 0)
-	if hello := s.lastHello(); !hello.HasResume || !hello.MustExist {
+	if hello := s.lastHello(); !hello.HasResume || !hello.MustExist || hello.PartySize == 0 {
 		s.Errorf("it came back with %+v", hello)
 	}
 

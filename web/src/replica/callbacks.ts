@@ -3,8 +3,8 @@ import type { EntityId } from "../game/types.ts";
 import type { Loose } from "../loose.ts";
 import type { Change, Occurrence } from "../scene/scene.ts";
 import type { SnapshotStats } from "../stats.ts";
-import type { QueueStatus } from "../wire/messages.ts";
 import { Listeners, type OnError } from "./listeners.ts";
+import type { QueueStatus } from "./wish.ts";
 
 /** Where a client stands with its server. One that is on its way to another zone is "reconnecting". */
 export type Status = "connecting" | "playing" | "queued" | "reconnecting" | "closed";

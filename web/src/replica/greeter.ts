@@ -1,7 +1,7 @@
 import type { MessageSequence, SnapshotId } from "../clock/domains.ts";
 import { toMillis } from "../protocol/hello.ts";
 import type { Init } from "../wire/codec.ts";
-import type { Hello, Redirect, Resume, SavedSession, Welcome } from "../wire/messages.ts";
+import type { Hello, QueueStatus, Redirect, Resume, SavedSession, Welcome } from "../wire/messages.ts";
 import { CAPABILITY_CLOCK_SYNC, VERSION } from "../wire/wire.ts";
 import type { HeldState } from "./decoder.ts";
 import type { Wish } from "./wish.ts";
@@ -137,6 +137,11 @@ export class Greeter {
     this.#homeUrl = url;
   }
 
+  /** Later hellos name the party that the queue has the client in. */
+  queued({ party, partySize }: QueueStatus): void {
+    this.#wish = { ...this.#wish, party, partySize };
+  }
+
   redirected(to: Redirect, url: string): void {
     if (to.moved) {
       this.#reconnecting = true;
@@ -160,8 +165,8 @@ export class Greeter {
 
   /** Takes over from the greeter of a suspended client. */
   restore({ zone, ticket, resume, quickMatch }: SavedSession, url: string): void {
+    this.#mustExist &&= zone === this.#zone;
     this.#zone = zone || this.#zone;
-    this.#mustExist = false;
     this.#quickMatch = this.#wish.quickMatch && quickMatch;
     this.#ticket = ticket;
     this.#homeUrl = url;

@@ -402,10 +402,12 @@ export class Replica {
   /** Answers at once, since a match waits for that. */
   #receiveQueueStatus(status: QueueStatus): void {
     const { callbacks } = this;
+    const { waiting, missing, found } = status;
+    this.#greeter.queued(status);
     this.#messages.oweAck();
     this.#messages.flush(this.#socket);
     this.#connection.joined("queued");
-    if (callbacks.backlog < maxBacklog / 2) callbacks.later(() => callbacks.onQueue.call(status));
+    if (callbacks.backlog < maxBacklog / 2) callbacks.later(() => callbacks.onQueue.call({ waiting, missing, found }));
   }
 
   /** Begins a session, or goes on with the old one. A welcome that is refused throws, and changes nothing. */

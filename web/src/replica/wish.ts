@@ -37,6 +37,16 @@ export interface WishOptions<G extends Game = Loose> {
   browse?: boolean;
 }
 
+/** Where a client stands in a queue. */
+export interface QueueStatus {
+  /** How many players are in the queue. */
+  readonly waiting: number;
+  /** How many of the client's party have not come. */
+  readonly missing: number;
+  /** A match has been found, and begins if all its players answer. */
+  readonly found: boolean;
+}
+
 /** A client's options as its hellos have them. It keeps nothing that the game could change later. */
 export interface Wish {
   /** The one to name in the first hello. */

@@ -662,6 +662,9 @@ export interface QueueStatus {
   missing: number;
   /** A match has been found, and begins if all its players answer. */
   found: boolean;
+  /** The client's party, which a move may have made. The client gives these two in its later hellos, so that the party outlasts a restart of the queue. */
+  party: string;
+  partySize: number;
 }
 export const QueueStatus: Descriptor<QueueStatus> = {
   name: "QueueStatus",
@@ -669,6 +672,8 @@ export const QueueStatus: Descriptor<QueueStatus> = {
     { number: 1, name: "waiting", type: "uint32" },
     { number: 2, name: "missing", type: "uint32" },
     { number: 3, name: "found", type: "bool" },
+    { number: 4, name: "party", type: "string" },
+    { number: 5, name: "partySize", type: "uint32" },
   ],
 };
 
