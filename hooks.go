@@ -52,11 +52,22 @@ func hooksOf(m Match, z *Zone) zone.Hooks {
 	return h
 }
 
-// optionalHooks each have one method.
-var optionalHooks = []reflect.Type{
-	reflect.TypeFor[Leaver](), reflect.TypeFor[Dropper](), reflect.TypeFor[Returner](),
-	reflect.TypeFor[Drainer](), reflect.TypeFor[Closer](), reflect.TypeFor[Waker](),
-	reflect.TypeFor[Usher](), reflect.TypeFor[MoveWatcher](),
+// An optionalHook is an interface with one method.
+type optionalHook struct {
+	wanted reflect.Type
+	// lookUp has the method's name as a constant. With any other, the linker would keep every method of the program.
+	lookUp func(reflect.Type) (reflect.Method, bool)
+}
+
+var optionalHooks = []optionalHook{
+	{reflect.TypeFor[Leaver](), func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("Leave") }},
+	{reflect.TypeFor[Dropper](), func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("Drop") }},
+	{reflect.TypeFor[Returner](), func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("Return") }},
+	{reflect.TypeFor[Drainer](), func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("Drain") }},
+	{reflect.TypeFor[Closer](), func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("Close") }},
+	{reflect.TypeFor[Waker](), func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("Wake") }},
+	{reflect.TypeFor[Usher](), func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("Spectate") }},
+	{reflect.TypeFor[MoveWatcher](), func(t reflect.Type) (reflect.Method, bool) { return t.MethodByName("MoveFailed") }},
 }
 
 // checkHooks finds a method that is named like a hook, and that would never be called.
@@ -66,25 +77,25 @@ func checkHooks(m Match) error {
 		return errors.New("the rules' Open returned no match")
 	}
 	for _, hook := range optionalHooks {
-		want := hook.Method(0)
-		method, named := methodOf(match, want.Name)
+		want, _ := hook.lookUp(hook.wanted)
+		method, named := hook.methodOf(match)
 		switch {
-		case !named || match.Implements(hook):
-		case reflect.PointerTo(match).Implements(hook):
+		case !named || match.Implements(hook.wanted):
+		case reflect.PointerTo(match).Implements(hook.wanted):
 			return fmt.Errorf("the hook %s of %v has a pointer receiver, so Open must return a *%[2]v", want.Name, match)
-		case takesZoneOrPlayer(method) || !embeds(match, want.Name):
+		case takesZoneOrPlayer(method) || !hook.isEmbeddedIn(match):
 			return fmt.Errorf("the method %s of %v is named like a hook, and so must be a %v", want.Name, match, want.Type)
 		}
 	}
 	return nil
 }
 
-// methodOf finds a method of a type or of its pointer.
-func methodOf(t reflect.Type, name string) (reflect.Method, bool) {
-	if method, ok := t.MethodByName(name); ok {
+// methodOf finds the method of that name of a type or of its pointer.
+func (h optionalHook) methodOf(t reflect.Type) (reflect.Method, bool) {
+	if method, ok := h.lookUp(t); ok {
 		return method, true
 	}
-	return reflect.PointerTo(t).MethodByName(name)
+	return h.lookUp(reflect.PointerTo(t))
 }
 
 func takesZoneOrPlayer(method reflect.Method) bool {
@@ -96,8 +107,8 @@ func takesZoneOrPlayer(method reflect.Method) bool {
 	return false
 }
 
-// embeds reports whether a match embeds something with a method of that name, as a database has Close.
-func embeds(match reflect.Type, name string) bool {
+// isEmbeddedIn reports whether a match embeds something with a method of that name, as a database has Close.
+func (h optionalHook) isEmbeddedIn(match reflect.Type) bool {
 	if match.Kind() == reflect.Pointer {
 		match = match.Elem()
 	}
@@ -105,7 +116,7 @@ func embeds(match reflect.Type, name string) bool {
 		return false
 	}
 	for field := range match.Fields() {
-		if _, has := methodOf(field.Type, name); has && field.Anonymous {
+		if _, has := h.methodOf(field.Type); has && field.Anonymous {
 			return true
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"regexp"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/tactus-netcode/tactus/internal/matching"
@@ -60,13 +60,16 @@ func (g *Game) DeclareQueue(name string) (*Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !queueName.MatchString(name) {
+	if !isQueueName(name) {
 		return nil, errors.New("its name must be up to 32 letters, digits, hyphens and underscores")
 	}
 	return g.addQueue(d), nil
 }
 
-var queueName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,32}$`)
+func isQueueName(name string) bool {
+	const allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+	return name != "" && len(name) <= 32 && strings.Trim(name, allowed) == ""
+}
 
 func (g *Game) addQueue(d state.Declaration) *Queue {
 	q := &Queue{Declared: Declared{Declaration: d, game: g, index: len(g.queues)}}

@@ -45,8 +45,8 @@ test("the Go client predicts in a page, with the server's step function", async 
 
 test("two such pages play together", async () => playDots(browser, await serve()));
 
-test("the page stays too small to hold QUIC", async () => {
+test("the page stays too small to hold QUIC, or the methods that nothing calls", async () => {
   const size = gzipSync(await readFile(join(outside.dir, "web/game.wasm")), { level: 9 }).length;
   console.log(`game.wasm is ${(size / 1e6).toFixed(2)} MB gzipped`);
-  expect(size).toBeLessThan(3.5e6);
+  expect(size).toBeLessThan(3e6);
 });
