@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/admission"
 	"github.com/tactus-netcode/tactus/internal/host/degrade"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
@@ -115,16 +116,25 @@ func (s *Server) guard(option string, f func()) (why *wire.Goodbye) {
 
 // receive runs for each envelope, on the connection's readers. A client sends nothing between its hello and the answer.
 func (c *connection) receive(b []byte, reliable bool) {
-	if seat := c.seat.Load(); seat != nil {
-		added := seat.zone.inbox.addEnvelope(seat, realtime.Now(), b)
-		if !added {
-			c.refuseAs(protocol.Retryable(protocol.CodeLimit, "sent more than the zone can hold for one tick"), func(st *Stats) { st.InboxOverflows++ })
-		}
+	if c.seat.Load() != nil {
+		c.enqueue(realtime.Now(), b)
 	} else if reliable {
 		greeted := c.greeted.Swap(true)
 		if !greeted {
 			c.hello <- append([]byte(nil), b...)
 		}
+	}
+}
+
+// enqueue puts an envelope that arrived at an instant in the inbox of the connection's zone, if it still has one.
+func (c *connection) enqueue(at clock.Instant, b []byte) {
+	seat := c.seat.Load()
+	if seat == nil {
+		return
+	}
+	added := seat.zone.inbox.addEnvelope(seat, at, b)
+	if !added {
+		c.refuseAs(protocol.Retryable(protocol.CodeLimit, "sent more than the zone can hold for one tick"), func(st *Stats) { st.InboxOverflows++ })
 	}
 }
 

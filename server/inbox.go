@@ -35,10 +35,11 @@ type batch struct {
 
 // An item is a task, or else an envelope: the next size bytes of its batch.
 type item struct {
-	task func()
-	from *seat
-	at   clock.Instant
-	size int
+	task     func()
+	from     *seat
+	at       clock.Instant
+	size     int
+	isUrgent bool
 }
 
 func (b *batch) size() int { return len(b.bytes) + itemSize*len(b.items) }
@@ -54,7 +55,8 @@ func (b *batch) empty() {
 
 // addEnvelope copies b, and reports false if there is no room.
 func (in *inbox) addEnvelope(from *seat, at clock.Instant, b []byte) bool {
-	if wire.Urgent(b) {
+	isUrgent := wire.Urgent(b)
+	if isUrgent {
 		defer in.signal()
 	}
 	in.mu.Lock()
@@ -74,7 +76,7 @@ func (in *inbox) addEnvelope(from *seat, at clock.Instant, b []byte) bool {
 		return false
 	}
 	in.waiting.bytes = append(in.waiting.bytes, b...)
-	in.waiting.items = append(in.waiting.items, item{from: from, at: at, size: len(b)})
+	in.waiting.items = append(in.waiting.items, item{from: from, at: at, size: len(b), isUrgent: isUrgent})
 	return true
 }
 

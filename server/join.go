@@ -26,9 +26,11 @@ type destination struct {
 
 // A seat is a connection's place in one zone.
 type seat struct {
-	zone     *zoneRunner
-	conn     protocol.Conn
-	admitted *zone.Connection // the zone's goroutine owns it; nil unless admitted
+	zone *zoneRunner
+	conn protocol.Conn
+	// The zone's goroutine owns these two. admitted is nil unless the connection is.
+	admitted *zone.Connection
+	rhythm   rhythm
 
 	// queued is how many bytes it has in the inbox's batch of that number. The inbox's lock guards both.
 	queued, batch int
@@ -124,7 +126,7 @@ func (j *joiner) refuseOrSendBack(who *zone.Identity, why *wire.Goodbye) {
 // ask puts a hello to a zone. It stays unanswered if wanted declines, or if the zone is done.
 func (j *joiner) ask(z *zoneRunner, hello *wire.Hello, who zone.Identity, wanted func(admission.Sessions) bool) admission.Answer {
 	// The seat is taken first, since the client may answer the welcome before this goroutine runs again.
-	seat := &seat{zone: z, conn: j.conn}
+	seat := &seat{zone: z, conn: j.conn, rhythm: newRhythm(j.connection)}
 	answers := make(chan admission.Answer, 1)
 	j.seat.Store(seat)
 	z.inbox.addTask(func() {

@@ -45,8 +45,9 @@ type zoneRunner struct {
 	watch  watch
 
 	// Only the zone's goroutine touches these.
-	core  *zone.Zone
-	taken batch
+	core   *zone.Zone
+	taken  batch
+	poller poller
 
 	// done is closed once the zone has ended, its last save is over and its name is free. ended says why, from then on.
 	done  chan struct{}
@@ -137,6 +138,9 @@ func (s *Server) keepClosed(z *zone.Zone) {
 
 // turn takes in what has arrived, runs a tick if one is due, and sends what is ready.
 func (z *zoneRunner) turn() {
+	if realtime.Now() >= z.core.Deadline() {
+		z.poller.poll()
+	}
 	z.drain()
 	if z.stuck.Load() {
 		return
@@ -146,6 +150,7 @@ func (z *zoneRunner) turn() {
 	ticked := z.core.Step(began)
 	z.core.Flush(realtime.Now())
 	if ticked {
+		z.poller.release(z.core.Tick(), realtime.Until(z.core.Deadline()))
 		due := z.core.Start().Add(z.core.Now().Sub(0))
 		z.server.timings.observe(began.Sub(due), realtime.Now().Sub(began))
 	}
@@ -175,6 +180,7 @@ func (z *zoneRunner) drain() {
 			it.task()
 		} else if it.from.admitted != nil {
 			z.core.Receive(it.at, it.from.admitted, rest[:it.size:it.size])
+			z.poller.heard(&it.from.rhythm, z.core.Tick(), z.core.Interval(), it.isUrgent)
 		}
 		rest = rest[it.size:]
 	}

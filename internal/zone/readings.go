@@ -2,6 +2,7 @@ package zone
 
 import (
 	"math/rand/v2"
+	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/protocol"
@@ -26,6 +27,9 @@ func (z *Zone) Wall() clock.WallMillis { return z.env.ticker.wall() }
 
 // Schedule returns how ticks convert to time.
 func (z *Zone) Schedule() clock.Schedule { return z.env.ticker.schedule }
+
+// Interval returns the length of a tick.
+func (z *Zone) Interval() time.Duration { return z.env.ticker.interval() }
 
 // Timeline returns how long the world has lived, over all its runs.
 func (z *Zone) Timeline() save.Timeline { return z.env.ticker.timeline }

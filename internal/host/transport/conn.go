@@ -76,6 +76,17 @@ type Conn interface {
 	Stats() Stats
 }
 
+// A Pollable connection can be read by its user, at times of that one's choosing, which spares a goroutine's waking for
+// each message.
+type Pollable interface {
+	// SetPolled has Serve leave small amounts for Poll, or stop doing so. It still hears of the connection's end, and of
+	// anything large. It reports false if the connection cannot be polled.
+	SetPolled(polled bool) (ok bool)
+	// Poll calls receive with each message that is waiting, and with how long that has waited. Of those that have waited
+	// together, the kernel knows only when the last one came. Poll never blocks, and never runs beside Serve's receive.
+	Poll(receive func(b []byte, waited time.Duration))
+}
+
 // Stats are one connection's readings.
 type Stats struct {
 	// DroppedDatagrams counts those that SendDatagram did not send.

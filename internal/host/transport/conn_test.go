@@ -117,7 +117,7 @@ func TestOversizeFramesEndTheConnection(t *testing.T) {
 	everyPath(t, func(t *testing.T, s setup) {
 		client, server := pair(t, s)
 		switch c := client.(type) {
-		case *wsConn:
+		case *clientWS:
 			_ = c.ws.Write(context.Background(), websocket.MessageBinary, make([]byte, MaxClientFrame+1))
 		case *wtConn:
 			_, _ = c.stream.Write([]byte{0xff, 0xff, 0xff, 0xff})
@@ -150,6 +150,8 @@ func TestCongestionIsSeenBeforeDatagramsPileUp(t *testing.T) {
 	in := serve(client)
 	serve(server)
 	conn := server.(*wtConn)
+	// This is how it is during a ride's pause. Before that, the datagrams wait where they are counted.
+	conn.acks.spare = nil
 	path.set(true)
 	window := int(conn.quic.ConnectionStats().CongestionWindow)
 	// Past the window, but by so little that quic-go's own queue holds the rest.
@@ -180,7 +182,7 @@ func TestKernelHoldsFewStaleSnapshots(t *testing.T) {
 	}
 	client, server := pair(t, setup{kind: WebSocket})
 	serve(server)
-	out, sent := server.(*wsConn).out, 0
+	out, sent := server.(*serverWS).out, 0
 	for ; out.size() == 0; sent += 200 {
 		server.SendDatagram(make([]byte, 200))
 	}

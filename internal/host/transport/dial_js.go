@@ -31,7 +31,7 @@ func dial(ctx context.Context, game *url.URL, opts DialOptions) (Conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("no Tactus server there, or it does not allow this page's origin: %w", withoutURL(err))
 	}
-	c := newWSConn(ws, clientLimits)
+	c := newClientWS(ws)
 	if opts.Transport == Auto {
 		c.fallback = errNoWebTransport
 	}

@@ -35,7 +35,7 @@ func dial(ctx context.Context, game *url.URL, opts DialOptions) (Conn, error) {
 		return web.dialWebSocket(ctx)
 	default:
 		conn, fallback, err := race(ctx, grace(roundTrip), udp, web.dialWebSocket)
-		if ws, ok := conn.(*wsConn); ok {
+		if ws, ok := conn.(*clientWS); ok {
 			ws.fallback = fallback
 		}
 		return conn, err

@@ -94,7 +94,10 @@ func (w *webClient) dialWebSocket(ctx context.Context) (Conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("WebSocket: %w", withoutURL(err))
 	}
-	return used.Load().carry(ws, clientLimits), nil
+	c := newClientWS(ws)
+	c.cut = used.Load().cut
+	c.out = used.Load().carry(&c.life, c.abort)
+	return c, nil
 }
 
 // An upgrader makes the connection of a WebSocket's handshake an [unexpectedEnd].
@@ -118,3 +121,17 @@ func withoutURL(err error) error {
 	}
 	return err
 }
+
+// unexpectedEnd hides io.EOF from the WebSocket library, which would take it for the end of a message that was cut
+// short. A WebSocket that ends in order ends with a frame.
+type unexpectedEnd struct{ io.ReadWriteCloser }
+
+func (u unexpectedEnd) Read(b []byte) (int, error) {
+	n, err := u.ReadWriteCloser.Read(b)
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
+}
+
+func closeNow(ws *websocket.Conn) { _ = ws.CloseNow() }

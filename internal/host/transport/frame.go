@@ -37,6 +37,21 @@ func (f *frameBuffer) read(r io.Reader) ([]byte, error) {
 	}
 }
 
+// add appends a part of a frame, which the caller has checked against the largest.
+func (f *frameBuffer) add(part []byte) error {
+	for len(part) > 0 {
+		if len(f.bytes) == cap(f.bytes) {
+			if err := f.grow(); err != nil {
+				return err
+			}
+		}
+		n := min(len(part), cap(f.bytes)-len(f.bytes))
+		f.bytes = append(f.bytes, part[:n]...)
+		part = part[n:]
+	}
+	return nil
+}
+
 func (f *frameBuffer) grow() error {
 	// Even the largest frame needs room for the read that finds its end.
 	size := max(min(2*len(f.bytes), f.most), len(f.bytes)+minFrameBuffer)

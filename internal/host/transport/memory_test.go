@@ -114,7 +114,7 @@ func TestFramesThatAreNeverFinishedShareOneBound(t *testing.T) {
 		// begin sends so much of a frame of 65,535 bytes.
 		begin := func(size int) inbox {
 			switch c := r.dial(t, r.url, s.kind).(type) {
-			case *wsConn:
+			case *clientWS:
 				_, _ = must(c.ws.Writer(context.Background(), websocket.MessageBinary)).Write(make([]byte, size))
 			case *wtConn:
 				_ = c.frames.put([]byte{0, 0, 0xff, 0xff}, make([]byte, size))

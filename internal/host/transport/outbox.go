@@ -155,6 +155,9 @@ func (o *outbox) congested() bool {
 	return o.draining && time.Since(o.started) > handOverTime
 }
 
+// isBackedUp reports whether a datagram would only wait behind a long queue.
+func (o *outbox) isBackedUp() bool { return o.congested() && o.size() > maxQueuedDatagrams }
+
 // checkStall ends a connection whose peer has stopped reading. It needs no timer, since each tick calls put or congested.
 func (o *outbox) checkStall() {
 	if limit := o.owner.limits.stall; o.draining && !o.closed && time.Since(o.moved) > limit {

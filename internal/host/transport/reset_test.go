@@ -39,7 +39,7 @@ func TestARestartedServerResetsEvenAnIdleClient(t *testing.T) {
 		client.SendDatagram(receipt)
 		return len(heard.messages) >= 30
 	})
-	_ = crashed.udp.Close()
+	crashed.closeSocket()
 
 	restarted := newRig(t, setup{noUDP: true})
 	if err := restarted.StartUDP(must(net.ListenPacket("udp", crashed.udp.LocalAddr().String())), UDPOptions{}); err != nil {

@@ -123,6 +123,9 @@ func newRig(t testing.TB, s setup) *rig {
 	return r
 }
 
+// closeSocket takes the UDP socket from under the server.
+func (r *rig) closeSocket() { _ = r.Server.udp.Load().quic.Conn.Close() }
+
 // pair connects a client to a new rig. Neither end is reading yet.
 func pair(t testing.TB, s setup) (client, server Conn) {
 	t.Helper()

@@ -14,8 +14,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/coder/websocket"
-
 	"github.com/tactus-netcode/tactus/internal/budget"
 	"github.com/tactus-netcode/tactus/internal/wire"
 )
@@ -162,18 +160,10 @@ func (s *Server) serveInfo(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
-	taken := &hijacker{ResponseWriter: w}
-	ws, err := websocket.Accept(taken, r, &websocket.AcceptOptions{
-		InsecureSkipVerify: true, // ServeHTTP checked the origin
-		// The library answers each ping, which would let a peer that reads nothing fill the whole queue.
-		OnPingReceived: func(context.Context, []byte) bool { return taken.socket.out.Load().size() <= maxQueuedDatagrams },
-	})
-	if err != nil {
-		return // Accept has answered
+	conn, err := upgrade(w, r, s.limits)
+	if err == nil {
+		s.admit(conn.gone, r, conn)
 	}
-	conn := taken.socket.carry(ws, s.limits)
-	conn.shortcut = taken.shortcut()
-	s.admit(conn.gone, r, conn)
 }
 
 // admit calls Accept on a new goroutine. The handler's own has a large stack and buffers, which would otherwise last

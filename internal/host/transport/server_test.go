@@ -199,8 +199,8 @@ func TestBadSettingsAreNamed(t *testing.T) {
 
 func TestPingsFromAPeerThatReadsNothingDoNotPileUp(t *testing.T) {
 	r := newRig(t, setup{noUDP: true})
-	client := r.dial(t, r.url, WebSocket).(*wsConn)
-	server := within(t, r.accepted).Conn.(*wsConn)
+	client := r.dial(t, r.url, WebSocket).(*clientWS)
+	server := within(t, r.accepted).Conn.(*serverWS)
 	defer server.abort(ErrClosed)
 	in := serve(server)
 	// A masked ping of 125 bytes, with a key of zeros. 16 MiB of answers is more than the kernel's buffers take.

@@ -52,10 +52,14 @@ type udpServer struct {
 	serving    sync.WaitGroup
 }
 
-// StartUDP serves WebTransport on conn in the background. If it succeeds, Close closes conn.
+// StartUDP serves WebTransport on conn in the background. Unless opts are wrong, conn is the server's from then on.
 func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 	u := &udpServer{Server: s, opts: opts}
 	if err := u.locate(conn.LocalAddr()); err != nil {
+		return err
+	}
+	conn, err := takeUDP(conn)
+	if err != nil {
 		return err
 	}
 	key, err := resetKey(conn.LocalAddr().String(), opts.Public)
@@ -63,7 +67,7 @@ func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 		s.log.Warn("cannot keep a secret on disk, so after a crash WebTransport clients wait for their timeout", "error", err)
 	}
 	u.quic = &quic.Transport{
-		Conn: rawSyscallPacketConn(conn), ConnContext: u.beginHandshake, VerifySourceAddress: u.busy,
+		Conn: conn, ConnContext: u.beginHandshake, VerifySourceAddress: u.busy,
 		StatelessResetKey: key, ConnectionIDLength: connectionIDSize,
 	}
 	u.sessions = &webtransport.Server{
@@ -77,7 +81,7 @@ func (s *Server) StartUDP(conn net.PacketConn, opts UDPOptions) error {
 	u.windows.configure(config)
 	listener, err := u.quic.ListenEarly(http3.ConfigureTLSConfig(u.tlsConfig()), config)
 	if err != nil {
-		return err
+		return errors.Join(err, conn.Close())
 	}
 	u.serving.Go(func() {
 		for {

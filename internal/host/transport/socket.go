@@ -5,14 +5,10 @@ package transport
 import (
 	"context"
 	"crypto/tls"
-	"errors"
-	"io"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/coder/websocket"
 )
 
 // lingerTime is how long a closed socket may take to write its close frame.
@@ -23,8 +19,9 @@ const lingerTime = time.Second
 // kernel takes, and queues the rest. That is as true of TLS on top of it.
 type socket struct {
 	net.Conn
-	out       atomic.Pointer[outbox]
-	read      atomic.Pointer[io.Reader] // nil for the connection's own
+	out atomic.Pointer[outbox]
+	// eager is nil while reads block. It is set before the WebSocket is served.
+	eager     *eagerReader
 	body      bodyTimeout
 	closeOnce sync.Once
 	markGone  context.CancelFunc
@@ -42,24 +39,56 @@ func socketUnder(conn net.Conn) (*socket, bool) {
 	}
 }
 
-// carry makes a connection of ws, which must write to s.
-func (s *socket) carry(ws *websocket.Conn, lim limits) *wsConn {
-	c := newWSConn(ws, lim)
-	c.gone, s.markGone = context.WithCancel(context.Background())
-	c.cut = s.cut
-	c.out = newOutbox(&c.life, s.Conn.Write, c.abort)
+// carry has the socket's writes never block from now on. It begins a connection's life, which ends with the socket.
+func (s *socket) carry(l *life, abort func(error)) *outbox {
+	l.gone, s.markGone = context.WithCancel(context.Background())
+	out := newOutbox(l, s.Conn.Write, abort)
 	if tcp, ok := s.Conn.(*net.TCPConn); ok {
-		c.out.try = eagerWriter(tcp)
-		s.read.Store(new(rawSyscallReader(tcp)))
+		out.try = eagerWriter(tcp)
 	}
-	c.begin(c.abort, c.out)
-	s.out.Store(c.out)
-	return c
+	l.begin(abort, out)
+	s.out.Store(out)
+	return out
+}
+
+// errWouldBlock is a temporary net.Error, after which TLS keeps its place in a record.
+var errWouldBlock error = wouldBlock{}
+
+type wouldBlock struct{}
+
+func (wouldBlock) Error() string   { return "nothing has arrived" }
+func (wouldBlock) Timeout() bool   { return true }
+func (wouldBlock) Temporary() bool { return true }
+
+// readWithoutBlocking has Read return errWouldBlock in place of waiting, where the system allows.
+func (s *socket) readWithoutBlocking() {
+	if tcp, ok := s.Conn.(*net.TCPConn); ok {
+		s.eager = newEagerReader(tcp)
+	}
+}
+
+// whenReadable calls read until that reports the end. If reads block, its first call does not return before then.
+func (s *socket) whenReadable(read func() (ended bool)) error {
+	if s.eager == nil {
+		read()
+		return nil
+	}
+	return s.eager.whenReadable(read)
+}
+
+func (s *socket) setWakeBytes(n int) (ok bool) { return s.eager != nil && s.eager.setWakeBytes(n) }
+
+// waited returns how long the bytes that were read last had been in the kernel, if that is known.
+func (s *socket) waited() time.Duration {
+	if s.eager == nil {
+		return 0
+	}
+	return s.eager.waited
 }
 
 func (s *socket) Read(b []byte) (int, error) {
-	if read := s.read.Load(); read != nil {
-		return (*read).Read(b)
+	if s.eager != nil {
+		return s.eager.Read(b)
 	}
 	return s.body.read(s.Conn, b)
 }
@@ -113,17 +142,3 @@ func (s *socket) cut() {
 	_ = s.Conn.Close()
 	s.markGone()
 }
-
-// unexpectedEnd hides io.EOF from the WebSocket library, which would take it for the end of a message that was cut
-// short. A WebSocket that ends in order ends with a frame.
-type unexpectedEnd struct{ io.ReadWriteCloser }
-
-func (u unexpectedEnd) Read(b []byte) (int, error) {
-	n, err := u.ReadWriteCloser.Read(b)
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	return n, err
-}
-
-func closeNow(ws *websocket.Conn) { _ = ws.CloseNow() }

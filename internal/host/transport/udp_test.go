@@ -37,7 +37,7 @@ func TestCloseWaitsForASlowPeerButNotASilentOne(t *testing.T) {
 
 func TestSocketThatFailsIsNoLongerOffered(t *testing.T) {
 	r := newRig(t, setup{})
-	_ = r.udp.Close()
+	r.closeSocket()
 	await.Until(t, "the server has noticed", r.Server.udp.Load().stopped.Load)
 	if why := r.dial(t, r.url, Auto).Stats().Fallback; !errors.Is(why, errNotOffered) {
 		t.Errorf("fell back because %v", why)

@@ -37,10 +37,12 @@ type wtConn struct {
 	frames    *outbox
 	datagrams *outbox // quic-go blocks at 32 queued, and does not say how many are
 	backlog   backlog
+	acks      ackRider
 }
 
 func newWTConn(conn *quic.Conn, session *webtransport.Session, stream *webtransport.Stream, lim limits) *wtConn {
 	c := &wtConn{life: life{gone: conn.Context()}, quic: conn, session: session, stream: stream}
+	c.acks.spare, _ = conn.OpenUniStream()
 	c.setLimits(lim)
 	c.frames = newOutbox(&c.life, c.writeFrames, c.abort)
 	c.datagrams = newOutbox(&c.life, c.writeDatagram, c.abort)
@@ -54,7 +56,16 @@ func (c *wtConn) Kind() Kind { return WebTransport }
 func (c *wtConn) Stats() Stats { return Stats{DroppedDatagrams: c.dropped.Load()} }
 
 func (c *wtConn) Congested() bool {
-	return c.frames.congested() || c.datagrams.congested() || c.backlog.stale(c.bytesSent())
+	return c.datagramsWait() || c.frames.congested() || c.backlog.stale(c.bytesSent())
+}
+
+// datagramsWait reports whether some have waited too long, and sees to it that a ride is not what keeps them.
+func (c *wtConn) datagramsWait() bool {
+	isCongested := c.datagrams.congested()
+	if isCongested {
+		c.acks.interrupt()
+	}
+	return isCongested
 }
 
 // bytesSent estimates the payload that has been sent. It errs high.
@@ -64,7 +75,11 @@ func (c *wtConn) bytesSent() uint64 {
 }
 
 func (c *wtConn) SendDatagram(b []byte) {
-	if len(b) > wire.MaxDatagram || c.datagrams.size() > maxQueuedDatagrams {
+	waiting := c.datagrams.size()
+	if waiting > 0 {
+		c.datagramsWait()
+	}
+	if len(b) > wire.MaxDatagram || waiting > maxQueuedDatagrams {
 		c.dropped.Add(1)
 		return
 	}
@@ -94,6 +109,9 @@ func (c *wtConn) writeDatagram(queue []byte) (int, error) {
 	if _, ok := errors.AsType[*quic.DatagramTooLargeError](err); ok {
 		c.dropped.Add(1)
 		err = nil
+	}
+	if isLast := prefixSize+size == len(queue); isLast {
+		c.acks.ride()
 	}
 	return prefixSize + size, err
 }

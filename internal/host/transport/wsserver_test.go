@@ -5,6 +5,7 @@ package transport
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"net"
@@ -42,7 +43,7 @@ func TestAMessageThatIsCutShortIsNotDelivered(t *testing.T) {
 		}
 		client, server := pair(t, s)
 		// As a proxy that is stopped would: the first part of a message, then an orderly end of TLS and TCP.
-		conn := server.(*wsConn).shortcut.out.(net.Conn)
+		conn := server.(*serverWS).conn
 		_, _ = conn.Write([]byte("\x02\x04part"))
 		_ = conn.Close()
 		if in := serve(client); errors.Is(within(t, in.ended), ErrPeerClosed) || len(in.messages) > 0 {
@@ -50,7 +51,7 @@ func TestAMessageThatIsCutShortIsNotDelivered(t *testing.T) {
 		}
 	})
 	for _, cut := range [][]byte{masked(0x02, "part"), {wholeBinary, maskedBit | 126, 1, 0, 1, 2, 3, 4}} {
-		if got, _ := (&script{sends: bytes.NewReader(cut)}).play(t, true, func(*wsConn) {}); len(got) > 0 {
+		if got, _ := (&script{sends: bytes.NewReader(cut)}).play(t, func(*serverWS) {}); len(got) > 0 {
 			t.Errorf("of %q, the server received %q", cut, got)
 		}
 	}
@@ -68,6 +69,7 @@ type script struct {
 func (s *script) Read(b []byte) (int, error)       { return s.sends.Read(b) }
 func (s *script) Write(b []byte) (int, error)      { return s.heard.Write(b) }
 func (s *script) Close() error                     { return nil }
+func (s *script) SetDeadline(time.Time) error      { return nil }
 func (s *script) SetReadDeadline(time.Time) error  { return nil }
 func (s *script) SetWriteDeadline(time.Time) error { return nil }
 
@@ -77,23 +79,21 @@ func (s *script) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	return s, bufio.NewReadWriter(in, bufio.NewWriter(s)), nil
 }
 
-// play serves the script to its end, and returns the messages received and the cause.
-func (s *script) play(t *testing.T, shortcut bool, each func(*wsConn)) (messages []string, cause error) {
+func upgradeRequest() *http.Request {
 	r := httptest.NewRequest(http.MethodGet, "/", nil)
 	r.Header = http.Header{
 		"Connection": {"Upgrade"}, "Upgrade": {"websocket"}, "Sec-Websocket-Version": {"13"}, "Sec-Websocket-Key": {"AAAAAAAAAAAAAAAAAAAAAA=="},
 	}
-	taken := &hijacker{ResponseWriter: s}
-	ws, err := websocket.Accept(taken, r, nil)
+	return r
+}
+
+// play serves the script to its end, and returns the messages received and the cause.
+func (s *script) play(t *testing.T, each func(*serverWS)) (messages []string, cause error) {
+	conn, err := upgrade(s, upgradeRequest(), serverLimits(ServerOptions{}))
 	if err != nil {
 		t.Fatal(err)
 	}
 	s.heard.Reset() // of the answer to the upgrade
-	conn := taken.socket.carry(ws, serverLimits(ServerOptions{}))
-	conn.shortcut = taken.shortcut()
-	if !shortcut {
-		conn.shortcut.in = nil
-	}
 	cause = conn.Serve(func(b []byte, _ bool) {
 		messages = append(messages, string(b))
 		each(conn)
@@ -101,6 +101,32 @@ func (s *script) play(t *testing.T, shortcut bool, each func(*wsConn)) (messages
 	<-conn.gone.Done()
 	return messages, cause
 }
+
+// judge returns the messages that another library finds in the script.
+func (s *script) judge(t *testing.T) (messages []string) {
+	// That library takes a message that the stream's end cuts short for a whole one.
+	s.sends = io.MultiReader(s.sends, iotest.ErrReader(net.ErrClosed))
+	ws, err := websocket.Accept(s, upgradeRequest(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer closeNow(ws)
+	ws.SetReadLimit(MaxClientFrame)
+	for {
+		kind, message, err := ws.Read(context.Background())
+		if err != nil || kind != websocket.MessageBinary {
+			return messages
+		}
+		messages = append(messages, string(message))
+	}
+}
+
+const (
+	wholeBinary   = 0x82
+	maskedBit     = 0x80
+	shortHeader   = 6
+	normalClosure = "\x88\x02\x03\xe8"
+)
 
 // masked returns a client's frame with a short payload.
 func masked(first byte, payload string) []byte {
@@ -112,7 +138,7 @@ func masked(first byte, payload string) []byte {
 }
 
 var (
-	// everyShape has messages that are whole, empty, in fragments around a ping, and too long for the shortcut.
+	// everyShape has messages that are whole, empty, in fragments around a ping, and with a longer header.
 	everyShape = slices.Concat(
 		masked(wholeBinary, "first"), masked(wholeBinary, ""), masked(0x02, "in "), masked(0x89, "ping"), masked(0x80, "parts"),
 		[]byte{wholeBinary, maskedBit | 126, 0, 126}, make([]byte, 4+126), masked(0x8a, "pong"), masked(wholeBinary, "after"),
@@ -120,14 +146,14 @@ var (
 	peerCloses = masked(0x88, "\x03\xe8")
 )
 
-func TestTheShortcutAndTheLibraryShareOneStream(t *testing.T) {
+func TestFramesOfEveryShapeArriveInPiecesOfOneByte(t *testing.T) {
 	want := []string{"first", "", "in parts", string(make([]byte, 126)), "after", "last"}
 	for early := range 12 {
 		s := &script{sends: iotest.OneByteReader(bytes.NewReader(slices.Concat(everyShape, peerCloses))), early: early}
-		if got, cause := s.play(t, true, func(*wsConn) {}); !slices.Equal(got, want) || !errors.Is(cause, ErrPeerClosed) {
+		if got, cause := s.play(t, func(*serverWS) {}); !slices.Equal(got, want) || !errors.Is(cause, ErrPeerClosed) {
 			t.Errorf("with %d early bytes: %q, then %v", early, got, cause)
 		}
-		if want := "\x8a\x04ping" + string(normalClosure); s.heard.String() != want {
+		if want := "\x8a\x04ping" + normalClosure; s.heard.String() != want {
 			t.Errorf("with %d early bytes, the client heard %q", early, s.heard.String())
 		}
 	}
@@ -135,28 +161,29 @@ func TestTheShortcutAndTheLibraryShareOneStream(t *testing.T) {
 
 func TestAClosingServerSendsOneCloseFrameAndNothingAfter(t *testing.T) {
 	s := &script{sends: bytes.NewReader(slices.Concat(masked(wholeBinary, "hello"), masked(wholeBinary, "unread"), peerCloses))}
-	got, cause := s.play(t, true, func(conn *wsConn) {
+	got, cause := s.play(t, func(conn *serverWS) {
 		conn.SendReliable([]byte("bye"))
 		conn.Close()
 		conn.SendReliable([]byte("too late"))
 	})
-	if want := "\x82\x03bye" + string(normalClosure); len(got) != 1 || !errors.Is(cause, ErrClosed) || s.heard.String() != want {
+	if want := "\x82\x03bye" + normalClosure; len(got) != 1 || !errors.Is(cause, ErrClosed) || s.heard.String() != want {
 		t.Errorf("received %q, ended with %v, and the client heard %q", got, cause, s.heard.String())
 	}
 }
 
-// The library alone is the judge of what a client's bytes mean.
-func FuzzShortcut(f *testing.F) {
+// The clients' library is the judge of what a client's bytes mean, however they are cut into pieces.
+func FuzzWebSocketFrames(f *testing.F) {
 	f.Add(slices.Concat(everyShape, peerCloses))
 	f.Add([]byte("\x82\x08unmasked"))
 	f.Add(masked(0x81, "text"))
 	f.Add(masked(0xc2, "compressed"))
 	f.Add(masked(wholeBinary, "cut short")[:9])
 	f.Fuzz(func(t *testing.T, sent []byte) {
-		want, wantCause := (&script{sends: bytes.NewReader(sent)}).play(t, false, func(*wsConn) {})
-		got, cause := (&script{sends: bytes.NewReader(sent)}).play(t, true, func(*wsConn) {})
-		if !slices.Equal(got, want) || errors.Is(cause, ErrPeerClosed) != errors.Is(wantCause, ErrPeerClosed) {
-			t.Errorf("received %q, then %v; the library alone gives %q, then %v", got, cause, want, wantCause)
+		want := (&script{sends: bytes.NewReader(sent)}).judge(t)
+		for _, sends := range []io.Reader{bytes.NewReader(sent), iotest.OneByteReader(bytes.NewReader(sent))} {
+			if got, cause := (&script{sends: sends}).play(t, func(*serverWS) {}); !slices.Equal(got, want) {
+				t.Errorf("received %q, then %v; the library gives %q", got, cause, want)
+			}
 		}
 	})
 }

@@ -1,0 +1,81 @@
+package server
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/host/realtime"
+	"github.com/tactus-netcode/tactus/internal/host/transport"
+)
+
+// An input is of no use before the next tick, and waking a goroutine for it costs more than the rest of a small game. So
+// a zone reads the sockets of its steady clients itself, just before each tick.
+const (
+	// maxPolledInterval is the longest tick that a client's first request may have to wait for.
+	maxPolledInterval = 40 * time.Millisecond
+	// A client is steady once it has sent for steadyTicks, with no gap of silentTicks, and no request or message.
+	steadyTicks = 30
+	silentTicks = 4
+)
+
+// A rhythm follows how one connection sends. Only its zone's goroutine touches it.
+type rhythm struct {
+	// socket is nil if the connection cannot be polled.
+	socket transport.Pollable
+	// receive is stored so that a poll allocates no closure.
+	receive func(b []byte, waited time.Duration)
+
+	steadySince, heardIn clock.Tick
+	isPolled             bool
+}
+
+func newRhythm(c *connection) rhythm {
+	socket, _ := c.conn.(transport.Pollable)
+	return rhythm{socket: socket, receive: func(b []byte, waited time.Duration) { c.enqueue(realtime.Now().Add(-waited), b) }}
+}
+
+func (r *rhythm) isSteady(tick clock.Tick) bool {
+	return tick-r.heardIn < silentTicks && tick-r.steadySince >= steadyTicks
+}
+
+// A poller has the connections that one zone reads.
+type poller struct{ polled []*rhythm }
+
+// heard notes an envelope. One that is urgent has the next ones wake the zone at once, as they did before the client was steady.
+func (p *poller) heard(r *rhythm, tick clock.Tick, interval time.Duration, isUrgent bool) {
+	if r.socket == nil {
+		return
+	}
+	if isUrgent || r.heardIn == 0 || tick-r.heardIn >= silentTicks || interval > maxPolledInterval {
+		r.steadySince = tick
+	}
+	r.heardIn = tick
+	if r.isPolled || !r.isSteady(tick) {
+		return
+	}
+	r.isPolled = r.socket.SetPolled(true)
+	if r.isPolled {
+		p.polled = append(p.polled, r)
+	} else {
+		r.socket = nil
+	}
+}
+
+// poll reads each connection, into the zone's inbox.
+func (p *poller) poll() {
+	for _, r := range p.polled {
+		r.socket.Poll(r.receive)
+	}
+}
+
+// release lets go of the connections that are no longer steady, which includes those that have ended.
+func (p *poller) release(tick clock.Tick, untilNext time.Duration) {
+	p.polled = slices.DeleteFunc(p.polled, func(r *rhythm) bool {
+		r.isPolled = r.isSteady(tick) && untilNext <= maxPolledInterval
+		if !r.isPolled {
+			r.socket.SetPolled(false)
+		}
+		return !r.isPolled
+	})
+}

@@ -1,0 +1,76 @@
+package server
+
+import (
+	"testing"
+	"time"
+
+	"github.com/tactus-netcode/tactus/clock"
+)
+
+type pollableSocket struct {
+	isPolled bool
+	polls    int
+}
+
+func (s *pollableSocket) SetPolled(polled bool) bool {
+	s.isPolled = polled
+	return true
+}
+
+func (s *pollableSocket) Poll(func([]byte, time.Duration)) { s.polls++ }
+
+// A pollingZone has one client.
+type pollingZone struct {
+	poller
+	socket   pollableSocket
+	rhythm   rhythm
+	tick     clock.Tick
+	interval time.Duration
+}
+
+func (z *pollingZone) run(ticks int, sends, isUrgent bool) {
+	z.rhythm.socket = &z.socket
+	for range ticks {
+		z.poll()
+		if sends {
+			z.heard(&z.rhythm, z.tick, z.interval, isUrgent)
+		}
+		z.tick++
+		z.release(z.tick, z.interval)
+	}
+}
+
+func TestAZonePollsOnlyAClientThatSendsSteadily(t *testing.T) {
+	for name, stop := range map[string]func(*pollingZone){
+		"it falls silent":    func(z *pollingZone) { z.run(silentTicks, false, false) },
+		"it sends a request": func(z *pollingZone) { z.run(1, true, true) },
+		"the ticks slow down": func(z *pollingZone) {
+			z.interval = 100 * time.Millisecond
+			z.run(1, false, false)
+		},
+	} {
+		z := pollingZone{tick: 1, interval: time.Second / 30}
+		z.run(steadyTicks-1, true, false)
+		if z.socket.isPolled {
+			t.Fatal("a newcomer is polled")
+		}
+		z.run(10, true, false)
+		if !z.socket.isPolled || z.socket.polls == 0 {
+			t.Fatal("a steady client is not polled")
+		}
+		stop(&z)
+		polls := z.socket.polls
+		z.run(5, false, false)
+		if z.socket.isPolled || z.socket.polls > polls {
+			t.Errorf("the client is still polled after %s", name)
+		}
+	}
+}
+
+func TestAZoneWithSlowTicksPollsNobody(t *testing.T) {
+	z := pollingZone{tick: 1, interval: time.Second / 10}
+	z.run(10*steadyTicks, true, false)
+	if z.socket.polls > 0 {
+		t.Error("a request would have waited for a tick")
+	}
+}
