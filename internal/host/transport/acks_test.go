@@ -36,8 +36,9 @@ func TestDatagramsGoOnWhileFlowControlHoldsUpTheRide(t *testing.T) {
 	serve(server)
 	// To the client this is now the start of a stream of WebTransport for a session that it does not have, which it leaves unread.
 	spare := server.(*wtConn).acks.spare
-	for err := spare.TryWriteAll([]byte{0x40, 0x54, 0x3c}); err == nil; {
-		err = spare.TryWriteAll(make([]byte, 1))
+	_ = spare.TryWriteAll([]byte{0x40, 0x54, 0x3c})
+	for size := 1 << 20; size > 0; size /= 2 {
+		_ = spare.TryWriteAll(make([]byte, size)) // it takes each that the stream has credit for
 	}
 	await.Until(t, "datagrams arrive after the first", func() bool {
 		server.SendDatagram([]byte("snapshot"))

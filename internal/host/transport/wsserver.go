@@ -19,15 +19,11 @@ import (
 // wakeBytes is how much may wait on a polled connection before it is read without a poll. It is several ticks of inputs.
 const wakeBytes = 512
 
-// maxPooledFrame keeps one bootstrap from pinning its size in memory.
-const maxPooledFrame = 128 << 10
-
 // A buffer is borrowed for each read and each write. So an idle connection holds none, and a zone that goes through its
 // clients keeps using one that is in the CPU's cache.
-var (
-	readBuffers  = sync.Pool{New: func() any { return new([4096]byte) }}
-	writeBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-)
+type buffer [16 << 10]byte
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
 
 // serverWS is the server's end of a WebSocket. Where the kernel allows, it is [Pollable].
 type serverWS struct {
@@ -38,7 +34,7 @@ type serverWS struct {
 
 	sending   sync.Mutex
 	closeSent bool
-	header    [ws.MaxHeaderSize]byte
+	header    bytes.Buffer
 
 	serving sync.Once
 	// reading is held by whoever reads: Serve, or a poll.
@@ -107,14 +103,12 @@ func (c *serverWS) write(op ws.OpCode, payload []byte) {
 		c.out.cork()
 		defer c.out.uncork()
 	}
-	frame := writeBuffers.Get().(*bytes.Buffer)
-	_ = ws.WriteHeaderBuffer(frame, ws.NewFrame(op, true, payload).Header, c.header[:]) // a buffer takes anything
-	frame.Write(payload)
-	_, _ = c.conn.Write(frame.Bytes()) // Serve reports the failure
-	if frame.Cap() <= maxPooledFrame {
-		frame.Reset()
-		writeBuffers.Put(frame)
-	}
+	borrowed := buffers.Get().(*buffer)
+	defer buffers.Put(borrowed)
+	c.header.Reset()
+	_ = ws.WriteHeaderBuffer(&c.header, ws.NewFrame(op, true, payload).Header, borrowed[:]) // a bytes.Buffer takes anything
+	frame := append(borrowed[:0], c.header.Bytes()...)
+	_, _ = c.conn.Write(append(frame, payload...)) // Serve reports the failure
 }
 
 func (c *serverWS) writeClose(status ws.StatusCode) {
@@ -190,11 +184,11 @@ func (c *serverWS) Poll(receive func(b []byte, waited time.Duration)) {
 func (c *serverWS) read(receive func([]byte, time.Duration)) {
 	c.parse(c.early, receive)
 	c.early = nil
-	buffer := readBuffers.Get().(*[4096]byte)
-	defer readBuffers.Put(buffer)
+	borrowed := buffers.Get().(*buffer)
+	defer buffers.Put(borrowed)
 	for c.failure == nil {
-		n, err := c.conn.Read(buffer[:])
-		c.parse(buffer[:n], receive)
+		n, err := c.conn.Read(borrowed[:])
+		c.parse(borrowed[:n], receive)
 		if errors.Is(err, errWouldBlock) {
 			return
 		}
