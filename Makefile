@@ -10,7 +10,7 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint-results
 
 MAKEFLAGS += --no-print-directory
 
-.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser test-install generate format fuzz bench browser compile compile-std cluster dist
+.PHONY: test lint lint-go lint-web check-generated test-go test-web test-browser test-install cross generate format fuzz bench browser compile compile-std cluster dist
 
 # On a fresh machine most of the time goes to the compiler and the linter. These spare them a quarter of it, and
 # each test binary a second's sleep.
@@ -66,6 +66,11 @@ test-browser: $(NPM) browser
 test-install: $(NPM) browser
 	GOOS=js GOARCH=wasm go test -exec "$$(go env GOROOT)/lib/wasm/go_js_wasm_exec" -run Browser ./internal/host/transport
 	cd web && CHROMIUM="$$(../scripts/browser.sh)" npx vitest run --config test/install/vitest.config.ts $(ARGS)
+
+# Builds for the systems that keep the plain sockets, and for 32 bits. Each compiles all of Go's library again, so
+# `make test` only checks the types of the files that differ.
+cross:
+	for target in darwin/arm64 windows/amd64 freebsd/amd64 linux/arm; do GOOS=$${target%/*} GOARCH=$${target#*/} go build ./... || exit; done
 
 # Writes the codecs, their vectors, the registry's tables and the examples' modules and bundles.
 generate: $(NPM)

@@ -14,7 +14,8 @@ import (
 const (
 	// maxPolledInterval is the longest tick that a client's first request may have to wait for.
 	maxPolledInterval = 40 * time.Millisecond
-	// A client is steady once it has sent for steadyTicks, with no gap of silentTicks, and no request or message.
+	// A client is steady once it has sent for steadyTicks, with no gap of silentTicks, no request or message, and never twice
+	// in a tick. Two that wait together share the later stamp, which on Wi-Fi would add a frame to the input delay.
 	steadyTicks = 30
 	silentTicks = 4
 )
@@ -47,7 +48,8 @@ func (p *poller) heard(r *rhythm, tick clock.Tick, interval time.Duration, isUrg
 	if r.socket == nil {
 		return
 	}
-	if isUrgent || r.heardIn == 0 || tick-r.heardIn >= silentTicks || interval > maxPolledInterval {
+	isOnTheBeat := r.heardIn != 0 && tick > r.heardIn && tick-r.heardIn < silentTicks
+	if isUrgent || !isOnTheBeat || interval > maxPolledInterval {
 		r.steadySince = tick
 	}
 	r.heardIn = tick

@@ -44,6 +44,10 @@ func TestAZonePollsOnlyAClientThatSendsSteadily(t *testing.T) {
 	for name, stop := range map[string]func(*pollingZone){
 		"it falls silent":    func(z *pollingZone) { z.run(silentTicks, false, false) },
 		"it sends a request": func(z *pollingZone) { z.run(1, true, true) },
+		"it sends twice in a tick": func(z *pollingZone) {
+			z.heard(&z.rhythm, z.tick, z.interval, false)
+			z.run(1, true, false)
+		},
 		"the ticks slow down": func(z *pollingZone) {
 			z.interval = 100 * time.Millisecond
 			z.run(1, false, false)
@@ -60,7 +64,7 @@ func TestAZonePollsOnlyAClientThatSendsSteadily(t *testing.T) {
 		}
 		stop(&z)
 		polls := z.socket.polls
-		z.run(5, false, false)
+		z.run(5, true, false)
 		if z.socket.isPolled || z.socket.polls > polls {
 			t.Errorf("the client is still polled after %s", name)
 		}

@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-go@v7
@@ -29,3 +29,4 @@ jobs:
       - run: make test-install
         env:
           CHROMIUM: google-chrome
+      - run: make cross
