@@ -45,7 +45,7 @@ check-generated: dist
 
 # These are long runs on one goroutine, so the race detector would only make them ten times slower. The linter has done
 # the vetting.
-SERIAL := /(clock|playout|examples/(football|horde)|internal/(generate/[a-z]+|linkmodel|matching|savecodec|tests/(scenario|findtest|savetest|randomgo)|cli/(sim|probe)))$$
+SERIAL := /(clock|playout|examples/(football|horde)|internal/(generate/[a-z]+|linkmodel|matching|savecodec|tests/(archtest|scenario|findtest|savetest|randomgo)|cli/(sim|probe)))$$
 # Under the race detector, 500 clients and their server in one process need more than two cores.
 STORM := TestFiveHundredClientsReconnectAtOnce
 # Tests on real sockets mostly wait, so more of them run at once than a small machine has cores.

@@ -67,6 +67,10 @@ func (s *season) join(z *tactus.Zone, p *tactus.Player) error {
 	a.rooms = append(a.rooms, z.Name())
 	a.joined = s.Elapsed()
 	a.team, _ = p.Team()
+	mates := slices.DeleteFunc(slices.Collect(z.Players()), func(other *tactus.Player) bool { return s.players[other.Account()].team != a.team })
+	if len(mates) > 3 {
+		s.t.Errorf("the room %s has a team of %d", z.Name(), len(mates))
+	}
 	return nil
 }
 
@@ -103,6 +107,11 @@ func TestEachOfManyArrivalsIsMatchedOnceOrStillWaitsAndNoPartyIsSplit(t *testing
 	waiting, cancelled := 0, 0
 	for account, a := range s.players {
 		switch {
+		case len(a.rooms) > 1:
+			t.Errorf("seed %d: %s has joined %v", seed, account, a.rooms)
+		case a.cancelled:
+			// If its hello was on the way by then, it has joined and left, and its seat has been refilled.
+			cancelled++
 		case len(a.rooms) == 1:
 			rooms[a.rooms[0]] = append(rooms[a.rooms[0]], a)
 			seat := fmt.Sprint(a.rooms[0], " team ", a.team)
@@ -110,10 +119,6 @@ func TestEachOfManyArrivalsIsMatchedOnceOrStillWaitsAndNoPartyIsSplit(t *testing
 				t.Errorf("seed %d: %s is in %s, and its party in %s", seed, account, seat, other)
 			}
 			seats[a.party] = seat
-		case len(a.rooms) > 1:
-			t.Errorf("seed %d: %s has joined %v", seed, account, a.rooms)
-		case a.cancelled:
-			cancelled++
 		case a.client.Replica().Status() == tactus.Closed:
 			t.Errorf("seed %d: %s is lost: %v", seed, account, a.client.Replica().Err())
 		default:
