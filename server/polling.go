@@ -72,9 +72,9 @@ func (p *poller) poll() {
 }
 
 // release lets go of the connections that are no longer steady, which includes those that have ended.
-func (p *poller) release(tick clock.Tick, untilNext time.Duration) {
+func (p *poller) release(tick clock.Tick, interval time.Duration) {
 	p.polled = slices.DeleteFunc(p.polled, func(r *rhythm) bool {
-		r.isPolled = r.isSteady(tick) && untilNext <= maxPolledInterval
+		r.isPolled = r.isSteady(tick) && interval <= maxPolledInterval
 		if !r.isPolled {
 			r.socket.SetPolled(false)
 		}

@@ -4,7 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/tests/await"
 )
 
 type pollableSocket struct {
@@ -76,5 +78,40 @@ func TestAZoneWithSlowTicksPollsNobody(t *testing.T) {
 	z.run(10*steadyTicks, true, false)
 	if z.socket.polls > 0 {
 		t.Error("a request would have waited for a tick")
+	}
+}
+
+// A witnessSocket notes the tick that its zone is at, when it is polled.
+type witnessSocket struct {
+	zone     *zoneRunner
+	polledIn chan clock.Tick
+}
+
+func (*witnessSocket) SetPolled(bool) bool { return true }
+
+func (s *witnessSocket) Poll(func([]byte, time.Duration)) { s.polledIn <- s.zone.core.Tick() }
+
+func TestARunningZonePollsBeforeItsNextTick(t *testing.T) {
+	admitAll := tactus.OnJoin(func(*tactus.Zone, *tactus.Player) error { return nil })
+	s, err := New(tactus.Rules{Game: tactus.NewGame("polled"), Open: admitAll}, Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = s.Shutdown(t.Context()) }()
+	code, err := s.CreateRoom()
+	if err != nil {
+		t.Fatal(err)
+	}
+	z := s.find(code)
+	socket := &witnessSocket{polledIn: make(chan clock.Tick, 1), zone: z}
+	addedIn := make(chan clock.Tick, 1)
+	z.inbox.addTask(func() {
+		// It is not steady, so it is let go after one tick.
+		z.poller.polled = append(z.poller.polled, &rhythm{socket: socket, steadySince: z.core.Tick()})
+		addedIn <- z.core.Tick()
+	})
+	await.Until(t, "the socket is polled", func() bool { return len(socket.polledIn) > 0 })
+	if added, polled := <-addedIn, <-socket.polledIn; polled != added {
+		t.Errorf("it was added in tick %d, and first polled after tick %d", added, polled)
 	}
 }

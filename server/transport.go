@@ -22,8 +22,8 @@ type UDPOptions struct {
 	TLS *tls.Config
 }
 
-// StartUDP serves WebTransport on conn in the background, for a server that is mounted in your own HTTP server. If it
-// succeeds, conn is the server's, and you must not use it again. [Server.Shutdown] frees its port.
+// StartUDP serves WebTransport on conn in the background, for a server that is mounted in your own HTTP server. Unless the
+// options are wrong, conn is the server's from then on, and you must not use it again. [Server.Shutdown] frees its port.
 func (s *Server) StartUDP(conn net.PacketConn, o UDPOptions) error {
 	if err := s.transport.StartUDP(conn, transport.UDPOptions{Public: o.PublicAddr, TLS: o.TLS}); err != nil {
 		return err

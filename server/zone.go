@@ -138,19 +138,21 @@ func (s *Server) keepClosed(z *zone.Zone) {
 
 // turn takes in what has arrived, runs a tick if one is due, and sends what is ready.
 func (z *zoneRunner) turn() {
-	if realtime.Now() >= z.core.Deadline() {
-		z.poller.poll()
-	}
 	z.drain()
+	// One reading of the clock decides both, so that no tick runs without its poll.
+	began := realtime.Now()
+	if began >= z.core.Deadline() && len(z.poller.polled) > 0 {
+		z.poller.poll()
+		z.drain()
+	}
 	if z.stuck.Load() {
 		return
 	}
 	z.progress.Add(1)
-	began := realtime.Now()
 	ticked := z.core.Step(began)
 	z.core.Flush(realtime.Now())
 	if ticked {
-		z.poller.release(z.core.Tick(), realtime.Until(z.core.Deadline()))
+		z.poller.release(z.core.Tick(), z.core.Interval())
 		due := z.core.Start().Add(z.core.Now().Sub(0))
 		z.server.timings.observe(began.Sub(due), realtime.Now().Sub(began))
 	}

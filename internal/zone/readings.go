@@ -28,8 +28,11 @@ func (z *Zone) Wall() clock.WallMillis { return z.env.ticker.wall() }
 // Schedule returns how ticks convert to time.
 func (z *Zone) Schedule() clock.Schedule { return z.env.ticker.schedule }
 
-// Interval returns the length of a tick.
-func (z *Zone) Interval() time.Duration { return z.env.ticker.interval() }
+// Interval returns the time from this tick to the next.
+func (z *Zone) Interval() time.Duration {
+	schedule := &z.env.ticker.schedule
+	return schedule.TimeOf(z.Tick().Add(1)).Sub(schedule.TimeOf(z.Tick()))
+}
 
 // Timeline returns how long the world has lived, over all its runs.
 func (z *Zone) Timeline() save.Timeline { return z.env.ticker.timeline }

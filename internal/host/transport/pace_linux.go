@@ -20,7 +20,7 @@ type readPace struct {
 func (p *readPace) count(now time.Time, packets int) {
 	p.packets += packets
 	if elapsed := now.Sub(p.since); elapsed >= paceWindow {
-		p.isBusy = p.packets/minPacketsPerRead >= int(elapsed/readInterval)
+		p.isBusy = time.Duration(p.packets/minPacketsPerRead)*readInterval >= elapsed
 		p.since = now
 		p.packets = 0
 	}

@@ -66,7 +66,9 @@ func TestServeStillHearsOfAPolledConnectionsLargeMessagesAndItsEnd(t *testing.T)
 			t.Errorf("%d bytes have come", len(got))
 		}
 		client.(*clientWS).abort(ErrClosed)
-		within(t, in.ended)
+		if err := within(t, in.ended); errors.Is(err, ErrPeerClosed) {
+			t.Error("a connection that was cut has ended in order")
+		}
 	})
 }
 

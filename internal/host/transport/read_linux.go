@@ -26,7 +26,7 @@ type eagerReader struct {
 	// isLimited says that the reader is in readOnce, and hasRead that its one call has been made.
 	isLimited, hasRead bool
 
-	control  [unix.SizeofCmsghdr + unsafe.Sizeof(unix.Timespec{})]byte
+	control  stampMessage
 	arrivals arrivalClock
 	// waited is how long the bytes that were read last had been in the kernel.
 	waited time.Duration
@@ -80,27 +80,26 @@ func (r *eagerReader) Read(b []byte) (int, error) {
 func (r *eagerReader) receiveOn(fd uintptr) {
 	r.data.Base = unsafe.SliceData(r.into)
 	r.data.SetLen(len(r.into))
-	r.header = unix.Msghdr{Iov: &r.data, Iovlen: 1, Control: &r.control[0]}
-	r.header.SetControllen(len(r.control))
+	r.control = stampMessage{}
+	r.header = unix.Msghdr{Iov: &r.data, Iovlen: 1, Control: (*byte)(unsafe.Pointer(&r.control))}
+	r.header.SetControllen(int(unsafe.Sizeof(r.control)))
 	r.n, r.errno = callWithoutWaiting(unix.SYS_RECVMSG, fd, &r.header, 0)
 	r.data.Base = nil
-	var stamp time.Time
-	if r.errno == 0 {
-		stamp = stampIn(r.control[:r.header.Controllen])
-	}
-	r.waited = r.arrivals.read(time.Now(), stamp)
+	r.waited = r.arrivals.read(time.Now(), r.control.time())
 }
 
-// stampIn returns when the kernel got the newest of the bytes that were read, or the zero time.
-func stampIn(control []byte) time.Time {
-	if len(control) == 0 {
+// A stampMessage is the control message that says when the kernel got the newest of the bytes that were read.
+type stampMessage struct {
+	header unix.Cmsghdr
+	stamp  unix.Timespec
+}
+
+// time is zero if the kernel has given no stamp.
+func (m *stampMessage) time() time.Time {
+	if m.header.Level != unix.SOL_SOCKET || m.header.Type != unix.SCM_TIMESTAMPNS {
 		return time.Time{}
 	}
-	header, data, _, err := unix.ParseOneSocketControlMessage(control)
-	if err != nil || header.Type != unix.SCM_TIMESTAMPNS || len(data) < int(unsafe.Sizeof(unix.Timespec{})) {
-		return time.Time{}
-	}
-	return time.Unix((*unix.Timespec)(unsafe.Pointer(&data[0])).Unix())
+	return time.Unix(m.stamp.Unix())
 }
 
 // setWakeBytes has the kernel wake nobody for fewer bytes than that, though it still does for the connection's end. What

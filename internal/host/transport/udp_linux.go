@@ -41,17 +41,18 @@ func takeUDP(conn net.PacketConn) (net.PacketConn, error) {
 	var err error
 	s.epoll, err = newEpoll()
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, udp.Close())
 	}
 	s.file, err = unpolledCopy(udp)
 	if err != nil {
-		return nil, errors.Join(err, s.epoll.Close())
+		return nil, errors.Join(err, s.epoll.Close(), udp.Close())
 	}
 	// These fail only for a nil file.
 	s.raw, _ = s.file.SyscallConn()
 	s.epollRaw, _ = s.epoll.SyscallConn()
 	s.batch = ipv4.NewPacketConn(s)
-	return s, udp.Close()
+	_ = udp.Close() // it was open a moment ago
+	return s, nil
 }
 
 // newEpoll returns a file that Go's poller watches, as it does any that does not block.
@@ -128,6 +129,10 @@ func (s *udpSocket) setWatched(watched bool) (err error) {
 func (s *udpSocket) WriteMsgUDP(b, control []byte, to *net.UDPAddr) (n, controlN int, err error) {
 	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
 		_, err = s.batch.WriteBatch([]ipv4.Message{{Buffers: [][]byte{b}, OOB: control, Addr: to}}, 0)
+	}
+	if errors.Is(err, unix.EPERM) {
+		// Netfilter may refuse the first packet to an address. quic-go tries again, but only for a call of this name.
+		err = os.NewSyscallError("sendmsg", unix.EPERM)
 	}
 	if err != nil {
 		return 0, 0, err

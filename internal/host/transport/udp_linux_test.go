@@ -69,6 +69,19 @@ func TestTheUDPSocketAnswersEachSenderInEitherFamily(t *testing.T) {
 	}
 }
 
+func TestAWildcardUDPSocketAnswersAnIPv4Sender(t *testing.T) {
+	server := must(takeUDP(listenUDP(t, "::"))).(*udpSocket)
+	defer server.Close()
+	peer := listenUDP(t, "127.0.0.1")
+	reading := startRead(server)
+	_, _ = peer.WriteTo([]byte("ping"), &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: server.LocalAddr().(*net.UDPAddr).Port})
+	_, _, err := server.WriteMsgUDP([]byte("pong"), nil, within(t, reading).Addr.(*net.UDPAddr))
+	answer := make([]byte, 16)
+	if n, _ := peer.Read(answer); string(answer[:n]) != "pong" {
+		t.Errorf("got %q, %v", answer[:n], err)
+	}
+}
+
 func TestADeadlineOrACloseEndsAReadOfTheUDPSocket(t *testing.T) {
 	quietAndBusy(t, "127.0.0.1", func(t *testing.T, s *udpSocket) {
 		reading := startRead(s)

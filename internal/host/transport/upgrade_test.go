@@ -6,6 +6,8 @@ import (
 	"bufio"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 )
 
@@ -64,5 +66,25 @@ func TestWebSocketConnectsThroughWrappedWriters(t *testing.T) {
 				t.Errorf("got %q", got.bytes)
 			}
 		})
+	}
+}
+
+func TestAnUpgradeMayHaveTokensThatAProxyHasAdded(t *testing.T) {
+	r := upgradeRequest()
+	r.Header["Connection"] = []string{"keep-alive", "Upgrade"}
+	r.Header["Upgrade"] = []string{"h2c, WebSocket"}
+	conn, err := upgrade(&script{sends: strings.NewReader("")}, r, serverLimits(ServerOptions{}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = conn.Serve(nil)
+	<-conn.gone.Done()
+}
+
+func TestARequestThatIsNoUpgradeIsToldSo(t *testing.T) {
+	w := httptest.NewRecorder()
+	_, err := upgrade(w, httptest.NewRequest(http.MethodGet, "/", nil), serverLimits(ServerOptions{}))
+	if err == nil || w.Code != http.StatusUpgradeRequired {
+		t.Errorf("the answer is %d, and the error %v", w.Code, err)
 	}
 }

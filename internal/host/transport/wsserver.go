@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gobwas/ws"
+	"golang.org/x/net/http/httpguts"
 )
 
 // wakeBytes is how much may wait on a polled connection before it is read without a poll. It is several ticks of inputs.
@@ -44,8 +45,19 @@ type serverWS struct {
 	failure error // the first that a read has met
 }
 
+var errNoUpgrade = errors.New("the request does not ask for a WebSocket")
+
 // upgrade answers a request for a WebSocket. After an error the client has been told.
 func upgrade(w http.ResponseWriter, r *http.Request, lim limits) (*serverWS, error) {
+	// The library takes the connection before it looks, and reads no list of tokens that a proxy has added to.
+	if !httpguts.HeaderValuesContainsToken(r.Header["Connection"], "upgrade") || !httpguts.HeaderValuesContainsToken(r.Header["Upgrade"], "websocket") {
+		w.Header().Set("Upgrade", "websocket")
+		http.Error(w, errNoUpgrade.Error(), http.StatusUpgradeRequired)
+		return nil, errNoUpgrade
+	}
+	r = r.Clone(r.Context())
+	r.Header.Set("Connection", "Upgrade")
+	r.Header.Set("Upgrade", "websocket")
 	conn, buffered, _, err := ws.HTTPUpgrader{Header: w.Header()}.Upgrade(r, w)
 	if err != nil {
 		if conn != nil {
@@ -98,17 +110,23 @@ func (c *serverWS) write(op ws.OpCode, payload []byte) {
 		return
 	}
 	c.closeSent = op == ws.OpClose
+	borrowed := buffers.Get().(*buffer)
+	defer buffers.Put(borrowed)
+	c.header.Reset()
+	_ = ws.WriteHeaderBuffer(&c.header, ws.NewFrame(op, true, payload).Header, borrowed[:]) // a bytes.Buffer takes anything
+	inFirst := min(len(payload), len(borrowed)-c.header.Len())
+	first := append(append(borrowed[:0], c.header.Bytes()...), payload[:inFirst]...)
+	rest := payload[inFirst:]
 	if len(payload) > wholeWrite && c.conn != net.Conn(c.socket) {
 		// TLS cuts it into records, each of which would take a system call.
 		c.out.cork()
 		defer c.out.uncork()
 	}
-	borrowed := buffers.Get().(*buffer)
-	defer buffers.Put(borrowed)
-	c.header.Reset()
-	_ = ws.WriteHeaderBuffer(&c.header, ws.NewFrame(op, true, payload).Header, borrowed[:]) // a bytes.Buffer takes anything
-	frame := append(borrowed[:0], c.header.Bytes()...)
-	_, _ = c.conn.Write(append(frame, payload...)) // Serve reports the failure
+	// Serve reports a failure.
+	_, _ = c.conn.Write(first)
+	if len(rest) > 0 {
+		_, _ = c.conn.Write(rest)
+	}
 }
 
 func (c *serverWS) writeClose(status ws.StatusCode) {
