@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"time"
 )
 
 const none = -1
@@ -11,9 +12,11 @@ const none = -1
 // A ladder has the tickets that are not used yet, linked in order of rating.
 type ladder struct {
 	rungs   []rung
-	rungOf  []int32 // by ticket
+	rungOf  []int32 // by ticket, and none once that is used
 	players int
 	keys    []uint64 // scratch
+
+	prefetched int32
 }
 
 type rung struct {
@@ -40,13 +43,14 @@ func (l *ladder) build(tickets []Ticket, rules *Rules) {
 	l.rungs = l.rungs[:0]
 	l.rungOf = slices.Grow(l.rungOf[:0], len(tickets))[:len(tickets)]
 	l.players = 0
+	perNanosecond := rules.RoundTripWeight / float64(time.Millisecond)
 	for place, key := range l.keys {
 		i := int32(uint32(key))
 		t := &tickets[i]
 		l.rungOf[i] = int32(place)
 		l.players += t.Size
 		l.rungs = append(l.rungs, rung{
-			rating: t.Rating, delay: float32(1000 * t.RoundTrip.Seconds() * rules.RoundTripWeight), ticket: i, size: int16(t.Size),
+			rating: t.Rating, delay: float32(float64(t.RoundTrip) * perNanosecond), ticket: i, size: int16(t.Size),
 			below: int32(place) - 1, above: int32(place) + 1,
 		})
 	}
@@ -76,9 +80,24 @@ func sortable(rating float64) uint32 {
 	return bits | 1<<31
 }
 
+// prefetchCount is how many tickets are fetched together.
+const prefetchCount = 64
+
+// prefetch reads the rungs around those of the next tickets. A long ladder does not fit the processor's cache, and in a short loop
+// the waits for it overlap. Go has no prefetch instruction, so the sum is kept in a field that nothing uses.
+func (l *ladder) prefetch(first int) {
+	last := int32(len(l.rungs) - 1)
+	var sum int32
+	for _, i := range l.rungOf[first:min(first+prefetchCount, len(l.rungOf))] {
+		sum += l.rungs[max(i-2, 0)].ticket + l.rungs[max(i, 0)].ticket + l.rungs[min(i+2, last)].ticket
+	}
+	l.prefetched = sum
+}
+
 func (l *ladder) remove(i int32) {
 	r := &l.rungs[i]
 	r.used = true
+	l.rungOf[r.ticket] = none
 	l.players -= int(r.size)
 	if r.below != none {
 		l.rungs[r.below].above = r.above

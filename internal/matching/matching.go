@@ -51,15 +51,17 @@ type Refill struct{ Ticket, Vacancy int }
 type Matcher struct {
 	Rules
 
-	ladder ladder
-	search search
-	teams  teams
+	ladder  ladder
+	search  search
+	teams   teams
+	matches [][]Placement
 }
 
 // Pass refills the vacancies and then makes matches. Both lists must have the longest wait first, and are served in that
-// order. No ticket is used twice.
+// order. No ticket is used twice. The matches last until the next call.
 func (m *Matcher) Pass(tickets []Ticket, vacancies []Vacancy) (matches [][]Placement, refills []Refill) {
 	m.ladder.build(tickets, &m.Rules)
+	matches = m.matches[:0]
 	for i, v := range vacancies {
 		refills = m.refill(refills, tickets, v, i)
 	}
@@ -67,8 +69,11 @@ func (m *Matcher) Pass(tickets []Ticket, vacancies []Vacancy) (matches [][]Place
 		if m.ladder.players < m.Seats() {
 			break
 		}
+		if i%prefetchCount == 0 {
+			m.ladder.prefetch(i)
+		}
 		anchor := m.ladder.rungOf[i]
-		if m.ladder.rungs[anchor].used {
+		if anchor == none {
 			continue
 		}
 		chosen := m.search.around(&m.Rules, &m.ladder, anchor, m.gapAfter(tickets[i].Waited))
@@ -80,6 +85,7 @@ func (m *Matcher) Pass(tickets []Ticket, vacancies []Vacancy) (matches [][]Place
 			m.ladder.remove(rung)
 		}
 	}
+	m.matches = matches
 	return matches, refills
 }
 

@@ -62,6 +62,7 @@ func weighed(t testing.TB, s shape) (r *rig, bytes float64) {
 	}
 	before := heap()
 	r = newRig(t, s, s.rules())
+	r.finishLoading(t)
 	return r, heap() - before
 }
 

@@ -63,6 +63,9 @@ func (p *puppet) SendReliable([]byte) {}
 func (p *puppet) Congested() bool     { return false }
 func (p *puppet) Close()              {}
 
+// warmUp is in ticks.
+const warmUp = 70
+
 // newRig returns once the histories and the pools have filled.
 func newRig(t testing.TB, s shape, rules tactus.Rules) *rig {
 	core, err := zone.RulesOf(rules)
@@ -81,7 +84,6 @@ func newRig(t testing.TB, s shape, rules tactus.Rules) *rig {
 			r.puppets[i] = append(r.puppets[i], p)
 		}
 	}
-	const warmUp = 70
 	for range warmUp {
 		r.tick()
 	}
@@ -91,6 +93,21 @@ func newRig(t testing.TB, s shape, rules tactus.Rules) *rig {
 		}
 	}
 	return r
+}
+
+// finishLoading returns once every client has had all of its view for a warm-up's time, and so needs no tracker.
+func (r *rig) finishLoading(t testing.TB) {
+	const mostRounds = 10
+	for range mostRounds {
+		before := r.zones[0].Stats().PartialSnapshots
+		for range warmUp {
+			r.tick()
+		}
+		if r.zones[0].Stats().PartialSnapshots == before {
+			return
+		}
+	}
+	t.Fatal("the view is still partial")
 }
 
 func (r *rig) tick() {
