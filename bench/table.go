@@ -75,7 +75,7 @@ var comparisons = []comparison{
 	{name: "CPU on WebTransport against Colyseus on Node with TLS", of: cpu, ours: tactusWT, theirs: colyseusTLS, goals: []float64{1.25, 0.95, 0.9}},
 	{name: "CPU on WebSocket against the floor on TCP", of: cpu, ours: tactusWS, theirs: floorTCP},
 	{name: "CPU on WebTransport against the floor on UDP", of: cpu, ours: tactusWT, theirs: floorUDP},
-	{name: "Bytes down against Colyseus", of: kBDown, ours: tactusWS, theirs: colyseusWS, goals: []float64{0.75, 0.4, 0.6}},
+	{name: "Bytes down against Colyseus on Node", of: kBDown, ours: tactusWS, theirs: colyseusWS, goals: []float64{0.6, 0.2, 0.3}},
 	{name: "Peak memory against Colyseus on Node", of: memory, ours: tactusWS, theirs: colyseusWS, goals: []float64{0.4, 0.5, 0.5}},
 
 	{name: "CPU on WebSocket against before", of: cpu, ours: tactusWS, theirs: beforeWS},
