@@ -61,7 +61,9 @@ func (t *Table) setSample(row int, s *Sample) {
 // growHeld gives the rows that were added last their columns, at rest and with no fade.
 func (t *Table) growHeld() {
 	h := &t.held
-	h.rows = append(h.rows, make([]heldRow, len(t.IDs)-len(h.rows))...)
+	old := len(h.rows)
+	h.rows = slices.Grow(h.rows, len(t.IDs)-old)[:len(t.IDs)]
+	clear(h.rows[old:])
 	h.velocities = slices.Grow(h.velocities, len(t.nums)-len(h.velocities))[:len(t.nums)]
 	if h.partial {
 		h.offsets = slices.Grow(h.offsets, len(t.nums)-len(h.offsets))[:len(t.nums)]
