@@ -27,7 +27,7 @@ type destination struct {
 // A seat is a connection's place in one zone.
 type seat struct {
 	zone *zoneRunner
-	conn protocol.Conn
+	from *connection
 	// The zone's goroutine owns these two. admitted is nil unless the connection is.
 	admitted *zone.Connection
 	rhythm   rhythm
@@ -126,7 +126,7 @@ func (j *joiner) refuseOrSendBack(who *zone.Identity, why *wire.Goodbye) {
 // ask puts a hello to a zone. It stays unanswered if wanted declines, or if the zone is done.
 func (j *joiner) ask(z *zoneRunner, hello *wire.Hello, who zone.Identity, wanted func(admission.Sessions) bool) admission.Answer {
 	// The seat is taken first, since the client may answer the welcome before this goroutine runs again.
-	seat := &seat{zone: z, conn: j.conn, rhythm: newRhythm(j.connection)}
+	seat := &seat{zone: z, from: j.connection, rhythm: newRhythm(j.connection)}
 	answers := make(chan admission.Answer, 1)
 	j.seat.Store(seat)
 	z.inbox.addTask(func() {
@@ -220,7 +220,7 @@ func (s *seat) vacate(cause error) {
 		if s.admitted != nil {
 			s.zone.core.Disconnect(realtime.Now(), s.admitted, cause.Error())
 		} else {
-			s.zone.core.Withdraw(s.conn)
+			s.zone.core.Withdraw(s.from.conn)
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/tactus-netcode/tactus/clock"
 	"github.com/tactus-netcode/tactus/internal/host/realtime"
 	"github.com/tactus-netcode/tactus/internal/host/transport"
+	"github.com/tactus-netcode/tactus/internal/prefetch"
 )
 
 // An input is of no use before the next tick, and waking a goroutine for it costs more than the rest of a small game. So
@@ -41,10 +42,15 @@ func (r *rhythm) isSteady(tick clock.Tick) bool {
 }
 
 // A poller has the connections that one zone reads.
-type poller struct{ polled []*rhythm }
+type poller struct {
+	polled []*seat
+	// memory is what polling them uses, and sending to them.
+	memory prefetch.Set
+}
 
 // heard notes an envelope. One that is urgent has the next ones wake the zone at once, as they did before the client was steady.
-func (p *poller) heard(r *rhythm, tick clock.Tick, interval time.Duration, isUrgent bool) {
+func (p *poller) heard(s *seat, tick clock.Tick, interval time.Duration, isUrgent bool) {
+	r := &s.rhythm
 	if r.socket == nil {
 		return
 	}
@@ -58,7 +64,8 @@ func (p *poller) heard(r *rhythm, tick clock.Tick, interval time.Duration, isUrg
 	}
 	r.isPolled = r.socket.SetPolled(true)
 	if r.isPolled {
-		p.polled = append(p.polled, r)
+		p.polled = append(p.polled, s)
+		s.listMemory(&p.memory)
 	} else {
 		r.socket = nil
 	}
@@ -66,18 +73,34 @@ func (p *poller) heard(r *rhythm, tick clock.Tick, interval time.Duration, isUrg
 
 // poll reads each connection, into the zone's inbox.
 func (p *poller) poll() {
-	for _, r := range p.polled {
-		r.socket.Poll(r.receive)
+	for _, s := range p.polled {
+		s.rhythm.socket.Poll(s.rhythm.receive)
 	}
 }
 
 // release lets go of the connections that are no longer steady, which includes those that have ended.
 func (p *poller) release(tick clock.Tick, interval time.Duration) {
-	p.polled = slices.DeleteFunc(p.polled, func(r *rhythm) bool {
+	before := len(p.polled)
+	p.polled = slices.DeleteFunc(p.polled, func(s *seat) bool {
+		r := &s.rhythm
 		r.isPolled = r.isSteady(tick) && interval <= maxPolledInterval
 		if !r.isPolled {
 			r.socket.SetPolled(false)
 		}
 		return !r.isPolled
 	})
+	if len(p.polled) == before {
+		return
+	}
+	p.memory.Clear()
+	for _, s := range p.polled {
+		s.listMemory(&p.memory)
+	}
+}
+
+func (s *seat) listMemory(set *prefetch.Set) {
+	prefetch.Add(set, s)
+	prefetch.Add(set, s.from)
+	prefetch.Add(set, s.admitted)
+	s.rhythm.socket.ListMemory(set)
 }

@@ -6,12 +6,14 @@ import (
 
 	"github.com/tactus-netcode/tactus"
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/prefetch"
 	"github.com/tactus-netcode/tactus/internal/tests/await"
 )
 
 type pollableSocket struct {
 	isPolled bool
 	polls    int
+	listings int
 }
 
 func (s *pollableSocket) SetPolled(polled bool) bool {
@@ -21,21 +23,23 @@ func (s *pollableSocket) SetPolled(polled bool) bool {
 
 func (s *pollableSocket) Poll(func([]byte, time.Duration)) { s.polls++ }
 
+func (s *pollableSocket) ListMemory(*prefetch.Set) { s.listings++ }
+
 // A pollingZone has one client.
 type pollingZone struct {
 	poller
 	socket   pollableSocket
-	rhythm   rhythm
+	seat     seat
 	tick     clock.Tick
 	interval time.Duration
 }
 
 func (z *pollingZone) run(ticks int, sends, isUrgent bool) {
-	z.rhythm.socket = &z.socket
+	z.seat.rhythm.socket = &z.socket
 	for range ticks {
 		z.poll()
 		if sends {
-			z.heard(&z.rhythm, z.tick, z.interval, isUrgent)
+			z.heard(&z.seat, z.tick, z.interval, isUrgent)
 		}
 		z.tick++
 		z.release(z.tick, z.interval)
@@ -47,7 +51,7 @@ func TestAZonePollsOnlyAClientThatSendsSteadily(t *testing.T) {
 		"it falls silent":    func(z *pollingZone) { z.run(silentTicks, false, false) },
 		"it sends a request": func(z *pollingZone) { z.run(1, true, true) },
 		"it sends twice in a tick": func(z *pollingZone) {
-			z.heard(&z.rhythm, z.tick, z.interval, false)
+			z.heard(&z.seat, z.tick, z.interval, false)
 			z.run(1, true, false)
 		},
 		"the ticks slow down": func(z *pollingZone) {
@@ -73,6 +77,20 @@ func TestAZonePollsOnlyAClientThatSendsSteadily(t *testing.T) {
 	}
 }
 
+func TestAZoneKeepsTheMemoryOfThoseWhomItStillPolls(t *testing.T) {
+	z := pollingZone{tick: 1, interval: time.Second / 30}
+	z.run(2*steadyTicks, true, false)
+	if z.socket.listings != 1 {
+		t.Fatalf("a steady client was listed %d times", z.socket.listings)
+	}
+	var silent pollableSocket
+	z.polled = append(z.polled, &seat{rhythm: rhythm{socket: &silent}})
+	z.run(1, true, false)
+	if z.socket.listings != 2 || silent.listings != 0 {
+		t.Errorf("the client that stays was listed %d times, and the one that is let go %d", z.socket.listings, silent.listings)
+	}
+}
+
 func TestAZoneWithSlowTicksPollsNobody(t *testing.T) {
 	z := pollingZone{tick: 1, interval: time.Second / 10}
 	z.run(10*steadyTicks, true, false)
@@ -88,6 +106,8 @@ type witnessSocket struct {
 }
 
 func (*witnessSocket) SetPolled(bool) bool { return true }
+
+func (*witnessSocket) ListMemory(*prefetch.Set) {}
 
 func (s *witnessSocket) Poll(func([]byte, time.Duration)) { s.polledIn <- s.zone.core.Tick() }
 
@@ -107,7 +127,7 @@ func TestARunningZonePollsBeforeItsNextTick(t *testing.T) {
 	addedIn := make(chan clock.Tick, 1)
 	z.inbox.addTask(func() {
 		// It is not steady, so it is let go after one tick.
-		z.poller.polled = append(z.poller.polled, &rhythm{socket: socket, steadySince: z.core.Tick()})
+		z.poller.polled = append(z.poller.polled, &seat{rhythm: rhythm{socket: socket, steadySince: z.core.Tick()}})
 		addedIn <- z.core.Tick()
 	})
 	await.Until(t, "the socket is polled", func() bool { return len(socket.polledIn) > 0 })

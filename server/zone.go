@@ -138,6 +138,10 @@ func (s *Server) keepClosed(z *zone.Zone) {
 
 // turn takes in what has arrived, runs a tick if one is due, and sends what is ready.
 func (z *zoneRunner) turn() {
+	if realtime.Now() >= z.core.Deadline() {
+		z.poller.memory.Load()
+		z.core.Prefetch()
+	}
 	z.drain()
 	// One reading of the clock decides both, so that no tick runs without its poll.
 	began := realtime.Now()
@@ -173,6 +177,7 @@ func (z *zoneRunner) publishReadings() {
 func (z *zoneRunner) drain() {
 	z.inbox.swap(&z.taken)
 	rest := z.taken.bytes
+	interval := z.core.Interval()
 	for _, it := range z.taken.items {
 		if z.stuck.Load() {
 			return
@@ -182,7 +187,7 @@ func (z *zoneRunner) drain() {
 			it.task()
 		} else if it.from.admitted != nil {
 			z.core.Receive(it.at, it.from.admitted, rest[:it.size:it.size])
-			z.poller.heard(&it.from.rhythm, z.core.Tick(), z.core.Interval(), it.isUrgent)
+			z.poller.heard(it.from, z.core.Tick(), interval, it.isUrgent)
 		}
 		rest = rest[it.size:]
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sort"
 	"time"
+
+	"github.com/tactus-netcode/tactus/internal/prefetch"
 )
 
 const none = -1
@@ -15,8 +17,6 @@ type ladder struct {
 	rungOf  []int32 // by ticket, and none once that is used
 	players int
 	keys    []uint64 // scratch
-
-	prefetched int32
 }
 
 type rung struct {
@@ -83,15 +83,12 @@ func sortable(rating float64) uint32 {
 // prefetchCount is how many tickets are fetched together.
 const prefetchCount = 64
 
-// prefetch reads the rungs around those of the next tickets. A long ladder does not fit the processor's cache, and in a short loop
-// the waits for it overlap. Go has no prefetch instruction, so the sum is kept in a field that nothing uses.
+// prefetch loads the rungs around those of the next tickets, since a long ladder does not fit the processor's cache.
 func (l *ladder) prefetch(first int) {
-	last := int32(len(l.rungs) - 1)
-	var sum int32
+	count := int32(len(l.rungs))
 	for _, i := range l.rungOf[first:min(first+prefetchCount, len(l.rungOf))] {
-		sum += l.rungs[max(i-2, 0)].ticket + l.rungs[max(i, 0)].ticket + l.rungs[min(i+2, last)].ticket
+		prefetch.Slice(l.rungs[max(i-2, 0):min(i+3, count)])
 	}
-	l.prefetched = sum
 }
 
 func (l *ladder) remove(i int32) {

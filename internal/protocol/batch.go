@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/prefetch"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
@@ -81,3 +82,11 @@ func (p *RecordPool) Get(l *state.Layout) state.Record {
 
 // Put takes a record back.
 func (p *RecordPool) Put(record state.Record) { p.spare = append(p.spare, record) }
+
+// ListMemory adds what a pool will hand out next to a set.
+func (p *RecordPool) ListMemory(set *prefetch.Set) {
+	prefetch.AddSlice(set, p.spare)
+	for _, record := range prefetch.Top(p.spare) {
+		record.ListMemory(set)
+	}
+}

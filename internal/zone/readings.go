@@ -29,10 +29,7 @@ func (z *Zone) Wall() clock.WallMillis { return z.env.ticker.wall() }
 func (z *Zone) Schedule() clock.Schedule { return z.env.ticker.schedule }
 
 // Interval returns the time from this tick to the next.
-func (z *Zone) Interval() time.Duration {
-	schedule := &z.env.ticker.schedule
-	return schedule.TimeOf(z.Tick().Add(1)).Sub(schedule.TimeOf(z.Tick()))
-}
+func (z *Zone) Interval() time.Duration { return z.env.ticker.schedule.IntervalAt(z.Tick().Add(1)) }
 
 // Timeline returns how long the world has lived, over all its runs.
 func (z *Zone) Timeline() save.Timeline { return z.env.ticker.timeline }

@@ -14,6 +14,7 @@ import (
 	"runtime/debug"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/prefetch"
 	"github.com/tactus-netcode/tactus/internal/protocol"
 	"github.com/tactus-netcode/tactus/internal/state"
 	"github.com/tactus-netcode/tactus/internal/wire"
@@ -53,6 +54,8 @@ type Zone struct {
 	// in and view are memory that each packet, and each player's flush, reuses.
 	in   wire.ClientEnvelope
 	view snapshot.View
+	// memory lists what the next ticks will use.
+	memory prefetch.Set
 }
 
 // status is how far a zone is on its way to its end.
@@ -202,6 +205,7 @@ func (z *Zone) finishTick() {
 	z.frames.endingTick = false
 	z.events.clear()
 	z.world.forgetMoves()
+	z.relistMemory()
 	z.status.unflushed = true
 }
 

@@ -12,6 +12,8 @@ package transport
 import (
 	"errors"
 	"time"
+
+	"github.com/tactus-netcode/tactus/internal/prefetch"
 )
 
 // Kind names a transport.
@@ -85,6 +87,8 @@ type Pollable interface {
 	// Poll calls receive with each message that is waiting, and with how long that has waited. Of those that have waited
 	// together, the kernel knows only when the last one came. Poll never blocks, and never runs beside Serve's receive.
 	Poll(receive func(b []byte, waited time.Duration))
+	// ListMemory adds what a poll and a send use to a set.
+	ListMemory(set *prefetch.Set)
 }
 
 // Stats are one connection's readings.

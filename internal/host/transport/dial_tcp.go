@@ -45,7 +45,7 @@ func newWebClient(game *url.URL, config *tls.Config) *webClient {
 			if err != nil {
 				return nil, err
 			}
-			return &socket{Conn: conn}, nil
+			return newSocket(conn), nil
 		},
 	}}}
 }

@@ -53,5 +53,5 @@ func (l listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &socket{Conn: conn}, nil
+	return newSocket(conn), nil
 }

@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/tactus-netcode/tactus/internal/prefetch"
 )
 
 // An eagerReader reads a TCP socket without ever blocking, whatever the socket's own mode. Any goroutine may read, one
@@ -23,44 +25,35 @@ type eagerReader struct {
 	header  unix.Msghdr
 	data    unix.Iovec
 
-	// isLimited says that the reader is in readOnce, and hasRead that its one call has been made.
-	isLimited, hasRead bool
-
 	control  stampMessage
 	arrivals arrivalClock
-	// waited is how long the bytes that were read last had been in the kernel.
-	waited time.Duration
+	age      time.Duration // of the bytes that were read last
 }
 
-func newEagerReader(conn *net.TCPConn) *eagerReader {
-	raw, err := conn.SyscallConn()
+// newEagerReader is not ok for a connection that hides its TCP socket.
+func newEagerReader(conn net.Conn) (_ reader, ok bool) {
+	tcp, ok := conn.(*net.TCPConn)
+	if !ok {
+		return nil, false
+	}
+	raw, err := tcp.SyscallConn()
 	if err != nil {
-		return nil
+		return nil, false
 	}
 	r := &eagerReader{raw: raw}
 	r.receive = r.receiveOn
-	return r
+	return r, true
 }
 
-// whenReadable calls read now, and each time that more has arrived, until that reports the end.
 func (r *eagerReader) whenReadable(read func() (ended bool)) error {
 	return r.raw.Read(func(uintptr) bool { return read() })
 }
 
-// readOnce has the reads of f make one system call between them. A second would nearly always find nothing, and what
-// it misses is found by the next poll, or wakes whenReadable.
-func (r *eagerReader) readOnce(f func()) {
-	r.isLimited = true
-	r.hasRead = false
-	f()
-	r.isLimited = false
-}
+func (r *eagerReader) waited() time.Duration { return r.age }
+
+func (r *eagerReader) listMemory(set *prefetch.Set) { prefetch.Add(set, r) }
 
 func (r *eagerReader) Read(b []byte) (int, error) {
-	if r.isLimited && r.hasRead {
-		return 0, errWouldBlock
-	}
-	r.hasRead = true
 	r.into = b
 	err := r.raw.Control(r.receive)
 	r.into = nil
@@ -83,9 +76,9 @@ func (r *eagerReader) receiveOn(fd uintptr) {
 	r.control = stampMessage{}
 	r.header = unix.Msghdr{Iov: &r.data, Iovlen: 1, Control: (*byte)(unsafe.Pointer(&r.control))}
 	r.header.SetControllen(int(unsafe.Sizeof(r.control)))
-	r.n, r.errno = callWithoutWaiting(unix.SYS_RECVMSG, fd, &r.header, 0)
+	r.n, r.errno = receive(fd, &r.header)
 	r.data.Base = nil
-	r.waited = r.arrivals.read(time.Now(), r.control.time())
+	r.age = r.arrivals.read(time.Now(), r.control.time())
 }
 
 // A stampMessage is the control message that says when the kernel got the newest of the bytes that were read.
@@ -102,8 +95,7 @@ func (m *stampMessage) time() time.Time {
 	return time.Unix(m.stamp.Unix())
 }
 
-// setWakeBytes has the kernel wake nobody for fewer bytes than that, though it still does for the connection's end. What
-// waits is then stamped as it arrives.
+// setWakeBytes also has the kernel stamp what is left to wait.
 func (r *eagerReader) setWakeBytes(n int) (ok bool) {
 	_ = r.raw.Control(func(fd uintptr) {
 		ok = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, min(n-1, 1)) == nil

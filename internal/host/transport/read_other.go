@@ -2,18 +2,7 @@
 
 package transport
 
-import (
-	"errors"
-	"net"
-	"time"
-)
+import "net"
 
-// An eagerReader is never made here: a goroutine for each connection blocks in its reads.
-type eagerReader struct{ waited time.Duration }
-
-func newEagerReader(*net.TCPConn) *eagerReader { return nil }
-
-func (*eagerReader) whenReadable(func() bool) error { return errors.ErrUnsupported }
-func (*eagerReader) readOnce(func())                {}
-func (*eagerReader) Read([]byte) (int, error)       { return 0, errors.ErrUnsupported }
-func (*eagerReader) setWakeBytes(int) bool          { return false }
+// newEagerReader has none to give: here a goroutine for each connection blocks in its reads.
+func newEagerReader(net.Conn) (_ reader, ok bool) { return nil, false }

@@ -20,11 +20,20 @@ const lingerTime = time.Second
 type socket struct {
 	net.Conn
 	out atomic.Pointer[outbox]
-	// eager is nil while reads block. It is set before the WebSocket is served.
-	eager     *eagerReader
+	// reader is replaced only before a WebSocket is served.
+	reader reader
+	// isLimited says that the socket is in readOnce, and hasRead that its one read has been made.
+	isLimited, hasRead bool
+
 	body      bodyTimeout
 	closeOnce sync.Once
 	markGone  context.CancelFunc
+}
+
+func newSocket(conn net.Conn) *socket {
+	s := &socket{Conn: conn}
+	s.reader = blockingReader{conn: conn, body: &s.body}
+	return s
 }
 
 // socketUnder finds the socket that conn is, or that its TLS runs on.
@@ -51,46 +60,28 @@ func (s *socket) carry(l *life, abort func(error)) *outbox {
 	return out
 }
 
-// errWouldBlock is a temporary net.Error, after which TLS keeps its place in a record.
-var errWouldBlock error = wouldBlock{}
-
-type wouldBlock struct{}
-
-func (wouldBlock) Error() string   { return "nothing has arrived" }
-func (wouldBlock) Timeout() bool   { return true }
-func (wouldBlock) Temporary() bool { return true }
-
 // readWithoutBlocking has Read return errWouldBlock in place of waiting, where the system allows.
 func (s *socket) readWithoutBlocking() {
-	if tcp, ok := s.Conn.(*net.TCPConn); ok {
-		s.eager = newEagerReader(tcp)
+	if eager, ok := newEagerReader(s.Conn); ok {
+		s.reader = eager
 	}
 }
 
-// whenReadable calls read until that reports the end. If reads block, its first call does not return before then.
-func (s *socket) whenReadable(read func() (ended bool)) error {
-	if s.eager == nil {
-		read()
-		return nil
-	}
-	return s.eager.whenReadable(read)
-}
-
-func (s *socket) setWakeBytes(n int) (ok bool) { return s.eager != nil && s.eager.setWakeBytes(n) }
-
-// waited returns how long the bytes that were read last had been in the kernel, if that is known.
-func (s *socket) waited() time.Duration {
-	if s.eager == nil {
-		return 0
-	}
-	return s.eager.waited
+// readOnce has the reads of f make one system call between them. A second would nearly always find nothing, and what
+// it misses is found by the next poll, or wakes whenReadable.
+func (s *socket) readOnce(f func()) {
+	s.isLimited = true
+	s.hasRead = false
+	f()
+	s.isLimited = false
 }
 
 func (s *socket) Read(b []byte) (int, error) {
-	if s.eager != nil {
-		return s.eager.Read(b)
+	if s.isLimited && s.hasRead {
+		return 0, errWouldBlock
 	}
-	return s.body.read(s.Conn, b)
+	s.hasRead = true
+	return s.reader.Read(b)
 }
 
 func (s *socket) Write(b []byte) (int, error) {

@@ -56,16 +56,15 @@ func (c *wtConn) Kind() Kind { return WebTransport }
 func (c *wtConn) Stats() Stats { return Stats{DroppedDatagrams: c.dropped.Load()} }
 
 func (c *wtConn) Congested() bool {
-	return c.datagramsWait() || c.frames.congested() || c.backlog.stale(c.bytesSent())
+	c.endLongRide()
+	return c.datagrams.congested() || c.frames.congested() || c.backlog.stale(c.bytesSent())
 }
 
-// datagramsWait reports whether some have waited too long, and sees to it that a ride is not what keeps them.
-func (c *wtConn) datagramsWait() bool {
-	isCongested := c.datagrams.congested()
-	if isCongested {
+// endLongRide sees to it that a ride is not what keeps datagrams waiting.
+func (c *wtConn) endLongRide() {
+	if c.datagrams.congested() {
 		c.acks.interrupt()
 	}
-	return isCongested
 }
 
 // bytesSent estimates the payload that has been sent. It errs high.
@@ -77,7 +76,7 @@ func (c *wtConn) bytesSent() uint64 {
 func (c *wtConn) SendDatagram(b []byte) {
 	waiting := c.datagrams.size()
 	if waiting > 0 {
-		c.datagramsWait()
+		c.endLongRide()
 	}
 	if len(b) > wire.MaxDatagram || waiting > maxQueuedDatagrams {
 		c.dropped.Add(1)

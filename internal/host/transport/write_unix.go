@@ -27,14 +27,11 @@ func eagerWriter(conn *net.TCPConn) func([]byte) int {
 		data    []byte
 		written int
 	}
-	write := func(fd uintptr) bool {
-		call.written = send(fd, call.data)
-		return true
-	}
+	write := func(fd uintptr) { call.written = send(fd, call.data) }
 	return func(b []byte) int {
 		call.data = b
 		call.written = 0
-		_ = raw.Write(write)
+		_ = raw.Control(write)
 		call.data = nil
 		return call.written
 	}

@@ -15,16 +15,16 @@ import (
 
 	"github.com/gobwas/ws"
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/tactus-netcode/tactus/internal/prefetch"
 )
 
 // wakeBytes is how much may wait on a polled connection before it is read without a poll. It is several ticks of inputs.
 const wakeBytes = 512
 
-// A buffer is borrowed for each read and each write. So an idle connection holds none, and a zone that goes through its
+// An empty buffer is borrowed for each read and each write. So an idle connection holds none, and a zone that goes through its
 // clients keeps using one that is in the CPU's cache.
-type buffer [16 << 10]byte
-
-var buffers = sync.Pool{New: func() any { return new(buffer) }}
+var buffers = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, 16<<10)) }}
 
 // serverWS is the server's end of a WebSocket. Where the kernel allows, it is [Pollable].
 type serverWS struct {
@@ -35,7 +35,6 @@ type serverWS struct {
 
 	sending   sync.Mutex
 	closeSent bool
-	header    bytes.Buffer
 
 	serving sync.Once
 	// reading is held by whoever reads: Serve, or a poll.
@@ -70,7 +69,7 @@ func upgrade(w http.ResponseWriter, r *http.Request, lim limits) (*serverWS, err
 	var found bool
 	c.socket, found = socketUnder(conn)
 	if !found {
-		c.socket = &socket{Conn: conn}
+		c.socket = newSocket(conn)
 		c.conn = c.socket
 	}
 	c.setLimits(lim)
@@ -110,12 +109,12 @@ func (c *serverWS) write(op ws.OpCode, payload []byte) {
 		return
 	}
 	c.closeSent = op == ws.OpClose
-	borrowed := buffers.Get().(*buffer)
-	defer buffers.Put(borrowed)
-	c.header.Reset()
-	_ = ws.WriteHeaderBuffer(&c.header, ws.NewFrame(op, true, payload).Header, borrowed[:]) // a bytes.Buffer takes anything
-	inFirst := min(len(payload), len(borrowed)-c.header.Len())
-	first := append(append(borrowed[:0], c.header.Bytes()...), payload[:inFirst]...)
+	first := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(first)
+	defer first.Reset()
+	_ = ws.WriteHeaderBuffer(first, ws.NewFrame(op, true, payload).Header, first.AvailableBuffer()) // a bytes.Buffer takes anything
+	inFirst := min(len(payload), first.Available())
+	first.Write(payload[:inFirst])
 	rest := payload[inFirst:]
 	if len(payload) > wholeWrite && c.conn != net.Conn(c.socket) {
 		// TLS cuts it into records, each of which would take a system call.
@@ -123,7 +122,7 @@ func (c *serverWS) write(op ws.OpCode, payload []byte) {
 		defer c.out.uncork()
 	}
 	// Serve reports a failure.
-	_, _ = c.conn.Write(first)
+	_, _ = c.conn.Write(first.Bytes())
 	if len(rest) > 0 {
 		_, _ = c.conn.Write(rest)
 	}
@@ -156,7 +155,7 @@ func (c *serverWS) abort(cause error) {
 func (c *serverWS) Serve(receive func(b []byte, reliable bool)) error {
 	c.serving.Do(func() {
 		deliver := func(b []byte, _ time.Duration) { receive(b, true) }
-		err := c.socket.whenReadable(func() (ended bool) {
+		err := c.socket.reader.whenReadable(func() (ended bool) {
 			c.reading.Lock()
 			defer c.reading.Unlock()
 			c.read(deliver)
@@ -176,9 +175,9 @@ func (c *serverWS) SetPolled(polled bool) (ok bool) {
 	c.sending.Lock()
 	defer c.sending.Unlock()
 	if polled && !c.ending() {
-		return c.socket.setWakeBytes(wakeBytes)
+		return c.socket.reader.setWakeBytes(wakeBytes)
 	}
-	c.socket.setWakeBytes(1)
+	c.socket.reader.setWakeBytes(1)
 	return !polled
 }
 
@@ -191,22 +190,31 @@ func (c *serverWS) Poll(receive func(b []byte, waited time.Duration)) {
 	if c.failure != nil {
 		return
 	}
-	c.socket.eager.readOnce(func() { c.read(receive) })
+	c.socket.readOnce(func() { c.read(receive) })
 	if c.failure != nil {
 		// This wakes Serve.
 		_ = c.socket.SetReadDeadline(time.Now())
 	}
 }
 
+// ListMemory implements [Pollable].
+func (c *serverWS) ListMemory(set *prefetch.Set) {
+	prefetch.Add(set, c)
+	prefetch.Add(set, c.out)
+	prefetch.Add(set, c.socket)
+	c.socket.reader.listMemory(set)
+}
+
 // read takes in what the socket has, until that would block or the connection ends.
 func (c *serverWS) read(receive func([]byte, time.Duration)) {
 	c.parse(c.early, receive)
 	c.early = nil
-	borrowed := buffers.Get().(*buffer)
+	borrowed := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(borrowed)
+	space := borrowed.AvailableBuffer()[:borrowed.Available()]
 	for c.failure == nil {
-		n, err := c.conn.Read(borrowed[:])
-		c.parse(borrowed[:n], receive)
+		n, err := c.conn.Read(space)
+		c.parse(space[:n], receive)
 		if errors.Is(err, errWouldBlock) {
 			return
 		}
@@ -230,7 +238,7 @@ func (c *serverWS) parse(b []byte, receive func([]byte, time.Duration)) {
 			c.writeClose(ws.StatusNormalClosure)
 		case c.ending():
 		case frame.op == ws.OpBinary:
-			receive(frame.payload, c.socket.waited())
+			receive(frame.payload, c.socket.reader.waited())
 		case frame.op == ws.OpPing && c.out.size() <= maxQueuedDatagrams:
 			// Without that bound, a peer that reads nothing could fill the whole queue.
 			c.write(ws.OpPong, frame.payload)

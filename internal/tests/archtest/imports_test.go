@@ -15,8 +15,8 @@ import (
 var (
 	// core is pure: see purity_test.go.
 	core = [][]string{
-		{"clock", "linkspec", "store", "internal/handle", "internal/keylock", "internal/matching"},
-		{"playout", "save", "internal/budget", "internal/linkmodel", "internal/order", "internal/savecodec", "internal/storekey", "internal/wire"},
+		{"clock", "linkspec", "store", "internal/handle", "internal/keylock", "internal/prefetch"},
+		{"playout", "save", "internal/budget", "internal/linkmodel", "internal/matching", "internal/order", "internal/savecodec", "internal/storekey", "internal/wire"},
 		{"stats", "internal/state"},
 		{"internal/game", "internal/generate"},
 		{"internal/protocol", "internal/scene"},

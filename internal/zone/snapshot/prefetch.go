@@ -1,21 +1,38 @@
 package snapshot
 
-import "math"
+import "github.com/tactus-netcode/tactus/internal/prefetch"
 
-// floatsPerLine is how many fit in a line of the processor's cache.
-const floatsPerLine = 8
+// ListMemory adds what a stream uses in each tick to a set.
+func (s *Stream) ListMemory(set *prefetch.Set) {
+	s.log.ledger.ListMemory(set)
+	s.window.ListMemory(set)
+	prefetch.AddSlice(set, prefetch.Top(s.shown.ticks.Items()))
+	s.baselines.listMemory(set)
+}
 
-// prefetch reads all of a table in order. It has left the cache since the session's last tick, and waiting for it one
-// entry at a time would be a third of a tracker's cost. Go has no prefetch instruction, so the sum is kept in a field
-// that nothing uses.
-func (t *table) prefetch() {
-	var sum uint64
-	for i := range t.entries {
-		e := &t.entries[i]
-		sum += uint64(e.id) + uint64(e.expected.index) + uint64(e.held.index)
+func (b *baselines) listMemory(set *prefetch.Set) {
+	b.inFlight.ListMemory(set)
+	prefetch.AddSlice(set, b.spare)
+	for _, sent := range prefetch.Top(b.spare) {
+		sent.listMemory(set)
 	}
-	for i := 0; i < len(t.held.floats); i += floatsPerLine {
-		sum += math.Float64bits(t.held.floats[i])
+	for _, sent := range prefetch.Top(b.inFlight.Items()) {
+		sent.listMemory(set)
 	}
-	t.prefetched = sum
+	if b.base != nil {
+		b.base.listMemory(set)
+		b.base.before.listMemory(set)
+	}
+}
+
+func (s *sentState) listMemory(set *prefetch.Set) {
+	if s == nil {
+		return
+	}
+	prefetch.Add(set, s)
+	prefetch.AddSlice(set, s.rows)
+	for _, rows := range s.rows {
+		prefetch.AddSlice(set, rows)
+	}
+	s.owned.ListMemory(set)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tactus-netcode/tactus/clock"
+	"github.com/tactus-netcode/tactus/internal/prefetch"
 	"github.com/tactus-netcode/tactus/internal/state"
 )
 
@@ -41,8 +42,6 @@ type table struct {
 	waiting int
 	waited  uint64
 	whole   bool
-
-	prefetched uint64
 }
 
 func newTable(layout *state.Layout, kind int) *table {
@@ -52,7 +51,9 @@ func newTable(layout *state.Layout, kind int) *table {
 // follow brings the entries into line with a snapshot's view. Those that have left it are to be removed, for as long as
 // the client may have them. An entity up to lastOld that is new to the view has entered it.
 func (t *table) follow(sent *sentState, lastOld state.ID) {
-	t.prefetch()
+	// Waiting for the entries one at a time would be a third of a tracker's cost.
+	prefetch.Slice(t.entries)
+	prefetch.Slice(t.held.floats)
 	t.settle()
 	t.rows = sent.rowsOf(t)
 	t.serial = sent.frame(t).Serial()

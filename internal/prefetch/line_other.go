@@ -1,0 +1,5 @@
+//go:build !(gc && (amd64 || arm64))
+
+package prefetch
+
+func line(uintptr) {}

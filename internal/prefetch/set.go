@@ -1,0 +1,49 @@
+package prefetch
+
+import (
+	"unsafe"
+)
+
+const (
+	// maxSliceBytes is how much of a slice is listed. Further in, the processor has noticed the order by itself.
+	maxSliceBytes = 512
+	// maxLines is 4 MiB. More would push the first ones out of the cache again.
+	maxLines = 1 << 16
+	topItems = 4
+)
+
+// A Set lists memory that is reached through pointers. Finding its addresses is itself the waiting, but they hardly change from
+// tick to tick, so one listing serves many loads. The zero Set is empty.
+type Set struct{ lines []uintptr }
+
+// Add lists the value at p, unless p is nil.
+func Add[T any](s *Set, p *T) {
+	if p != nil {
+		s.add(linesOf(unsafe.Slice(p, 1)))
+	}
+}
+
+// AddSlice lists the start of a slice, with its spare capacity.
+func AddSlice[T any](s *Set, items []T) {
+	start, end := linesOf(items[:cap(items)])
+	s.add(start, min(end, start+maxSliceBytes))
+}
+
+// Top returns the last few items. Of a stack of spare ones, a steady tick reaches no others.
+func Top[T any](items []T) []T { return items[max(len(items)-topItems, 0):] }
+
+func (s *Set) add(start, end uintptr) {
+	for address := start; address < end && len(s.lines) < maxLines; address += lineSize {
+		s.lines = append(s.lines, address)
+	}
+}
+
+// Clear empties the set.
+func (s *Set) Clear() { s.lines = s.lines[:0] }
+
+// Load starts to load all of the set, and does not wait for it.
+func (s *Set) Load() {
+	for _, address := range s.lines {
+		line(address)
+	}
+}
