@@ -102,5 +102,6 @@ func (s *seat) listMemory(set *prefetch.Set) {
 	prefetch.Add(set, s)
 	prefetch.Add(set, s.from)
 	prefetch.Add(set, s.admitted)
+	prefetch.AddClosure(set, s.rhythm.receive)
 	s.rhythm.socket.ListMemory(set)
 }

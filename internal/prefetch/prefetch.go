@@ -17,7 +17,7 @@ const lineSize = 64
 func Slice[T any](items []T) {
 	start, end := linesOf(items)
 	for address := start; address < end; address += lineSize {
-		line(address)
+		load([]uintptr{address})
 	}
 }
 

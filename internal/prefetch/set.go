@@ -6,7 +6,7 @@ import (
 
 const (
 	// maxSliceBytes is how much of a slice is listed. Further in, the processor has noticed the order by itself.
-	maxSliceBytes = 512
+	maxSliceBytes = 1024
 	// maxLines is 4 MiB. More would push the first ones out of the cache again.
 	maxLines = 1 << 16
 	topItems = 4
@@ -29,6 +29,9 @@ func AddSlice[T any](s *Set, items []T) {
 	s.add(start, min(end, start+maxSliceBytes))
 }
 
+// AddClosure lists the start of what a function value has captured. F must be a function's type.
+func AddClosure[F any](s *Set, f F) { Add(s, *(**byte)(unsafe.Pointer(&f))) }
+
 // Top returns the last few items. Of a stack of spare ones, a steady tick reaches no others.
 func Top[T any](items []T) []T { return items[max(len(items)-topItems, 0):] }
 
@@ -42,8 +45,4 @@ func (s *Set) add(start, end uintptr) {
 func (s *Set) Clear() { s.lines = s.lines[:0] }
 
 // Load starts to load all of the set, and does not wait for it.
-func (s *Set) Load() {
-	for _, address := range s.lines {
-		line(address)
-	}
-}
+func (s *Set) Load() { load(s.lines) }

@@ -51,7 +51,10 @@ func (r *eagerReader) whenReadable(read func() (ended bool)) error {
 
 func (r *eagerReader) waited() time.Duration { return r.age }
 
-func (r *eagerReader) listMemory(set *prefetch.Set) { prefetch.Add(set, r) }
+func (r *eagerReader) listMemory(set *prefetch.Set) {
+	prefetch.Add(set, r)
+	prefetch.AddClosure(set, r.receive)
+}
 
 func (r *eagerReader) Read(b []byte) (int, error) {
 	r.into = b

@@ -201,6 +201,7 @@ func (c *serverWS) Poll(receive func(b []byte, waited time.Duration)) {
 func (c *serverWS) ListMemory(set *prefetch.Set) {
 	prefetch.Add(set, c)
 	prefetch.Add(set, c.out)
+	prefetch.AddClosure(set, c.out.try)
 	prefetch.Add(set, c.socket)
 	c.socket.reader.listMemory(set)
 }

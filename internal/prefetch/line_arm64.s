@@ -1,8 +1,0 @@
-//go:build gc
-
-#include "textflag.h"
-
-TEXT ·line(SB), NOSPLIT, $0-8
-	MOVD address+0(FP), R0
-	PRFM (R0), PLDL1KEEP
-	RET
