@@ -45,7 +45,7 @@ check-generated: dist
 
 # These are long runs on one goroutine, so the race detector would only make them ten times slower. The linter has done
 # the vetting.
-SERIAL := /(clock|netsim|playout|examples/(football|horde)|internal/(generate/[a-z]+|linkmodel|matching|savecodec|state|zone/snapshot|tests/(scenario|findtest|savetest|randomgo|twin)|cli/(sim|probe)))$$
+SERIAL := /(clock|netsim|playout|examples/(football|horde)|internal/(generate/[a-z]+|linkmodel|matching|savecodec|state|zone/snapshot|tests/(archtest|scenario|findtest|savetest|randomgo|twin)|cli/(sim|probe)))$$
 # Under the race detector, 500 clients and their server in one process need more than two cores.
 STORM := TestFiveHundredClientsReconnectAtOnce
 # Tests on real sockets mostly wait, so more of them run at once than a small machine has cores.
@@ -67,8 +67,8 @@ test-install: $(NPM) browser
 	GOOS=js GOARCH=wasm go test -exec "$$(go env GOROOT)/lib/wasm/go_js_wasm_exec" -run Browser ./internal/host/transport
 	cd web && CHROMIUM="$$(../scripts/browser.sh)" npx vitest run --config test/install/vitest.config.ts $(ARGS)
 
-# Builds for the systems that keep the plain sockets, and for 32 bits. Each compiles all of Go's library again, which
-# `make test` has no time for.
+# Builds for the systems that keep the plain sockets, and for 32 bits. Each compiles all of Go's library again, so
+# `make test` only checks their types.
 cross:
 	for target in darwin/arm64 windows/amd64 freebsd/amd64 linux/arm; do GOOS=$${target%/*} GOARCH=$${target#*/} go build ./... || exit; done
 

@@ -65,7 +65,7 @@ func bookTyped(book Booker, b zone.Booking, done func(zone.Booked)) {
 // Hold is the last step of a [Booker].
 func (g *Gate) Hold(entry *board.Entry, r board.Request, done func(zone.Booked)) {
 	for _, id := range r.Release {
-		// Its player has arrived elsewhere, so no ticket may bring it back.
+		// Its player has arrived elsewhere or has never left, so no ticket may bring it here.
 		g.tickets.spend(g.calendar(), id)
 	}
 	entry.Hold(r, func(refusal *wire.Goodbye) {

@@ -76,6 +76,19 @@ func TestAForgedSecretIsCountedAndResumesNothing(t *testing.T) {
 	}
 }
 
+func TestAPlayersSecretResumesNothingForASpectator(t *testing.T) {
+	r := newRig(t)
+	player := r.join()
+	h := goodHello()
+	h.Spectate = true
+	h.HasResume = true
+	h.Resume.Secret = player.link.player.session.credentials.secret
+	r.admit(h)
+	if player.closed || r.env.stats.RefusedResumes != 1 {
+		t.Errorf("the player's connection is closed (%v), and %d resumes were refused", player.closed, r.env.stats.RefusedResumes)
+	}
+}
+
 func TestAnOvertakenResumeLeavesTheSessionWhereItIs(t *testing.T) {
 	r := newRig(t)
 	r.join()

@@ -92,6 +92,27 @@ func BenchmarkTick(b *testing.B) {
 	}
 }
 
+// BenchmarkColdTick empties the processor's cache before each tick of the rooms, as the time between two does on a server.
+func BenchmarkColdTick(b *testing.B) {
+	r := newRig(b, rooms, rooms.rules())
+	sweep := make([]byte, 256<<20)
+	timeTick := func(prefetches bool) time.Duration {
+		for i := 0; i < len(sweep); i += 64 {
+			sweep[i]++
+		}
+		r.prefetches = prefetches
+		began := time.Now()
+		r.tick()
+		return time.Since(began)
+	}
+	var cold, prefetched time.Duration
+	for b.Loop() {
+		cold += timeTick(false)
+		prefetched += timeTick(true)
+	}
+	b.ReportMetric(float64(prefetched)/float64(cold), "prefetched/cold")
+}
+
 // BenchmarkBudget has 60 players who each see about 1,500 of 5,000 moving entities, at 32 kB a second.
 func BenchmarkBudget(b *testing.B) {
 	s := shape{zones: 1, players: 60, rocks: 5000}

@@ -50,6 +50,8 @@ type rig struct {
 	out     wire.ClientEnvelope
 	bits    state.Writer
 	packet  []byte
+	// prefetches has each tick begin as it does on a server.
+	prefetches bool
 }
 
 // A puppet sends an input and a receipt each tick, as a client does, but decodes nothing.
@@ -112,6 +114,9 @@ func (r *rig) finishLoading(t testing.TB) {
 
 func (r *rig) tick() {
 	for i, z := range r.zones {
+		if r.prefetches {
+			z.Prefetch()
+		}
 		now := z.Deadline()
 		for j, p := range r.puppets[i] {
 			z.Receive(now.Add(-time.Millisecond), p.link, r.envelope(z.Tick()+1, j, clock.SnapshotID(p.received)))

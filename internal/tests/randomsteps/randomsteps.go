@@ -143,7 +143,7 @@ func (r *recorder) Spawn(k *game.Kind, value unsafe.Pointer) state.ID {
 	r.number(spawned)
 	r.number(float64(k.Index()))
 	r.at(k.Type, value)
-	id := state.ID(firstSpawn + r.spawns)
+	id := firstSpawn + state.ID(r.spawns)
 	r.spawns++
 	r.number(float64(id))
 	return id
