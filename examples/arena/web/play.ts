@@ -64,6 +64,7 @@ export function play(client: Client<Arena>, signal: AbortSignal): void {
   client.onFrame(() => {
     const now = client.renderTime();
     if (now === undefined) return;
+    rewinds.ticked(client.stats().pacer.tick, ships);
     ships = new Map(client.view("ship"));
     const own = ships.get(client.entity);
     if (!ships.has(followed)) followed = ships.keys().next().value ?? 0;

@@ -6,6 +6,8 @@ import { line, type Pen, ring } from "./paint.ts";
 
 /** More shots than can be waiting for the server's word. */
 const maxShots = 16;
+/** More ticks than the client predicts. */
+const maxTicks = 64;
 /** How long a verdict stays up, in milliseconds. */
 const showTime = 1600;
 const [white, green, amber] = ["#ffffff", "#5cf29a", "#ffb454"];
@@ -13,18 +15,31 @@ const [white, green, amber] = ["#ffffff", "#5cf29a", "#ffb454"];
 /** Shows lag compensation: where the player saw a target, where the server rewound it to, and where it was by then. */
 export class Rewinds {
   private readonly seen = new Map<number, Map<number, Point>>();
-  private press?: { tick: number; ships: Map<number, Point> };
+  /** What was on the screen for the input of each recent tick. A shot may turn up only when that tick is replayed. */
+  private readonly byTick = new Map<number, Map<number, Point>>();
+  private lastTick = 0;
   /** Only the newest is shown, since the next shot is often at the same place. */
   private verdict?: { seen: Point; rewound: Rewind; until: number };
 
   /** A press goes into the input of the next tick, and is judged by what was on the screen at the press itself. */
   pressed(lastTick: number, ships: Map<number, Point>): void {
-    if (this.press?.tick !== lastTick + 1) this.press = { tick: lastTick + 1, ships };
+    this.keep(lastTick + 1, ships);
+  }
+
+  /** Notes the ships that were on the screen while the ticks up to this one took their input. */
+  ticked(lastTick: number, ships: Map<number, Point>): void {
+    for (let tick = Math.max(this.lastTick, lastTick - maxTicks) + 1; tick <= lastTick; tick++) this.keep(tick, ships);
+    this.lastTick = lastTick;
+  }
+
+  private keep(tick: number, ships: Map<number, Point>): void {
+    if (!this.byTick.has(tick)) this.byTick.set(tick, ships);
+    if (this.byTick.size > maxTicks) this.byTick.delete(this.byTick.keys().next().value!);
   }
 
   /** Keeps what the player was looking at for a shot, until the server has judged it. */
   fired(at: number, tick: number, ships: Map<number, Point>): void {
-    this.seen.set(at, this.press?.tick === tick ? this.press.ships : ships);
+    this.seen.set(at, this.byTick.get(tick) ?? ships);
     if (this.seen.size > maxShots) this.seen.delete(this.seen.keys().next().value!);
   }
 
