@@ -2,7 +2,7 @@ package order
 
 import "github.com/tactus-netcode/tactus/internal/prefetch"
 
-// ListMemory adds the items to a set, with the room for more.
+// ListMemory adds the start of the queue's memory to a set, which is all of a short one's.
 func (q *Queue[T]) ListMemory(set *prefetch.Set) { prefetch.AddSlice(set, q.items) }
 
 // ListMemory adds the entries that are kept to a set.

@@ -4,7 +4,7 @@
 // one wait after another, which in a small room takes several times as long as the work. The waits overlap if the loads are
 // started together.
 //
-// Nothing here reads or keeps what it is given. So it is no data race, and an address that is out of date only wastes a load.
+// Nothing here reads the memory, or keeps it alive. So it is no data race, and an address that is out of date only wastes a load.
 // It does nothing on processors other than amd64 and arm64.
 package prefetch
 

@@ -9,7 +9,8 @@ const (
 	maxSliceBytes = 1024
 	// maxLines is 4 MiB. More would push the first ones out of the cache again.
 	maxLines = 1 << 16
-	topItems = 4
+	// few is how many items at the end of a list a steady tick reaches.
+	few = 4
 )
 
 // A Set lists memory that is reached through pointers. Finding its addresses is itself the waiting, but they hardly change from
@@ -32,8 +33,8 @@ func AddSlice[T any](s *Set, items []T) {
 // AddClosure lists the start of what a function value has captured. F must be a function's type.
 func AddClosure[F any](s *Set, f F) { Add(s, *(**byte)(unsafe.Pointer(&f))) }
 
-// Top returns the last few items. Of a stack of spare ones, a steady tick reaches no others.
-func Top[T any](items []T) []T { return items[max(len(items)-topItems, 0):] }
+// LastFew returns the items that are worth listing, of a stack of spare ones or a queue of recent ones.
+func LastFew[T any](items []T) []T { return items[max(len(items)-few, 0):] }
 
 func (s *Set) add(start, end uintptr) {
 	for address := start; address < end && len(s.lines) < maxLines; address += lineSize {

@@ -42,11 +42,25 @@ func TestASetHasAllOfAValueButOnlyTheStartOfALongSlice(t *testing.T) {
 	}
 }
 
+var closures []func() int
+
+func TestClosuresOfOneFunctionAreListedApart(t *testing.T) {
+	var set Set
+	for i := range lineSize {
+		closures = append(closures, func() int { return i })
+		AddClosure(&set, closures[len(closures)-1])
+	}
+	if len(set.lines) != lineSize || slices.Min(set.lines) == slices.Max(set.lines) {
+		t.Errorf("listed %x", set.lines)
+	}
+}
+
 func TestNothingIsListedForNoMemory(t *testing.T) {
 	var set Set
 	Add[int](&set, nil)
 	AddSlice[int](&set, nil)
 	AddSlice(&set, make([]struct{}, 9))
+	AddClosure[func()](&set, nil)
 	if len(set.lines) > 0 {
 		t.Errorf("listed %x", set.lines)
 	}

@@ -86,7 +86,7 @@ func (p *RecordPool) Put(record state.Record) { p.spare = append(p.spare, record
 // ListMemory adds what a pool will hand out next to a set.
 func (p *RecordPool) ListMemory(set *prefetch.Set) {
 	prefetch.AddSlice(set, p.spare)
-	for _, record := range prefetch.Top(p.spare) {
+	for _, record := range prefetch.LastFew(p.spare) {
 		record.ListMemory(set)
 	}
 }

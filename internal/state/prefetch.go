@@ -25,7 +25,7 @@ func (f *Frame) ListPool(set *prefetch.Set) {
 	prefetch.Add(set, p.empty)
 	prefetch.AddSlice(set, p.free)
 	prefetch.AddSlice(set, p.rows)
-	for _, free := range prefetch.Top(p.free) {
+	for _, free := range prefetch.LastFew(p.free) {
 		free.ListMemory(set)
 	}
 }

@@ -8,7 +8,7 @@ const relistTicks = 32
 // Prefetch starts to load what a tick uses. A driver that has slept calls it when one is due, before it passes in the packets.
 func (z *Zone) Prefetch() { z.memory.Load() }
 
-// relistMemory is called after each tick. What it misses costs only time, so it keeps to what a profile of small rooms shows.
+// relistMemory is called once each tick has been sent. What it misses costs only time, so it keeps to what a profile of small rooms shows.
 func (z *Zone) relistMemory() {
 	if z.env.stats.Ticks%relistTicks != 0 {
 		return

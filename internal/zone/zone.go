@@ -205,7 +205,6 @@ func (z *Zone) finishTick() {
 	z.frames.endingTick = false
 	z.events.clear()
 	z.world.forgetMoves()
-	z.relistMemory()
 	z.status.unflushed = true
 }
 
@@ -226,6 +225,9 @@ func (z *Zone) Flush(now clock.Instant) {
 			z.view.Relayed = z.relay.packFor(z.view.Sight)
 			p.session.flushState(&z.env, &moment, &z.view, p.input != nil)
 		}
+	}
+	if z.status.unflushed {
+		z.relistMemory()
 	}
 	z.status.unflushed = false
 	z.runSaver()

@@ -86,6 +86,7 @@ type Pollable interface {
 	SetPolled(polled bool) (ok bool)
 	// Poll calls receive with each message that is waiting, and with how long that has waited. Of those that have waited
 	// together, the kernel knows only when the last one came. Poll never blocks, and never runs beside Serve's receive.
+	// It is only for a connection that could be polled.
 	Poll(receive func(b []byte, waited time.Duration))
 	// ListMemory adds what a poll and a send use to a set.
 	ListMemory(set *prefetch.Set)

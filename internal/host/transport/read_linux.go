@@ -17,7 +17,7 @@ import (
 // at a time, while another waits in whenReadable.
 type eagerReader struct {
 	raw syscall.RawConn
-	// receive is the method of that name, stored so that a read allocates no closure.
+	// receive is the method receiveOn, stored so that a read allocates no closure.
 	receive func(fd uintptr)
 	into    []byte
 	n       int
@@ -79,7 +79,7 @@ func (r *eagerReader) receiveOn(fd uintptr) {
 	r.control = stampMessage{}
 	r.header = unix.Msghdr{Iov: &r.data, Iovlen: 1, Control: (*byte)(unsafe.Pointer(&r.control))}
 	r.header.SetControllen(int(unsafe.Sizeof(r.control)))
-	r.n, r.errno = receive(fd, &r.header)
+	r.n, r.errno = recvmsg(fd, &r.header)
 	r.data.Base = nil
 	r.age = r.arrivals.read(time.Now(), r.control.time())
 }
@@ -98,7 +98,7 @@ func (m *stampMessage) time() time.Time {
 	return time.Unix(m.stamp.Unix())
 }
 
-// setWakeBytes also has the kernel stamp what is left to wait.
+// setWakeBytes also has the kernel stamp each arrival, while bytes may be left to wait.
 func (r *eagerReader) setWakeBytes(n int) (ok bool) {
 	_ = r.raw.Control(func(fd uintptr) {
 		ok = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_TIMESTAMPNS, min(n-1, 1)) == nil

@@ -22,8 +22,8 @@ type socket struct {
 	out atomic.Pointer[outbox]
 	// reader is replaced only before a WebSocket is served.
 	reader reader
-	// isLimited says that the socket is in readOnce, and hasRead that its one read has been made.
-	isLimited, hasRead bool
+	// hasRead says that the one read of readOnce has been made.
+	inReadOnce, hasRead bool
 
 	body      bodyTimeout
 	closeOnce sync.Once
@@ -70,17 +70,19 @@ func (s *socket) readWithoutBlocking() {
 // readOnce has the reads of f make one system call between them. A second would nearly always find nothing, and what
 // it misses is found by the next poll, or wakes whenReadable.
 func (s *socket) readOnce(f func()) {
-	s.isLimited = true
+	s.inReadOnce = true
 	s.hasRead = false
 	f()
-	s.isLimited = false
+	s.inReadOnce = false
 }
 
 func (s *socket) Read(b []byte) (int, error) {
-	if s.isLimited && s.hasRead {
-		return 0, errWouldBlock
+	if s.inReadOnce {
+		if s.hasRead {
+			return 0, errWouldBlock
+		}
+		s.hasRead = true
 	}
-	s.hasRead = true
 	return s.reader.Read(b)
 }
 

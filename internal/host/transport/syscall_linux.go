@@ -9,8 +9,8 @@ import (
 // With MSG_DONTWAIT these calls cannot block, whatever the socket's mode. So they need not tell the scheduler, which in a server
 // that is idle between ticks would wake the runtime's monitor thread.
 
-// receive is unix.Recvmsg, without its allocations.
-func receive(fd uintptr, header *unix.Msghdr) (int, unix.Errno) {
+// recvmsg is unix.Recvmsg, without its allocations.
+func recvmsg(fd uintptr, header *unix.Msghdr) (int, unix.Errno) {
 	for {
 		n, _, errno := unix.RawSyscall(unix.SYS_RECVMSG, fd, uintptr(unsafe.Pointer(header)), unix.MSG_DONTWAIT)
 		if errno != unix.EINTR {

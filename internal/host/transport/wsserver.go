@@ -22,9 +22,14 @@ import (
 // wakeBytes is how much may wait on a polled connection before it is read without a poll. It is several ticks of inputs.
 const wakeBytes = 512
 
-// An empty buffer is borrowed for each read and each write. So an idle connection holds none, and a zone that goes through its
+// A buffer is borrowed for each read and each write. So an idle connection holds none, and a zone that goes through its
 // clients keeps using one that is in the CPU's cache.
-var buffers = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, 16<<10)) }}
+type buffer struct {
+	frame bytes.Buffer // writes into space
+	space [16 << 10]byte
+}
+
+var buffers = sync.Pool{New: func() any { return new(buffer) }}
 
 // serverWS is the server's end of a WebSocket. Where the kernel allows, it is [Pollable].
 type serverWS struct {
@@ -109,9 +114,10 @@ func (c *serverWS) write(op ws.OpCode, payload []byte) {
 		return
 	}
 	c.closeSent = op == ws.OpClose
-	first := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(first)
-	defer first.Reset()
+	borrowed := buffers.Get().(*buffer)
+	defer buffers.Put(borrowed)
+	first := &borrowed.frame
+	*first = *bytes.NewBuffer(borrowed.space[:0])
 	_ = ws.WriteHeaderBuffer(first, ws.NewFrame(op, true, payload).Header, first.AvailableBuffer()) // a bytes.Buffer takes anything
 	inFirst := min(len(payload), first.Available())
 	first.Write(payload[:inFirst])
@@ -210,12 +216,11 @@ func (c *serverWS) ListMemory(set *prefetch.Set) {
 func (c *serverWS) read(receive func([]byte, time.Duration)) {
 	c.parse(c.early, receive)
 	c.early = nil
-	borrowed := buffers.Get().(*bytes.Buffer)
+	borrowed := buffers.Get().(*buffer)
 	defer buffers.Put(borrowed)
-	space := borrowed.AvailableBuffer()[:borrowed.Available()]
 	for c.failure == nil {
-		n, err := c.conn.Read(space)
-		c.parse(space[:n], receive)
+		n, err := c.conn.Read(borrowed.space[:])
+		c.parse(borrowed.space[:n], receive)
 		if errors.Is(err, errWouldBlock) {
 			return
 		}

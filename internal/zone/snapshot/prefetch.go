@@ -6,17 +6,17 @@ import "github.com/tactus-netcode/tactus/internal/prefetch"
 func (s *Stream) ListMemory(set *prefetch.Set) {
 	s.log.ledger.ListMemory(set)
 	s.window.ListMemory(set)
-	prefetch.AddSlice(set, prefetch.Top(s.shown.ticks.Items()))
+	prefetch.AddSlice(set, prefetch.LastFew(s.shown.ticks.Items()))
 	s.baselines.listMemory(set)
 }
 
 func (b *baselines) listMemory(set *prefetch.Set) {
 	b.inFlight.ListMemory(set)
 	prefetch.AddSlice(set, b.spare)
-	for _, sent := range prefetch.Top(b.spare) {
+	for _, sent := range prefetch.LastFew(b.spare) {
 		sent.listMemory(set)
 	}
-	for _, sent := range prefetch.Top(b.inFlight.Items()) {
+	for _, sent := range prefetch.LastFew(b.inFlight.Items()) {
 		sent.listMemory(set)
 	}
 	if b.base != nil {
