@@ -15,10 +15,12 @@ import (
 const (
 	// maxPolledInterval is the longest tick that a client's first request may have to wait for.
 	maxPolledInterval = 40 * time.Millisecond
-	// A client is steady once it has sent for steadyTicks, with no gap of silentTicks, no request or message, and never twice
-	// in a tick. Two that wait together share the later stamp, which on Wi-Fi would add a frame to the input delay.
+	// A client is steady once it has sent for steadyTicks, with no gap of silentTicks, and no request or message.
 	steadyTicks = 30
 	silentTicks = 4
+	// Envelopes that wait together share the later stamp, which on Wi-Fi would add a frame to the input delay. So after two
+	// have come in one tick, a client is read halfway between the ticks too, for jitterTicks.
+	jitterTicks = 30
 )
 
 // A rhythm follows how one connection sends. Only its zone's goroutine touches it.
@@ -28,8 +30,8 @@ type rhythm struct {
 	// receive is stored so that a poll allocates no closure.
 	receive func(b []byte, waited time.Duration)
 
-	steadySince, heardIn clock.Tick
-	isPolled             bool
+	steadySince, heardIn, jitterUntil clock.Tick
+	isPolled                          bool
 }
 
 func newRhythm(c *connection) rhythm {
@@ -44,6 +46,8 @@ func (r *rhythm) isSteady(tick clock.Tick) bool {
 // A poller has the connections that one zone reads.
 type poller struct {
 	polled []*seat
+	// jittery are those of them that are to be read halfway to the next tick, and have not been yet.
+	jittery []*seat
 	// memory is what polling them uses, and sending to them.
 	memory prefetch.Set
 }
@@ -54,9 +58,12 @@ func (p *poller) heard(s *seat, tick clock.Tick, interval time.Duration, isUrgen
 	if r.socket == nil {
 		return
 	}
-	isOnTheBeat := r.heardIn != 0 && tick > r.heardIn && tick-r.heardIn < silentTicks
-	if isUrgent || !isOnTheBeat || interval > maxPolledInterval {
+	wasSilent := r.heardIn == 0 || tick-r.heardIn >= silentTicks
+	if isUrgent || wasSilent || interval > maxPolledInterval {
 		r.steadySince = tick
+	}
+	if tick == r.heardIn {
+		r.jitterUntil = tick + jitterTicks
 	}
 	r.heardIn = tick
 	if r.isPolled || !r.isSteady(tick) {
@@ -72,9 +79,34 @@ func (p *poller) heard(s *seat, tick clock.Tick, interval time.Duration, isUrgen
 }
 
 // poll reads each connection, into the zone's inbox.
-func (p *poller) poll() {
-	for _, s := range p.polled {
+func (p *poller) poll() { pollEach(p.polled) }
+
+// pollHalfway reads the jittery ones.
+func (p *poller) pollHalfway() {
+	p.memory.Load()
+	pollEach(p.jittery)
+	p.forgetJittery()
+}
+
+func (p *poller) forgetJittery() {
+	clear(p.jittery)
+	p.jittery = p.jittery[:0]
+}
+
+func pollEach(seats []*seat) {
+	for _, s := range seats {
 		s.rhythm.socket.Poll(s.rhythm.receive)
+	}
+}
+
+// plan decides after a tick who is read until the next, and how often.
+func (p *poller) plan(tick clock.Tick, interval time.Duration) {
+	p.release(tick, interval)
+	p.forgetJittery()
+	for _, s := range p.polled {
+		if tick <= s.rhythm.jitterUntil {
+			p.jittery = append(p.jittery, s)
+		}
 	}
 }
 

@@ -37,12 +37,13 @@ type pollingZone struct {
 func (z *pollingZone) run(ticks int, sends, isUrgent bool) {
 	z.seat.rhythm.socket = &z.socket
 	for range ticks {
+		z.pollHalfway()
 		z.poll()
 		if sends {
 			z.heard(&z.seat, z.tick, z.interval, isUrgent)
 		}
 		z.tick++
-		z.release(z.tick, z.interval)
+		z.plan(z.tick, z.interval)
 	}
 }
 
@@ -50,10 +51,6 @@ func TestAZonePollsOnlyAClientThatSendsSteadily(t *testing.T) {
 	for name, stop := range map[string]func(*pollingZone){
 		"it falls silent":    func(z *pollingZone) { z.run(silentTicks, false, false) },
 		"it sends a request": func(z *pollingZone) { z.run(1, true, true) },
-		"it sends twice in a tick": func(z *pollingZone) {
-			z.heard(&z.seat, z.tick, z.interval, false)
-			z.run(1, true, false)
-		},
 		"the ticks slow down": func(z *pollingZone) {
 			z.interval = 100 * time.Millisecond
 			z.run(1, false, false)
@@ -73,6 +70,20 @@ func TestAZonePollsOnlyAClientThatSendsSteadily(t *testing.T) {
 		z.run(5, true, false)
 		if z.socket.isPolled || z.socket.polls > polls {
 			t.Errorf("the client is still polled after %s", name)
+		}
+	}
+}
+
+func TestAClientThatSendsTwiceInATickIsReadTwiceAsOftenForAWhile(t *testing.T) {
+	z := pollingZone{tick: 1, interval: time.Second / 30}
+	z.run(2*steadyTicks, true, false)
+	z.heard(&z.seat, z.tick, z.interval, false)
+	z.run(1, true, false)
+	for _, want := range []int{2 * jitterTicks, jitterTicks} {
+		z.socket.polls = 0
+		z.run(jitterTicks, true, false)
+		if z.socket.polls != want {
+			t.Errorf("it was read %d times in %d ticks, want %d", z.socket.polls, jitterTicks, want)
 		}
 	}
 }
@@ -109,20 +120,29 @@ func (*witnessSocket) SetPolled(bool) bool { return true }
 
 func (*witnessSocket) ListMemory(*prefetch.Set) {}
 
-func (s *witnessSocket) Poll(func([]byte, time.Duration)) { s.polledIn <- s.zone.core.Tick() }
+func (s *witnessSocket) Poll(func([]byte, time.Duration)) {
+	select {
+	case s.polledIn <- s.zone.core.Tick():
+	default:
+	}
+}
 
-func TestARunningZonePollsBeforeItsNextTick(t *testing.T) {
+func runningZone(t *testing.T) *zoneRunner {
 	admitAll := tactus.OnJoin(func(*tactus.Zone, *tactus.Player) error { return nil })
 	s, err := New(tactus.Rules{Game: tactus.NewGame("polled"), Open: admitAll}, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer func() { _ = s.Shutdown(t.Context()) }()
+	t.Cleanup(func() { _ = s.Shutdown(t.Context()) })
 	code, err := s.CreateRoom()
 	if err != nil {
 		t.Fatal(err)
 	}
-	z := s.find(code)
+	return s.find(code)
+}
+
+func TestARunningZonePollsBeforeItsNextTick(t *testing.T) {
+	z := runningZone(t)
 	socket := &witnessSocket{polledIn: make(chan clock.Tick, 1), zone: z}
 	addedIn := make(chan clock.Tick, 1)
 	z.inbox.addTask(func() {
@@ -134,4 +154,14 @@ func TestARunningZonePollsBeforeItsNextTick(t *testing.T) {
 	if added, polled := <-addedIn, <-socket.polledIn; polled != added {
 		t.Errorf("it was added in tick %d, and first polled after tick %d", added, polled)
 	}
+}
+
+func TestARunningZonePollsAJitteryClientBetweenTwoTicks(t *testing.T) {
+	z := runningZone(t)
+	socket := &witnessSocket{polledIn: make(chan clock.Tick, 1), zone: z}
+	// A zone that is behind has no time between its ticks, and then forgets the client.
+	await.Until(t, "the socket is polled", func() bool {
+		z.inbox.addTask(func() { z.poller.jittery = []*seat{{rhythm: rhythm{socket: socket}}} })
+		return len(socket.polledIn) > 0
+	})
 }

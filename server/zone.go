@@ -48,6 +48,7 @@ type zoneRunner struct {
 	core   *zone.Zone
 	taken  batch
 	poller poller
+	timer  *time.Timer
 
 	// done is closed once the zone has ended, its last save is over and its name is free. ended says why, from then on.
 	done  chan struct{}
@@ -97,17 +98,10 @@ func (z *zoneRunner) startingHost() zone.Host {
 func (z *zoneRunner) run() {
 	pprof.SetGoroutineLabels(pprof.WithLabels(context.Background(), pprof.Labels("zone", z.name, "epoch", fmt.Sprint(z.epoch))))
 	z.core = zone.New(z.rules, z.startingHost())
-	timer := time.NewTimer(time.Hour)
-	defer timer.Stop()
+	z.timer = time.NewTimer(time.Hour)
+	defer z.timer.Stop()
 	for z.turn(); !z.core.Done() && !z.stuck.Load(); z.turn() {
-		// Deadlines come from the schedule, so a timer that fires late delays one tick and not those after it.
-		timer.Reset(realtime.Until(z.core.Deadline()))
-		z.waiting.Store(true)
-		select {
-		case <-timer.C:
-		case <-z.inbox.wake:
-		}
-		z.waiting.Store(false)
+		z.wait()
 	}
 	z.ending.Do(func() {
 		z.server.keepClosed(z.core)
@@ -117,6 +111,36 @@ func (z *zoneRunner) run() {
 		z.cleanUpAfterAll()
 	}
 }
+
+// wait returns at the zone's deadline, or once the inbox has something that cannot wait for that.
+func (z *zoneRunner) wait() {
+	// Deadlines come from the schedule, so a timer that fires late delays one tick and not those after it.
+	deadline := z.core.Deadline()
+	if len(z.poller.jittery) > 0 {
+		halfway := z.tickDue().Add(z.core.Interval() / 2)
+		isWoken := z.sleepUntil(min(halfway, deadline))
+		if isWoken || deadline <= halfway {
+			return
+		}
+		z.poller.pollHalfway()
+	}
+	z.sleepUntil(deadline)
+}
+
+func (z *zoneRunner) sleepUntil(t clock.Instant) (isWoken bool) {
+	z.timer.Reset(realtime.Until(t))
+	z.waiting.Store(true)
+	defer z.waiting.Store(false)
+	select {
+	case <-z.timer.C:
+		return false
+	case <-z.inbox.wake:
+		return true
+	}
+}
+
+// tickDue returns when the tick that ran last was due.
+func (z *zoneRunner) tickDue() clock.Instant { return z.core.Start().Add(z.core.Now().Sub(0)) }
 
 // finish frees the zone's name, and all that it holds.
 func (z *zoneRunner) finish(why *wire.Goodbye) {
@@ -156,9 +180,8 @@ func (z *zoneRunner) turn() {
 	ticked := z.core.Step(began)
 	z.core.Flush(realtime.Now())
 	if ticked {
-		z.poller.release(z.core.Tick(), z.core.Interval())
-		due := z.core.Start().Add(z.core.Now().Sub(0))
-		z.server.timings.observe(began.Sub(due), realtime.Now().Sub(began))
+		z.poller.plan(z.core.Tick(), z.core.Interval())
+		z.server.timings.observe(began.Sub(z.tickDue()), realtime.Now().Sub(began))
 	}
 	z.publishReadings()
 }
