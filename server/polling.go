@@ -79,12 +79,11 @@ func (p *poller) heard(s *seat, tick clock.Tick, interval time.Duration, isUrgen
 }
 
 // poll reads each connection, into the zone's inbox.
-func (p *poller) poll() { pollEach(p.polled) }
+func (p *poller) poll() { p.pollEach(p.polled) }
 
 // pollHalfway reads the jittery ones.
 func (p *poller) pollHalfway() {
-	p.memory.Load()
-	pollEach(p.jittery)
+	p.pollEach(p.jittery)
 	p.forgetJittery()
 }
 
@@ -93,7 +92,8 @@ func (p *poller) forgetJittery() {
 	p.jittery = p.jittery[:0]
 }
 
-func pollEach(seats []*seat) {
+func (p *poller) pollEach(seats []*seat) {
+	p.memory.Load()
 	for _, s := range seats {
 		s.rhythm.socket.Poll(s.rhythm.receive)
 	}

@@ -162,15 +162,16 @@ func (s *Server) keepClosed(z *zone.Zone) {
 
 // turn takes in what has arrived, runs a tick if one is due, and sends what is ready.
 func (z *zoneRunner) turn() {
-	if realtime.Now() >= z.core.Deadline() {
-		z.poller.memory.Load()
-		z.core.Prefetch()
-	}
-	z.drain()
-	// One reading of the clock decides both, so that no tick runs without its poll.
 	began := realtime.Now()
-	if began >= z.core.Deadline() && len(z.poller.polled) > 0 {
+	if began < z.core.Deadline() {
+		z.drain()
+		began = realtime.Now()
+	}
+	// One reading of the clock decides this and the step, so that no tick runs without its poll.
+	if began >= z.core.Deadline() {
 		z.poller.poll()
+		// Any sooner, the polls would push it out of the cache again.
+		z.core.Prefetch()
 		z.drain()
 	}
 	if z.stuck.Load() {

@@ -15,7 +15,11 @@ const (
 
 // A Set lists memory that is reached through pointers. Finding its addresses is itself the waiting, but they hardly change from
 // tick to tick, so one listing serves many loads. The zero Set is empty.
-type Set struct{ lines []uintptr }
+type Set struct {
+	lines []uintptr
+	// ends has where each part ends.
+	ends []int
+}
 
 // Add lists the value at p, unless p is nil.
 func Add[T any](s *Set, p *T) {
@@ -42,8 +46,24 @@ func (s *Set) add(start, end uintptr) {
 	}
 }
 
+// EndPart makes a part of all that has been added since the last. Parts are numbered from zero.
+func (s *Set) EndPart() { s.ends = append(s.ends, len(s.lines)) }
+
 // Clear empties the set.
-func (s *Set) Clear() { s.lines = s.lines[:0] }
+func (s *Set) Clear() { *s = Set{lines: s.lines[:0], ends: s.ends[:0]} }
 
 // Load starts to load all of the set, and does not wait for it.
 func (s *Set) Load() { load(s.lines) }
+
+// LoadPart is Load for one part. It does nothing if there is no such part.
+func (s *Set) LoadPart(part int) { load(s.part(part)) }
+
+func (s *Set) part(i int) []uintptr {
+	switch {
+	case i >= len(s.ends):
+		return nil
+	case i == 0:
+		return s.lines[:s.ends[0]]
+	}
+	return s.lines[s.ends[i-1]:s.ends[i]]
+}

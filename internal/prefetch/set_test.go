@@ -55,6 +55,25 @@ func TestClosuresOfOneFunctionAreListedApart(t *testing.T) {
 	}
 }
 
+func TestAPartHasWhatWasAddedSinceTheLast(t *testing.T) {
+	var set Set
+	for range 2 {
+		set.Clear()
+		for i := range 3 {
+			Add(&set, &onTheHeap[i*lineSize])
+			set.EndPart()
+		}
+	}
+	for i := range 3 {
+		if part := (Set{lines: set.part(i)}); len(part.lines) != 1 || !part.has(&onTheHeap[i*lineSize]) {
+			t.Errorf("part %d is %x", i, part.lines)
+		}
+	}
+	if beyond := set.part(3); beyond != nil {
+		t.Errorf("a part that is not there is %x", beyond)
+	}
+}
+
 func TestNothingIsListedForNoMemory(t *testing.T) {
 	var set Set
 	Add[int](&set, nil)

@@ -5,7 +5,7 @@ import "github.com/tactus-netcode/tactus/internal/prefetch"
 // relistTicks is how often a zone lists its memory anew. That takes about as long as a tick whose memory is at hand.
 const relistTicks = 32
 
-// Prefetch starts to load what a tick uses. A driver that has slept calls it when one is due, before it passes in the packets.
+// Prefetch starts to load what a tick uses. A driver that has slept calls it when one is due, just before it passes in the packets.
 func (z *Zone) Prefetch() { z.memory.Load() }
 
 // relistMemory is called once each tick has been sent. What it misses costs only time, so it keeps to what a profile of small rooms shows.
@@ -18,6 +18,7 @@ func (z *Zone) relistMemory() {
 	prefetch.AddSlice(&z.memory, z.roster.players)
 	for _, p := range z.roster.players {
 		p.listMemory(&z.memory)
+		z.memory.EndPart()
 	}
 }
 

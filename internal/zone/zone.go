@@ -54,7 +54,7 @@ type Zone struct {
 	// in and view are memory that each packet, and each player's flush, reuses.
 	in   wire.ClientEnvelope
 	view snapshot.View
-	// memory lists what the next ticks will use.
+	// memory lists what the next ticks will use, with a part for each place in the roster.
 	memory prefetch.Set
 }
 
@@ -217,10 +217,12 @@ func (z *Zone) Flush(now clock.Instant) {
 	}
 	defer z.recoverPanic()
 	moment := z.env.ticker.moment()
-	for _, p := range z.roster.players {
+	for place, p := range z.roster.players {
 		z.env.noteProgress()
 		p.session.flushMessages(&z.env)
 		if z.status.unflushed {
+			// In a large zone the next player's memory has left the cache again. It comes back during this one's send.
+			z.memory.LoadPart(place + 1)
 			z.view = z.viewOf(p)
 			z.view.Relayed = z.relay.packFor(z.view.Sight)
 			p.session.flushState(&z.env, &moment, &z.view, p.input != nil)
