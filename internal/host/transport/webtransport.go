@@ -55,16 +55,13 @@ func (c *wtConn) Kind() Kind { return WebTransport }
 
 func (c *wtConn) Stats() Stats { return Stats{DroppedDatagrams: c.dropped.Load()} }
 
+// Congested also sees to it that a ride is not what keeps datagrams waiting.
 func (c *wtConn) Congested() bool {
-	c.endLongRide()
-	return c.datagrams.congested() || c.frames.congested() || c.backlog.stale(c.bytesSent())
-}
-
-// endLongRide sees to it that a ride is not what keeps datagrams waiting.
-func (c *wtConn) endLongRide() {
 	if c.datagrams.congested() {
 		c.acks.interrupt()
+		return true
 	}
+	return c.frames.congested() || c.backlog.stale(c.bytesSent())
 }
 
 // bytesSent estimates the payload that has been sent. It errs high.
@@ -75,8 +72,8 @@ func (c *wtConn) bytesSent() uint64 {
 
 func (c *wtConn) SendDatagram(b []byte) {
 	waiting := c.datagrams.size()
-	if waiting > 0 {
-		c.endLongRide()
+	if waiting > 0 && c.datagrams.congested() {
+		c.acks.interrupt()
 	}
 	if len(b) > wire.MaxDatagram || waiting > maxQueuedDatagrams {
 		c.dropped.Add(1)
