@@ -6,11 +6,17 @@ import { line, type Pen, ring } from "./paint.ts";
 
 /** More shots than can be waiting for the server's word. */
 const maxShots = 16;
-/** More ticks than the client predicts. */
+/** More ticks than pass between an input and the replay that finds its shot, on a link that can be played on. */
 const maxTicks = 64;
 /** How long a verdict stays up, in milliseconds. */
 const showTime = 1600;
 const [white, green, amber] = ["#ffffff", "#5cf29a", "#ffb454"];
+
+/** Sets an entry, and drops the oldest if there are then too many. */
+function remember<T>(recent: Map<number, T>, key: number, value: T, most: number): void {
+  recent.set(key, value);
+  if (recent.size > most) recent.delete(recent.keys().next().value!);
+}
 
 /** Shows lag compensation: where the player saw a target, where the server rewound it to, and where it was by then. */
 export class Rewinds {
@@ -33,14 +39,12 @@ export class Rewinds {
   }
 
   private keep(tick: number, ships: Map<number, Point>): void {
-    if (!this.byTick.has(tick)) this.byTick.set(tick, ships);
-    if (this.byTick.size > maxTicks) this.byTick.delete(this.byTick.keys().next().value!);
+    if (!this.byTick.has(tick)) remember(this.byTick, tick, ships, maxTicks);
   }
 
   /** Keeps what the player was looking at for a shot, until the server has judged it. */
   fired(at: number, tick: number, ships: Map<number, Point>): void {
-    this.seen.set(at, this.byTick.get(tick) ?? ships);
-    if (this.seen.size > maxShots) this.seen.delete(this.seen.keys().next().value!);
+    remember(this.seen, at, this.byTick.get(tick) ?? ships, maxShots);
   }
 
   judged(rewound: Rewind): void {
