@@ -3,6 +3,7 @@
 GOLANGCI_VERSION := 2.12.2
 GOLANGCI := $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_VERSION)/bin/golangci-lint
 NPM := web/node_modules/.package-lock.json
+GAMES := $(addprefix examples/,arena farm football horde minimal shooter) internal/tests/billiards
 
 # The linter's cache names the files that it first saw. Shared with a checkout that is gone, it would report the
 # findings that those files' comments had waived.
@@ -37,10 +38,10 @@ lint-go: $(GOLANGCI)
 lint-web: dist
 	cd web && npm run --silent lint && npm run --silent check
 
+# `go tool tactus` would ignore the flags above, and so compile the command and all that it imports once more.
 check-generated: dist
 	go -C tools run ./wiregen -check
-	for game in arena farm football horde minimal shooter; do go tool tactus generate examples/$$game --out examples/$$game/web/game.ts --check || exit; done
-	go tool tactus generate internal/tests/billiards --out internal/tests/billiards/web/game.ts --check
+	for game in $(GAMES); do go run ./cmd/tactus generate $$game --out $$game/web/game.ts --check || exit; done
 	scripts/bundle.sh --check
 
 # These are long runs on one goroutine, so the race detector would only make them ten times slower. The linter has done
